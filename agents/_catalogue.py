@@ -1,0 +1,38 @@
+"""The four games by their short names."""
+
+from typing import Any
+
+from snake_env._core.checks import one_of
+from snake_env._core.games import Games
+from snake_env._ladders.games import DiceGames, LaddersGames, RandomGames
+from snake_env._snake.games import SnakeGames
+
+GAMES: dict[str, Any] = {
+    "snake": SnakeGames,
+    "ladders": LaddersGames,
+    "ladders-random": RandomGames,
+    "ladders-dice": DiceGames,
+}
+NAMES = {kind.env_id: name for name, kind in GAMES.items()}
+# The arguments that change what an agent sees, how it names its moves or what it is paid, but not the game.
+INTERFACE = ("observation", "actions", "window", "food_reward", "death_reward", "win_reward", "step_reward")
+
+
+def make_games(game: str, kwargs: dict[str, Any], count: int = 1) -> Games:
+    """A batch of the game with this short name or id."""
+    name = one_of("game", NAMES.get(game, game), GAMES)
+    known = GAMES[name].__init__.__kwdefaults__
+    for key in kwargs:
+        if key not in known:
+            raise ValueError(f"{name} has no argument {key!r}; it has {', '.join(known)}")
+    return GAMES[name](count, **kwargs)
+
+
+def without_interface(kwargs: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in kwargs.items() if key not in INTERFACE}
+
+
+def describe(games: Any) -> str:
+    if isinstance(games, SnakeGames):
+        return f"snake {games.width}x{games.height}" + (", wrapped" if games.wrap else "")
+    return f"{NAMES[games.env_id]}, {games.world.setup.size} squares"

@@ -1,0 +1,102 @@
+"""Builds the Stable-Baselines3 model, or only its network, that a recipe describes."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from gymnasium import spaces
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3 import DQN, PPO
+from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.dqn.policies import DQNPolicy
+
+from snake_agents._training.imitation import ImitatingPPO
+from snake_agents._training.networks import Graph, Mlp
+from snake_agents._training.recipe import Recipe
+from snake_env._core.games import Games
+from snake_env._ladders.games import RandomGames
+
+MAX_WEIGHTS = 100_000_000
+MAX_BUFFER_BYTES = 8 * 2**30
+
+
+def policy_arguments(recipe: Recipe, games: Games) -> dict[str, Any]:
+    if recipe.network == "graph" and not isinstance(games, RandomGames):
+        raise ValueError("the graph network is for ladders-random only")
+    view = games.kwargs.get("observation"), games.kwargs.get("actions")
+    if recipe.street_prior and (view != ("window", "two-way") or recipe.network != "mlp"):
+        raise ValueError('street_prior needs the mlp, observation="window" and actions="two-way"; set it to 0')
+    trunk: dict[str, Any] = {"layers": () if recipe.network == "table" else recipe.layers}
+    inputs = spaces.flatdim(games.observation_space)
+    if inputs * max(*trunk["layers"][:1], games.actions, 1) > MAX_WEIGHTS:
+        raise ValueError(f"{inputs:,} inputs would take the network past the limit of {MAX_WEIGHTS:,} weights")
+    if recipe.street_prior:
+        trunk["pass_fill"] = True
+    return {
+        "features_extractor_class": Graph if recipe.network == "graph" else Mlp,
+        "features_extractor_kwargs": trunk,
+        "net_arch": [],
+        "optimizer_kwargs": {"eps": 1e-5, "fused": True},
+    }
+
+
+def build_network(recipe: Recipe, games: Games) -> Any:
+    """The network alone, for play. PPO's policy and MaskablePPO's have the same weights."""
+    kind: Any = DQNPolicy if recipe.algorithm == "dqn" else MaskableActorCriticPolicy
+    with torch.random.fork_rng(devices=[]):  # Loading an agent leaves the caller's random numbers alone.
+        return kind(games.observation_space, games.action_space, lambda _: 0.0, **policy_arguments(recipe, games))
+
+
+def action_scores(network: Any, observation: Any) -> torch.Tensor:
+    """Logits, or Q values: (n, actions)."""
+    if isinstance(network, DQNPolicy):
+        return network.q_net(observation)
+    return network.action_net(network.extract_features(observation))
+
+
+def build_model(recipe: Recipe, games: Games, env: VecEnv, seed: int, rate: Callable[[float], float]) -> Any:
+    kept = min(recipe.replay, recipe.steps) * 2 if recipe.algorithm == "dqn" else recipe.games * recipe.rollout
+    if kept * math.prod(games.shape) * games.dtype.itemsize > MAX_BUFFER_BYTES:
+        raise ValueError(f"{kept:,} observations are past the limit of 8 GB; lower games, rollout or replay")
+    common: dict[str, Any] = {
+        "policy": "MlpPolicy",
+        "env": env,
+        "policy_kwargs": policy_arguments(recipe, games),
+        "learning_rate": rate,
+        "batch_size": recipe.batch,
+        "gamma": recipe.gamma,
+        "max_grad_norm": recipe.max_grad_norm,
+        "seed": seed,
+        "device": "cpu",
+    }
+    model: Any
+    if recipe.algorithm == "dqn":
+        model = DQN(
+            **common,
+            buffer_size=max(kept // 2, recipe.games),
+            learning_starts=recipe.batch,
+            train_freq=recipe.rollout,
+            gradient_steps=recipe.epochs,
+            target_update_interval=max(recipe.target_interval, recipe.games),
+        )
+        heads = [model.q_net.q_net[0], model.q_net_target.q_net[0]]
+    else:
+        model = (PPO if recipe.algorithm == "ppo" else ImitatingPPO)(
+            **common,
+            n_steps=recipe.rollout,
+            n_epochs=recipe.epochs,
+            gae_lambda=recipe.gae_lambda,
+            clip_range=recipe.clip,
+            ent_coef=recipe.entropy,
+            vf_coef=recipe.value_weight,
+        )
+        heads = [model.policy.action_net]
+    for head in heads:
+        if recipe.network == "table":
+            # Every reward is negative, so zero is optimistic and leads the agent to what it has not tried.
+            head.weight.data.zero_()
+            head.bias.requires_grad_(False).zero_()
+        if recipe.street_prior:
+            head.weight.data[2:, -1] = -recipe.street_prior
+    return model

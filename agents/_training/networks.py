@@ -1,0 +1,54 @@
+"""The trunks of the networks. SB3 puts linear heads on them, for the policy and the value, or for Q."""
+
+from typing import Any
+
+import torch
+from gymnasium import spaces
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+from torch import nn
+
+from snake_env._ladders.rules import MAX_ROLL
+from snake_env._snake.views import WINDOW_FILL
+
+
+class Mlp(BaseFeaturesExtractor):
+    """ReLU layers. With `pass_fill`, the share of the board filled also reaches the heads, as their last input."""
+
+    def __init__(self, space: spaces.Space, layers: tuple[int, ...], pass_fill: bool = False) -> None:
+        sizes = [spaces.flatdim(space), *layers]
+        super().__init__(space, sizes[-1] + pass_fill)
+        self.pass_fill = pass_fill
+        self.layers = nn.Sequential(nn.Flatten())
+        for k in range(len(layers)):
+            self.layers.extend([nn.Linear(sizes[k], sizes[k + 1]), nn.ReLU(inplace=True)])
+
+    def forward(self, observation: torch.Tensor) -> torch.Tensor:
+        features = self.layers(observation)
+        return torch.cat([features, observation[:, WINDOW_FILL, None]], 1) if self.pass_fill else features
+
+
+class Graph(BaseFeaturesExtractor):
+    """Passes learned messages back along a ladders board's own moves, with one set of weights for all rounds.
+
+    `layers` is (numbers on each square, rounds). The output describes where each roll would lead.
+    """
+
+    def __init__(self, space: Any, layers: tuple[int, ...]) -> None:
+        width, self.rounds = layers[:2]
+        super().__init__(space, MAX_ROLL * width)
+        self.embed, self.update = nn.Linear(2, width), nn.Linear(width, width)
+
+    def forward(self, observation: torch.Tensor) -> torch.Tensor:
+        jumps, size = observation.long(), observation.shape[1] - 1
+        games, squares = torch.arange(len(jumps))[:, None], torch.arange(size + 1)
+        # Rolls past the end are shown the last square.
+        landings = jumps[:, torch.arange(1, size + MAX_ROLL + 1).clamp(max=size)]
+        own = self.embed(torch.stack([squares / size, (squares == size).float()], 1))
+        state, rows = own.expand(len(jumps), -1, -1), (landings + games * (size + 1)).flatten()
+        for _ in range(self.rounds):
+            landed = state.flatten(0, 1).index_select(0, rows).view(len(jumps), -1, 1, own.shape[1])
+            best = nn.functional.max_pool2d(landed.permute(0, 3, 1, 2), (MAX_ROLL, 1), 1).squeeze(3).mT
+            state = best + torch.tanh(own + self.update(best))
+        reached = landings.gather(1, jumps[:, :1] + torch.arange(MAX_ROLL))
+        options = state[games, reached]
+        return (options - options.mean(1, keepdim=True)).flatten(1)

@@ -1,0 +1,74 @@
+"""The native batch as a Stable-Baselines3 `VecEnv`."""
+
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.vector import AutoresetMode
+from stable_baselines3.common.vec_env import VecEnv
+
+from snake_env._core.vector import BatchEnv
+
+
+class BatchVecEnv(VecEnv):
+    """`gym.make_vec(env_id, num_envs, **kwargs)` for SB3. It equals a `DummyVecEnv`, seed for seed."""
+
+    def __init__(self, env_id: str, num_envs: int = 1, **kwargs: Any) -> None:
+        batch = gym.make_vec(env_id, num_envs, autoreset_mode=AutoresetMode.DISABLED, **kwargs)
+        if not isinstance(batch, BatchEnv):
+            raise ValueError(f"{env_id} is not one of the snake_env environments")
+        self._batch = batch
+        super().__init__(num_envs, batch.single_observation_space, batch.single_action_space)
+
+    def reset(self) -> np.ndarray:
+        observation, info = self._batch.reset(seed=self._seeds)
+        self.reset_infos = _one_by_one(info)
+        self._reset_seeds()
+        self._reset_options()
+        return observation
+
+    def step_async(self, actions: np.ndarray) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[dict[str, Any]]]:
+        last, reward, terminated, truncated, info = self._batch.step(self._actions)
+        observation, done = last, terminated | truncated
+        infos = _one_by_one({**info, "TimeLimit.truncated": truncated & ~terminated})
+        if done.any():
+            observation, fresh = self._batch.reset(options={"reset_mask": done})
+            ended = np.flatnonzero(done)
+            for i, first in zip(ended, _one_by_one(fresh, ended), strict=True):
+                infos[i]["terminal_observation"], self.reset_infos[i] = last[i].copy(), first
+        return observation, reward.astype(np.float32), done, infos
+
+    def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
+        return self._share_out(attr_name, getattr(self._batch, attr_name), indices)
+
+    def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
+        if len(list(self._get_indices(indices))) != self.num_envs:
+            raise ValueError("the games of a batch share their attributes, so none can be set for only some")
+        setattr(self._batch, attr_name, value)
+
+    def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> list[Any]:
+        if method_name in ("reset", "step"):
+            raise ValueError(f"call {method_name}() on the VecEnv itself")
+        return self._share_out(method_name, getattr(self._batch, method_name)(*args, **kwargs), indices)
+
+    def _share_out(self, name: str, value: Any, indices: Any) -> list[Any]:
+        each_has_its_own = name in ("action_masks", "position", "render") and not callable(value) and value is not None
+        return [value[i] if each_has_its_own else value for i in self._get_indices(indices)]
+
+    def env_is_wrapped(self, wrapper_class: type[gym.Wrapper], indices: Any = None) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+    def get_images(self) -> list[np.ndarray | None]:
+        return self.env_method("render")
+
+    def close(self) -> None:
+        self._batch.close()
+
+
+def _one_by_one(info: dict[str, np.ndarray], games: Any = slice(None)) -> list[dict[str, Any]]:
+    columns = {key: column[games] for key, column in info.items() if not key.startswith("_")}
+    values = (column.tolist() if column.ndim == 1 else column for column in columns.values())
+    return [dict(zip(columns, row, strict=True)) for row in zip(*values, strict=True)]

@@ -1,0 +1,33 @@
+"""Snake and Snakes and Ladders as Gymnasium environments. Importing this registers their ids."""
+
+import gymnasium
+
+from snake_env._ladders.board import Board
+from snake_env._ladders.chance import expected_rolls, game_length
+from snake_env._ladders.route import fewest_rolls, shortest_route, snakes_and_ladders
+from snake_env._snake.game import SnakeGame
+from snake_env._snake.solution import solve_snake
+
+__version__ = "0.1.0"
+__all__ = [
+    "Board",
+    "SnakeGame",
+    "expected_rolls",
+    "fewest_rolls",
+    "game_length",
+    "shortest_route",
+    "snakes_and_ladders",
+    "solve_snake",
+]
+
+for _name, _path in {
+    "Snake": "_snake.env:Snake",
+    "SnakesAndLadders": "_ladders.env:Ladders",
+    "SnakesAndLaddersRandom": "_ladders.env:RandomLadders",
+    "SnakesAndLaddersDice": "_ladders.env:DiceLadders",
+}.items():
+    gymnasium.register(
+        f"snake_env/{_name}-v0",
+        entry_point=f"snake_env.{_path}Env",
+        vector_entry_point=f"snake_env.{_path}VectorEnv",
+    )

@@ -1,0 +1,48 @@
+"""The two decorators that mark compiled code: `rule` and `kernel`."""
+
+import hashlib
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+from numba.extending import register_jitable
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Compiled code allocates nothing, so it can do without reference counts, which would cost more
+# than a move does. Callers pass every array in.
+_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+
+
+def rule(function: F) -> F:
+    """Let kernels call `function`. From Python it stays an ordinary function."""
+    return register_jitable(forceinline=True, **_OPTIONS)(function)
+
+
+def routine(function: F) -> F:
+    """A `rule` that is too long to be worth inlining."""
+    return register_jitable(**_OPTIONS)(function)
+
+
+def kernel(function: F, variant: str = "") -> F:
+    """Compile `function` on its first call, and keep the result on disk where that is possible.
+
+    Numba's cache watches only the file that defines a kernel. The cache file is named after the
+    function, so a digest of all rules in that name keeps a kernel from outliving a rule it calls.
+    """
+    package = function.__module__.partition(".")[0]
+    function.__qualname__ += f"_{variant}_{_digest('snake_env')}{_digest(package)}"
+    try:
+        return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
+    except RuntimeError:  # No cache folder is writable.
+        return numba.njit(nogil=True, **_OPTIONS)(function)
+
+
+@cache
+def _digest(package: str) -> str:
+    sources = (path.read_bytes() for path in sorted(Path(sys.modules[package].__path__[0]).rglob("*.py")))
+    rules = (source for source in sources if b"\n@rule" in source or b"\n@routine" in source)
+    return hashlib.sha256(b"".join(rules)).hexdigest()[:8]

@@ -1,0 +1,81 @@
+"""A batch of games: the object under the single, the vector and the SB3 environments."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from snake_env._core.loop import ENDING_NAMES, Kernels, Outcome
+from snake_env._core.tape import Tape
+
+MAX_BATCH_BYTES = 4 * 2**30
+
+
+class Games(ABC):
+    env_id: str
+    points_key: str | None = None
+    """The name in `info` of the game's points, if it has any."""
+    fps: int
+
+    kwargs: dict[str, Any]
+    """Arguments, as JSON values, that make these games again."""
+    world: Any
+    observation_space: spaces.Space
+    action_space: spaces.Discrete
+    tape: Tape | None = None
+
+    def _declare(self, count: int, observations: spaces.Space, actions: int, state_bytes: int) -> None:
+        """Set the spaces, and refuse a batch that would not fit, before anything is allocated."""
+        self.count, self.actions = count, actions
+        self.observation_space, self.action_space = observations, spaces.Discrete(actions)
+        self.shape, self.dtype = observations.shape or (), np.dtype(observations.dtype)
+        size = count * (state_bytes + actions + int(np.prod(self.shape)) * self.dtype.itemsize + 128)
+        if size > MAX_BATCH_BYTES:
+            raise ValueError(
+                f"{count:,} games would take {size / 2**30:,.1f} GB, past the limit of "
+                f"{MAX_BATCH_BYTES >> 30} GB; use fewer games or a smaller board"
+            )
+
+    @property
+    @abstractmethod
+    def kernels(self) -> Kernels: ...
+
+    @abstractmethod
+    def text(self, i: int) -> str:
+        """Game i for a terminal."""
+
+    @abstractmethod
+    def picture(self, i: int) -> np.ndarray:
+        """Game i as a (height, width, 3) uint8 image."""
+
+    def blank(self) -> Outcome:
+        """Fresh arrays for a step to fill, so that nothing returned is ever written to again."""
+        n, empty = self.count, np.empty
+        return Outcome(
+            empty((n, *self.shape), self.dtype),
+            empty((n, self.actions), np.int8),
+            empty(n),
+            empty(n, np.bool_),
+            empty(n, np.bool_),
+            empty(n, np.bool_),
+            empty(n, ENDING_NAMES.dtype),
+            empty(n, np.int64),
+        )
+
+    def restart(self, chosen: np.ndarray) -> Outcome:
+        if self.tape is not None:
+            self.tape.before_restart(self.world.games)
+        out = self.blank()
+        self.kernels.restart(self.world, chosen, out)
+        return out
+
+    def look(self, observe: bool = True) -> tuple[np.ndarray, np.ndarray]:
+        """The observations (if asked for) and the int8 masks of the games as they stand."""
+        observation = np.empty((self.count * observe, *self.shape), self.dtype)
+        mask = np.empty((self.count, self.actions), np.int8)
+        self.kernels.look(self.world, observation, mask)
+        return observation, mask
+
+    def masks(self) -> np.ndarray:
+        return self.look(observe=False)[1].view(np.bool_)

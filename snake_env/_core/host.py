@@ -1,0 +1,72 @@
+"""What the single and the vector environments have in common."""
+
+import math
+from typing import Any
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+
+from snake_env._core.checks import needs, one_of
+from snake_env._core.games import Games
+from snake_env._core.tape import Recording, Tape
+
+RENDER_MODES = ["ansi", "rgb_array", "human"]
+MAX_TILES = 16
+
+
+class Host:
+    """Holds a batch of games, and shows and records it."""
+
+    _Games: Any
+    _games: Games
+    render_mode: str | None
+    metadata: dict[str, Any]
+    _started = False
+    _window: Any = None
+
+    def _host(self, count: int, render_mode: str | None, kwargs: dict[str, Any]) -> None:
+        self.render_mode = None if render_mode is None else one_of("render_mode", render_mode, RENDER_MODES)
+        self._games = self._Games(count, **kwargs)
+        self.metadata = {"render_modes": RENDER_MODES, "render_fps": self._games.fps}
+
+    def _running(self) -> Any:
+        """The games, which have no position before the first reset."""
+        if not self._started:
+            raise ResetNeeded("call reset() first")
+        return self._games
+
+    def _frames(self) -> list[Any] | None:
+        games = self._running()
+        if self.render_mode in ("ansi", "rgb_array"):
+            draw = games.text if self.render_mode == "ansi" else games.picture
+            return [draw(i) for i in range(games.count)]
+        if self.render_mode == "human":
+            if self._window is None:
+                self._window = needs("snake_env._core.window", "render").Window(games.env_id)
+            self._window.show(tile([games.picture(i) for i in range(min(games.count, MAX_TILES))]))
+            self._window.wait(self.metadata["render_fps"])
+        return None
+
+    def _close_window(self) -> None:
+        if self._window is not None:
+            self._window.close()
+            self._window = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_window": None}
+
+    # The scorecard calls these two by name, through wrappers and across processes.
+    def _start_tape(self) -> None:
+        self._games.tape = Tape(self._games.count)
+
+    def _stop_tape(self) -> list[Recording]:
+        tape, self._games.tape = self._games.tape, None
+        return [] if tape is None else tape.recordings()
+
+
+def tile(pictures: list[np.ndarray]) -> np.ndarray:
+    """The pictures in a near-square grid, thinned to fit a screen."""
+    columns = math.ceil(math.sqrt(len(pictures)))
+    padded = pictures + [np.zeros_like(pictures[0])] * (-len(pictures) % columns)
+    sheet = np.vstack([np.hstack(padded[k : k + columns]) for k in range(0, len(padded), columns)])
+    return sheet if columns <= 2 else sheet[::2, ::2]

@@ -1,0 +1,128 @@
+"""A batch of games as a Gymnasium vector environment."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from snake_env._core.checks import items, whole
+from snake_env._core.host import RENDER_MODES, Host
+from snake_env._core.loop import Outcome
+from snake_env._core.stream import stream_of
+from snake_env._core.threads import MAX_THREADS, in_parts
+
+MAX_GAMES = 2**22
+
+
+class BatchEnv(Host, VectorEnv):
+    """Equals `SyncVectorEnv` over the single environment, seed for seed."""
+
+    metadata = {"render_modes": RENDER_MODES, "autoreset_mode": AutoresetMode.NEXT_STEP}
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        *,
+        max_episode_steps: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        threads: int = 1,
+        render_mode: str | None = None,
+        **kwargs: Any,
+    ) -> None:
+        self.num_envs = whole("num_envs", num_envs, 1, MAX_GAMES)
+        self._threads = whole("threads", threads, 1, MAX_THREADS)
+        unlimited = max_episode_steps is None or max_episode_steps == -1
+        self._limit = -1 if unlimited else whole("max_episode_steps", max_episode_steps, 1, 2**62)
+        self._host(self.num_envs, render_mode, kwargs)
+        self.metadata["autoreset_mode"] = self.autoreset_mode = AutoresetMode(autoreset_mode)
+        self.single_observation_space = self._games.observation_space
+        self.single_action_space = self._games.action_space
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._everyone = np.ones(self.num_envs, np.bool_)
+
+    def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        chosen = self._everyone
+        if options and "reset_mask" in options:
+            self._running()
+            chosen = np.array(options["reset_mask"])
+            if chosen.dtype != np.bool_ or chosen.shape != (self.num_envs,):
+                raise ValueError(f"reset_mask must be {self.num_envs} bools, not {chosen.dtype} {chosen.shape}")
+        self._seed(seed, chosen)
+        out = self._games.restart(chosen)
+        self._started = True
+        if self.render_mode == "human":
+            self.render()
+        return out.observation, self._info(out, chosen)
+
+    def _seed(self, seed: Any, chosen: np.ndarray) -> None:
+        seeds: Any = []
+        if np.ndim(seed) > 0:
+            seeds = items("seed", seed, self.num_envs)
+        elif seed is not None:
+            first = whole("seed", seed, 0)
+            seeds = range(first, first + self.num_envs)
+            super().reset(seed=first)
+        streams = {i: stream_of(each) for i, each in enumerate(seeds) if each is not None and chosen[i]}
+        column = self._games.world.games["stream"]
+        if not self._started:
+            column[:] = self.np_random.integers(2**63, size=self.num_envs)
+        column[list(streams)] = np.array(list(streams.values()), np.uint64)
+
+    def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+        out = self._move(actions)
+        observation, info = out.observation, self._info(out)
+        if self.autoreset_mode is AutoresetMode.SAME_STEP and (done := out.terminated | out.truncated).any():
+            final = np.full(self.num_envs, None)
+            for i in np.flatnonzero(done):
+                final[i] = observation[i]
+            fresh = self._games.restart(done)
+            observation, info = fresh.observation, self._info(fresh)
+            info.update(final_obs=final, _final_obs=done, final_info=self._info(out, done), _final_info=done.copy())
+        if self.render_mode == "human":
+            self.render()
+        return observation, out.reward, out.terminated, out.truncated, info
+
+    def _move(self, actions: Any) -> Outcome:
+        games, given = self._running(), np.asarray(actions)
+        if given.dtype.kind not in "iu":
+            raise TypeError(f"actions must be whole numbers, not {given.dtype}")
+        if given.shape != (self.num_envs,):
+            raise ValueError(f"actions must have the shape ({self.num_envs},), not {given.shape}")
+        if self.autoreset_mode is AutoresetMode.DISABLED and games.world.games["over"].any():
+            ended = np.flatnonzero(games.world.games["over"])[0]
+            raise ResetNeeded(f'game {ended} has ended; reset it with options={{"reset_mask": ...}}')
+        if games.tape is not None:
+            games.tape.before_step(games.world.games, given)
+        out = games.blank()
+        arguments = (games.world, given.astype(np.int64), self._limit, out)
+        if not in_parts(games.kernels.step, arguments, self.num_envs, self._threads):
+            i = np.flatnonzero((given < 0) | (given >= games.actions))[0]
+            raise ValueError(f"the action of game {i} must be from 0 to {games.actions - 1}, not {given[i]}")
+        return out
+
+    def _info(self, out: Outcome, chosen: np.ndarray | None = None) -> dict[str, Any]:
+        columns = {"action_mask": out.mask, "is_success": out.success, "ending": out.ending}
+        if self._games.points_key:
+            columns[self._games.points_key] = out.points
+        info = {}
+        for key, column in columns.items():
+            if chosen is None:
+                info[key], info["_" + key] = column, self._everyone.copy()
+            else:
+                info[key], info["_" + key] = np.zeros_like(column), chosen.copy()
+                info[key][chosen] = column[chosen]
+        return info
+
+    def action_masks(self) -> np.ndarray:
+        """The single environment's `action_masks()`, with a row for each game."""
+        return self._running().masks()
+
+    def render(self) -> Any:
+        frames = self._frames()
+        return frames and tuple(frames)
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self._close_window()

@@ -1,0 +1,108 @@
+"""Batches of the three Snakes and Ladders games."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from snake_env._core.checks import needs, whole
+from snake_env._core.games import Games
+from snake_env._core.loop import Kernels, build
+from snake_env._ladders import rules
+from snake_env._ladders.board import Board, as_board, from_jumps, jump_table, random_counts
+from snake_env._ladders.model import CHOSEN_ROLLS, EFRON, Dice, Model, checked_dice
+from snake_env._ladders.text import text
+
+MAX_RANDOM_SIZE = 30_000
+FIXED = build(rules.begin, rules.play, rules.allow, rules.show_square)
+RANDOM = build(rules.begin_on_new_board, rules.play, rules.allow, rules.show_board)
+
+
+class LaddersGames(Games):
+    """The player chooses the roll, on one board."""
+
+    env_id = "snake_env/SnakesAndLadders-v0"
+    fps = 2
+    world: rules.World
+
+    def __init__(self, count: int, *, board: Any = None, patience: int | None = None) -> None:
+        self._on_one_board(count, as_board(board), CHOSEN_ROLLS, patience)
+
+    def _on_one_board(self, count: int, board: Board, dice: Dice, patience: int | None) -> None:
+        if board.start == board.size:
+            raise ValueError("a board of size 1 that starts on square 1 is over before it begins")
+        self.dice = checked_dice(dice)
+        self._declare(count, spaces.Discrete(board.size + 1), len(self.dice), 0)
+        self._set_up(board, jump_table(board)[None], patience)
+        self.kwargs["board"] = board.to_dict()
+
+    def _set_up(self, board: Board, jumps: np.ndarray, patience: int | None, **counts: int) -> None:
+        self._board = board
+        patience = max(1000, 10 * board.size) if patience is None else whole("patience", patience, 1, 2**30)
+        self.kwargs = {"patience": patience, **counts}
+        setup = np.zeros(1, rules.SETUP)
+        settings = {"size": board.size, "start": board.start, "finish": rules.FINISHES.index(board.finish)}
+        for name, value in {**settings, **self.kwargs, "actions": self.actions}.items():
+            setup[name] = value
+        faces = np.array([len(die) for die in self.dice], np.int32)
+        dice = np.array([die + [0] * (faces.max() - len(die)) for die in self.dice], np.int32)
+        self.world = rules.World(setup[0], np.zeros(self.count, rules.GAME), jumps, dice, faces)
+
+    @property
+    def kernels(self) -> Kernels:
+        return FIXED
+
+    def board(self, i: int = 0) -> Board:
+        return self._board
+
+    @cached_property
+    def model(self) -> Model:
+        return Model.of(self._board, self.dice)
+
+    def text(self, i: int) -> str:
+        game = self.world.games[i]
+        return text(self.board(i), int(game.square), int(game.roll))
+
+    def picture(self, i: int) -> np.ndarray:
+        return needs("snake_env._ladders.render", "render").picture(self.board(i), self.world.games[i])
+
+
+class DiceGames(LaddersGames):
+    """The player chooses which die to throw."""
+
+    env_id = "snake_env/SnakesAndLaddersDice-v0"
+
+    def __init__(self, count: int, *, board: Any = None, dice: Dice = EFRON, patience: int | None = None) -> None:
+        self._on_one_board(count, as_board(board), dice, patience)
+        self.kwargs["dice"] = self.dice
+
+
+class RandomGames(LaddersGames):
+    """The player chooses the roll, on a new board each episode."""
+
+    env_id = "snake_env/SnakesAndLaddersRandom-v0"
+
+    def __init__(
+        self,
+        count: int,
+        *,
+        size: int = 100,
+        snakes: int | None = None,
+        ladders: int | None = None,
+        patience: int | None = None,
+    ) -> None:
+        size, snakes, ladders = random_counts(size, snakes, ladders, MAX_RANDOM_SIZE)
+        self.dice = checked_dice(CHOSEN_ROLLS)
+        self._declare(count, spaces.Box(1, size, (size + 1,), np.int16), len(self.dice), 4 * size)
+        jumps = np.tile(np.arange(size + 1, dtype=np.int32), (count, 1))
+        # No route without a repeated square is longer than the board.
+        patience = size if patience is None else patience
+        self._set_up(Board(size), jumps, patience, size=size, snakes=snakes, ladders=ladders)
+
+    @property
+    def kernels(self) -> Kernels:
+        return RANDOM
+
+    def board(self, i: int = 0) -> Board:
+        return from_jumps(self.world.jumps[i].tolist())

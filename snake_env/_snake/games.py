@@ -1,0 +1,132 @@
+"""A batch of Snake games: its arguments, its arrays, and the position of each game."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from snake_env._core.checks import flag, needs, one_of, real, whole
+from snake_env._core.compile import kernel
+from snake_env._core.games import Games
+from snake_env._core.loop import Kernels, build
+from snake_env._snake import rules
+from snake_env._snake.game import Cell, cells_on_board
+from snake_env._snake.text import text
+from snake_env._snake.views import VIEWS, space_of
+
+MAX_SIDE = 2**16
+MAX_CELLS = 2**22
+KERNELS = {name: build(rules.begin, rules.play, rules.allow, show) for name, show in VIEWS.items()}
+
+
+class Position(NamedTuple):
+    body: tuple[Cell, ...]
+    """(row, col) of each cell, head first."""
+    food: Cell | None
+    """None once the game is won."""
+    heading: int
+    """The direction of the last move: 0 up, 1 right, 2 down, 3 left."""
+
+
+class SnakeGames(Games):
+    env_id = "snake_env/Snake-v0"
+    points_key = "food_eaten"
+    fps = 15
+    world: rules.World
+
+    def __init__(
+        self,
+        count: int,
+        *,
+        width: int = 10,
+        height: int = 10,
+        wrap: bool = False,
+        food: Iterable[Sequence[int]] | None = None,
+        observation: str = "grid",
+        actions: str = "absolute",
+        window: int = 11,
+        patience: int | None = None,
+        food_reward: float = 1.0,
+        death_reward: float = -1.0,
+        win_reward: float = 1.0,
+        step_reward: float = 0.0,
+    ) -> None:
+        self.width, self.height = whole("width", width, 1, MAX_SIDE), whole("height", height, 1, MAX_SIDE)
+        self.cells = whole(f"the cells of a {width} × {height} board", self.width * self.height, 2, MAX_CELLS)
+        self.wrap, self.view = flag("wrap", wrap), one_of("observation", observation, VIEWS)
+        frame, turns = rules.ACTION_MODES[one_of("actions", actions, rules.ACTION_MODES)]
+        if frame == rules.STREETS and (self.width % 2 or self.height % 2):
+            raise ValueError(f'actions="{actions}" needs even sides, not {width} × {height}; use "relative"')
+        if whole("window", window, 3, 101) % 2 == 0:
+            raise ValueError(f"window must be odd, to have the head at its centre, not {window}")
+        listed = [] if food is None else cells_on_board("food", food, self.width, self.height)
+        if food is not None and not listed:
+            raise ValueError("food is an empty list; leave it out for random food")
+        numbers: dict[str, Any] = {
+            "width": self.width,
+            "height": self.height,
+            "wrap": self.wrap,
+            "window": int(window),
+            "patience": max(100, 4 * self.cells) if patience is None else whole("patience", patience, 1, 2**30),
+            "food_reward": real("food_reward", food_reward),
+            "death_reward": real("death_reward", death_reward),
+            "win_reward": real("win_reward", win_reward),
+            "step_reward": real("step_reward", step_reward),
+        }
+        self.kwargs = {
+            **numbers,
+            "food": [list(cell) for cell in listed] or None,
+            "observation": observation,
+            "actions": actions,
+        }
+        self._declare(count, space_of(self.view, self.width, self.height, int(window)), len(turns), self.cells)
+
+        setup = np.zeros(1, rules.SETUP)
+        for name, value in {**numbers, "cells": self.cells, "actions": len(turns), "frame": frame}.items():
+            setup[name] = value
+        setup["turns"][0, : len(turns)] = turns
+        grid = np.zeros((count, self.cells + 1), np.uint8)
+        grid[:, -1] = rules.BODY
+        self.world = rules.World(
+            setup[0],
+            np.zeros(count, rules.GAME),
+            grid,
+            rules.neighbour_table(self.width, self.height, self.wrap),
+            np.array([row * self.width + col for row, col in listed], np.int32),
+        )
+
+    @property
+    def kernels(self) -> Kernels:
+        return KERNELS[self.view]
+
+    def position(self, i: int) -> Position:
+        game = self.world.games[i]
+        body = np.empty(game.points + 1, np.int64)
+        _read_body(self.world, i, body)
+        food = None if game.food == rules.NO_FOOD else divmod(int(game.food), self.width)
+        return Position(tuple(divmod(cell, self.width) for cell in body.tolist()), food, int(game.heading))
+
+    def directions(self) -> np.ndarray:
+        """The direction that each action now means in each game: int64 (n, actions)."""
+        directions = np.empty((self.count, self.actions), np.int64)
+        _directions(self.world, directions)
+        return directions
+
+    def text(self, i: int) -> str:
+        return text(self.position(i), self.width, self.height, self.wrap)
+
+    def picture(self, i: int) -> np.ndarray:
+        render, game = needs("snake_env._snake.render", "render"), self.world.games[i]
+        return render.picture(self.position(i), self.width, self.height, self.wrap, int(game.moves), game.ending)
+
+
+@kernel
+def _read_body(world: rules.World, i: int, body: np.ndarray) -> None:
+    rules.read_body(world, i, body)
+
+
+@kernel
+def _directions(world: rules.World, directions: np.ndarray) -> None:
+    for i in range(len(directions)):
+        for action in range(world.setup.actions):
+            directions[i, action] = rules.direction_of(world, i, action)
