@@ -28,6 +28,14 @@ class Position(NamedTuple):
     """The direction of the last move: 0 up, 1 right, 2 down, 3 left."""
 
 
+class Snakes(NamedTuple):
+    """Positions as the oracles read them."""
+
+    bodies: np.ndarray  # int32 (n, at least the longest), head first
+    lengths: np.ndarray  # int64 (n,)
+    foods: np.ndarray  # int64 (n,)
+
+
 class SnakeGames(Games):
     env_id = "snake_env/Snake-v0"
     points_key = "food_eaten"
@@ -101,10 +109,17 @@ class SnakeGames(Games):
 
     def position(self, i: int) -> Position:
         game = self.world.games[i]
-        body = np.empty(game.points + 1, np.int64)
-        _read_body(self.world, i, body)
+        body = self.snakes(np.array([i])).bodies[0]
         food = None if game.food == rules.NO_FOOD else divmod(int(game.food), self.width)
         return Position(tuple(divmod(cell, self.width) for cell in body.tolist()), food, int(game.heading))
+
+    def snakes(self, chosen: np.ndarray) -> Snakes:
+        """The positions of the games with these numbers."""
+        games = self.world.games[chosen]
+        lengths = games["points"].astype(np.int64) + 1
+        bodies = np.zeros((len(chosen), lengths.max(initial=1)), np.int32)
+        _read_bodies(self.world, chosen, bodies)
+        return Snakes(bodies, lengths, games["food"].astype(np.int64))
 
     def directions(self) -> np.ndarray:
         """The direction that each action now means in each game: int64 (n, actions)."""
@@ -121,8 +136,12 @@ class SnakeGames(Games):
 
 
 @kernel
-def _read_body(world: rules.World, i: int, body: np.ndarray) -> None:
-    rules.read_body(world, i, body)
+def _read_bodies(world: rules.World, chosen: np.ndarray, bodies: np.ndarray) -> None:
+    for row, i in enumerate(chosen):
+        cell = world.games[i].tail
+        for k in range(world.games[i].points, -1, -1):
+            bodies[row, k] = cell
+            cell = rules.towards_head(world, i, cell)
 
 
 @kernel

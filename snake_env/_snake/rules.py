@@ -164,13 +164,3 @@ def allow(world: World, i: int, mask: np.ndarray) -> None:
     if not any_free:
         for action in range(world.setup.actions):
             mask[i, action] = True
-
-
-@rule
-def read_body(world: World, i: int, body: np.ndarray) -> int:
-    """Write the snake's cells into `body`, head first, and return its length."""
-    length, cell = world.games[i].points + 1, world.games[i].tail
-    for k in range(length - 1, -1, -1):
-        body[k] = cell
-        cell = towards_head(world, i, cell)
-    return length

@@ -1,0 +1,91 @@
+"""The planner's arrays and weights. docs/scoring.md states its invariant."""
+
+import json
+from functools import cache
+from importlib import resources
+
+import numpy as np
+
+from snake_agents._baselines.hamilton import cycle_of
+from snake_agents._baselines.planner.cover import Ground
+from snake_agents._baselines.planner.outlook import FEATURES, Net, is_street
+from snake_agents._baselines.planner.play import MIND, Asked, Memory, choose
+from snake_agents._baselines.planner.search import DETOURS, NODE, STEP, Beam
+from snake_env._snake.games import SnakeGames, Snakes
+from snake_env._snake.rules import DOWN, LEFT, RIGHT, UP, neighbour_table
+
+VERSION = 1
+MAX_CELLS = 1024
+
+
+@cache
+def weights() -> tuple[np.ndarray, np.ndarray]:
+    found = json.loads(resources.files(__package__).joinpath("outlook.json").read_bytes())
+    return np.array(found["first"], np.float32), np.array(found["second"], np.float32)
+
+
+def beam_width(cells: int) -> int:
+    """The planner's effort: most on 10 × 10, less on small boards, which need less, and on large, which cost more."""
+    return max(2, min(cells // 6, 3000 // cells, 16))
+
+
+def ground_of(width: int, height: int, wrap: bool, streets: bool = False) -> Ground:
+    cells = width * height
+    # Wrapping a side of 1 or 2 joins nothing new, and would give two cells two edges.
+    neighbours = neighbour_table(width, height, False).astype(np.int32)
+    rows, cols = np.divmod(np.arange(cells), width)
+    apart = np.zeros((cells, cells), np.int16)
+    for side, ways, along in (height, [UP, DOWN], rows), (width, [LEFT, RIGHT], cols):
+        gap = abs(along[:, None] - along)
+        if wrap and side > 2:
+            neighbours[:, ways] = neighbour_table(width, height, True)[:, ways]
+            gap = np.minimum(gap, side - gap)
+        apart += gap.astype(np.int16)
+    legal = [[not streets or is_street(cell, way, width) for way in range(4)] for cell in range(cells)]
+    exits = np.packbits((neighbours < cells) & legal, axis=1, bitorder="little").ravel()
+    neighbours = np.vstack([neighbours, np.full((1, 4), cells, np.int32)])
+    marks, queue = np.zeros((2, 2 * cells + 2), np.int32)
+    return Ground(width, cells, streets, neighbours, exits, apart, marks, queue, np.zeros(cells + 1, np.uint8))
+
+
+class Planner:
+    """Moves for the games of one batch. It remembers a plan for each, and drops it if the game strays."""
+
+    def __init__(self, games: SnakeGames, width: int | None = None) -> None:
+        if games.cells > MAX_CELLS:
+            raise ValueError(f"the planner takes up to {MAX_CELLS:,} cells, not {games.width} × {games.height}")
+        cells, mode = games.cells, games.kwargs["actions"]
+        self.ground = ground_of(games.width, games.height, games.wrap, mode == "streets")
+        self.net = Net(*weights(), np.zeros(FEATURES, np.float32), np.zeros_like(weights()[1]))
+        self._reverse = mode != "relative"
+        self._winning_length = min(cells, len(games.world.listed) + 1 if len(games.world.listed) else cells)
+
+        room, depths = DETOURS * (width or beam_width(cells)), 2 * cells + 2
+        self._beam = Beam(
+            np.zeros(2 * room + 2, NODE),
+            np.zeros((2 * room + 2, cells + 1), np.int16),
+            np.zeros((2 * room + 2, cells + 1), np.uint8),
+            np.zeros((depths, room), np.int32),
+            np.zeros(4 * room, STEP),
+            np.zeros(4 * room, np.int64),
+            np.zeros((cells + 1, cells + 1, 4), np.int16),
+            np.zeros(depths, np.uint8),
+        )
+        cycle, links = cycle_of(games.width, games.height, games.wrap), np.zeros(cells + 1, np.uint8)
+        for here, there in (cycle.order, np.roll(cycle.order, 1)), (cycle.order, np.roll(cycle.order, -1)):
+            links[here] |= np.packbits(self.ground.neighbours[here] == there[:, None], 1, "little").ravel()
+        self._memory = Memory(
+            np.zeros(games.count, MIND),
+            np.zeros((games.count, cells), np.int32),
+            np.zeros((games.count, depths), np.uint8),
+            np.zeros((games.count, cells + 1), np.uint8),
+            links,
+            cycle.spare,
+        )
+
+    def costs(self, slots: np.ndarray, snakes: Snakes, headings: np.ndarray) -> np.ndarray:
+        """(games, 4): 0 for the planned move, which is sure to win; without one, 1 or more; else inf."""
+        costs = np.full((len(slots), 4), np.inf)
+        asked = Asked(slots, *snakes, headings.astype(np.int64), self._winning_length, self._reverse)
+        choose(self.ground, self._beam, self.net, self._memory, asked, costs, 0, len(slots))
+        return costs
