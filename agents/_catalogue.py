@@ -36,3 +36,12 @@ def describe(games: Any) -> str:
     if isinstance(games, SnakeGames):
         return f"snake {games.width}x{games.height}" + (", wrapped" if games.wrap else "")
     return f"{NAMES[games.env_id]}, {games.world.setup.size} squares"
+
+
+def check_same_game(name: str, trained_on: Games, games: Games) -> None:
+    """Refuse a network that was made for another game, size, board or dice."""
+    if describe(trained_on) != describe(games):
+        raise ValueError(f"{name} was made for {describe(trained_on)}, not {describe(games)}")
+    for key, other in ("board", "another board"), ("dice", "other dice"):
+        if trained_on.kwargs.get(key) != games.kwargs.get(key):
+            raise ValueError(f"{name} was made for {other}")

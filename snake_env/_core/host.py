@@ -55,7 +55,10 @@ class Host:
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_window": None}
 
-    # The scorecard calls these two by name, through wrappers and across processes.
+    # snake_agents calls these three by name, through wrappers and across processes.
+    def _peek(self) -> Games:
+        return self._games
+
     def _start_tape(self) -> None:
         self._games.tape = Tape(self._games.count)
 

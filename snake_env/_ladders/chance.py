@@ -15,6 +15,7 @@ from snake_env._ladders.model import D6, Dice, Model
 
 MAX_LENGTH_WORK = 2 * 10**9
 NEGLIGIBLE = 1e-15
+TOO_LONG = "games on this board run too long for their length to be followed roll by roll"
 
 
 def expected_rolls(board: Board, dice: Dice = D6) -> float:
@@ -34,7 +35,7 @@ def optimal_costs(model: Model, discount: float = 1.0) -> np.ndarray:
     values = np.where(live, 0.0, np.inf)
     live[-1] = False
     while True:
-        moves = transitions(model, policy)[live][:, live]
+        moves = transitions(model, model.chances[policy])[live][:, live]
         values[live] = solve(sparse.identity(live.sum(), format="csr") - discount * moves, values[live])
         costs = 1 + discount * model.expect(values)
         costs[-1] = 0
@@ -43,12 +44,8 @@ def optimal_costs(model: Model, discount: float = 1.0) -> np.ndarray:
         policy = model.improve(values.copy(), policy, discount)
 
 
-def transitions(model: Model, policy: np.ndarray) -> Any:
-    """The sparse (squares, squares) matrix of one throw under `policy`."""
-    return _graph(model, model.chances[policy])
-
-
-def _graph(model: Model, weights: np.ndarray) -> Any:
+def transitions(model: Model, weights: np.ndarray) -> Any:
+    """The sparse (squares, squares) matrix of one throw, given each roll's chance on each square."""
     from scipy import sparse
 
     square, roll = np.nonzero(weights)
@@ -60,7 +57,7 @@ def hops_to_end(model: Model, rolls: np.ndarray) -> np.ndarray:
     """The fewest throws from each square to the end, using the rolls marked in (squares, rolls)."""
     from scipy.sparse import csgraph
 
-    return csgraph.dijkstra(_graph(model, rolls).T, indices=len(rolls) - 1, unweighted=True)
+    return csgraph.dijkstra(transitions(model, rolls).T, indices=len(rolls) - 1, unweighted=True)
 
 
 def _sure_to_finish(model: Model) -> tuple[np.ndarray, np.ndarray]:
@@ -79,22 +76,22 @@ def _sure_to_finish(model: Model) -> tuple[np.ndarray, np.ndarray]:
     return np.isfinite(hops), np.where(safe & gains, model.expect(hops), np.inf).argmin(axis=1)
 
 
-def occupancy(model: Model, policy: np.ndarray, start: int) -> Iterator[np.ndarray]:
+def occupancy(model: Model, weights: np.ndarray, start: int) -> Iterator[np.ndarray]:
     """The chance of being on each square after 0, 1, 2, ... throws. The last square keeps its own."""
-    forward = transitions(model, policy).T.tocsr()
-    chances = np.zeros(len(policy))
+    forward = transitions(model, weights).T.tocsr()
+    chances = np.zeros(len(weights))
     chances[start] = 1
     for _ in range(MAX_LENGTH_WORK // (forward.nnz + 5000)):
         yield chances
         chances = forward @ chances
-    raise ValueError("games on this board run too long for their length to be followed roll by roll")
+    raise ValueError(TOO_LONG)
 
 
 class GameLength:
     """The distribution of a game's length. Only as much of it is computed as a question needs."""
 
     def __init__(self, model: Model, policy: np.ndarray, start: int) -> None:
-        self._steps = occupancy(model, policy, start)
+        self._steps = occupancy(model, model.chances[policy], start)
         self._hopeful = np.isfinite(hops_to_end(model, model.chances[policy] > 0))
         self._hopeful[-1] = False
         self._done: list[float] = []
@@ -105,7 +102,7 @@ class GameLength:
             return False
         chances = next(self._steps, None)
         if chances is None:
-            raise ValueError("games on this board run too long for their length to be followed roll by roll")
+            raise ValueError(TOO_LONG)
         self._done.append(float(chances[-1]))
         self._to_come = float(chances @ self._hopeful)
         return True

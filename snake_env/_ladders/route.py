@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from snake_env._core.compile import kernel
+from snake_env._core.compile import kernel, routine
 from snake_env._ladders.board import Board, as_board, jump_table
-from snake_env._ladders.rules import FINISHES, MAX_ROLL, NEVER, advance
+from snake_env._ladders.rules import FINISHES, MAX_ROLL, NEVER, World, advance
 
 
 class Route(NamedTuple):
@@ -18,8 +18,8 @@ class Route(NamedTuple):
 def shortest_route(board: Board) -> Route | None:
     """A route of the fewest rolls from 1 to 6, or None if the end cannot be reached. O(squares)."""
     board = as_board(board)
-    came_from, rolled, queue = np.full((3, board.size + 1), NEVER, np.int32)
-    _search(jump_table(board), FINISHES.index(board.finish), board.start, came_from, rolled, queue)
+    came_from, rolled, _ = tree = np.empty((3, board.size + 1), np.int32)
+    _search(jump_table(board), FINISHES.index(board.finish), board.start, tree)
     if came_from[board.size] == NEVER:
         return None
     squares = [board.size]
@@ -40,10 +40,11 @@ def snakes_and_ladders(snakes: Any, ladders: Any, board_size: int) -> int:
     return fewest_rolls(Board(board_size, snakes, ladders))
 
 
-@kernel
-def _search(
-    jumps: np.ndarray, finish: int, start: int, came_from: np.ndarray, rolled: np.ndarray, queue: np.ndarray
-) -> None:
+@routine
+def search(jumps: np.ndarray, finish: int, start: int, tree: np.ndarray) -> None:
+    """Fill the rows of `tree`: the square that each one is first reached from, by which roll, and a queue."""
+    came_from, rolled, queue = tree[0], tree[1], tree[2]
+    came_from[:] = NEVER
     came_from[start], queue[0] = start, start
     taken, added = 0, 1
     while taken < added and came_from[-1] == NEVER:
@@ -54,3 +55,22 @@ def _search(
             if came_from[rest] == NEVER:
                 came_from[rest], rolled[rest], queue[added] = square, roll, rest
                 added += 1
+
+
+@kernel
+def _search(jumps: np.ndarray, finish: int, start: int, tree: np.ndarray) -> None:
+    search(jumps, finish, start, tree)
+
+
+@kernel
+def roll_costs(world: World, chosen: np.ndarray, tree: np.ndarray, costs: np.ndarray) -> None:
+    """The fewest rolls to the end that begin with each roll, for games that each have their own board."""
+    for row, i in enumerate(chosen):
+        jumps, finish = world.jumps[i], world.setup.finish
+        for action in range(MAX_ROLL):
+            rest = advance(jumps, finish, world.games[i].square, action + 1)
+            search(jumps, finish, rest, tree)
+            square, costs[row, action] = world.setup.size, 1
+            while square != rest:  # A dealt board can be finished from every square.
+                square = tree[0, square]
+                costs[row, action] += 1

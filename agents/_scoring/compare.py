@@ -1,0 +1,66 @@
+"""Compares groups of scorecards, such as several seeds of each algorithm."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+from snake_agents._catalogue import without_interface
+from snake_agents._scoring.card import Scorecard
+from snake_agents._scoring.oracle import bootstrap
+from snake_env._core.checks import brief
+
+
+def compare(groups: Mapping[str, Iterable[Any]]) -> dict[str, dict[str, Any]]:
+    """Each group's interquartile mean score, with a 95% bootstrap interval over its runs.
+
+    A card is a `Scorecard` or its JSON. Each group gives {"runs", "iqm", "interval", "scores"}.
+    """
+    if not isinstance(groups, Mapping) or not groups:
+        raise ValueError(f'compare takes named groups of cards, as in {{"ppo": cards}}, not {brief(groups)}')
+    cards = {}
+    for name, group in groups.items():
+        listed = [group] if isinstance(group, Scorecard | dict) else group
+        cards[name] = [card if isinstance(card, Scorecard) else Scorecard.from_dict(card) for card in listed]
+        if not cards[name] or any(card.score is None for card in cards[name]):
+            raise ValueError(f"the group {name!r} is empty, or has a card with no score")
+    check_comparable([card for group in cards.values() for card in group])
+    found = {}
+    for name, group in cards.items():
+        scores = np.array([card.score for card in group])
+        found[name] = {
+            "runs": len(scores),
+            "iqm": float(_iqm(scores)),
+            "interval": bootstrap([np.sort(scores)], _iqm),
+            "scores": scores.tolist(),
+        }
+    return found
+
+
+def check_comparable(cards: list[Scorecard]) -> None:
+    """What an agent sees, its wrappers and its masks are part of the agent, so they may differ."""
+    first = _protocol(cards[0])
+    for card in cards[1:]:
+        for key, value in _protocol(card).items():
+            if value != first.get(key):
+                raise ValueError(
+                    f"the cards of {cards[0].agent} and {card.agent} are not comparable: "
+                    f"{key} is {brief(first.get(key))} in one and {brief(value)} in the other"
+                )
+
+
+def _protocol(card: Scorecard) -> dict[str, Any]:
+    return {
+        "env_id": card.env_id,
+        **without_interface(card.env_kwargs),
+        **card.step_limits,
+        "episodes": card.episodes,
+        "seed": card.seed,
+        "deterministic": card.deterministic,
+        "the oracle": (card.oracle["name"], card.oracle["version"]),
+    }
+
+
+def _iqm(scores: np.ndarray, axis: int = -1) -> Any:
+    return stats.trim_mean(scores, 0.25, axis=axis)

@@ -1,0 +1,131 @@
+"""`evaluate`: plays an agent, and sets it beside the oracle and the baselines on the same games."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from snake_agents._baselines import has_exact_costs
+from snake_agents._catalogue import make_games, without_interface
+from snake_agents._envs import PLAIN_WRAPPERS, check_is_ours, games_under, is_bare, step_limit, wrapper_names
+from snake_agents._load import load
+from snake_agents._progress import progress_bars
+from snake_agents._scoring.actors import is_model
+from snake_agents._scoring.card import Scorecard
+from snake_agents._scoring.oracle import Oracle, baseline_names, check_scorable, figures, intervals, oracle_for
+from snake_agents._scoring.play import record_games
+from snake_agents._scoring.regret import Judge, last_chance, lost_games
+from snake_agents._scoring.results import Results, play_baseline, replay
+from snake_agents._scoring.seeds import game_seeds
+from snake_agents._scoring.tables import score_table
+from snake_agents._versions import versions
+from snake_env._core.checks import flag
+from snake_env._core.games import Games
+from snake_env._core.loop import ENDINGS, SELF, WALL
+from snake_env._core.tape import Recording
+from snake_env._snake.games import SnakeGames
+
+
+def evaluate(
+    agent: Any, env: Any, episodes: int = 1000, seed: int = 0, *, deterministic: bool = True, progress: bool = False
+) -> Scorecard:
+    """Score `agent` against the oracle of `env`, which is an Env, a VectorEnv or an SB3 VecEnv.
+
+    The agent is anything that `load` takes or returns, an SB3 model, a function from one
+    observation to an action, or a policy table or Q table, which is scored exactly.
+    """
+    check_is_ours(env)
+    seeds, (games, *others) = game_seeds(seed, episodes), games_under(env)
+    if any((other.env_id, other.kwargs) != (games.env_id, games.kwargs) for other in others):
+        raise ValueError("the environments in env differ in their arguments, so no one oracle fits them all")
+    check_scorable(games)
+    if isinstance(agent, str | os.PathLike):
+        agent = load(agent, env)
+    card: dict[str, Any] = {
+        "env_id": games.env_id,
+        "env_kwargs": games.kwargs,
+        "versions": versions(),
+        "wrappers": [name for name in wrapper_names(env) if name not in PLAIN_WRAPPERS],
+        "step_limits": {"max_episode_steps": step_limit(env), "patience": games.kwargs["patience"]},
+        "deterministic": flag("deterministic", deterministic),
+    }
+    if isinstance(agent, np.ndarray | list | tuple):
+        if not is_bare(env):
+            raise ValueError(f"a table is scored on the bare game, but env has wrappers: {card['wrappers']}")
+        card |= score_table(agent, games, step_limit(env))
+        card |= {"agent": "table", "episodes": None, "seed": None, "masks": False}
+    else:
+        with progress_bars(progress) as bar:
+            recordings, masks = record_games(agent, env, seeds, deterministic, bar("agent", len(seeds)))
+            card |= _analyse(games, recordings, partial(bar, total=len(seeds)))
+        name = getattr(agent, "name", None) or getattr(agent, "__name__", type(agent).__name__)
+        card |= {"agent": str(name), "episodes": len(seeds), "seed": int(seed), "masks": masks}
+        card["learning_curve"] = getattr(agent, "_curve", [])
+    return Scorecard.from_dict({**card, "warnings": _warnings(agent, games, card)})
+
+
+def _analyse(games: Games, recordings: list[Recording], bar: Callable[[str], Any]) -> dict[str, Any]:
+    streams = [recording.stream for recording in recordings]
+    judge = Judge(games, recordings) if has_exact_costs(games) else None
+    results = replay(games, recordings, judge)
+    baselines = {name: play_baseline(name, games, streams, bar(name)) for name in baseline_names(games)}
+    oracle = oracle_for(games, streams, baselines.__getitem__)
+    found = {
+        **figures(games, results, oracle),
+        "intervals": intervals(games, results, oracle),
+        "endings": {ENDINGS[code] or "cut off": int(n) for code, n in enumerate(np.bincount(results.endings)) if n},
+        "oracle": oracle.to_dict(results.won),
+        "baselines": {name: figures(games, each, oracle) for name, each in baselines.items()},
+        "regret": judge and judge.summary(),
+    }
+
+    def turning_point(number: int) -> list[dict[str, Any]]:
+        if judge:
+            return judge.turning_point(number) if results.endings[number] in (WALL, SELF) else []
+        assert isinstance(games, SnakeGames)
+        return [] if results.won[number] else last_chance(games, recordings[number], number)
+
+    if isinstance(games, SnakeGames):
+        found["turning_points"] = [point for number in lost_games(results) for point in turning_point(int(number))]
+        best = list(baselines)[-1]
+        found["moves_per_food"] = {"agent": _moves_per_food(results), best: _moves_per_food(baselines[best])}
+    found["replays"] = [
+        {
+            "label": label,
+            "game": number,
+            "stream": f"{recordings[number].stream:016x}",
+            "actions": recordings[number].actions.tobytes().hex(),
+            "blunders": judge.in_game(number) if judge else turning_point(number),
+        }
+        for label, number in _typical_and_worst(results, oracle).items()
+    ]
+    return found
+
+
+def _moves_per_food(results: Results) -> list[float]:
+    """Entry k is the mean number of moves that a snake of length k + 1 took to eat."""
+    meals = np.cumsum(np.bincount(results.points)[::-1])[::-1][1:]
+    return (results.meal_moves[: len(meals)] / meals).round(3).tolist()
+
+
+def _typical_and_worst(results: Results, oracle: Oracle) -> dict[str, int]:
+    order = np.lexsort((-results.moves / np.nan_to_num(oracle.moves, nan=1.0), results.points, results.won))
+    return {"typical": int(order[len(order) // 2]), "worst": int(order[0])}
+
+
+def _warnings(agent: Any, games: Games, card: dict[str, Any]) -> list[str]:
+    found, endings, total = [], card["endings"], card["episodes"] or 1
+    if "cut off" in endings:
+        found.append(
+            f"A step limit from outside the game cut off {100 * endings['cut off'] / total:.3g}% of the games. "
+            "The baselines have no such limit."
+        )
+    usual = make_games(games.env_id, {**without_interface(games.kwargs), "patience": None}).kwargs["patience"]
+    if games.kwargs["patience"] < usual and endings.keys() & {"starved", "stalled"}:
+        found.append(f"A patience of {games.kwargs['patience']} ended games. The baselines have the usual {usual}.")
+    normalised = is_model(agent) and getattr(agent, "_vec_normalize_env", None)
+    if normalised and normalised.norm_obs and "VecNormalize" not in card["wrappers"]:
+        found.append("The model was trained under VecNormalize, but was scored without it.")
+    return found

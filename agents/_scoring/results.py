@@ -1,0 +1,123 @@
+"""Runs games on a bare batch, from recordings or with a baseline, and collects how they went."""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import snake_env
+from snake_agents._agent import best_actions
+from snake_agents._baselines import baseline
+from snake_agents._baselines.planner import planner
+from snake_agents._catalogue import make_games, without_interface
+from snake_agents._scoring.play import BATCH
+from snake_env._core.cache import keep, recall
+from snake_env._core.games import Games
+from snake_env._core.loop import WIN
+from snake_env._core.tape import Recording
+from snake_env._snake.games import SnakeGames
+
+Watcher = Callable[[Any, np.ndarray, np.ndarray, np.ndarray], None]
+"""Called before each move with the batch, the slots that move, their games' numbers and their actions."""
+
+
+class Results(NamedTuple):
+    moves: np.ndarray
+    endings: np.ndarray  # PLAYING for a game that was cut off from outside
+    points: np.ndarray  # the food eaten, or the last square
+    meal_moves: np.ndarray  # Snake: the moves of all finished meals, by the food eaten before them
+
+    @property
+    def won(self) -> np.ndarray:
+        return self.endings == WIN
+
+    @classmethod
+    def joined(cls, parts: Sequence["Results"]) -> "Results":
+        moves, endings, points, meal_moves = zip(*parts, strict=True)
+        return cls(np.concatenate(moves), np.concatenate(endings), np.concatenate(points), np.sum(meal_moves, 0))
+
+
+class Batch:
+    """Fresh games of the same kind as `like`, started from the given streams."""
+
+    def __init__(self, like: Games, kwargs: dict[str, Any], streams: Sequence[int]) -> None:
+        self.games = make_games(like.env_id, kwargs, len(streams))
+        self.games.world.games["stream"] = np.array(streams, np.uint64)
+        self._out = self.games.restart(np.ones(len(streams), np.bool_))
+        self._is_snake = isinstance(self.games, SnakeGames)
+        self._last = self.games.world.games.copy()
+        self._meal_moves = np.zeros(getattr(self.games, "cells", 1), np.int64)
+
+    def step(self, slots: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+        """Move the games in `slots`, and return those of them that go on."""
+        games, actions = self.games, np.zeros(self.games.count, np.int64)
+        actions[slots] = chosen
+        if not games.kernels.step(games.world, actions, -1, self._out, 0, games.count):
+            raise ValueError("a recorded action does not belong to this game")
+        before, after = self._last[slots], games.world.games[slots]
+        if self._is_snake:
+            fed = before[after["points"] > before["points"]]
+            np.add.at(self._meal_moves, fed["points"], fed["hunger"] + 1)
+        self._last[slots] = after
+        return slots[~after["over"]]
+
+    def results(self) -> Results:
+        last = self._last
+        points = last["points" if self._is_snake else "square"]
+        return Results(last["moves"].copy(), last["ending"].copy(), points.copy(), self._meal_moves)
+
+
+def replay(like: Games, recordings: Sequence[Recording], watch: Watcher | None = None) -> Results:
+    parts = []
+    for first in range(0, len(recordings), BATCH):
+        streams, actions = zip(*recordings[first : first + BATCH], strict=True)
+        lengths, flat = np.array([len(each) for each in actions]), np.concatenate(actions)
+        starts, batch = lengths.cumsum() - lengths, Batch(like, like.kwargs, streams)
+        slots, move = np.flatnonzero(lengths), 0
+        while len(slots):
+            chosen = flat[starts[slots] + move]
+            if watch:
+                watch(batch.games, slots, first + slots, chosen)
+            slots, move = batch.step(slots, chosen), move + 1
+            slots = slots[lengths[slots] > move]
+        parts.append(batch.results())
+    return Results.joined(parts)
+
+
+def frames(like: Games, recording: Recording) -> Iterator[Games]:
+    """One batch of one game, at its start and after each move."""
+    batch = Batch(like, like.kwargs, [recording.stream])
+    yield batch.games
+    for action in recording.actions:
+        batch.step(np.zeros(1, np.int64), action)
+        yield batch.games
+
+
+def play_baseline(name: str, like: Games, streams: Sequence[int], tick: Callable[[int], None]) -> Results:
+    """Baselines have all four moves and no step limit but the game's default. Snake's results are cached."""
+    kwargs = {**without_interface(like.kwargs), "patience": None}
+    about = [name, like.env_id, kwargs, list(streams), planner.VERSION, snake_env.__version__]
+    key = f"{name}-{hashlib.sha256(json.dumps(about).encode()).hexdigest()[:32]}"
+    if isinstance(like, SnakeGames) and (kept := recall(key, Results._fields)):
+        return Results(**kept)
+
+    def play(some: Sequence[int]) -> Results:
+        batch = Batch(like, kwargs, some)
+        player, slots = baseline(name)(batch.games, some, True), np.arange(len(some))
+        while len(slots):
+            slots = batch.step(slots, best_actions(player, batch.games, slots))
+        return batch.results()
+
+    size, parts = 50 if name == "planner" else BATCH, []
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for part in pool.map(play, [streams[first : first + size] for first in range(0, len(streams), size)]):
+            parts.append(part)
+            tick(min(len(parts) * size, len(streams)))
+    results = Results.joined(parts)
+    if isinstance(like, SnakeGames):
+        keep(key, results._asdict())
+    return results

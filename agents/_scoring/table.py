@@ -1,0 +1,111 @@
+"""A scorecard in words and as a table. The terminal, notebooks and the report all show these."""
+
+import io
+from typing import Any
+
+from rich.box import SIMPLE_HEAD
+from rich.console import Console, Group
+from rich.table import Table
+from rich.text import Text
+
+from snake_agents._catalogue import describe, make_games
+
+HEADINGS = {"score": "score", "win_rate": "won", "mean_moves": "moves a win", "mean_food": "food"}
+FORMS = {"score": ".3f", "win_rate": ".1%", "mean_moves": ".1f", "mean_food": ".1f"}
+
+
+def printable(text: Any) -> str:
+    """Users' text, with control characters spelt out so that they cannot steer a terminal."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in str(text))
+
+
+def columns(card: Any) -> list[str]:
+    """An agent that never wins scores 0, so then food leads."""
+    usual = ["score", "win_rate", "mean_moves"]
+    if card.mean_food is None:
+        return usual
+    return [*usual, "mean_food"] if card.win_rate else ["mean_food", *usual]
+
+
+def shown(key: str, value: float | None) -> str:
+    if key == "win_rate" and value and 0.9995 <= value < 1:
+        return ">99.9%"
+    return "–" if value is None else format(value, FORMS[key])
+
+
+def interval(card: Any, key: str) -> str:
+    ends = card.intervals.get(key)
+    return " to ".join(shown(key, end) for end in ends) if ends and card.episodes else ""
+
+
+def title(card: Any) -> str:
+    how = f"{card.episodes:,} games, seed {card.seed}" if card.episodes else "scored exactly"
+    return f"{describe(make_games(card.env_id, card.env_kwargs))}: {how}"
+
+
+def oracle_line(card: Any) -> str:
+    oracle = card.oracle
+    kind = "exact" if oracle["exact"] else f"version {oracle['version']}, not exact"
+    return f"Oracle: {oracle['name']} ({kind}), {shown('mean_moves', oracle['mean_moves'])} moves. It scores 1."
+
+
+def regret_line(card: Any) -> str | None:
+    regret = card.regret
+    if not regret or regret["optimal_share"] is None:
+        return None
+    line = f"Optimal moves: {regret['optimal_share']:.1%}."
+    if regret["mean_regret"] is not None:
+        line += f" Mean regret: {regret['mean_regret']:.3f} moves."
+    given_up = regret.get("sure_wins_given_up")
+    return line + (f" Sure wins given up: {given_up:,.6g}." if given_up else "")
+
+
+def blunder_line(blunder: dict[str, Any]) -> str:
+    position = blunder["position"]
+    where = f"length {len(position['body'])}" if "body" in position else f"square {position.get('square')}"
+    if blunder["move"]:
+        where = f"game {blunder.get('game')}, move {blunder['move']}, {where}"
+    return f"{where}: {verdict(blunder)}"
+
+
+def verdict(blunder: dict[str, Any]) -> str:
+    played, best = blunder["played"], blunder["best"]
+    if not blunder.get("exact"):
+        return f"played {played}; the planner could still win, by {best} (not exact)"
+    cost = blunder["kind"] if blunder["cost"] is None else f"wasted {blunder['cost']:.2f} moves"
+    return f"{played} {cost}; best was {best}"
+
+
+def new_table(headings: list[str]) -> Table:
+    table = Table(box=SIMPLE_HEAD)
+    table.add_column(overflow="fold")
+    for heading in headings:
+        table.add_column(heading, justify="right", overflow="fold")
+    return table
+
+
+def renderable(card: Any) -> Group:
+    keys = columns(card)
+    table = new_table([HEADINGS[key] for key in keys])
+    table.add_row(Text(printable(card.agent)), *(shown(key, getattr(card, key)) for key in keys), style="bold")
+    if card.episodes:
+        table.add_row("  95% interval", *(interval(card, key) for key in keys), style="dim", end_section=True)
+    for name, figures in card.baselines.items():
+        table.add_row(Text(printable(name)), *(shown(key, figures.get(key)) for key in keys))
+    endings = ", ".join(f"{name} {n:,}" if card.episodes else f"{name} {n:.2%}" for name, n in card.endings.items())
+    lines = [oracle_line(card), f"Endings: {endings}.", regret_line(card)]
+    blunders = card.regret["blunders"] if card.regret else []
+    worst = [each for each in blunders if each["cost"] is None][:2] + [each for each in blunders if each["cost"]][:2]
+    for heading, listed in ("Worst blunders:", worst), ("Where lost games stopped being safe:", card.turning_points[:2]):
+        lines += [heading, *("  " + blunder_line(each) for each in listed)] if listed else []
+    notes = [Text(printable(line)) for line in lines if line]
+    warnings = [Text("Warning: " + printable(warning), "yellow") for warning in card.warnings]
+    return Group(Text(title(card), "bold"), table, *notes, *warnings)
+
+
+def as_text(card: Any, html: bool = False) -> str:
+    console = Console(file=io.StringIO(), record=True, width=100, force_jupyter=False)
+    console.print(renderable(card))
+    if html:
+        return console.export_html(inline_styles=True, code_format='<pre style="line-height:1.3">{code}</pre>')
+    return "\n".join(line.rstrip() for line in console.export_text().splitlines())
