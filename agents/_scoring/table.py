@@ -109,3 +109,17 @@ def as_text(card: Any, html: bool = False) -> str:
     if html:
         return console.export_html(inline_styles=True, code_format='<pre style="line-height:1.3">{code}</pre>')
     return "\n".join(line.rstrip() for line in console.export_text().splitlines())
+
+
+def comparison(summary: dict[str, dict[str, Any]], cards: list[Any]) -> Group:
+    """What `compare` returned, under the cards that it was given."""
+    keys = columns(max(cards, key=lambda card: card.win_rate))
+    each = new_table([HEADINGS[key] for key in keys])
+    for card in cards:
+        each.add_row(Text(printable(card.agent)), *(shown(key, getattr(card, key)) for key in keys))
+    groups = new_table(["runs", "interquartile mean score", "95% interval"])
+    for name, found in summary.items():
+        ends = " to ".join(shown("score", end) for end in found["interval"] or ())
+        groups.add_row(Text(printable(name)), str(found["runs"]), shown("score", found["iqm"]), ends or "–")
+    warnings = [Text(printable(f"Warning: {card.agent}: {each}"), "yellow") for card in cards for each in card.warnings]
+    return Group(Text(title(cards[0]), "bold"), each, groups, *warnings)

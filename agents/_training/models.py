@@ -17,20 +17,36 @@ from snake_agents._training.recipe import Recipe
 from snake_env._core.games import Games
 from snake_env._ladders.games import RandomGames
 
-MAX_WEIGHTS = 100_000_000
+MAX_NUMBERS = 100_000_000
+MAX_GRAPH = 256
 MAX_BUFFER_BYTES = 8 * 2**30
 
 
-def policy_arguments(recipe: Recipe, games: Games) -> dict[str, Any]:
+def check_fits(recipe: Recipe, games: Games) -> None:
+    """Refuse a recipe that does not suit the game, or that would not fit in memory."""
     if recipe.network == "graph" and not isinstance(games, RandomGames):
         raise ValueError("the graph network is for ladders-random only")
+    if recipe.network == "graph" and max(recipe.layers) > MAX_GRAPH:
+        raise ValueError(f"the graph network's width and rounds are {MAX_GRAPH} at most, not {recipe.layers}")
     view = games.kwargs.get("observation"), games.kwargs.get("actions")
     if recipe.street_prior and (view != ("window", "two-way") or recipe.network != "mlp"):
         raise ValueError('street_prior needs the mlp, observation="window" and actions="two-way"; set it to 0')
-    trunk: dict[str, Any] = {"layers": () if recipe.network == "table" else recipe.layers}
     inputs = spaces.flatdim(games.observation_space)
-    if inputs * max(*trunk["layers"][:1], games.actions, 1) > MAX_WEIGHTS:
-        raise ValueError(f"{inputs:,} inputs would take the network past the limit of {MAX_WEIGHTS:,} weights")
+    if inputs * max(*recipe.layers[:1], recipe.batch, recipe.games) > MAX_NUMBERS:
+        raise ValueError(f"{inputs:,} inputs are too many: a layer or a batch holds {MAX_NUMBERS:,} numbers at most")
+    if _buffered(recipe) * math.prod(games.shape) * games.dtype.itemsize > MAX_BUFFER_BYTES:
+        raise ValueError(f"{_buffered(recipe):,} observations are past the limit of 8 GB; lower games or replay")
+
+
+def _buffered(recipe: Recipe) -> int:
+    if recipe.algorithm == "dqn":
+        return 2 * max(min(recipe.replay, recipe.steps), recipe.games)
+    return recipe.games * recipe.rollout
+
+
+def policy_arguments(recipe: Recipe, games: Games) -> dict[str, Any]:
+    check_fits(recipe, games)
+    trunk: dict[str, Any] = {"layers": () if recipe.network == "table" else recipe.layers}
     if recipe.street_prior:
         trunk["pass_fill"] = True
     return {
@@ -56,9 +72,6 @@ def action_scores(network: Any, observation: Any) -> torch.Tensor:
 
 
 def build_model(recipe: Recipe, games: Games, env: VecEnv, seed: int, rate: Callable[[float], float]) -> Any:
-    kept = min(recipe.replay, recipe.steps) * 2 if recipe.algorithm == "dqn" else recipe.games * recipe.rollout
-    if kept * math.prod(games.shape) * games.dtype.itemsize > MAX_BUFFER_BYTES:
-        raise ValueError(f"{kept:,} observations are past the limit of 8 GB; lower games, rollout or replay")
     common: dict[str, Any] = {
         "policy": "MlpPolicy",
         "env": env,
@@ -74,7 +87,7 @@ def build_model(recipe: Recipe, games: Games, env: VecEnv, seed: int, rate: Call
     if recipe.algorithm == "dqn":
         model = DQN(
             **common,
-            buffer_size=max(kept // 2, recipe.games),
+            buffer_size=_buffered(recipe) // 2,
             learning_starts=recipe.batch,
             train_freq=recipe.rollout,
             gradient_steps=recipe.epochs,

@@ -55,13 +55,17 @@ class Recipe:
         whole("games × rollout", self.games * self.rollout, 2, 2**22)
 
     def changed(self, changes: dict[str, Any]) -> "Recipe":
-        for name in changes:
-            if name not in FIELDS:
-                raise ValueError(f"a recipe has no value {brief(name)}; it has {', '.join(FIELDS)}")
+        check_names(changes)
         return replace(self, **changes)
 
     def to_dict(self) -> dict[str, Any]:
         return {**asdict(self), "layers": list(self.layers)}
+
+
+def check_names(changes: dict[str, Any]) -> None:
+    for name in changes:
+        if name not in FIELDS:
+            raise ValueError(f"a recipe has no value {brief(name)}; it has {', '.join(FIELDS)}")
 
 
 FIELDS = [field.name for field in fields(Recipe)]

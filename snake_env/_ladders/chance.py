@@ -15,7 +15,11 @@ from snake_env._ladders.model import D6, Dice, Model
 
 MAX_LENGTH_WORK = 2 * 10**9
 NEGLIGIBLE = 1e-15
-TOO_LONG = "games on this board run too long for their length to be followed roll by roll"
+
+
+class TooLong(ValueError):
+    def __init__(self) -> None:
+        super().__init__("games on this board run too long for their length to be followed roll by roll")
 
 
 def expected_rolls(board: Board, dice: Dice = D6) -> float:
@@ -84,7 +88,7 @@ def occupancy(model: Model, weights: np.ndarray, start: int) -> Iterator[np.ndar
     for _ in range(MAX_LENGTH_WORK // (forward.nnz + 5000)):
         yield chances
         chances = forward @ chances
-    raise ValueError(TOO_LONG)
+    raise TooLong
 
 
 class GameLength:
@@ -102,7 +106,7 @@ class GameLength:
             return False
         chances = next(self._steps, None)
         if chances is None:
-            raise ValueError(TOO_LONG)
+            raise TooLong
         self._done.append(float(chances[-1]))
         self._to_come = float(chances @ self._hopeful)
         return True

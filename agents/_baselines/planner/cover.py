@@ -13,7 +13,7 @@ import numpy as np
 from snake_agents._baselines.hamilton import NO_SPARE
 from snake_env._core.compile import routine, rule
 from snake_env._snake.bodies import BIT_COUNT
-from snake_env._snake.rules import DOWN, LEFT, RIGHT, UP
+from snake_env._snake.rules import DOWN, RIGHT, UP
 
 SPARE_TRIES = 5
 
@@ -24,12 +24,16 @@ class Ground(NamedTuple):
     width: int
     cells: int
     streets: bool  # whether the snake is held to the one-way streets
+    gaps: bool  # whether the cycle may leave the body and come back; listed food on the tail forbids it
     neighbours: np.ndarray  # int32 (cells + 1, 4), with `cells` for a wall
     exits: np.ndarray  # uint8 (cells,): a bit for each direction in which the snake may leave
+    street_ways: np.ndarray  # `neighbours`, with a wall wherever the move is against the streets
     apart: np.ndarray  # int16 (cells, cells): moves between two cells on an empty board
     marks: np.ndarray  # int32 (2 * cells + 2,)
     queue: np.ndarray  # int32 (2 * cells + 2,)
+    body: np.ndarray  # int32 (cells,), tail first
     backup: np.ndarray  # uint8 (cells + 1,)
+    tune: np.ndarray
 
 
 @rule
@@ -170,6 +174,7 @@ def onward(ground: Ground, links: np.ndarray, cell: int, behind: int) -> int:
 def join(ground: Ground, links: np.ndarray, trail: np.ndarray, node: Any) -> bool:
     """Merge the cycles wherever two run side by side. True if one is left."""
     ring, rings = ground.marks, 0
+    since = trail[node.head] if ground.gaps else node.since  # A flip keeps each cycle's order, so may cut the body.
     ring[: ground.cells], ring[ground.cells] = -1, 0
     for start in range(ground.cells):
         if ring[start] < 0 and start != node.spare:
@@ -185,7 +190,7 @@ def join(ground: Ground, links: np.ndarray, trail: np.ndarray, node: Any) -> boo
             continue
         for along, across in (RIGHT, DOWN), (DOWN, RIGHT):
             other = ring[ground.neighbours[cell, across]]
-            if other != ring[cell] and flip(ground, links, trail, node.since, cell, along, across):
+            if other != ring[cell] and flip(ground, links, trail, since, cell, along, across):
                 rings -= 1
                 for each in range(ground.cells):
                     ring[each] = ring[cell] if ring[each] == other else ring[each]
@@ -194,27 +199,32 @@ def join(ground: Ground, links: np.ndarray, trail: np.ndarray, node: Any) -> boo
 
 @routine
 def is_safe(ground: Ground, links: np.ndarray, trail: np.ndarray, node: Any) -> bool:
-    """The invariant, checked from nothing: one cycle, all the pinned cells in order, and a spare with a twin.
+    """The invariant, checked from nothing: one cycle that meets the pinned cells in order, and a spare's twin.
 
     Leaves the cycle in `ground.queue`, from the head onwards.
     """
-    length, order, place = ground.cells - (node.spare != NO_SPARE), ground.queue, ground.marks
+    for direction in range(4):
+        if ground.exits[node.head] >> direction & 1 and linked(links, node.head, direction):
+            if leads_round(ground, links, trail, node, ground.neighbours[node.head, direction]):
+                return node.spare == NO_SPARE or before_twin(ground, node.spare) >= 0
+    return False
+
+
+@routine
+def leads_round(ground: Ground, links: np.ndarray, trail: np.ndarray, node: Any, cell: int) -> bool:
+    order, place = ground.queue, ground.marks
     place[: ground.cells], place[ground.cells] = -1, 0
-    cell, behind = np.int64(node.head), -1
-    for direction in LEFT, DOWN, RIGHT, UP:
-        other = ground.neighbours[cell, direction]
-        backwards = not ground.exits[cell] >> direction & 1
-        if linked(links, cell, direction) and (backwards or is_pinned(trail, node.since, cell, other)):
-            behind = other
-    for k in range(length):
-        age = (length - k) % length
+    order[0], place[node.head], behind, due = node.head, 0, np.int64(node.head), node.since
+    for k in range(1, ground.cells - (node.spare != NO_SPARE)):
         if place[cell] >= 0 or cell == node.spare:
             return False
-        if age <= trail[node.head] - node.since and trail[cell] != trail[node.head] - age:
+        if trail[cell] == due:
+            due += 1
+        elif due > node.since and not ground.gaps:
             return False
         order[k], place[cell] = cell, k
         cell, behind = onward(ground, links, cell, behind), cell
-    return cell == node.head and (node.spare == NO_SPARE or before_twin(ground, node.spare) >= 0)
+    return cell == node.head and due == trail[node.head]
 
 
 @routine

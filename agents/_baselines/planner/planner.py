@@ -8,13 +8,14 @@ import numpy as np
 
 from snake_agents._baselines.hamilton import cycle_of
 from snake_agents._baselines.planner.cover import Ground
-from snake_agents._baselines.planner.outlook import FEATURES, Net, is_street
+from snake_agents._baselines.planner.outlook import FEATURES, Net
 from snake_agents._baselines.planner.play import MIND, Asked, Memory, choose
 from snake_agents._baselines.planner.search import DETOURS, NODE, STEP, Beam
 from snake_env._snake.games import SnakeGames, Snakes
-from snake_env._snake.rules import DOWN, LEFT, RIGHT, UP, neighbour_table
+from snake_env._snake.rules import DOWN, LEFT, RIGHT, UP, neighbour_table, round_the_block
 
 VERSION = 1
+TUNE = np.array([12,2,0,0])
 MAX_CELLS = 1024
 
 
@@ -29,7 +30,7 @@ def beam_width(cells: int) -> int:
     return max(2, min(cells // 6, 3000 // cells, 16))
 
 
-def ground_of(width: int, height: int, wrap: bool, streets: bool = False) -> Ground:
+def ground_of(width: int, height: int, wrap: bool, streets: bool, gaps: bool) -> Ground:
     cells = width * height
     # Wrapping a side of 1 or 2 joins nothing new, and would give two cells two edges.
     neighbours = neighbour_table(width, height, False).astype(np.int32)
@@ -41,11 +42,15 @@ def ground_of(width: int, height: int, wrap: bool, streets: bool = False) -> Gro
             neighbours[:, ways] = neighbour_table(width, height, True)[:, ways]
             gap = np.minimum(gap, side - gap)
         apart += gap.astype(np.int16)
-    legal = [[not streets or is_street(cell, way, width) for way in range(4)] for cell in range(cells)]
-    exits = np.packbits((neighbours < cells) & legal, axis=1, bitorder="little").ravel()
-    neighbours = np.vstack([neighbours, np.full((1, 4), cells, np.int32)])
-    marks, queue = np.zeros((2, 2 * cells + 2), np.int32)
-    return Ground(width, cells, streets, neighbours, exits, apart, marks, queue, np.zeros(cells + 1, np.uint8))
+    clockwise = np.array([round_the_block(cell, width) for cell in range(cells)])
+    on_street = (clockwise[:, None] - np.arange(4)) % 4 <= 1
+    exits = np.packbits((neighbours < cells) & (on_street | (not streets)), axis=1, bitorder="little").ravel()
+    # With an odd side the blocks do not fit, and the streets mean nothing.
+    street_ways = np.where(on_street | bool(width % 2 or height % 2), neighbours, cells)
+    neighbours, street_ways = (np.vstack([each, [cells] * 4]).astype(np.int32) for each in (neighbours, street_ways))
+    marks, queue, body = np.zeros((3, 2 * cells + 2), np.int32)
+    scratch = marks, queue, body, np.zeros(cells + 1, np.uint8)
+    return Ground(width, cells, streets, gaps, neighbours, exits, street_ways, apart, *scratch, TUNE)
 
 
 class Planner:
@@ -55,7 +60,7 @@ class Planner:
         if games.cells > MAX_CELLS:
             raise ValueError(f"the planner takes up to {MAX_CELLS:,} cells, not {games.width} × {games.height}")
         cells, mode = games.cells, games.kwargs["actions"]
-        self.ground = ground_of(games.width, games.height, games.wrap, mode == "streets")
+        self.ground = ground_of(games.width, games.height, games.wrap, mode == "streets", games.kwargs["food"] is None)
         self.net = Net(*weights(), np.zeros(FEATURES, np.float32), np.zeros_like(weights()[1]))
         self._reverse = mode != "relative"
         self._winning_length = min(cells, len(games.world.listed) + 1 if len(games.world.listed) else cells)

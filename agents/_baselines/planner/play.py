@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from snake_agents._baselines.planner.cover import Ground, copy, force, settle
+from snake_agents._baselines.planner.cover import Ground, copy, force, is_safe
 from snake_agents._baselines.planner.outlook import FAR, Net
 from snake_agents._baselines.planner.search import (
     LONG_AGO,
@@ -72,8 +72,10 @@ def plan(ground: Ground, beam: Beam, net: Net, memory: Memory, asked: Asked, k: 
     goal = Goal(asked.foods[k], length, length + 1 == asked.winning_length, 1)
     plant_root(ground, beam, memory, slot, asked.bodies[k, :length], asked.headings[k])
     clone(beam, 0, best)
-    known = 0
-    if beam.nodes[0].since == 1 - length and settle(ground, beam.links[best], beam.trails[best], beam.nodes[best], True):
+    node, known = beam.nodes[best], 0
+    node.since, node.spare = 1 - length, memory.minds[slot].spare
+    copy(memory.links[slot], beam.links[best])
+    if is_safe(ground, beam.links[best], beam.trails[best], node):
         known = follow_cycle(ground, beam, goal)
         if beam.route[0] ^ 2 == asked.headings[k] and not asked.reverse:
             known = 0

@@ -83,8 +83,11 @@ def follow_cycle(ground: Ground, beam: Beam, goal: Goal) -> int:
     node, trail, links = beam.nodes[row], beam.trails[row], beam.links[row]
     size = ground.cells - (node.spare != NO_SPARE)
     swap = before_twin(ground, node.spare) + 1 if goal.food == node.spare else -1
-    for time in range(1, size + 1):
-        cell = goal.food if time == swap else order[time % size]
+    for time in range(1, 2 * size + 1):
+        cell = order[time % size]
+        # The spare takes its twin's place only once the tail has left the twin.
+        swaps = swap > 0 and time % size == swap % size and (goal.last or trail[cell] < time - goal.length)
+        cell = goal.food if swaps else cell
         if not can_enter(trail, goal, cell, time):
             return 0
         way = 0
@@ -93,7 +96,7 @@ def follow_cycle(ground: Ground, beam: Beam, goal: Goal) -> int:
         beam.route[time - 1], trail[cell], node.head = way, time, cell
         if cell == goal.food:
             node.since = time - goal.length
-            if time == swap:
+            if swaps:
                 swap_spare(ground, links, node, order[time % size])
             return time
     return 0
@@ -127,7 +130,7 @@ def list_steps(ground: Ground, beam: Beam, goal: Goal, base: int, count: int, ti
                 continue
             step = beam.steps[listed]
             step.parent, step.direction, step.arrival = parent, way, time + to_go
-            step.untidy = node.untidy + untidiness(ground, trail, cell, step.arrival - goal.length, way != node.heading)
+            step.untidy = node.untidy + untidiness(ground, trail, goal, node.head, way, step.arrival - goal.length)
             scramble = (listed * 40503 + time * 9973) & 255
             key, k = (step.untidy << 8 | scramble) << 16 | listed, listed
             while k and beam.ranking[k - 1] > key:
@@ -139,12 +142,12 @@ def list_steps(ground: Ground, beam: Beam, goal: Goal, base: int, count: int, ti
 
 
 @rule
-def untidiness(ground: Ground, trail: np.ndarray, cell: int, since: int, turns: bool) -> int:
-    """Routes that hug the body and the walls leave the free space in one piece."""
-    open_sides = 0
-    for other in ground.neighbours[cell]:
-        open_sides += 1 if other == ground.cells else 2 * (trail[other] < since)
-    return open_sides
+def untidiness(ground: Ground, trail: np.ndarray, goal: Goal, cell: int, way: int, since: int) -> int:
+    """Routes that hug the body and the walls, and keep to the streets, leave the free space in good shape."""
+    found = (ground.street_ways[cell, way] == ground.cells) * (ground.tune[0] * goal.length // ground.cells)
+    for other in ground.neighbours[ground.neighbours[cell, way]]:
+        found += ground.tune[1] if other == ground.cells else 4 * (trail[other] < since)
+    return found
 
 
 @routine

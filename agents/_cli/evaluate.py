@@ -1,0 +1,71 @@
+"""snake-env evaluate"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from snake_agents._cli.options import GAME, check_output, env_for, game_options, make_env
+
+EXAMPLES = """\b
+Examples:
+  snake-env evaluate snake-10x10
+  snake-env evaluate runs/small --html report.html
+  snake-env evaluate bfs --game snake --size 8x8 --json
+  snake-env evaluate runs/ppo runs/dqn
+
+A folder made by `train --seeds` counts as one group of runs. Several runs or groups are compared
+by their interquartile mean score.
+"""
+
+
+@click.command(epilog=EXAMPLES, no_args_is_help=True)
+@click.argument("agents", nargs=-1, required=True, metavar="AGENT...")
+@click.option("--game", type=GAME, help="For a baseline. A run knows its own.  [default: snake]")
+@game_options
+@click.option("--episodes", default=1000, show_default=True)
+@click.option("--seed", default=0, show_default=True)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the table.")
+@click.option("--html", metavar="FILE", help="Write a report on the first agent, with the others beside it.")
+def evaluate(
+    agents: tuple[str, ...], game: str | None, episodes: int, seed: int, as_json: bool, html: str | None, **options: Any
+) -> None:
+    """Score a run folder, a shipped agent or a baseline against the oracle."""
+    from rich.console import Console
+
+    import snake_agents
+    from snake_agents._catalogue import NAMES, without_interface
+    from snake_agents._envs import games_under
+    from snake_agents._load import find_run
+    from snake_agents._scoring.table import comparison, renderable
+    from snake_env._core.checks import needs
+
+    check_output(html)
+    if html:
+        needs("snake_agents._report.page", "report")
+    groups = {name: _members(name) for name in agents}
+    names = [member for members in groups.values() for member in members]
+    envs = {name: env_for(name, game, **options) for name in names if find_run(name)}
+    # Baselines play the game of the runs that they stand beside.
+    games = games_under(next(iter(envs.values()), None) or env_for(names[0], game, **options))[0]
+    plain = make_env(NAMES[games.env_id], without_interface(games.kwargs) if envs else games.kwargs)
+    loaded = {name: snake_agents.load(name, envs.get(name, plain)) for name in names}
+    cards = {name: snake_agents.evaluate(each, each.env, episodes, seed, progress=True) for name, each in loaded.items()}
+
+    first, *others = cards.values()
+    alone = list(groups.values()) == [[agents[0]]]
+    summary = None if alone else snake_agents.compare({name: map(cards.get, groups[name]) for name in groups})
+    if html:
+        first.write_html(html, others)
+    if as_json:
+        many = {"format": 1, "groups": summary, "cards": [card.to_dict() for card in cards.values()]}
+        click.echo(json.dumps(first.to_dict() if alone else many, allow_nan=False))
+    else:
+        Console().print(renderable(first) if summary is None else comparison(summary, list(cards.values())))
+
+
+def _members(name: str) -> list[str]:
+    if not name or (Path(name) / "run.json").exists():
+        return [name]
+    return sorted(str(path.parent) for path in Path(name).glob("*/run.json")) or [name]
