@@ -35,7 +35,7 @@ def without_interface(kwargs: dict[str, Any]) -> dict[str, Any]:
 def describe(games: Any) -> str:
     if isinstance(games, SnakeGames):
         return f"snake {games.width}x{games.height}" + (", wrapped" if games.wrap else "")
-    return f"{NAMES[games.env_id]}, {games.world.setup.size} squares"
+    return f"{NAMES[games.env_id]}, {games.world.setup.end} squares"
 
 
 def check_same_game(name: str, trained_on: Games, games: Games) -> None:

@@ -21,7 +21,7 @@ from snake_agents._baselines.planner.search import LONG_AGO
 
 # (width, height, wrap): games in a round
 BOARDS = {
-    (10, 10, False): 1000,
+    (10, 10, False): 1200,
     (6, 6, False): 600,
     (8, 8, False): 150,
     (5, 5, False): 400,
@@ -29,8 +29,10 @@ BOARDS = {
     (4, 4, False): 300,
     (8, 8, True): 100,
     (14, 12, False): 20,
+    (9, 9, False): 100,
+    (9, 6, False): 100,
 }
-HIDDEN, DISCOUNT, LAMBDA, ROUNDS_KEPT, SEARCH_WIDTH = 64, 0.97, 0.6, 4, 6
+HIDDEN, DISCOUNT, LAMBDA, ROUNDS_KEPT, SEARCH_WIDTH = 96, 0.99, 0.5, 5, 8
 
 
 @numba.njit
@@ -87,7 +89,7 @@ def fit(net: torch.nn.Module, inputs: list[torch.Tensor], excesses: list[torch.T
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=10)
+    parser.add_argument("--rounds", type=int, default=8)
     rounds = parser.parse_args().rounds
     torch.manual_seed(0)
     torch.set_num_threads(1)
@@ -99,7 +101,7 @@ def main() -> None:
         played = (played + fresh)[-ROUNDS_KEPT * len(BOARDS) :]
         if number == 0:
             centre, spread = fresh[0][0].mean((0, 1)), fresh[0][0].std((0, 1)) + 0.05
-        fit(net, [(x - centre) / spread for x, _, _ in played], [y for _, y, _ in played], epochs=10)
+        fit(net, [(x - centre) / spread for x, _, _ in played], [y for _, y, _ in played], epochs=12)
 
         scaled = net[0].weight.detach() / spread
         first = torch.vstack([scaled.T, net[0].bias.detach() - scaled @ centre])

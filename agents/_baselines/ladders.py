@@ -26,7 +26,7 @@ def optimal(games: LaddersGames, seeds: Sequence[int], deterministic: bool) -> P
     if not isinstance(games, RandomGames):
         table = cost_table(games)
         return lambda games, slots: table[games.world.games["square"][slots]]
-    tree = np.empty((3, games.world.setup.size + 1), np.int32)
+    tree = np.empty((3, games.world.setup.end + 1), np.int32)
 
     def costs(games: LaddersGames, slots: np.ndarray) -> np.ndarray:
         out = np.empty((len(slots), MAX_ROLL))

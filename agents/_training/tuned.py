@@ -51,7 +51,7 @@ def _for_ladders(games: Games, algorithm: str | None) -> Recipe:
     game = NAMES[games.env_id]
     if game == "ladders-random":
         return NAMED[game][2].changed({} if algorithm in (None, "imitate") else {"value_weight": 0.02})
-    scale = min(max(games.world.setup.size // 100, 1), 20)
+    scale = min(max(games.world.setup.end // 100, 1), 20)
     table = Recipe(network="table", gamma=1.0, checkpoints=10)
     if algorithm == "dqn" or (game == "ladders" and algorithm is None):
         return table.changed(

@@ -141,8 +141,8 @@ def _checked(kind: str, given: Any, size: int) -> dict[int, int]:
 def random_counts(size: int, snakes: int | None, ladders: int | None, max_size: int) -> tuple[int, int, int]:
     size = whole("size", size, 4, max_size)
     room = size // 2  # With no more jumps than this, `deal` always finds a square for the next one.
-    snakes = size * 3 // 10 if snakes is None else whole("snakes", snakes, 0, room)
-    ladders = size * 6 // 100 if ladders is None else whole("ladders", ladders, 0, room)
+    snakes = size // 10 if snakes is None else whole("snakes", snakes, 0, room)
+    ladders = size * 12 // 100 if ladders is None else whole("ladders", ladders, 0, room)
     if snakes + ladders > room:
         raise ValueError(f"{snakes} snakes and {ladders} ladders are too many: {size} squares take {room} jumps")
     return size, snakes, ladders

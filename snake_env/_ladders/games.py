@@ -42,8 +42,8 @@ class LaddersGames(Games):
         patience = max(1000, 10 * board.size) if patience is None else whole("patience", patience, 1, 2**30)
         self.kwargs = {"patience": patience, **counts}
         setup = np.zeros(1, rules.SETUP)
-        settings = {"size": board.size, "start": board.start, "finish": rules.FINISHES.index(board.finish)}
-        for name, value in {**settings, **self.kwargs, "actions": self.actions}.items():
+        settings = {"end": board.size, "start": board.start, "finish": rules.FINISHES.index(board.finish)}
+        for name, value in {**settings, **counts, "patience": patience, "actions": self.actions}.items():
             setup[name] = value
         faces = np.array([len(die) for die in self.dice], np.int32)
         dice = np.array([die + [0] * (faces.max() - len(die)) for die in self.dice], np.int32)
@@ -98,7 +98,8 @@ class RandomGames(LaddersGames):
         jumps = np.tile(np.arange(size + 1, dtype=np.int32), (count, 1))
         # No route without a repeated square is longer than the board.
         patience = size if patience is None else patience
-        self._set_up(Board(size), jumps, patience, size=size, snakes=snakes, ladders=ladders)
+        self._set_up(Board(size), jumps, patience, snakes=snakes, ladders=ladders)
+        self.kwargs["size"] = size
 
     @property
     def kernels(self) -> Kernels:

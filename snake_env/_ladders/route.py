@@ -70,7 +70,7 @@ def roll_costs(world: World, chosen: np.ndarray, tree: np.ndarray, costs: np.nda
         for action in range(MAX_ROLL):
             rest = advance(jumps, finish, world.games[i].square, action + 1)
             search(jumps, finish, rest, tree)
-            square, costs[row, action] = world.setup.size, 1
+            square, costs[row, action] = world.setup.end, 1
             while square != rest:  # A dealt board can be finished from every square.
                 square = tree[0, square]
                 costs[row, action] += 1

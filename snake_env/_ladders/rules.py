@@ -18,7 +18,7 @@ MAX_ROLL = 6
 NEVER = -1
 
 GAME = record([*EPISODE, ("square", "i4"), ("previous", "i4"), ("roll", "i4")])
-SETUP = record([(name, "i8") for name in ("size", "start", "finish", "actions", "patience", "snakes", "ladders")])
+SETUP = record([(name, "i8") for name in ("end", "start", "finish", "actions", "patience", "snakes", "ladders")])
 
 
 class World(NamedTuple):
@@ -50,16 +50,23 @@ def advance(jumps: np.ndarray, finish: int, square: int, roll: int) -> int:
 
 @routine
 def deal(game: Any, jumps: np.ndarray, snakes: int, ladders: int) -> None:
-    """Fill `jumps` with a random solvable board. Jumps begin between the first square and the last."""
+    """Fill `jumps` with a random board that can be finished from every square.
+
+    One long ladder rises from the first two fifths to the last tenth. The other jumps are short, so
+    a player who takes every ladder is often carried past the foot of the long one.
+    """
     size = len(jumps) - 1
     for square in range(size + 1):
         jumps[square] = square
-    for k in range(snakes + ladders):
+    if ladders:
+        jumps[2 + size // 16 + draw(game, size // 3)] = size - draw(game, size // 10 + 1)
+    for k in range(min(ladders, 1), ladders + snakes):
         while True:
             square = 2 + draw(game, size - 2)
             if jumps[square] == square and leaves_a_way(jumps, square):
                 break
-        jumps[square] = 1 + draw(game, square - 1) if k < snakes else square + 1 + draw(game, size - square)
+        length = 1 + size // 25 + draw(game, size * 3 // 20 + 1)
+        jumps[square] = min(square + length, size) if k < ladders else max(square - length, 1)
 
 
 @rule
@@ -92,7 +99,7 @@ def play(world: World, i: int, action: int) -> float:
     game.previous = game.square
     jumps = world.jumps[min(i, len(world.jumps) - 1)]
     game.square = advance(jumps, setup.finish, game.square, game.roll)
-    if game.square == setup.size:
+    if game.square == setup.end:
         game.ending = WIN
     elif game.moves + 1 >= setup.patience:
         game.ending = STALLED

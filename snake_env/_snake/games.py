@@ -130,9 +130,8 @@ class SnakeGames(Games):
     def text(self, i: int) -> str:
         return text(self.position(i), self.width, self.height, self.wrap)
 
-    def picture(self, i: int) -> np.ndarray:
-        render, game = needs("snake_env._snake.render", "render"), self.world.games[i]
-        return render.picture(self.position(i), self.width, self.height, self.wrap, int(game.moves), game.ending)
+    def picture(self, i: int, hint: int | None = None) -> np.ndarray:
+        return needs("snake_env._snake.render", "render").picture(self, i, hint)
 
 
 @kernel

@@ -33,7 +33,6 @@ class Ground(NamedTuple):
     queue: np.ndarray  # int32 (2 * cells + 2,)
     body: np.ndarray  # int32 (cells,), tail first
     backup: np.ndarray  # uint8 (cells + 1,)
-    tune: np.ndarray
 
 
 @rule

@@ -15,7 +15,6 @@ from snake_env._snake.games import SnakeGames, Snakes
 from snake_env._snake.rules import DOWN, LEFT, RIGHT, UP, neighbour_table, round_the_block
 
 VERSION = 1
-TUNE = np.array([12,2,0,0])
 MAX_CELLS = 1024
 
 
@@ -26,8 +25,8 @@ def weights() -> tuple[np.ndarray, np.ndarray]:
 
 
 def beam_width(cells: int) -> int:
-    """The planner's effort: most on 10 × 10, less on small boards, which need less, and on large, which cost more."""
-    return max(2, min(cells // 6, 3000 // cells, 16))
+    """The planner's effort: routes kept of each length. Past 12, the outlook's errors eat the gain."""
+    return max(2, min(1800 // cells, 12))
 
 
 def ground_of(width: int, height: int, wrap: bool, streets: bool, gaps: bool) -> Ground:
@@ -50,7 +49,7 @@ def ground_of(width: int, height: int, wrap: bool, streets: bool, gaps: bool) ->
     neighbours, street_ways = (np.vstack([each, [cells] * 4]).astype(np.int32) for each in (neighbours, street_ways))
     marks, queue, body = np.zeros((3, 2 * cells + 2), np.int32)
     scratch = marks, queue, body, np.zeros(cells + 1, np.uint8)
-    return Ground(width, cells, streets, gaps, neighbours, exits, street_ways, apart, *scratch, TUNE)
+    return Ground(width, cells, streets, gaps, neighbours, exits, street_ways, apart, *scratch)
 
 
 class Planner:

@@ -15,7 +15,7 @@ from snake_env._core.compile import routine, rule
 from snake_env._core.loop import record
 
 LONG_AGO = -(2**14)
-DETOURS = 3
+DETOURS = 4
 """The beam holds routes of this many lengths, two moves apart, with equal room for each."""
 
 NODE = record([(name, "i4") for name in ("head", "heading", "since", "spare", "untidy")])
@@ -130,7 +130,7 @@ def list_steps(ground: Ground, beam: Beam, goal: Goal, base: int, count: int, ti
                 continue
             step = beam.steps[listed]
             step.parent, step.direction, step.arrival = parent, way, time + to_go
-            step.untidy = node.untidy + untidiness(ground, trail, goal, node.head, way, step.arrival - goal.length)
+            step.untidy = node.untidy + untidiness(ground, trail, goal, node, way, step.arrival - goal.length)
             scramble = (listed * 40503 + time * 9973) & 255
             key, k = (step.untidy << 8 | scramble) << 16 | listed, listed
             while k and beam.ranking[k - 1] > key:
@@ -142,12 +142,23 @@ def list_steps(ground: Ground, beam: Beam, goal: Goal, base: int, count: int, ti
 
 
 @rule
-def untidiness(ground: Ground, trail: np.ndarray, goal: Goal, cell: int, way: int, since: int) -> int:
-    """Routes that hug the body and the walls, and keep to the streets, leave the free space in good shape."""
-    found = (ground.street_ways[cell, way] == ground.cells) * (ground.tune[0] * goal.length // ground.cells)
-    for other in ground.neighbours[ground.neighbours[cell, way]]:
-        found += ground.tune[1] if other == ground.cells else 4 * (trail[other] < since)
-    return found
+def untidiness(ground: Ground, trail: np.ndarray, goal: Goal, node: Any, way: int, since: int) -> int:
+    """A quick guess at what a step does to the free space, to choose which routes the outlook sees.
+
+    Straight runs along walls and the body are good; leaving the streets and cutting the space in two
+    are bad, the more so on a full board. The weights are from coordinate descent on the outlook.
+    """
+    cell, walls, open_sides, open_corners, ages = ground.neighbours[node.head, way], 0, 0, 0, 0
+    for side in range(4):
+        beside, next_side = ground.neighbours[cell, side], ground.neighbours[cell, (side + 1) & 3]
+        corner = ground.neighbours[beside, (side + 1) & 3]
+        is_open = (beside != ground.cells) & (trail[beside] < since)
+        walls, open_sides = walls + (beside == ground.cells), open_sides + is_open
+        open_corners += is_open & (corner != ground.cells) & (trail[corner] < since) & (trail[next_side] < since)
+        ages += max(trail[beside] - since, 0)
+    cuts, strays = max(open_sides - open_corners - 1, 0), ground.street_ways[node.head, way] == ground.cells
+    always = 16 * ((way != node.heading) - walls) + 8 * cuts - 8 * ages // goal.length
+    return always + (88 * strays + 32 * (open_sides + cuts)) * goal.length // ground.cells
 
 
 @routine

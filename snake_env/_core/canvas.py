@@ -1,0 +1,75 @@
+"""What the two games' pictures share: colours, and smooth drawing in units of one cell."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+Point = tuple[float, float]
+Colour = tuple[int, int, int]
+
+# Blue against orange, and light against dark, read alike under every common kind of colour blindness.
+INK, PAPER, WHITE = (22, 33, 52), (250, 247, 240), (255, 255, 255)
+BLUE, SKY, ORANGE, VERMILION, YELLOW = (0, 98, 168), (110, 196, 240), (235, 160, 30), (213, 84, 0), (250, 226, 80)
+OVERSAMPLING = 3
+
+
+def blend(a: Colour, b: Colour, share: float) -> Colour:
+    red, green, blue = (round(x + (y - x) * share) for x, y in zip(a, b, strict=True))
+    return red, green, blue
+
+
+@lru_cache(maxsize=32)
+def _font(size: int) -> Any:
+    return ImageFont.load_default(max(size, 1))
+
+
+class Canvas:
+    """Draws on a larger image, which `finish` shrinks. (0, 0) lies `origin` pixels into the result."""
+
+    def __init__(self, size: tuple[int, int], unit: float, origin: Point, base: Colour | Image.Image) -> None:
+        self._scale = OVERSAMPLING if max(size) <= 1000 else 1
+        self._unit, self._origin = unit * self._scale, np.array(origin) * self._scale
+        large = size[0] * self._scale, size[1] * self._scale
+        self.image = base.copy() if isinstance(base, Image.Image) else Image.new("RGB", large, base)
+        self._pen = ImageDraw.Draw(self.image)
+
+    def _pixels(self, points: Iterable[Any]) -> list[float]:
+        return (np.array(list(points)) * self._unit + self._origin).round().ravel().tolist()
+
+    def box(self, corner: Point, opposite: Point, colour: Colour, radius: float = 0) -> None:
+        left, top, right, bottom = self._pixels([corner, opposite])
+        self._pen.rounded_rectangle((left, top, max(left, right - 1), max(top, bottom - 1)), radius * self._unit, colour)
+
+    def disc(self, centre: Any, radius: float, colour: Colour) -> None:
+        x, y = centre
+        self._pen.ellipse(self._pixels([(x - radius, y - radius), (x + radius, y + radius)]), colour)
+
+    def polygon(self, points: Iterable[Any], colour: Colour) -> None:
+        self._pen.polygon(self._pixels(points), colour)
+
+    def stroke(self, start: Any, end: Any, width: float, colour: Colour) -> None:
+        """A line with round ends."""
+        (x0, y0), (x1, y1) = start, end
+        reach = width / 2 / (float(np.hypot(x1 - x0, y1 - y0)) or 1)
+        dx, dy = (y0 - y1) * reach, (x1 - x0) * reach
+        self.polygon([(x0 + dx, y0 + dy), (x1 + dx, y1 + dy), (x1 - dx, y1 - dy), (x0 - dx, y0 - dy)], colour)
+        self.disc(start, width / 2, colour)
+        self.disc(end, width / 2, colour)
+
+    def arrow(self, start: Any, end: Any, width: float, colour: Colour) -> None:
+        start, end = np.array(start), np.array(end)
+        along = (end - start) / (np.hypot(*(end - start)) or 1) * width
+        neck, across = end - 2.2 * along, np.array([-along[1], along[0]]) * 1.5
+        self.stroke(start, neck, width, colour)
+        self.polygon([end, neck + across, neck - across], colour)
+
+    def text(self, at: Any, words: str, size: float, colour: Colour, anchor: str, halo: Colour | None = None) -> None:
+        x, y = self._pixels([at])
+        font, edge = _font(round(size * self._unit)), round(size * self._unit / 9) if halo else 0
+        self._pen.text((x, y), words, colour, font, anchor, stroke_width=edge, stroke_fill=halo)
+
+    def finish(self) -> Image.Image:
+        return self.image.reduce(self._scale)
