@@ -63,6 +63,7 @@ class Learner:
             left = 1 - (self.done - first) / (last - first)
             self._learning_rate = left * (recipe.imitation_rate if self.imitating else recipe.learning_rate)
             model.ent_coef, model.teacher = left * recipe.entropy, teacher if self.imitating else None
+            model.n_epochs = recipe.imitation_epochs if self.imitating else recipe.epochs
             model.exploration_schedule = ConstantSchedule(max(recipe.exploration, 1 - 3 * (1 - left)))
             model.learn(recipe.games * recipe.rollout, reset_num_timesteps=False, log_interval=None)
             tick(self.done)

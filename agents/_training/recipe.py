@@ -26,6 +26,7 @@ class Recipe:
     epochs: int = 1
     learning_rate: float = 1.5e-3
     imitation_rate: float = 2e-3
+    imitation_epochs: int = 2
     gamma: float = 0.99
     gae_lambda: float = 0.9
     entropy: float = 0.005
@@ -76,6 +77,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     "rollout": (1, 2**16),
     "batch": (2, 2**20),
     "epochs": (1, 1000),
+    "imitation_epochs": (1, 1000),
     "replay": (1, 10**8),
     "target_interval": (1, 10**9),
     "checkpoints": (1, 10_000),

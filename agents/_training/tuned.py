@@ -18,7 +18,7 @@ NAMED: dict[str, tuple[str, dict[str, Any], Recipe]] = {
     "snake-6x6": (
         "snake",
         {**_STREET_VIEW, "width": 6, "height": 6, "actions": "two-way"},
-        Recipe(steps=60_000_000, imitation_steps=30_000_000, layers=(256, 256, 128), games=512),
+        Recipe(steps=50_000_000, imitation_steps=10_000_000, layers=(256, 256, 128), games=512, learning_rate=5e-4, entropy=0.002, check_games=500),
     ),
     "snake-10x10": (
         "snake",
@@ -55,7 +55,7 @@ def _for_ladders(games: Games, algorithm: str | None) -> Recipe:
     table = Recipe(network="table", gamma=1.0, checkpoints=10)
     if algorithm == "dqn" or (game == "ladders" and algorithm is None):
         return table.changed(
-            {**_DQN, "steps": 600_000 * scale, "replay": 10**6, "learning_rate": 0.1, "target_interval": 1024}
+            {**_DQN, "steps": 400_000 * scale, "replay": 10**6, "learning_rate": 0.1, "target_interval": 1024}
         )
     rates = {"learning_rate": 0.05, "imitation_rate": 0.1, "entropy": 0.05, "value_weight": 0.02}
-    return table.changed({**rates, "steps": 1_500_000 * scale, "rollout": 32, "epochs": 2})
+    return table.changed({**rates, "steps": 1_000_000 * scale, "rollout": 32, "epochs": 2})

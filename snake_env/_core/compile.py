@@ -22,12 +22,12 @@ def rule(function: F) -> F:
     return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
-def routine(function: F) -> F:
+def routine(function: F, **options: bool) -> F:
     """A `rule` that is too long to be worth inlining."""
-    return register_jitable(**_OPTIONS)(function)
+    return register_jitable(**{**_OPTIONS, **options})(function)
 
 
-def kernel(function: F, variant: str = "") -> F:
+def kernel(function: F, variant: str = "", **options: bool) -> F:
     """Compile `function` on its first call, and keep the result on disk where that is possible.
 
     Numba's cache watches only the file that defines a kernel. The cache file is named after the
@@ -35,10 +35,11 @@ def kernel(function: F, variant: str = "") -> F:
     """
     package = function.__module__.partition(".")[0]
     function.__qualname__ += f"_{variant}_{_digest('snake_env')}{_digest(package)}"
+    chosen = {"nogil": True, **_OPTIONS, **options}
     try:
-        return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
+        return numba.njit(cache=True, **chosen)(function)
     except RuntimeError:  # No cache folder is writable.
-        return numba.njit(nogil=True, **_OPTIONS)(function)
+        return numba.njit(**chosen)(function)
 
 
 @cache

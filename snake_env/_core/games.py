@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from snake_env._core.loop import ENDING_NAMES, Kernels, Outcome
+from snake_env._core.loop import Kernels, Outcome
 from snake_env._core.tape import Tape
 
 MAX_BATCH_BYTES = 4 * 2**30
@@ -59,7 +59,7 @@ class Games(ABC):
             empty(n, np.bool_),
             empty(n, np.bool_),
             empty(n, np.bool_),
-            empty(n, ENDING_NAMES.dtype),
+            empty((n, 4), np.uint64),
             empty(n, np.int64),
         )
 

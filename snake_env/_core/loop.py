@@ -10,12 +10,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from snake_env._core.compile import kernel, rule
+from snake_env._core.handle import handle_kernel
+from snake_env._core.threads import build_crew
 
 # The endings from STARVED on are truncations.
 PLAYING, WIN, WALL, SELF, STARVED, STALLED = range(6)
 ENDINGS = ("", "win", "wall", "self", "starved", "stalled")
-ENDING_NAMES = np.array(ENDINGS)
+ENDING_TEXT = np.dtype("U8")
+_ENDING_WORDS = np.array(ENDINGS, ENDING_TEXT).view(np.uint64).reshape(len(ENDINGS), -1)
 
+RESTART = -1
 EPISODE = [("stream", "u8"), ("moves", "i8"), ("points", "i4"), ("ending", "u1"), ("over", "?")]
 
 
@@ -28,7 +32,7 @@ class Outcome(NamedTuple):
     terminated: np.ndarray
     truncated: np.ndarray
     success: np.ndarray
-    ending: np.ndarray
+    ending: np.ndarray  # uint64 (n, 4), to be viewed as ENDING_TEXT: a kernel writes words faster than text
     points: np.ndarray
 
 
@@ -36,8 +40,9 @@ class Kernels(NamedTuple):
     step: Callable[..., bool]
     step_one: Callable[..., tuple[float, int, int]]
     restart: Callable[..., None]
-    restart_one: Callable[..., None]
     look: Callable[..., None]
+    lead: Callable[..., bool]
+    assist: Callable[..., None]
 
 
 def record(fields: list[Any]) -> np.dtype:
@@ -63,9 +68,10 @@ def _count(game: Any, limit: int) -> None:
 
 @rule
 def _report(game: Any, out: Outcome, i: int) -> None:
-    out.success[i] = game.ending == WIN
-    out.ending[i] = ENDING_NAMES[game.ending]
-    out.points[i] = game.points
+    ending, points = game.ending, game.points
+    out.success[i], out.points[i] = ending == WIN, points
+    for k in range(4):
+        out.ending[i, k] = _ENDING_WORDS[ending, k]
 
 
 def build(begin: Callable, play: Callable, allow: Callable, show: Callable) -> Kernels:
@@ -84,34 +90,43 @@ def build(begin: Callable, play: Callable, allow: Callable, show: Callable) -> K
             bad |= (actions[i] < 0) | (actions[i] >= world.setup.actions)
         if bad:
             return False
-        for i in range(max(first, 0), last):
+        for k in range(first, last):
+            i = np.uint32(k)  # Numba spends instructions on any index that might be negative.
             game = world.games[i]
             if game.over:
                 _open(game)
                 begin(world, i)
-                out.reward[i] = 0.0
+                reward = 0.0
             else:
-                out.reward[i] = play(world, i, actions[i])
+                reward = play(world, i, np.uint8(actions[i]))
                 _count(game, limit)
-            out.terminated[i] = is_terminal(game.ending)
-            out.truncated[i] = (game.ending >= STARVED) | (game.moves == limit)
+            ending, timed_out = game.ending, game.moves == limit
+            out.reward[i], out.terminated[i] = reward, is_terminal(ending)
+            out.truncated[i] = (ending >= STARVED) | timed_out
             _report(game, out, i)
-        for i in range(max(first, 0), last):
-            allow(world, i, out.mask)
-            show(world, i, out.observation)
+        for k in range(first, last):
+            allow(world, np.uint32(k), out.mask)
+            show(world, np.uint32(k), out.observation)
         return True
 
-    def step_one(world: Any, action: int, observation: np.ndarray, mask: np.ndarray) -> tuple[float, int, int]:
-        game = world.games[0]
-        reward = play(world, 0, action)
-        _count(game, -1)
-        allow(world, 0, mask)
-        show(world, 0, observation)
+    def step_one(handle: Any, action: int) -> tuple[float, int, int]:
+        """Make a move in the only game, or restart it if `action` is RESTART."""
+        (world, observation, mask), i, reward = handle.contents, np.uint32(0), 0.0
+        game = world.games[i]
+        if action == RESTART:
+            _open(game)
+            begin(world, i)
+        else:
+            reward = play(world, i, np.uint8(action))
+            _count(game, -1)
+        allow(world, i, mask)
+        show(world, i, observation)
         return reward, game.ending, game.points
 
     def restart(world: Any, chosen: np.ndarray, out: Outcome) -> None:
         """Restart the chosen games, and describe all of them."""
-        for i in range(len(chosen)):
+        for k in range(len(chosen)):
+            i = np.uint32(k)
             if chosen[i]:
                 _open(world.games[i])
                 begin(world, i)
@@ -119,17 +134,12 @@ def build(begin: Callable, play: Callable, allow: Callable, show: Callable) -> K
             allow(world, i, out.mask)
             show(world, i, out.observation)
 
-    def restart_one(world: Any, observation: np.ndarray, mask: np.ndarray) -> None:
-        _open(world.games[0])
-        begin(world, 0)
-        allow(world, 0, mask)
-        show(world, 0, observation)
-
     def look(world: Any, observation: np.ndarray, mask: np.ndarray) -> None:
         """Write the masks, and as many observations as there is room for."""
         for i in range(len(mask)):
-            allow(world, i, mask)
+            allow(world, np.uint32(i), mask)
         for i in range(len(observation)):
-            show(world, i, observation)
+            show(world, np.uint32(i), observation)
 
-    return Kernels(*(kernel(each, show.__name__) for each in (step, step_one, restart, restart_one, look)))
+    name = show.__name__
+    return Kernels(kernel(step, name), handle_kernel(step_one, name), kernel(restart, name), kernel(look, name), *build_crew(step, name))

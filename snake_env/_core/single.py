@@ -3,12 +3,17 @@
 from typing import Any
 
 import gymnasium as gym
+import numba
 import numpy as np
 
 from snake_env._core.checks import whole
+from snake_env._core.handle import bind, hold
 from snake_env._core.host import RENDER_MODES, Host
-from snake_env._core.loop import ENDINGS, PLAYING, STARVED, WIN, is_terminal
+from snake_env._core.loop import ENDINGS, PLAYING, RESTART, STARVED, WIN, is_terminal
 from snake_env._core.stream import stream_of
+
+_USUAL_ACTIONS = (int, np.int64)
+_TERMINAL = [is_terminal(ending) for ending in range(len(ENDINGS))]
 
 
 class SingleEnv(Host, gym.Env):
@@ -18,59 +23,70 @@ class SingleEnv(Host, gym.Env):
         self._host(1, render_mode, kwargs)
         games = self._games
         self.observation_space, self.action_space = games.observation_space, games.action_space
-        self._observation = np.zeros((1, *games.shape), games.dtype)
-        self._mask = np.zeros((1, games.actions), np.int8)
         self._seeded_by: np.random.Generator | None = None
         self._playing = False
+        self._connect(np.zeros((1, *games.shape), games.dtype), np.zeros((1, games.actions), np.int8))
+
+    def _connect(self, observations: np.ndarray, masks: np.ndarray) -> None:
+        games = self._games
+        self._buffers, self._mask = (observations, masks), masks[0]
+        self._observe = observations[0].copy if games.shape else observations.item
+        self._move = bind(games.kernels.step_one, hold((games.world, observations, masks)), numba.int64)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Views and the compiled handle would still point at this environment's arrays.
+        return {**super().__getstate__(), "_mask": None, "_observe": None, "_move": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self._connect(*self._buffers)
 
     def reset(self, *, seed: int | None = None, options: dict | None = None) -> tuple[Any, dict[str, Any]]:
         games = self._games
-        if seed is not None:
-            seed = whole("seed", seed, 0)
-            super().reset(seed=seed)
-        elif self.np_random is not self._seeded_by:  # Never seeded, or given another generator.
-            seed = int(self.np_random.integers(2**63))
-        if seed is not None:
-            games.world.games["stream"] = stream_of(seed)
-            self._seeded_by = self.np_random
+        if seed is not None or self._np_random is not self._seeded_by or not self._started:
+            self._seed(seed)
         if games.tape is not None:
             games.tape.before_restart(games.world.games)
-        games.kernels.restart_one(games.world, self._observation, self._mask)
+        self._move(RESTART)
         self._started = self._playing = True
-        observation, _, _, _, info = self._result(0.0, PLAYING, 0)
-        return observation, info
+        return self._observe(), self._info(PLAYING, 0)
+
+    def _seed(self, seed: int | None) -> None:
+        """Without a seed, draw one from `np_random`, which the user may have replaced."""
+        if seed is None:
+            seed = int(self.np_random.integers(2**63))
+        else:
+            super().reset(seed=whole("seed", seed, 0))
+        self._games.world.games["stream"], self._seeded_by = stream_of(seed), self.np_random
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         games = self._games
-        if type(action) is np.int64:
-            action = int(action)
-        if type(action) is not int or not 0 <= action < games.actions:
+        if type(action) not in _USUAL_ACTIONS or not 0 <= action < games.actions:
             action = whole("action", action, 0, games.actions - 1)
-        if not self._playing:
+        if self._playing:
+            if games.tape is not None:
+                games.tape.before_step(games.world.games, action)
+            reward, ending, points = self._move(action)
+            self._playing = ending == PLAYING
+        else:
             game = self._running().world.games[0]
+            reward, ending, points = 0.0, int(game.ending), int(game.points)
             gym.logger.warn("step() was called after the game ended, and did nothing; call reset() first")
-            return self._result(0.0, int(game.ending), int(game.points))
-        if games.tape is not None:
-            games.tape.before_step(games.world.games, action)
-        return self._result(*games.kernels.step_one(games.world, action, self._observation, self._mask))
+        return self._observe(), reward, _TERMINAL[ending], ending >= STARVED, self._info(ending, points)
 
-    def _result(self, reward: float, ending: int, points: int) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        games = self._games
-        info = {"action_mask": self._mask[0].copy(), "is_success": ending == WIN, "ending": ENDINGS[ending]}
-        if games.points_key:
-            info[games.points_key] = points
-        observation = self._observation[0].copy() if games.shape else self._observation.item()
+    def _info(self, ending: int, points: int) -> dict[str, Any]:
+        """Every reset and step ends here, so a window is kept up to date here too."""
         if self.render_mode == "human":
             self.render()
-        if ending == PLAYING:
-            return observation, reward, False, False, info
-        self._playing = False
-        return observation, reward, is_terminal(ending), ending >= STARVED, info
+        info = {"action_mask": self._mask.copy(), "is_success": ending == WIN, "ending": ENDINGS[ending]}
+        if key := self._games.points_key:
+            info[key] = points
+        return info
 
     def action_masks(self) -> np.ndarray:
         """True for each action that does not lose at once; all True where every action does."""
         self._running()
-        return self._mask[0].astype(np.bool_)
+        return self._mask.astype(np.bool_)
 
     def render(self) -> Any:
         frames = self._frames()

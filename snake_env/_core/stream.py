@@ -22,4 +22,4 @@ def draw(game: Any, n: int) -> Any:
     z = game.stream
     z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return (np.int64(z >> np.uint64(32)) * n) >> 32
+    return np.uint32((z >> np.uint64(32)) * np.uint64(n) >> np.uint64(32))

@@ -1,27 +1,109 @@
-"""Runs a serial kernel on parts of a batch at once."""
+"""Shares a step among threads.
+
+Waking a thread takes about as long as stepping thousands of games. So helpers spin in compiled code
+for a moment after each step, and claim parts of the next one without the GIL. The caller claims
+parts too, and does them all if no helper is awake.
+"""
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import Any
 
+import numpy as np
+from numba.core import cgutils, types
+from numba.extending import intrinsic
+
+from snake_env._core.compile import kernel, routine
+from snake_env._core.handle import hold
+
 MAX_THREADS = 64
+CLAIMED, FINISHED = 0, 16  # Counters, on different cache lines.
+PATIENCE = 200_000
+"""Spins after which an idle helper goes back to sleep: about a millisecond."""
+
+
+def _atomic(operation: str) -> Any:
+    @intrinsic
+    def update(typing: Any, counters: Any, index: Any, value: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            data = context.make_array(counters)(context, builder, arguments[0]).data
+            return builder.atomic_rmw(operation, cgutils.gep(builder, data, arguments[1]), arguments[2], "seq_cst")
+
+        return types.int64(counters, types.intp, types.int64), generate
+
+    return update
+
+
+_fetch_add, _store = _atomic("add"), _atomic("xchg")
+
+
+@routine
+def _work(step: Callable, handle: Any, counters: np.ndarray, parts: int) -> bool:
+    """Claim a part of the posted step, if one is left, and run it."""
+    if _fetch_add(counters, CLAIMED, 0) >= parts:
+        return False
+    part = _fetch_add(counters, CLAIMED, 1)
+    if part >= parts:
+        return False
+    step(handle, part, parts)
+    _fetch_add(counters, FINISHED, 1)
+    return True
+
+
+def build_crew(step: Callable, name: str) -> tuple[Callable[..., bool], Callable[..., None]]:
+    """The caller's kernel and the helpers', for `step(world, actions, limit, out, first, last)`."""
+
+    def step_part(handle: Any, part: int, parts: int) -> None:
+        world, actions, limit, out = handle.contents
+        step(world, actions, limit, out, len(actions) * part // parts, len(actions) * (part + 1) // parts)
+
+    routine(step)
+    routine(step_part, _nrt=True)
+
+    def lead(handle: Any, counters: np.ndarray, parts: int, arguments: tuple[Any, ...]) -> bool:
+        if not step(*arguments, 0, 0):
+            return False
+        handle.contents = arguments
+        _store(counters, FINISHED, 0)
+        _store(counters, CLAIMED, 0)
+        while _fetch_add(counters, FINISHED, 0) < parts:
+            _work(step_part, handle, counters, parts)
+        return True
+
+    def assist(handle: Any, counters: np.ndarray, parts: int) -> None:
+        idle = 0
+        while idle < PATIENCE:
+            idle = 0 if _work(step_part, handle, counters, parts) else idle + 1
+
+    return kernel(lead, name, _nrt=True), kernel(assist, name, _nrt=True)
 
 
 @cache
 def _pool(process: int) -> ThreadPoolExecutor:
-    """One pool for each process: a forked child inherits the pool but none of its threads."""
+    """One pool for each process: a forked child inherits a pool but none of its threads."""
     return ThreadPoolExecutor(MAX_THREADS, "snake_env")
 
 
-def in_parts(run: Callable[..., bool], arguments: tuple[Any, ...], count: int, threads: int) -> bool:
-    """Call `run(*arguments, first, last)` over `count` games, and return what the first part does."""
-    if threads == 1:
-        return run(*arguments, 0, count)
-    cuts = [count * k // threads for k in range(threads + 1)]
-    others = [_pool(os.getpid()).submit(run, *arguments, cuts[k], cuts[k + 1]) for k in range(1, threads)]
-    result = run(*arguments, 0, cuts[1])
-    for other in others:
-        other.result()
-    return result
+class Crew:
+    """The threads of one batch."""
+
+    def __init__(self, threads: int) -> None:
+        self._threads, self._process = threads, 0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Crew, (self._threads,)
+
+    def step(self, kernels: Any, arguments: tuple[Any, ...]) -> bool:
+        if self._threads == 1:
+            return kernels.step(*arguments, 0, len(arguments[1]))
+        if self._process != os.getpid():
+            self._process, self._shared = os.getpid(), (hold(arguments), np.full(32, self._threads), self._threads)
+            self._helpers: list[Future] = []
+            # Compiled here, since a fork while a helper held the compiler's lock would hang the child.
+            kernels.assist.compile(tuple(map(kernels.assist.typeof_pyval, self._shared)))
+        self._helpers = [helper for helper in self._helpers if not helper.done()]
+        while len(self._helpers) < self._threads - 1:
+            self._helpers.append(_pool(self._process).submit(kernels.assist, *self._shared))
+        return kernels.lead(*self._shared, arguments)

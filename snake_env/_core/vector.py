@@ -9,9 +9,9 @@ from gymnasium.vector.utils import batch_space
 
 from snake_env._core.checks import items, whole
 from snake_env._core.host import RENDER_MODES, Host
-from snake_env._core.loop import Outcome
+from snake_env._core.loop import ENDING_TEXT, Outcome
 from snake_env._core.stream import stream_of
-from snake_env._core.threads import MAX_THREADS, in_parts
+from snake_env._core.threads import MAX_THREADS, Crew
 
 MAX_GAMES = 2**22
 
@@ -32,7 +32,7 @@ class BatchEnv(Host, VectorEnv):
         **kwargs: Any,
     ) -> None:
         self.num_envs = whole("num_envs", num_envs, 1, MAX_GAMES)
-        self._threads = whole("threads", threads, 1, MAX_THREADS)
+        self._crew = Crew(whole("threads", threads, 1, MAX_THREADS))
         unlimited = max_episode_steps is None or max_episode_steps == -1
         self._limit = -1 if unlimited else whole("max_episode_steps", max_episode_steps, 1, 2**62)
         self._host(self.num_envs, render_mode, kwargs)
@@ -97,14 +97,13 @@ class BatchEnv(Host, VectorEnv):
         if games.tape is not None:
             games.tape.before_step(games.world.games, given)
         out = games.blank()
-        arguments = (games.world, given.astype(np.int64), self._limit, out)
-        if not in_parts(games.kernels.step, arguments, self.num_envs, self._threads):
+        if not self._crew.step(games.kernels, (games.world, given.astype(np.int64), self._limit, out)):
             i = np.flatnonzero((given < 0) | (given >= games.actions))[0]
             raise ValueError(f"the action of game {i} must be from 0 to {games.actions - 1}, not {given[i]}")
         return out
 
     def _info(self, out: Outcome, chosen: np.ndarray | None = None) -> dict[str, Any]:
-        columns = {"action_mask": out.mask, "is_success": out.success, "ending": out.ending}
+        columns = {"action_mask": out.mask, "is_success": out.success, "ending": out.ending.view(ENDING_TEXT).ravel()}
         if self._games.points_key:
             columns[self._games.points_key] = out.points
         info = {}

@@ -10,7 +10,6 @@ import numpy as np
 
 from snake_env._core.checks import whole
 from snake_env._ladders.board import Board, as_board
-from snake_env._ladders.linear import solve
 from snake_env._ladders.model import D6, Dice, Model
 
 MAX_LENGTH_WORK = 2 * 10**9
@@ -30,7 +29,7 @@ def expected_rolls(board: Board, dice: Dice = D6) -> float:
 
 def optimal_costs(model: Model, discount: float = 1.0) -> np.ndarray:
     """Expected (discounted) rolls after each action on each square, by policy iteration: (squares, dice)."""
-    from scipy import sparse
+    from snake_env._ladders.linear import expected_steps
 
     squares = np.arange(len(model.rests))
     live, policy = _sure_to_finish(model)
@@ -39,8 +38,9 @@ def optimal_costs(model: Model, discount: float = 1.0) -> np.ndarray:
     values = np.where(live, 0.0, np.inf)
     live[-1] = False
     while True:
-        moves = transitions(model, model.chances[policy])[live][:, live]
-        values[live] = solve(sparse.identity(live.sum(), format="csr") - discount * moves, values[live])
+        if live.any():
+            moves = discount * transitions(model, model.chances[policy])[live]
+            values[live] = expected_steps(moves[:, live], 1 - discount + moves[:, [len(live) - 1]].toarray().ravel())
         costs = 1 + discount * model.expect(values)
         costs[-1] = 0
         if not (costs.min(axis=1) < costs[squares, policy] * (1 - 1e-11)).any():

@@ -9,7 +9,6 @@ import numpy as np
 
 from snake_env._core.compile import routine, rule
 from snake_env._core.loop import EPISODE, STALLED, WIN, record
-from snake_env._core.memory import copy_row
 from snake_env._core.stream import draw
 
 EXACT, BOUNCE, OVERSHOOT = range(3)
@@ -120,5 +119,6 @@ def show_square(world: World, i: int, out: np.ndarray) -> None:
 @rule
 def show_board(world: World, i: int, out: np.ndarray) -> None:
     """The board, with the token's square in the place of square 0, on which nothing lands."""
-    copy_row(world.jumps, out, i)
+    for square in range(out.shape[1]):
+        out[i, square] = world.jumps[i, square]
     out[i, 0] = world.games[i].square

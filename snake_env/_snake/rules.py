@@ -71,8 +71,8 @@ def frame(world: World, i: int) -> int:
 
 
 @rule
-def direction_of(world: World, i: int, action: int) -> int:
-    return (frame(world, i) + world.setup.turns[action]) & 3
+def direction_of(world: World, i: int, action: int) -> Any:
+    return np.uint8((frame(world, i) + world.setup.turns[action]) & 3)
 
 
 @rule
@@ -156,9 +156,9 @@ def eat(world: World, i: int) -> float:
 @rule
 def allow(world: World, i: int, mask: np.ndarray) -> None:
     """A trapped snake is allowed everything, since a policy must have something to choose."""
-    head, any_free = world.games[i].head, False
+    head, ahead, any_free = world.games[i].head, frame(world, i), False
     for action in range(world.setup.actions):
-        free = is_free(world, i, world.neighbours[head, direction_of(world, i, action)])
+        free = is_free(world, i, world.neighbours[head, (ahead + world.setup.turns[action]) & 3])
         mask[i, action] = free
         any_free |= free
     if not any_free:

@@ -23,7 +23,7 @@ def space_of(view: str, width: int, height: int, window: int) -> spaces.Box:
 
 @rule
 def show_grid(world: World, i: int, out: np.ndarray) -> None:
-    copy_row(world.grid, out, i)
+    copy_row(world.grid, i, out, i)
     food = world.games[i].food
     if food != NO_FOOD:
         out[i, food] = world.grid[i, food] + FOOD

@@ -1,0 +1,35 @@
+"""Other projects' Snakes, each in its fastest mode."""
+
+from typing import Any
+
+import gymnasium as gym
+import gymnasium_snake_game  # noqa: F401
+import jax
+import numpy as np
+from jumanji.environments import Snake
+from jumanji.wrappers import VmapAutoResetWrapper
+from timing import Trial
+
+
+def jumanji_batch(count: int, steps: int = 20) -> Trial:
+    """Snake-v1 under `jit` and `scan`. Each step's observation is carried, so that XLA must write it."""
+    env = VmapAutoResetWrapper(Snake(num_rows=12, num_cols=12))
+    state, first = jax.jit(env.reset)(jax.random.split(jax.random.PRNGKey(0), count))
+    actions = jax.numpy.asarray(np.random.default_rng(0).integers(4, size=(steps, count), dtype=np.int32))
+
+    def step(carry: Any, action: Any) -> Any:
+        state, timestep = env.step(carry[0], action)
+        return (state, timestep.observation.grid), (timestep.reward, carry[1][0, 0, 0, 0])
+
+    run = jax.jit(lambda carry: jax.lax.scan(step, carry, actions))
+    carried = [(state, first.observation.grid)]
+
+    def trial() -> int:
+        carried[0], _ = jax.block_until_ready(run(carried[0]))
+        return steps * count
+
+    return trial
+
+
+def pypi_snake() -> gym.Env:
+    return gym.make("Snake-v1", width=12, height=12, render_mode=None)
