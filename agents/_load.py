@@ -38,7 +38,7 @@ def load(name: PathLike, env: Any = None) -> Agent:
             raise ValueError(f"the baseline {text} needs an environment to play")
         return Agent(text, baseline(text), env)
     run = Run.load(folder)
-    trained = needs("snake_agents._training.trained", "train")
+    trained = needs("snake_agents._network.trained", "train")
     with blaming(folder):
         network = trained.network_of(run)
     env = gym.make(run.games.env_id, **run.games.kwargs) if env is None else env

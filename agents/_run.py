@@ -11,9 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from snake_agents._catalogue import make_games
-from snake_agents._scoring.card import CURVE
-from snake_agents._shapes import check_shape
-from snake_agents._training.recipe import FIELDS, Recipe
+from snake_agents._recipe import FIELDS, Recipe
+from snake_agents._shapes import CURVE, check_shape
 from snake_agents._versions import versions
 from snake_env._core.checks import whole
 from snake_env._core.files import PathLike, blaming, check_format, read_json, replacing, write_json

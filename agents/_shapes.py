@@ -14,6 +14,10 @@ class Maybe(NamedTuple):
     shape: Any
 
 
+FIGURES = {"win_rate": NUMBER, "mean_moves": Maybe(NUMBER), "score": Maybe(NUMBER)}
+CURVE = [{"steps": int, **FIGURES}]
+
+
 def check_shape(name: str, value: Any, shape: Any) -> None:
     """A shape is a type, [shape] for a list, {str: shape} for any keys, or {key: shape} for required ones."""
     if isinstance(shape, Maybe):

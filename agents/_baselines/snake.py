@@ -13,7 +13,6 @@ from snake_env._snake.games import SnakeGames
 from snake_env._snake.rules import EMPTY, World, is_free
 from snake_env._snake.solution import SnakeSolution, is_solved, solve_snake
 
-
 NO_SURE_WIN = 1e15
 
 
@@ -57,9 +56,7 @@ def planner(games: SnakeGames, seeds: Sequence[int], deterministic: bool) -> Pla
 def optimal(games: SnakeGames, seeds: Sequence[int], deterministic: bool) -> Player:
     solution = exact_solution(games)
     if solution is None:
-        raise ValueError(
-            "optimal needs random food and a small board on which some policy always wins; use planner"
-        )
+        raise ValueError("optimal needs random food and a small board on which some policy always wins; use planner")
     solution._costs(games.snakes(np.arange(0)))  # Refuses if there is no table.
 
     def costs(games: SnakeGames, slots: np.ndarray) -> np.ndarray:

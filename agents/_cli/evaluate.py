@@ -51,7 +51,9 @@ def evaluate(
     games = games_under(next(iter(envs.values()), None) or env_for(names[0], game, **options))[0]
     plain = make_env(NAMES[games.env_id], without_interface(games.kwargs) if envs else games.kwargs)
     loaded = {name: snake_agents.load(name, envs.get(name, plain)) for name in names}
-    cards = {name: snake_agents.evaluate(each, each.env, episodes, seed, progress=True) for name, each in loaded.items()}
+    cards = {
+        name: snake_agents.evaluate(each, each.env, episodes, seed, progress=True) for name, each in loaded.items()
+    }
 
     first, *others = cards.values()
     alone = list(groups.values()) == [[agents[0]]]

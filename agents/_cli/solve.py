@@ -77,7 +77,9 @@ def _ladders(board: Any, dice: Any, within: int, out: str | None) -> tuple[dict[
     route, expected = shortest_route(board), expected_rolls(board, dice)
     lines = _route_lines(board, route)
     player = "With one six-sided die" if dice is D6 else "With the best choice of die"
-    lines.append(f"{player}: " + (f"{expected:.6f} rolls on average" if expected < math.inf else "no finish is certain"))
+    lines.append(
+        f"{player}: " + (f"{expected:.6f} rolls on average" if expected < math.inf else "no finish is certain")
+    )
     try:
         length = game_length(board, dice)
         spread = {"median": length.median, "most_likely": length.most_likely, "chance": length.within(within)}

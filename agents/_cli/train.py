@@ -51,8 +51,8 @@ def train(
 ) -> None:
     """Train an agent with the game's tuned recipe."""
     import snake_agents
+    from snake_agents._recipe import check_names
     from snake_agents._scoring.table import printable
-    from snake_agents._training.recipe import check_names
     from snake_env._core.checks import needs
 
     changes = assignments(values)

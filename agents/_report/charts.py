@@ -61,7 +61,11 @@ def _endings(axes: Any, card: Scorecard, beside: list[Scorecard]) -> None:
     names, counts = list(card.endings), list(card.endings.values())
     bars = axes.barh(names, counts, 0.6, color=[BLUE if name == "win" else ORANGE for name in names])
     axes.bar_label(bars, fmt="{:,.0f}" if card.episodes else "{:.1%}", padding=4)
-    axes.set(xlabel="games" if card.episodes else "chance", xlim=(0, 1.18 * max(counts)), ylim=(max(len(names), 3) - 0.4, -0.6))
+    axes.set(
+        xlabel="games" if card.episodes else "chance",
+        xlim=(0, 1.18 * max(counts)),
+        ylim=(max(len(names), 3) - 0.4, -0.6),
+    )
 
 
 def _meals(axes: Any, card: Scorecard, beside: list[Scorecard]) -> None:

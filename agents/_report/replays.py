@@ -39,7 +39,14 @@ def _snake(games: Any, states: list[Any]) -> dict[str, Any]:
     """A frame is (head, length, food, heading). The body is the last so many heads."""
     listed = [[int(state.head), int(state.points) + 1, int(state.food), int(state.heading)] for state in states]
     died = ENDINGS[states[-1].ending] in ("wall", "self")
-    return {"kind": "snake", "width": games.width, "height": games.height, "wrap": games.wrap, "died": died, "frames": listed}
+    return {
+        "kind": "snake",
+        "width": games.width,
+        "height": games.height,
+        "wrap": games.wrap,
+        "died": died,
+        "frames": listed,
+    }
 
 
 def _ladders(games: Any, states: list[Any]) -> dict[str, Any]:

@@ -7,13 +7,11 @@ from typing import Any
 
 from snake_agents._catalogue import NAMES
 from snake_agents._scoring.table import as_text
-from snake_agents._shapes import NUMBER, Maybe, check_shape
+from snake_agents._shapes import CURVE, FIGURES, NUMBER, Maybe, check_shape
 from snake_env._core.checks import needs, one_of
 from snake_env._core.files import PathLike, blaming, check_format, read_json, replacing, write_json
 
 FORMAT = 1
-FIGURES = {"win_rate": NUMBER, "mean_moves": Maybe(NUMBER), "score": Maybe(NUMBER)}
-CURVE = [{"steps": int, **FIGURES}]
 _BLUNDERS = [{"move": Maybe(int), "kind": str, "position": dict, "played": str, "best": str, "cost": Maybe(NUMBER)}]
 _SHAPE = {
     **FIGURES,
@@ -76,7 +74,9 @@ class Scorecard:
             if each.name not in found and each.default is MISSING and each.default_factory is MISSING:
                 raise ValueError(f'a scorecard needs "{each.name}"')
         # Through JSON, so that a card shares nothing with its source, and equals itself once saved.
-        card = cls(**json.loads(json.dumps({each.name: found[each.name] for each in fields(cls) if each.name in found})))
+        card = cls(
+            **json.loads(json.dumps({each.name: found[each.name] for each in fields(cls) if each.name in found}))
+        )
         one_of("env_id", card.env_id, NAMES)
         check_shape("the scorecard", vars(card), _SHAPE)
         return card

@@ -63,7 +63,9 @@ def oracle_for(games: Games, streams: Sequence[int], played: Callable[[str], Res
     assert isinstance(games, LaddersGames)
     remaining = cost_table(games).min(axis=1)
     moves = np.full(len(streams), remaining[games.board().start])
-    return Oracle("optimal", 1, True, moves, remaining) if isinstance(games, DiceGames) else Oracle("bfs", 1, True, moves)
+    return (
+        Oracle("optimal", 1, True, moves, remaining) if isinstance(games, DiceGames) else Oracle("bfs", 1, True, moves)
+    )
 
 
 def mean(values: np.ndarray) -> float | None:

@@ -84,7 +84,9 @@ class Judge:
         for number, move, played, best, cost in rows.tolist():
             stream, actions = self._recordings[int(number)]
             *_, games = frames(self._like, Recording(stream, actions[: int(move) - 1]))
-            found.append(blunder(games, position_of(games), int(played), int(best), cost, game=int(number), move=int(move)))
+            found.append(
+                blunder(games, position_of(games), int(played), int(best), cost, game=int(number), move=int(move))
+            )
         return found
 
     def summary(self) -> dict[str, Any]:
@@ -92,8 +94,12 @@ class Judge:
         fatal = np.isinf(rows[:, 4])
         worst = []
         for kind in rows[fatal], rows[~fatal]:
-            distinct = {str([each["position"], each["played"]]): each for each in self._described(kind[: 4 * KEPT])[::-1]}
-            worst += sorted(distinct.values(), key=lambda each: (-(each["cost"] or 0), each["game"], each["move"]))[:KEPT]
+            distinct = {
+                str([each["position"], each["played"]]): each for each in self._described(kind[: 4 * KEPT])[::-1]
+            }
+            worst += sorted(distinct.values(), key=lambda each: (-(each["cost"] or 0), each["game"], each["move"]))[
+                :KEPT
+            ]
         priced = self._judged - int(fatal.sum())
         return {
             "moves_judged": self._judged,

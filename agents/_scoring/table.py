@@ -96,7 +96,10 @@ def renderable(card: Any) -> Group:
     lines = [oracle_line(card), f"Endings: {endings}.", regret_line(card)]
     blunders = card.regret["blunders"] if card.regret else []
     worst = [each for each in blunders if each["cost"] is None][:2] + [each for each in blunders if each["cost"]][:2]
-    for heading, listed in ("Worst blunders:", worst), ("Where lost games stopped being safe:", card.turning_points[:2]):
+    for heading, listed in (
+        ("Worst blunders:", worst),
+        ("Where lost games stopped being safe:", card.turning_points[:2]),
+    ):
         lines += [heading, *("  " + blunder_line(each) for each in listed)] if listed else []
     notes = [Text(printable(line)) for line in lines if line]
     warnings = [Text("Warning: " + printable(warning), "yellow") for warning in card.warnings]

@@ -35,7 +35,9 @@ def policy_from(table: Any, games: Games) -> np.ndarray:
     bad = np.isnan(values).any(axis=1) if values.ndim == 2 else ~np.isin(values, range(games.actions))
     if bad.any():
         square = int(bad.argmax())
-        raise ValueError(f"the table names no action from 0 to {games.actions - 1} on square {square}: {values[square]}")
+        raise ValueError(
+            f"the table names no action from 0 to {games.actions - 1} on square {square}: {values[square]}"
+        )
     return values.argmax(axis=1) if values.ndim == 2 else values.astype(np.int64)
 
 

@@ -11,8 +11,8 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import ConstantSchedule
 from stable_baselines3.common.vec_env import VecEnv
 
+from snake_agents._recipe import Recipe
 from snake_agents._training.models import build_model
-from snake_agents._training.recipe import Recipe
 from snake_agents._vec_env import BatchVecEnv
 from snake_env._core.games import Games
 

@@ -10,9 +10,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from snake_agents._network.build import check_fits
 from snake_agents._progress import progress_bars
 from snake_agents._run import Run
-from snake_agents._training.models import check_fits
 from snake_agents._training.plan import check_same_plan, is_vacant, new_run
 from snake_agents._training.train import carry_out, log_to_tensorboard
 from snake_env._core.checks import needs, whole

@@ -8,9 +8,9 @@ import gymnasium as gym
 
 from snake_agents._agent import Agent
 from snake_agents._catalogue import describe, make_games
+from snake_agents._network import trained
 from snake_agents._progress import progress_bars
 from snake_agents._run import Run
-from snake_agents._training import trained
 from snake_agents._training.callback import CHECK_SEED, curve_point
 from snake_agents._training.learner import Learner, torch_for_training
 from snake_agents._training.plan import check_same_plan, is_vacant, new_run

@@ -3,7 +3,7 @@
 from typing import Any
 
 from snake_agents._catalogue import NAMES, make_games
-from snake_agents._training.recipe import Recipe
+from snake_agents._recipe import Recipe
 from snake_env._core.games import Games
 from snake_env._snake.games import SnakeGames
 
@@ -18,7 +18,15 @@ NAMED: dict[str, tuple[str, dict[str, Any], Recipe]] = {
     "snake-6x6": (
         "snake",
         {**_STREET_VIEW, "width": 6, "height": 6, "actions": "two-way"},
-        Recipe(steps=50_000_000, imitation_steps=10_000_000, layers=(256, 256, 128), games=512, learning_rate=5e-4, entropy=0.002, check_games=500),
+        Recipe(
+            steps=50_000_000,
+            imitation_steps=10_000_000,
+            layers=(256, 256, 128),
+            games=512,
+            learning_rate=5e-4,
+            entropy=0.002,
+            check_games=500,
+        ),
     ),
     "snake-10x10": (
         "snake",

@@ -41,7 +41,9 @@ class Canvas:
 
     def box(self, corner: Point, opposite: Point, colour: Colour, radius: float = 0) -> None:
         left, top, right, bottom = self._pixels([corner, opposite])
-        self._pen.rounded_rectangle((left, top, max(left, right - 1), max(top, bottom - 1)), radius * self._unit, colour)
+        self._pen.rounded_rectangle(
+            (left, top, max(left, right - 1), max(top, bottom - 1)), radius * self._unit, colour
+        )
 
     def disc(self, centre: Any, radius: float, colour: Colour) -> None:
         x, y = centre

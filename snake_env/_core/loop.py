@@ -142,4 +142,10 @@ def build(begin: Callable, play: Callable, allow: Callable, show: Callable) -> K
             show(world, np.uint32(i), observation)
 
     name = show.__name__
-    return Kernels(kernel(step, name), handle_kernel(step_one, name), kernel(restart, name), kernel(look, name), *build_crew(step, name))
+    return Kernels(
+        kernel(step, name),
+        handle_kernel(step_one, name),
+        kernel(restart, name),
+        kernel(look, name),
+        *build_crew(step, name),
+    )

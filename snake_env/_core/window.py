@@ -24,7 +24,10 @@ class Window:
     def show(self, picture: np.ndarray) -> None:
         pygame.display.init()  # Another environment's close() may have shut the display.
         image = pygame.surfarray.make_surface(picture.swapaxes(0, 1))
-        fit = min(0.9 * room / side for room, side in zip(pygame.display.get_desktop_sizes()[0], image.get_size(), strict=True))
+        fit = min(
+            0.9 * room / side
+            for room, side in zip(pygame.display.get_desktop_sizes()[0], image.get_size(), strict=True)
+        )
         if fit < 1:
             image = pygame.transform.smoothscale_by(image, fit)
         screen = pygame.display.get_surface()

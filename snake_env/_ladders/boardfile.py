@@ -17,12 +17,12 @@ def parse(value: Any) -> dict[str, Any] | list[list[Any]]:
         return [[_number(entry) for entry in items("each row of the matrix", row)] for row in value]
     if not isinstance(value, dict) or not value:
         raise ValueError(f"a board is a matrix or an object with snakes and ladders, not {brief(value)}")
+    check_format(_number(value.get("format", FORMAT)), FORMAT)
     for key in value:
         if key not in KEYS:
             near = difflib.get_close_matches(str(key)[:20].lower(), KEYS, 1)
             advice = f'did you mean "{near[0]}"?' if near else f"the keys are {', '.join(KEYS)}"
             raise ValueError(f"unknown key {brief(key)}; {advice}")
-    check_format(_number(value.get("format", FORMAT)), FORMAT)
     return {
         key: _pairs(key, entry) if key in ("snakes", "ladders") else _number(entry)
         for key, entry in value.items()

@@ -1,0 +1,1 @@
+"""Snake: rules, environment, exact solver and pictures."""

@@ -1,0 +1,1 @@
+"""The Snake planner: a search that keeps a way to win."""

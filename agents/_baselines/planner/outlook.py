@@ -126,7 +126,11 @@ def describe_edge(ground: Ground, trail: np.ndarray, head: int, since: int, out:
                 for other in ground.neighbours[cell]:
                     walls += other == ground.cells
                     closed += (other == ground.cells) | (trail[other] >= since)
-                near, dead_ends, narrows = near + ground.apart[head, cell], dead_ends + (closed >= 3), narrows + (closed == 2)
+                near, dead_ends, narrows = (
+                    near + ground.apart[head, cell],
+                    dead_ends + (closed >= 3),
+                    narrows + (closed == 2),
+                )
                 rows, cols, squares = rows + row, cols + col, squares + row * row + col * col
     out[0], out[1], out[2], out[3] = near / free / side, walls / free, dead_ends / free, narrows / free
     out[4] = np.sqrt((squares * free - rows * rows - cols * cols) / (free * free)) / side

@@ -10,8 +10,8 @@ import torch
 from snake_agents._agent import Player, PlayerFactory
 from snake_agents._baselines import noise
 from snake_agents._catalogue import check_same_game, make_games
+from snake_agents._network.build import action_scores, build_network
 from snake_agents._run import Run
-from snake_agents._training.models import action_scores, build_network
 from snake_env._core.games import Games
 from snake_env._snake.games import SnakeGames
 

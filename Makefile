@@ -1,0 +1,58 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+BENCH_BIN := $(patsubst $(VENV)/%,.venv-bench/%,$(BIN))
+
+.PHONY: install demo test lint soak bench oracles pictures optimum installs
+
+install: $(VENV)/installed
+
+$(VENV)/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[dev]"
+	touch $@
+
+DEMO := runs/demo-$(shell date +%Y%m%d-%H%M%S)
+demo: install
+	$(BIN)/snake-env train ladders --out $(DEMO)/ladders
+	$(BIN)/snake-env evaluate $(DEMO)/ladders
+	$(BIN)/snake-env train snake --size 6x6 --out $(DEMO)/snake
+	$(BIN)/snake-env evaluate $(DEMO)/snake
+
+test: install
+	$(BIN)/python -m pytest -n 2 --dist loadfile
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	mkdir -p build/typing && ln -sfn ../../agents build/typing/snake_agents
+	$(BIN)/mypy
+
+# Bounds checks need kernels compiled afresh, and so a cache of their own.
+soak: install
+	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=build/soak-cache $(BIN)/python tests/soak.py
+
+installs: install
+	$(BIN)/python tools/check_installs.py
+
+.venv-bench/installed: pyproject.toml benchmarks/requirements.txt
+	$(PYTHON) -m venv .venv-bench
+	$(BENCH_BIN)/python -m pip install --quiet -r benchmarks/requirements.txt -e .
+	touch $@
+
+bench: install .venv-bench/installed
+	$(BENCH_BIN)/python benchmarks/side_by_side.py
+	$(BIN)/python benchmarks/growth.py
+	$(BIN)/python benchmarks/training.py
+
+oracles: install
+	$(BIN)/python benchmarks/planner.py
+
+pictures: install
+	$(BIN)/python tools/pictures.py
+
+optimum: install
+	mkdir -p build
+	SNAKE_ENV_CACHE=build/optimum-cache $(BIN)/snake-env solve snake --size 6x6 --large --json > build/optimum.json
+	mv build/optimum.json snake_env/_snake/optimum-6x6.json
+	rm -r build/optimum-cache

@@ -1,0 +1,1 @@
+"""A trained network: its layers, its tensors, and how it plays. Everything here needs torch."""

@@ -1,0 +1,67 @@
+"""The network that a recipe describes."""
+
+import math
+from typing import Any
+
+import torch
+from gymnasium import spaces
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.dqn.policies import DQNPolicy
+
+from snake_agents._network.trunks import Graph, Mlp
+from snake_agents._recipe import Recipe
+from snake_env._core.games import Games
+from snake_env._ladders.games import RandomGames
+
+MAX_NUMBERS = 100_000_000
+MAX_GRAPH = 256
+MAX_BUFFER_BYTES = 8 * 2**30
+
+
+def check_fits(recipe: Recipe, games: Games) -> None:
+    """Refuse a recipe that does not suit the game, or that would not fit in memory."""
+    if recipe.network == "graph" and not isinstance(games, RandomGames):
+        raise ValueError("the graph network is for ladders-random only")
+    if recipe.network == "graph" and max(recipe.layers) > MAX_GRAPH:
+        raise ValueError(f"the graph network's width and rounds are {MAX_GRAPH} at most, not {recipe.layers}")
+    view = games.kwargs.get("observation"), games.kwargs.get("actions")
+    if recipe.street_prior and (view != ("window", "two-way") or recipe.network != "mlp"):
+        raise ValueError('street_prior needs the mlp, observation="window" and actions="two-way"; set it to 0')
+    inputs = spaces.flatdim(games.observation_space)
+    if inputs * max(*recipe.layers[:1], recipe.batch, recipe.games) > MAX_NUMBERS:
+        raise ValueError(f"{inputs:,} inputs are too many: a layer or a batch holds {MAX_NUMBERS:,} numbers at most")
+    if buffered(recipe) * math.prod(games.shape) * games.dtype.itemsize > MAX_BUFFER_BYTES:
+        raise ValueError(f"{buffered(recipe):,} observations are past the limit of 8 GB; lower games or replay")
+
+
+def buffered(recipe: Recipe) -> int:
+    if recipe.algorithm == "dqn":
+        return 2 * max(min(recipe.replay, recipe.steps), recipe.games)
+    return recipe.games * recipe.rollout
+
+
+def policy_arguments(recipe: Recipe, games: Games) -> dict[str, Any]:
+    check_fits(recipe, games)
+    trunk: dict[str, Any] = {"layers": () if recipe.network == "table" else recipe.layers}
+    if recipe.street_prior:
+        trunk["pass_fill"] = True
+    return {
+        "features_extractor_class": Graph if recipe.network == "graph" else Mlp,
+        "features_extractor_kwargs": trunk,
+        "net_arch": [],
+        "optimizer_kwargs": {"eps": 1e-5, "fused": True},
+    }
+
+
+def build_network(recipe: Recipe, games: Games) -> Any:
+    """The network alone, for play. PPO's policy and MaskablePPO's have the same weights."""
+    kind: Any = DQNPolicy if recipe.algorithm == "dqn" else MaskableActorCriticPolicy
+    with torch.random.fork_rng(devices=[]):  # Loading an agent leaves the caller's random numbers alone.
+        return kind(games.observation_space, games.action_space, lambda _: 0.0, **policy_arguments(recipe, games))
+
+
+def action_scores(network: Any, observation: Any) -> torch.Tensor:
+    """Logits, or Q values: (n, actions)."""
+    if isinstance(network, DQNPolicy):
+        return network.q_net(observation)
+    return network.action_net(network.extract_features(observation))

@@ -1,0 +1,139 @@
+"""Slow and obvious models of both games, written apart from the product, and the checks against them."""
+
+import functools
+import itertools
+import math
+
+import gymnasium as gym
+import numpy as np
+
+from snake_env import SnakeGame
+
+SNAKE, LADDERS, RANDOM, DICE = IDS = [
+    f"snake_env/{name}-v0" for name in ("Snake", "SnakesAndLadders", "SnakesAndLaddersRandom", "SnakesAndLaddersDice")
+]
+STEPS = [(-1, 0), (0, 1), (1, 0), (0, -1)]
+
+
+def snake_move(body, food, way, width, height, wrap):
+    """The body after a move, or "wall" or "self"."""
+    row, col = body[0][0] + STEPS[way][0], body[0][1] + STEPS[way][1]
+    head = (row % height, col % width)
+    if head != (row, col) and not wrap:
+        return "wall"
+    rest = body if head == food else body[:-1]
+    return "self" if head in rest else (head, *rest)
+
+
+def snake_optimum(width, height, wrap):
+    """The value of a body, by plain search over every way to the food."""
+    cells = list(itertools.product(range(height), range(width)))
+
+    def cost(body, food):
+        best, seen, frontier, moves = math.inf, {body}, [body], 0
+        while frontier:
+            moves += 1
+            reached = {snake_move(each, food, way, width, height, wrap) for each in frontier for way in range(4)}
+            reached -= seen | {"wall", "self"}
+            best = min([best, *(moves + value(each) for each in reached if each[0] == food)])
+            frontier = [each for each in reached if each[0] != food]
+            seen |= reached
+        return best
+
+    @functools.cache
+    def value(body):
+        free = [cell for cell in cells if cell not in body]
+        return sum(cost(body, food) for food in free) / len(free) if free else 0.0
+
+    return value, cost
+
+
+def ladders_move(board, square, roll):
+    target = square + roll
+    if roll == 0 or (target > board.size and board.finish == "exact"):
+        return square
+    if target > board.size and board.finish == "overshoot":
+        return board.size
+    if target > board.size:
+        target = max(board.size - (target - board.size), 1)
+    return board.snakes.get(target) or board.ladders.get(target) or target
+
+
+def fewest_rolls(board):
+    reached = {board.start}
+    for rolls in range(board.size + 1):
+        if board.size in reached:
+            return rolls
+        reached = {ladders_move(board, square, roll) for square in reached for roll in range(1, 7)}
+    return -1
+
+
+def expected_rolls(board, dice):
+    """The best of all policies, each solved densely."""
+    best = math.inf
+    for policy in itertools.product(dice, repeat=board.size):
+        chain = np.zeros((board.size + 1, board.size + 1))
+        for square, die in enumerate(policy):
+            for roll in die:
+                chain[square, ladders_move(board, square, roll)] += 1 / len(die)
+        reach = np.linalg.matrix_power(np.eye(board.size + 1) + chain, board.size + 1) > 0
+        if reach[reach[board.start], -1].all():
+            kept = np.flatnonzero(reach[board.start, :-1])
+            values = np.linalg.solve(np.eye(len(kept)) - chain[np.ix_(kept, kept)], np.ones(len(kept)))
+            best = min(best, dict(zip(kept, values, strict=True)).get(board.start, 0.0))
+    return best
+
+
+def check_snake_episode(env, choose, seed):
+    """Play one game beside the naive model and SnakeGame. Returns the moves made."""
+    game = env.unwrapped
+    shape = [env.spec.kwargs.get(key, usual) for key, usual in (("width", 10), ("height", 10), ("wrap", False))]
+    observation, info = env.reset(seed=seed)
+    foods, log, over = [game.position.food], [], False
+    while not over:
+        body, food, _ = game.position
+        outcomes = [snake_move(body, food, way, *shape) for way in range(4)]
+        alive = [not isinstance(each, str) for each in outcomes]
+        assert info["action_mask"].tolist() == (alive if any(alive) else [True] * 4)
+        way = choose(observation, info)
+        observation, _, terminated, truncated, info = env.step(way)
+        over = terminated or truncated
+        assert game.position.body == outcomes[way] if alive[way] else info["ending"] == outcomes[way]
+        assert info["food_eaten"] == len(game.position.body) - 1
+        assert env.observation_space.contains(observation)
+        if len(game.position.body) > len(body) and not over:
+            foods.append(game.position.food)
+            assert env.spec.kwargs.get("food") or foods[-1] not in game.position.body
+        log.append(("URDL"[way], info["food_eaten"] if alive[way] else -1))
+    judge = SnakeGame(*shape[:2], foods, shape[2])
+    assert [(move, judge.move(move)) for move, _ in log] == log
+    return len(log)
+
+
+def check_ladders_episode(env, choose, seed):
+    observation, info = env.reset(seed=seed)
+    board, moves, over = env.unwrapped.board, 0, False
+    dice = env.unwrapped._games.dice
+    square = board.start
+    while not over:
+        action = choose(observation, info)
+        observation, reward, terminated, truncated, info = env.step(action)
+        before, square = square, int(np.ravel(observation)[0])
+        assert square in {ladders_move(board, before, roll) for roll in dice[action]}
+        assert (reward, terminated, info["is_success"]) == (-1, square == board.size, square == board.size)
+        assert env.observation_space.contains(observation)
+        moves, over = moves + 1, terminated or truncated
+    return moves
+
+
+def snake(width, height, **kwargs):
+    return gym.make(SNAKE, width=width, height=height, **kwargs)
+
+
+def play(env, act, seed):
+    """A hand-written loop. Returns the moves made and the last info."""
+    observation, _ = env.reset(seed=seed)
+    for moves in itertools.count(1):
+        observation, _, terminated, truncated, info = env.step(act(observation))
+        if terminated or truncated:
+            return moves, info

@@ -1,0 +1,39 @@
+"""`make soak`: a million moves of each game beside the naive models, with bounds checks on."""
+
+import gymnasium as gym
+import naive
+import numpy as np
+import psutil
+
+import snake_agents
+from snake_env import Board
+
+MOVES, MAX_GROWTH_MB = 1_000_000, 10
+rng = np.random.default_rng(0)
+
+
+def snake_games():
+    """The planner makes long snakes, and a rare random move leaves it in strange positions."""
+    for width, height, wrap in (10, 10, False), (7, 5, False), (5, 7, True), (2, 9, True), (12, 12, False):
+        for view in "grid", "window", "planes", "features":
+            env = naive.snake(width, height, wrap=wrap, observation=view)
+            agent = snake_agents.load("planner", env)
+            yield env, lambda seen, info, a=agent: rng.integers(4) if rng.random() < 0.001 else a.predict(seen)[0]
+
+
+def ladders_games(env_id):
+    boards = [Board(60, {59: 2, 60: 31}, {1: 30, 30: 60}, 0, finish) for finish in ("exact", "bounce", "overshoot")]
+    for kwargs in [{}, {"size": 9}] if env_id == naive.RANDOM else [{}, *({"board": board} for board in boards)]:
+        env = gym.make(env_id, **kwargs)
+        yield env, lambda seen, info, n=env.action_space.n: rng.integers(n)
+
+
+for env_id in naive.IDS:
+    check = naive.check_snake_episode if env_id == naive.SNAKE else naive.check_ladders_episode
+    games, moves, memory = list(snake_games() if env_id == naive.SNAKE else ladders_games(env_id)), 0, []
+    for tenth in range(1, 11):
+        while moves < MOVES * tenth // 10:
+            moves += sum(check(env, choose, int(rng.integers(2**32))) for env, choose in games)
+        memory.append(psutil.Process().memory_info().rss / 2**20)
+    print(f"{env_id}: {moves:,} moves agree; MB after each tenth:", *(f"{each:.0f}" for each in memory), flush=True)
+    assert memory[-1] - memory[0] < MAX_GROWTH_MB

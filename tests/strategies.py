@@ -1,0 +1,19 @@
+from hypothesis import strategies as st
+
+from snake_env import Board
+
+
+@st.composite
+def boards(draw, max_size=40):
+    size = draw(st.integers(2, max_size))
+    jumps = draw(st.dictionaries(st.integers(1, size), st.integers(1, size), max_size=size))
+    return Board(
+        size,
+        {a: b for a, b in jumps.items() if b <= a},
+        {a: b for a, b in jumps.items() if b > a},
+        draw(st.integers(0, 1)),
+        draw(st.sampled_from(["exact", "bounce", "overshoot"])),
+    )
+
+
+dice = st.lists(st.lists(st.integers(0, 8), min_size=1, max_size=3), min_size=1, max_size=2)

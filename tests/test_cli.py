@@ -1,0 +1,76 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+
+
+@pytest.mark.parametrize("command", [[], ["train"], ["evaluate"], ["solve"], ["watch"], ["play"]])
+def test_help_shows_examples(command, cli):
+    assert "Examples:\n" in cli(*command, "--help")
+
+
+def test_solve_ladders(cli, tmp_path):
+    printed = cli("solve", "ladders", "--out", "board.png")
+    assert "roll 2: 26 -> 28, up a ladder to 84" in printed
+    assert "median 32, most likely 22" in printed
+    assert Image.open(tmp_path / "board.png").width > 500
+    found = json.loads(cli("solve", "ladders-dice", "--json"))
+    assert (found["fewest_rolls"], found["expected_rolls"]) == (7, pytest.approx(10.263889))
+    (tmp_path / "stuck.json").write_text("[[1, 1, -1], [1, 1, 1], [-1, 1, 1]]")
+    found = json.loads(cli("solve", "ladders", "--board", "stuck.json", "--json"))
+    assert (found["fewest_rolls"], found["expected_rolls"]) == (-1, None)
+    assert "Fewest rolls" in cli("solve", "ladders-random", "--seed", 3, "--env", "size=30")
+
+
+def test_solve_snake(cli):
+    assert json.loads(cli("solve", "snake", "--size", "3x3", "--json"))["expected_moves"] == pytest.approx(17.526538)
+    assert "no policy always wins" in cli("solve", "snake", "--size", "1x5")
+
+
+def test_watch_writes_every_move_to_a_gif(cli, tmp_path):
+    moves = int(cli("watch", "cycle", "--size", "4x4", "--out", "game.gif").removeprefix("win after ").split()[0])
+    assert Image.open(tmp_path / "game.gif").n_frames == moves + 1
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("dance", "No such command"),
+        ("train chess --out x", "chess"),
+        ("train snake", "--out"),
+        ("train snake --out x --size big", "'big'"),
+        ("train snake --out x --steps 0", "steps"),
+        ("train snake --out x --seed -1", "-1"),
+        ("train snake --out x --set speed=3", "'speed'"),
+        ("train snake --out x --set gamma=high", "'high'"),
+        ("train snake --out x --set network=graph", "ladders-random only"),
+        ("train snake --out x --env colour=red", "'colour'"),
+        ("train snake --out x --resume", "no run to resume"),
+        ("train snake --out x --seeds 9-0", "'9-0'"),
+        ("train snake --out x --seeds 0-999999999", "10,000"),
+        ("train snake --out x --start-from bfs", "no weights"),
+        ("train ladders --out x --size 6x6", "for snake"),
+        ("train ladders --out x --recipe snake-6x6", "is for snake"),
+        ("train ladders --out x --board none.json", "none.json"),
+        ("evaluate nobody", "'nobody'"),
+        ("evaluate bfs --episodes 0", "episodes"),
+        ("evaluate bfs --html no/where.html", "no such folder"),
+        ("evaluate optimal --size 6x6", "planner"),
+        ("solve snake", "use the planner"),
+        ("watch bfs --out x.mp4", ".gif"),
+        ("watch bfs", "--out"),
+        ("play snake", "watch AGENT --out"),
+    ],
+)
+def test_bad_input_gets_one_line_and_leaves_nothing(command, cause, cli, tmp_path):
+    assert cause in cli(*command.split(), fails=True)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_missing_extra_is_named():
+    code = "import sys; sys.modules['torch'] = None; from snake_agents._cli import main; sys.exit(main())"
+    done = subprocess.run([sys.executable, "-c", code, "train", "snake", "--out", "x"], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "[train]" in done.stderr

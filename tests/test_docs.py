@@ -1,0 +1,68 @@
+"""Runs the examples and the code in the docs."""
+
+import csv
+import re
+import runpy
+import shlex
+import sys
+from pathlib import Path
+
+import click
+import gymnasium as gym
+import naive
+import numpy as np
+import pytest
+
+from snake_agents._cli import cli
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+@pytest.fixture
+def example(monkeypatch, capsys):
+    def run(name, *arguments):
+        monkeypatch.setattr(sys, "argv", [name, *map(str, arguments)])
+        runpy.run_path(str(ROOT / "examples" / f"{name}.py"), run_name="__main__")
+        return capsys.readouterr().out
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "expected"),
+    [
+        ("random_play", [], r"ending: \w+"),
+        ("train_with_sb3", [4096], "PPO"),
+        ("score_your_own", [], "gave up a sure win"),
+        ("q_learning", [], r"10000 games.*exact score (0\.9|1\.0)"),
+        ("cleanrl_style_ppo", [150_000], r"ppo +0\.[6-9]"),
+    ],
+)
+def test_example(name, arguments, expected, example):
+    assert re.search(expected, example(name, *arguments))
+
+
+def test_grading_carries_on_past_a_bad_table(example, tmp_path):
+    np.save(tmp_path / "=1+1.npy", np.zeros((3, 3)))
+    (tmp_path / "empty.npy").touch()
+    np.save(tmp_path / "good.npy", gym.make(naive.DICE).unwrapped.optimal_values()[1])
+    rows = list(csv.DictReader(example("grade_q_tables", tmp_path).splitlines()))
+    graded = [(row["file"], row["score"], bool(row["error"])) for row in rows]
+    assert graded == [("'=1+1.npy", "", True), ("empty.npy", "", True), ("good.npy", "1.0000", False)]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_code_runs_its_commands_parse_and_its_links_lead_somewhere(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = page.read_text(encoding="utf-8")
+    exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), {})
+    for line in re.findall(r"^snake-env (.*)", text, re.MULTILINE):
+        name, *arguments = shlex.split(line, comments=True)
+        assert isinstance(cli.commands[name].make_context(name, arguments), click.Context)
+    for link in re.findall(r'(?:\]\(|src=")([^):#"]+)[)#"]', text):
+        assert (page.parent / link).exists(), link
+
+
+def test_the_readme_is_short():
+    assert len(PAGES[0].read_text(encoding="utf-8").splitlines()) < 120
