@@ -82,7 +82,7 @@ def test_nothing_returned_is_written_to_again(env_id):
 @pytest.mark.parametrize("mode", ["rgb_array", "human"])
 def test_a_copy_made_after_a_render_plays_on_identically_and_independently(env_id, duplicate, mode):
     env = gym.make(env_id, render_mode=mode)
-    env.unwrapped.metadata["render_fps"] = 0
+    env.unwrapped.metadata["render_fps"] = 1000
     rollout(env, 3, 2)
     env.render()
     twin = duplicate(env)

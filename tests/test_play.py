@@ -76,7 +76,8 @@ def test_real_key_presses(arguments, keys, verdict, screen, program):
             [program("xdotool"), *words], env=screen, check=True, timeout=120, capture_output=True, text=True
         )
 
-    code = "import faulthandler as f; f.dump_traceback_later(150, exit=True); from snake_agents._cli import main; exit(main())"
+    code = "import faulthandler; faulthandler.dump_traceback_later(150, exit=True)"
+    code += "; from snake_agents._cli import main; exit(main())"
     with subprocess.Popen(
         [sys.executable, "-c", code, "play", *arguments, "--fps", "1"], env=screen, stdout=subprocess.PIPE, text=True
     ) as game:

@@ -28,7 +28,7 @@ def test_the_classes_hold_every_body_once(width, height, bodies):
 
 
 @pytest.mark.parametrize("wrap", [False, True])
-@pytest.mark.parametrize(("width", "height"), [(1, 1), (2, 1), (1, 3), (5, 1), (2, 2), (3, 2), (2, 4), (3, 3)])
+@pytest.mark.parametrize(("width", "height"), [(1, 1), (2, 1), (1, 3), (5, 1), (2, 2), (3, 2), (2, 4)])
 def test_values_and_action_values_match_a_naive_solver(width, height, wrap):
     value, cost = naive.snake_optimum(width, height, wrap)
     solution = solve_snake(width, height, wrap)

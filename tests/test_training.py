@@ -117,7 +117,8 @@ def test_after_a_full_disk_the_last_checkpoint_opens_and_resumes(failing_write, 
 
 @pytest.mark.parametrize("interrupt", [False, *[True] * (os.name == "posix")])
 def test_after_a_kill_or_ctrl_c_training_goes_on(interrupt, cli, tmp_path):
-    start = "import signal, sys; signal.signal(2, signal.default_int_handler); from snake_agents._cli import main; sys.exit(main())"
+    start = "import signal, sys; signal.signal(2, signal.default_int_handler)"
+    start += "; from snake_agents._cli import main; sys.exit(main())"
     arguments = ["train", "ladders", "--out", "run", "--steps", "60000"]
     process = subprocess.Popen([sys.executable, "-c", start, *arguments], stderr=subprocess.PIPE, text=True)
     while process.poll() is None and not ((tmp_path / "run/run.json").exists() and about(tmp_path / "run")["steps"]):

@@ -17,7 +17,7 @@ import torch
 from snake_agents._baselines.planner import planner
 from snake_agents._baselines.planner.cover import Ground
 from snake_agents._baselines.planner.outlook import FEATURES, describe
-from snake_agents._baselines.planner.search import LONG_AGO
+from snake_agents._baselines.planner.play import lay_trail
 
 # (width, height, wrap): games in a round
 BOARDS = {
@@ -38,9 +38,7 @@ HIDDEN, DISCOUNT, LAMBDA, ROUNDS_KEPT, SEARCH_WIDTH = 96, 0.99, 0.5, 5, 8
 @numba.njit
 def describe_all(ground: Ground, bodies: np.ndarray, lengths: np.ndarray, trail: np.ndarray, out: np.ndarray) -> None:
     for i in range(len(out)):
-        trail[:] = LONG_AGO
-        for age in range(lengths[i]):
-            trail[bodies[i, age]] = -age
+        lay_trail(trail, bodies[i, : lengths[i]])
         describe(ground, trail, np.int64(bodies[i, 0]), 1 - lengths[i], out[i])
 
 

@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.sparse import linalg
 
 MAX_CROSSINGS = 150
-"""Jumps that pass over one square fill a factorisation in. Where there are more, the board mixes fast, which suits GMRES."""
+"""Jumps that pass over one square fill a factorisation in. With more, the board mixes fast, which suits GMRES."""
 _TOO_MANY = "games on this board take too many rolls (about 10**15 or more) to compute in double precision"
 
 

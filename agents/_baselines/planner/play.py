@@ -44,13 +44,18 @@ class Asked(NamedTuple):
 
 
 @routine
+def lay_trail(trail: np.ndarray, body: np.ndarray) -> None:
+    trail[:] = LONG_AGO
+    for age in range(len(body)):
+        trail[body[age]] = -age
+
+
+@routine
 def plant_root(ground: Ground, beam: Beam, memory: Memory, slot: int, body: np.ndarray, heading: int) -> None:
     """Make row 0 the position, with as much of the body as fits, from the head back, pinned in its cover."""
     root, trail, trial = beam.nodes[0], beam.trails[0], len(beam.nodes) - 2
     root.head, root.heading, root.since, root.spare, root.untidy = body[0], heading, 0, memory.minds[slot].spare, 0
-    trail[:] = LONG_AGO
-    for age in range(len(body)):
-        trail[body[age]] = -age
+    lay_trail(trail, body)
     copy(memory.links[slot], beam.links[0])
     for age in range(1, len(body)):
         way = 0
@@ -94,6 +99,7 @@ def plan(ground: Ground, beam: Beam, net: Net, memory: Memory, asked: Asked, k: 
 def rank_by_room(ground: Ground, beam: Beam, goal: Goal, body: np.ndarray, costs: np.ndarray) -> None:
     """With no safe plan, prefer the move that keeps the most cells in reach, and then the one nearer the food."""
     arrival, queue, trail = ground.marks, ground.queue, beam.trails[0]
+    lay_trail(trail, body)
     for way in range(4):
         first = ground.neighbours[body[0], way]
         if first == ground.cells or not can_enter(trail, goal, first, 1):
