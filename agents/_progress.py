@@ -20,14 +20,19 @@ def progress_bars(show: bool, keep: bool = False) -> Iterator[Callable[..., Call
         TextColumn("{task.fields[note]}", markup=False),
     )
     hidden = not show or not (keep or console.is_terminal or console.is_jupyter)
-    with Progress(*columns, console=console, transient=not keep, disable=hidden) as bars:
+    bars = Progress(*columns, console=console, transient=not keep, disable=hidden)
 
-        def bar(label: str, total: int | None = None) -> Callable[..., None]:
-            task = bars.add_task(label, total=total, note="")
+    def bar(label: str, total: int | None = None) -> Callable[..., None]:
+        bars.start()  # Only now, so that an error before any work is the only line printed.
+        task = bars.add_task(label, total=total, note="")
 
-            def tick(done: int, total: int | None = None, **fields: Any) -> None:
-                bars.update(task, completed=done, total=total, **fields)
+        def tick(done: int, total: int | None = None, **fields: Any) -> None:
+            bars.update(task, completed=done, total=total, **fields)
 
-            return tick
+        return tick
 
+    try:
         yield bar
+    finally:
+        if bars.tasks:
+            bars.stop()

@@ -17,6 +17,7 @@ class Recipe:
     algorithm: str = "maskable-ppo"
     steps: int = 2_000_000
     imitation_steps: int = 0
+    careful_steps: int = 0
     network: str = "mlp"
     layers: tuple[int, ...] = (128, 128)
     street_prior: float = 0.0
@@ -27,6 +28,8 @@ class Recipe:
     learning_rate: float = 1.5e-3
     imitation_rate: float = 2e-3
     imitation_epochs: int = 2
+    careful_rate: float = 2e-4
+    caution: float = 6.0
     gamma: float = 0.99
     gae_lambda: float = 0.9
     entropy: float = 0.005
@@ -53,6 +56,7 @@ class Recipe:
             object.__setattr__(self, name, value)
         if self.imitation_steps and self.algorithm != "maskable-ppo":
             raise ValueError(f"imitation_steps go before maskable-ppo, not {self.algorithm}; set them to 0")
+        whole("imitation_steps + careful_steps", self.imitation_steps + self.careful_steps, 0, self.steps)
         whole("games × rollout", self.games * self.rollout, 2, 2**22)
 
     def changed(self, changes: dict[str, Any]) -> "Recipe":
@@ -73,6 +77,9 @@ FIELDS = [field.name for field in fields(Recipe)]
 _RANGES: dict[str, tuple[float, float]] = {
     "steps": (1, 10**12),
     "imitation_steps": (0, 10**12),
+    "careful_steps": (0, 10**12),
+    "careful_rate": (0.0, 1.0),
+    "caution": (0.0, 1000.0),
     "games": (1, 2**16),
     "rollout": (1, 2**16),
     "batch": (2, 2**20),

@@ -11,14 +11,16 @@ from jumanji.wrappers import VmapAutoResetWrapper
 from timing import Trial
 
 
-def jumanji_batch(count: int, steps: int = 20) -> Trial:
-    """Snake-v1 under `jit` and `scan`. Each step's observation is carried, so that XLA must write it."""
+def jumanji_batch(count: int, steps: int, use: str) -> Trial:
+    """Snake-v1 under `jit` and `scan`. XLA drops an unused observation, so each is carried on or summed."""
     env = VmapAutoResetWrapper(Snake(num_rows=12, num_cols=12))
     state, first = jax.jit(env.reset)(jax.random.split(jax.random.PRNGKey(0), count))
     actions = jax.numpy.asarray(np.random.default_rng(0).integers(4, size=(steps, count), dtype=np.int32))
 
     def step(carry: Any, action: Any) -> Any:
         state, timestep = env.step(carry[0], action)
+        if use == "sum":
+            return (state, carry[1]), (timestep.reward, timestep.observation.grid.sum())
         return (state, timestep.observation.grid), (timestep.reward, carry[1][0, 0, 0, 0])
 
     run = jax.jit(lambda carry: jax.lax.scan(step, carry, actions))

@@ -81,7 +81,7 @@ def test_real_key_presses(arguments, keys, verdict, screen, program):
     with subprocess.Popen(
         [sys.executable, "-c", code, "play", *arguments, "--fps", "1"], env=screen, stdout=subprocess.PIPE, text=True
     ) as game:
-        window = xdotool("search", "--sync", "--onlyvisible", "--name", arguments[0]).stdout.split()[0]
+        window = xdotool("search", "--sync", "--onlyvisible", "--pid", str(game.pid)).stdout.split()[0]
         xdotool("windowfocus", "--sync", window)
         xdotool("key", "--delay", "60", *keys.split())
         assert game.stdout.readline().startswith(verdict)

@@ -27,6 +27,8 @@ def check_fits(recipe: Recipe, games: Games) -> None:
     view = games.kwargs.get("observation"), games.kwargs.get("actions")
     if recipe.street_prior and (view != ("window", "two-way") or recipe.network != "mlp"):
         raise ValueError('street_prior needs the mlp, observation="window" and actions="two-way"; set it to 0')
+    if recipe.careful_steps and "death_reward" not in games.kwargs:
+        raise ValueError("careful_steps are for snake, the only game that can be lost")
     inputs = spaces.flatdim(games.observation_space)
     if inputs * max(*recipe.layers[:1], recipe.batch, recipe.games) > MAX_NUMBERS:
         raise ValueError(f"{inputs:,} inputs are too many: a layer or a batch holds {MAX_NUMBERS:,} numbers at most")

@@ -30,7 +30,7 @@ class Actor:
         """Calls a plain function on each game still being played. The others repeat their last action."""
         if self.single:
             return self.agent(observation)
-        for i in np.flatnonzero(playing):
+        for i in np.flatnonzero(playing).tolist():
             self.last[i] = self.agent(_row(observation, i))
         return np.array(self.last)
 

@@ -36,16 +36,20 @@ def torch_for_training(threads: int) -> Iterator[None]:
 
 
 class Learner:
+    """A run has up to three stages: imitation, rewards, and a careful one in which death costs more."""
+
     def __init__(self, games: Games, recipe: Recipe, seed: int, done: int = 0, env: VecEnv | None = None) -> None:
-        self.recipe = recipe
+        self.recipe, self._seed, self._learning_rate = recipe, seed, recipe.learning_rate
         self.env: Any = env or BatchVecEnv(games.env_id, recipe.games, **games.kwargs)
-        # Hashed, so that runs with neighbouring seeds share no games. Scorecards use seeds from 2**62 up.
-        mixed = int(np.random.SeedSequence([seed, done]).generate_state(1)[0])
-        self._learning_rate = recipe.learning_rate
-        self.model = build_model(recipe, games, self.env, mixed, lambda _: self._learning_rate)
+        self.model = build_model(recipe, games, self.env, self._seed_at(done), lambda _: self._learning_rate)
         self.model.num_timesteps = done
         self.model.set_logger(Logger(None, []))
         self._imitation = recipe.steps if recipe.algorithm == "imitate" else recipe.imitation_steps
+        self._careful = False
+
+    def _seed_at(self, done: int) -> int:
+        """Hashed, so that runs with neighbouring seeds share no games. Scorecards use seeds from 2**62 up."""
+        return int(np.random.SeedSequence([self._seed, done]).generate_state(1)[0])
 
     @property
     def done(self) -> int:
@@ -55,14 +59,29 @@ class Learner:
     def imitating(self) -> bool:
         return self.done < self._imitation
 
+    def _stage(self) -> tuple[int, int, float]:
+        """Where the present stage begins and ends, and its first learning rate."""
+        recipe, careful_from = self.recipe, self.recipe.steps - self.recipe.careful_steps
+        if self.imitating:
+            return 0, self._imitation, recipe.imitation_rate
+        if self.done < careful_from:
+            return self._imitation, careful_from, recipe.learning_rate
+        if not self._careful:
+            # With other rewards, the games under way and the optimizer's averages no longer apply.
+            self._careful, self.model._last_obs = True, None
+            self.env._batch._games.world.setup.death_reward *= recipe.caution
+            self.model.policy.optimizer.state.clear()
+            self.model.set_random_seed(self._seed_at(self.done))
+        return careful_from, recipe.steps, recipe.careful_rate
+
     def learn(self, until: int, teacher: Callable[[], np.ndarray] | None, tick: Callable[[int], None]) -> None:
         """Train to at least `until` steps. Rates fall to zero in a straight line over each stage."""
         recipe, model = self.recipe, self.model
         while self.done < until:
-            first, last = (0, self._imitation) if self.imitating else (self._imitation, recipe.steps)
+            first, last, rate = self._stage()
             left = 1 - (self.done - first) / (last - first)
-            self._learning_rate = left * (recipe.imitation_rate if self.imitating else recipe.learning_rate)
-            model.ent_coef, model.teacher = left * recipe.entropy, teacher if self.imitating else None
+            self._learning_rate, model.ent_coef = left * rate, 0.0 if self._careful else left * recipe.entropy
+            model.teacher = teacher if self.imitating else None
             model.n_epochs = recipe.imitation_epochs if self.imitating else recipe.epochs
             model.exploration_schedule = ConstantSchedule(max(recipe.exploration, 1 - 3 * (1 - left)))
             model.learn(recipe.games * recipe.rollout, reset_num_timesteps=False, log_interval=None)

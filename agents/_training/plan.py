@@ -30,9 +30,10 @@ def new_run(
             algorithm = changes.get("algorithm", "dqn" if source.recipe.algorithm == "dqn" else "maskable-ppo")
             recipe = tuned(game, {**kwargs, **env_kwargs, **shown}, algorithm)[1].changed({"algorithm": algorithm})
         recipe = recipe.changed({key: getattr(source.recipe, key) for key in ("network", "layers", "street_prior")})
-    if "steps" in changes and "imitation_steps" not in changes:  # Both stages keep their shares.
-        share = recipe.imitation_steps / recipe.steps
-        changes = {**changes, "imitation_steps": int(share * whole("steps", changes["steps"], 1, 10**12))}
+    if "steps" in changes:  # The stages keep their shares.
+        steps = whole("steps", changes["steps"], 1, 10**12)
+        stages = {key: getattr(recipe, key) * steps // recipe.steps for key in ("imitation_steps", "careful_steps")}
+        changes = stages | changes
     run = Run(make_games(game, {**kwargs, **env_kwargs}), recipe.changed(changes), whole("seed", seed, 0, 2**63))
     check_scorable(run.games)
     if source is not None and start_from is not None:

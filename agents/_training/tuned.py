@@ -12,7 +12,22 @@ Tuning = tuple[dict[str, Any], Recipe]
 
 _STREET_VIEW = {"observation": "window", "food_reward": 0.15, "death_reward": -2.0, "win_reward": 2.0}
 _DQN = {"algorithm": "dqn", "games": 64, "rollout": 4, "epochs": 2, "batch": 256, "max_grad_norm": 10.0}
-_GRAPH = Recipe(network="graph", layers=(8, 24), games=128, rollout=16, batch=128, value_weight=0.0, gamma=0.95)
+_GRAPH = Recipe(
+    algorithm="imitate",
+    steps=60_000,
+    network="graph",
+    layers=(8, 12),
+    games=128,
+    rollout=16,
+    batch=128,
+    imitation_rate=0.01,
+    imitation_epochs=1,
+    learning_rate=0.01,
+    gamma=0.95,
+    value_weight=0.0,
+    checkpoints=10,
+    check_games=300,
+)
 
 NAMED: dict[str, tuple[str, dict[str, Any], Recipe]] = {
     "snake-6x6": (
@@ -31,9 +46,9 @@ NAMED: dict[str, tuple[str, dict[str, Any], Recipe]] = {
     "snake-10x10": (
         "snake",
         {**_STREET_VIEW, "width": 10, "height": 10, "actions": "two-way"},
-        Recipe(steps=180_000_000, layers=(192, 128), street_prior=20, games=512, gamma=0.995),
+        Recipe(steps=200_000_000, careful_steps=20_000_000, layers=(192, 128), street_prior=20, games=512, gamma=0.995),
     ),
-    "ladders-random": ("ladders-random", {}, _GRAPH.changed({"algorithm": "imitate", "steps": 300_000})),
+    "ladders-random": ("ladders-random", {}, _GRAPH),
 }
 
 
@@ -58,7 +73,7 @@ def _for_snake(games: SnakeGames) -> Tuning:
 def _for_ladders(games: Games, algorithm: str | None) -> Recipe:
     game = NAMES[games.env_id]
     if game == "ladders-random":
-        return NAMED[game][2].changed({} if algorithm in (None, "imitate") else {"value_weight": 0.02})
+        return _GRAPH.changed({} if algorithm in (None, "imitate") else {"value_weight": 0.02, "steps": 300_000})
     scale = min(max(games.world.setup.end // 100, 1), 20)
     table = Recipe(network="table", gamma=1.0, checkpoints=10)
     if algorithm == "dqn" or (game == "ladders" and algorithm is None):

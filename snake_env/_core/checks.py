@@ -2,7 +2,6 @@
 
 import importlib
 import math
-import numbers
 import operator
 import reprlib
 from collections.abc import Collection, Iterable, Mapping
@@ -29,9 +28,9 @@ def whole(name: str, value: Any, low: int, high: float = math.inf) -> int:
 
 
 def real(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
-    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+    if isinstance(value, bool) or not isinstance(value, int | float | np.integer | np.floating):
         raise TypeError(f"{name} must be a number, not {brief(value)}")
-    if not -1e300 < float(min(max(value, -1e300), 1e300)) < 1e300:
+    if not abs(value if isinstance(value, int) else float(value)) < 1e300:
         raise ValueError(f"{name} must be finite, not {brief(value)}")
     if not low <= float(value) <= high:
         raise ValueError(f"{name} must be from {low:g} to {high:g}, not {value}")

@@ -8,13 +8,18 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+import numpy as np
 from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+# Casts for compiled code, whose results stand wherever an int does.
+uint32: Any = np.uint32
+int64: Any = np.int64
+
 # Compiled code allocates nothing, so it can do without reference counts, which would cost more
 # than a move does. Callers pass every array in.
-_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 
 
 def rule(function: F) -> F:
@@ -35,7 +40,7 @@ def kernel(function: F, variant: str = "", **options: bool) -> F:
     """
     package = function.__module__.partition(".")[0]
     function.__qualname__ += f"_{variant}_{_digest('snake_env')}{_digest(package)}"
-    chosen = {"nogil": True, **_OPTIONS, **options}
+    chosen: dict[str, Any] = {"nogil": True, **_OPTIONS, **options}
     try:
         return numba.njit(cache=True, **chosen)(function)
     except RuntimeError:  # No cache folder is writable.

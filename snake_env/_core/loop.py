@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from snake_env._core.compile import kernel, rule
+from snake_env._core.compile import kernel, rule, uint32
 from snake_env._core.handle import handle_kernel
 from snake_env._core.threads import build_crew
 
@@ -91,7 +91,7 @@ def build(begin: Callable, play: Callable, allow: Callable, show: Callable) -> K
         if bad:
             return False
         for k in range(first, last):
-            i = np.uint32(k)  # Numba spends instructions on any index that might be negative.
+            i = uint32(k)  # Numba spends instructions on any index that might be negative.
             game = world.games[i]
             if game.over:
                 _open(game)
@@ -105,13 +105,13 @@ def build(begin: Callable, play: Callable, allow: Callable, show: Callable) -> K
             out.truncated[i] = (ending >= STARVED) | timed_out
             _report(game, out, i)
         for k in range(first, last):
-            allow(world, np.uint32(k), out.mask)
-            show(world, np.uint32(k), out.observation)
+            allow(world, uint32(k), out.mask)
+            show(world, uint32(k), out.observation)
         return True
 
     def step_one(handle: Any, action: int) -> tuple[float, int, int]:
         """Make a move in the only game, or restart it if `action` is RESTART."""
-        (world, observation, mask), i, reward = handle.contents, np.uint32(0), 0.0
+        (world, observation, mask), i, reward = handle.contents, uint32(0), 0.0
         game = world.games[i]
         if action == RESTART:
             _open(game)
@@ -126,7 +126,7 @@ def build(begin: Callable, play: Callable, allow: Callable, show: Callable) -> K
     def restart(world: Any, chosen: np.ndarray, out: Outcome) -> None:
         """Restart the chosen games, and describe all of them."""
         for k in range(len(chosen)):
-            i = np.uint32(k)
+            i = uint32(k)
             if chosen[i]:
                 _open(world.games[i])
                 begin(world, i)
@@ -137,9 +137,9 @@ def build(begin: Callable, play: Callable, allow: Callable, show: Callable) -> K
     def look(world: Any, observation: np.ndarray, mask: np.ndarray) -> None:
         """Write the masks, and as many observations as there is room for."""
         for i in range(len(mask)):
-            allow(world, np.uint32(i), mask)
+            allow(world, uint32(i), mask)
         for i in range(len(observation)):
-            show(world, np.uint32(i), observation)
+            show(world, uint32(i), observation)
 
     name = show.__name__
     return Kernels(

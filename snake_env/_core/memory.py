@@ -6,8 +6,7 @@ from numba.core import cgutils, types
 from numba.extending import intrinsic
 
 
-@intrinsic
-def copy_row(typing: Any, source: Any, row: Any, target: Any, target_row: Any) -> Any:
+def _copy_row(typing: Any, source: Any, row: Any, target: Any, target_row: Any) -> Any:
     """copy_row(source, i, target, j) fills target[j] from the start of source[i], which is at least as long."""
     if not (source.dtype == target.dtype and source.layout == target.layout == "C"):
         return None
@@ -22,3 +21,6 @@ def copy_row(typing: Any, source: Any, row: Any, target: Any, target_row: Any) -
         return context.get_dummy_value()
 
     return types.void(source, types.intp, target, types.intp), generate
+
+
+copy_row: Any = intrinsic(_copy_row)

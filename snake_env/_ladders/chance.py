@@ -130,7 +130,7 @@ class GameLength:
     def most_likely(self) -> int | None:
         """The most likely length; None if no game ends."""
         self.within(0)
-        peak = max(np.diff(self._done, prepend=0))
+        peak = float(np.diff(self._done, prepend=0).max())
         while self._to_come > peak and self._extend():
             peak = max(peak, self._done[-1] - self._done[-2])
         return int(np.argmax(np.diff(self._done, prepend=0) >= peak * (1 - 1e-12))) if peak > 0 else None

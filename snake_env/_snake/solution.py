@@ -55,7 +55,7 @@ class SnakeSolution:
 
     def _costs(self, snakes: Snakes) -> np.ndarray:
         width, height, _ = self._board
-        if not self.has_policy:
+        if not self.has_policy or self._found is None:
             raise ValueError(
                 f"the policy table of {width}x{height} is not shipped; use planner, "
                 f"or build it with: snake-env solve snake --size {width}x{height} --large"

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from snake_agents._baselines.hamilton import NO_SPARE
-from snake_env._core.compile import routine, rule
+from snake_env._core.compile import int64, routine, rule
 from snake_env._snake.bodies import BIT_COUNT
 from snake_env._snake.rules import DOWN, RIGHT, UP
 
@@ -59,7 +59,7 @@ def is_pinned(trail: np.ndarray, since: int, cell: int, other: int) -> bool:
 
 @rule
 def excess(links: np.ndarray, spare: int, cell: int) -> int:
-    return np.int64(BIT_COUNT[links[cell]]) - (0 if cell == spare else 2)
+    return int64(BIT_COUNT[links[cell]]) - (0 if cell == spare else 2)
 
 
 @routine
@@ -153,9 +153,9 @@ def flip(ground: Ground, links: np.ndarray, trail: np.ndarray, since: int, cell:
     ahead = ground.neighbours[cell, along]
     if is_pinned(trail, since, cell, ahead) or is_pinned(trail, since, beside, ground.neighbours[beside, along]):
         return False
-    for corner, direction in (np.int64(cell), along), (np.int64(beside), along):
+    for corner, direction in (int64(cell), along), (int64(beside), along):
         toggle(ground, links, corner, direction)
-    for corner, direction in (np.int64(cell), across), (np.int64(ahead), across):
+    for corner, direction in (int64(cell), across), (int64(ahead), across):
         toggle(ground, links, corner, direction)
     return True
 
@@ -213,7 +213,7 @@ def is_safe(ground: Ground, links: np.ndarray, trail: np.ndarray, node: Any) -> 
 def leads_round(ground: Ground, links: np.ndarray, trail: np.ndarray, node: Any, cell: int) -> bool:
     order, place = ground.queue, ground.marks
     place[: ground.cells], place[ground.cells] = -1, 0
-    order[0], place[node.head], behind, due = node.head, 0, np.int64(node.head), node.since
+    order[0], place[node.head], behind, due = node.head, 0, int64(node.head), node.since
     for k in range(1, ground.cells - (node.spare != NO_SPARE)):
         if place[cell] >= 0 or cell == node.spare:
             return False

@@ -1,0 +1,100 @@
+"""Ours against the peers, taking turns in one run. Prints the table of docs/speed.md, and draws its chart."""
+
+import platform
+from pathlib import Path
+
+import gymnasium as gym
+import numpy as np
+from matplotlib.figure import Figure
+from peers import jumanji_batch, pypi_snake
+from timing import SNAKE, Trial, alternate, random_batch, random_single, rate
+
+import snake_agents
+
+TWELVE = {"width": 12, "height": 12}
+LADDERS = {
+    "ladders": "snake_env/SnakesAndLadders-v0",
+    "ladders-random": "snake_env/SnakesAndLaddersRandom-v0",
+    "ladders-dice": "snake_env/SnakesAndLaddersDice-v0",
+}
+
+
+def long_snakes(count: int = 1024, recorded: int = 64, steps: int = 1500) -> Trial:
+    """The planner's moves, recorded once and played back from the same seeds."""
+    source, actions = gym.make_vec(SNAKE, recorded, **TWELVE), []
+    planner, (observation, _) = snake_agents.load("planner", source), source.reset(seed=0)
+    for _ in range(steps):
+        actions.append(planner.predict(observation)[0])
+        observation = source.step(actions[-1])[0]
+    order = np.random.default_rng(0).integers(recorded, size=count)
+    env, tiled, seeds = gym.make_vec(SNAKE, count, **TWELVE), [each[order] for each in actions], order.tolist()
+
+    def trial() -> int:
+        env.reset(seed=seeds)
+        for each in tiled:
+            env.step(each)
+        return steps * count
+
+    return trial
+
+
+def fresh_array(count: int) -> Trial:
+    def trial() -> int:
+        for _ in range(100):
+            np.empty((count, 144), np.uint8).fill(1)
+        return 100 * count
+
+    return trial
+
+
+def row(work: str, against: str, ours: Trial, theirs: Trial) -> tuple[float, float]:
+    a, b = alternate({"ours": ours, "theirs": theirs}, rounds=9).values()
+    low, middle, high = np.percentile(a / b, [0, 50, 100])
+    rates = np.median(a) / 1e6, np.median(b) / 1e6
+    print(
+        f"| {work} | {rates[0]:.3g} | {against} | {rates[1]:.3g} | {middle:.3g}× ({low:.3g} to {high:.3g}) |",
+        flush=True,
+    )
+    return rates
+
+
+def chart(panels: dict[str, dict[str, float]]) -> None:
+    figure = Figure((8, 1.9), layout="constrained")
+    for axes, (title, rates) in zip(figure.subplots(1, len(panels)), panels.items(), strict=True):
+        bars = axes.barh(list(rates), list(rates.values()), 0.6, color=["#0062a8", "#d55400"])
+        axes.bar_label(bars, fmt="{:.3g}", padding=3)
+        axes.set(title=title, xlabel="million steps a second", xlim=(0, 1.25 * max(rates.values())), ylim=(1.6, -0.6))
+        axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(Path(__file__).parent.parent / "docs" / "images" / "speed.png", dpi=110)
+
+
+def main() -> None:
+    modes = {(steps, use): jumanji_batch(1024, steps, use) for steps in (10, 100) for use in ("carry", "sum")}
+    speeds = {mode: (trial(), rate(trial, 1))[1] for mode, trial in modes.items()}
+    print(platform.platform(), "\nJumanji's modes:", {mode: round(speed) for mode, speed in speeds.items()})
+    jumanji, peer = modes[max(speeds, key=speeds.get)], "gymnasium-snake-game"
+
+    print("| Work | M steps/s | Against | M steps/s | Ratio (range) |\n|---|---|---|---|---|")
+    batch = row("Snake, 1,024 games", "Jumanji", random_batch(SNAKE, 1024, **TWELVE), jumanji)
+    row("the same, long snakes", "Jumanji, random play", long_snakes(), jumanji)
+    planes = random_batch(SNAKE, 1024, observation="planes", **TWELVE)
+    row("the same, four float32 planes", "Jumanji", planes, jumanji)
+    row("Snake, 4,096 games", "filling a fresh array", random_batch(SNAKE, 4096, **TWELVE), fresh_array(4096))
+    ours, theirs = gym.make(SNAKE, **TWELVE), pypi_snake()
+    single = row("one game, unwrapped", peer, random_single(ours.unwrapped), random_single(theirs.unwrapped))
+    row("one game, wrapped", peer, random_single(ours), random_single(theirs))
+    for name, env_id in LADDERS.items():
+        sync = random_batch(env_id, 1024, 20, vectorization_mode="sync")
+        row(f"{name}, 1,024 games", '"sync" mode', random_batch(env_id, 1024), sync)
+    one, two = (random_batch(SNAKE, 16_384, threads=threads, **TWELVE) for threads in (1, 2))
+    row("Snake, 16,384 games, two threads", "one thread", two, one)
+    chart(
+        {
+            "Snake 12 × 12, 1,024 games": dict(zip(("ours", "Jumanji"), batch, strict=True)),
+            "One game": dict(zip(("ours", "gymnasium-\nsnake-game"), single, strict=True)),
+        }
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,84 @@
+"""What has been released must not change. If a test here fails, mend the code, never the stored files.
+
+A change to rules, spaces, rewards or seeding is a new id, with a playthrough of its own.
+"""
+
+import json
+from pathlib import Path
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+import snake_agents
+import snake_env
+
+RELEASED = Path(__file__).parent / "released"
+PLAYTHROUGHS = [json.loads(line) for line in (RELEASED / "playthroughs.jsonl").read_text().splitlines()]
+
+
+def playthrough(env_id, kwargs, seed, actions):
+    def plain(observation, *rest):
+        *flags, info = rest
+        return [
+            np.round(np.float64(observation), 4).tolist(),
+            *flags,
+            {k: np.asarray(v).tolist() for k, v in info.items()},
+        ]
+
+    env = gym.make(env_id, **kwargs)
+    log = [plain(*env.reset(seed=seed))]
+    for action in actions:
+        log.append(plain(*env.step(action)))
+        if log[-1][2] or log[-1][3]:
+            log.append(plain(*env.reset()))
+    space = env.observation_space
+    bounds = [float(np.min(space.low)), float(np.max(space.high))] if space.shape else int(space.n)
+    return {"spaces": [str(space.dtype), bounds, int(env.action_space.n)], "log": log}
+
+
+@pytest.mark.parametrize("stored", PLAYTHROUGHS, ids=lambda stored: stored["given"][0])
+def test_a_stored_playthrough_plays_the_same(stored):
+    assert playthrough(*stored["given"]) == stored["expected"]
+
+
+def test_every_id_has_a_playthrough():
+    assert {stored["given"][0] for stored in PLAYTHROUGHS} == {key for key in gym.registry if "snake_env/" in key}
+
+
+def test_a_stored_run_opens_and_earns_its_stored_scorecard():
+    stored, agent = snake_agents.Scorecard.load(RELEASED / "scorecard-v1.json"), snake_agents.load(RELEASED / "run-v1")
+    card = snake_agents.evaluate(agent, agent.env, stored.episodes, stored.seed)
+    assert (card.endings, card.mean_moves, card.replays[0]["actions"]) == (
+        stored.endings,
+        stored.mean_moves,
+        stored.replays[0]["actions"],
+    )
+    assert stored.to_dict() == json.loads((RELEASED / "scorecard-v1.json").read_text())
+
+
+def test_a_stored_run_resumes(tmp_path):
+    for path in (RELEASED / "run-v1").iterdir():
+        (tmp_path / path.name).write_bytes(path.read_bytes())
+    snake_agents.train("snake", tmp_path, resume=True)
+    found = json.loads((tmp_path / "run.json").read_text())
+    assert found["steps"] == found["recipe"]["steps"]
+
+
+def test_a_stored_board_opens():
+    assert snake_env.Board.load(RELEASED / "board-v1.json") == snake_env.Board(30, {27: 1}, {3: 22}, 0, "bounce")
+
+
+@pytest.mark.parametrize(("name", "least"), [("snake-6x6", 0.9), ("snake-10x10", 0.92), ("ladders-random", 0.95)])
+def test_a_shipped_agent_loads_and_plays_well(name, least):
+    agent = snake_agents.load(name)
+    assert snake_agents.evaluate(agent, agent.env, 40 if name == "snake-10x10" else 200).score >= least
+    assert sum(path.stat().st_size for path in (Path(snake_agents.__file__).parent / "shipped" / name).iterdir()) < 5e6
+
+
+def test_the_public_names():
+    assert {"Board", "SnakeGame", "expected_rolls", "fewest_rolls", "snakes_and_ladders", "solve_snake"} <= {
+        *snake_env.__all__
+    }
+    for package in snake_env, snake_agents:
+        assert all(callable(getattr(package, name)) for name in package.__all__)
