@@ -28,8 +28,9 @@ class Recipe:
     learning_rate: float = 1.5e-3
     imitation_rate: float = 2e-3
     imitation_epochs: int = 2
-    careful_rate: float = 2e-4
+    careful_rate: float = 1e-4
     caution: float = 6.0
+    careful_prior: float = 40.0
     gamma: float = 0.99
     gae_lambda: float = 0.9
     entropy: float = 0.005
@@ -80,6 +81,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     "careful_steps": (0, 10**12),
     "careful_rate": (0.0, 1.0),
     "caution": (0.0, 1000.0),
+    "careful_prior": (0.0, 1000.0),
     "games": (1, 2**16),
     "rollout": (1, 2**16),
     "batch": (2, 2**20),

@@ -1,6 +1,7 @@
 """A scorecard in words and as a table. The terminal, notebooks and the report all show these."""
 
 import io
+import math
 from typing import Any
 
 from rich.box import SIMPLE_HEAD
@@ -29,13 +30,13 @@ def columns(card: Any) -> list[str]:
 
 def shown(key: str, value: float | None) -> str:
     if key == "win_rate" and value and 0.9995 <= value < 1:
-        return ">99.9%"
+        return f"{math.floor(value * 1e4) / 1e4:.2%}"  # Rounding must not hide a lost game.
     return "–" if value is None else format(value, FORMS[key])
 
 
 def interval(card: Any, key: str) -> str:
     ends = card.intervals.get(key)
-    return " to ".join(shown(key, end) for end in ends) if ends and card.episodes else ""
+    return "–".join(shown(key, end) for end in ends) if ends and card.episodes else ""
 
 
 def title(card: Any) -> str:
@@ -122,7 +123,7 @@ def comparison(summary: dict[str, dict[str, Any]], cards: list[Any]) -> Group:
         each.add_row(Text(printable(card.agent)), *(shown(key, getattr(card, key)) for key in keys))
     groups = new_table(["runs", "interquartile mean score", "95% interval"])
     for name, found in summary.items():
-        ends = " to ".join(shown("score", end) for end in found["interval"] or ())
+        ends = "–".join(shown("score", end) for end in found["interval"] or ())
         groups.add_row(Text(printable(name)), str(found["runs"]), shown("score", found["iqm"]), ends or "–")
     warnings = [Text(printable(f"Warning: {card.agent}: {each}"), "yellow") for card in cards for each in card.warnings]
     return Group(Text(title(cards[0]), "bold"), each, groups, *warnings)

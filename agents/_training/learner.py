@@ -72,6 +72,10 @@ class Learner:
             self.env._batch._games.world.setup.death_reward *= recipe.caution
             self.model.policy.optimizer.state.clear()
             self.model.set_random_seed(self._seed_at(self.done))
+            if (
+                recipe.street_prior and self.done - careful_from < recipe.games * recipe.rollout
+            ):  # Not again on a resume.
+                self.model.policy.action_net.weight.data[2:, -1] -= recipe.careful_prior
         return careful_from, recipe.steps, recipe.careful_rate
 
     def learn(self, until: int, teacher: Callable[[], np.ndarray] | None, tick: Callable[[int], None]) -> None:
