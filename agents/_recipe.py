@@ -29,8 +29,8 @@ class Recipe:
     imitation_rate: float = 2e-3
     imitation_epochs: int = 2
     careful_rate: float = 1e-4
-    caution: float = 6.0
-    careful_prior: float = 40.0
+    caution: float = 10.0
+    careful_prior: float = 60.0
     gamma: float = 0.99
     gae_lambda: float = 0.9
     entropy: float = 0.005

@@ -46,7 +46,7 @@ NAMED: dict[str, tuple[str, dict[str, Any], Recipe]] = {
     "snake-10x10": (
         "snake",
         {**_STREET_VIEW, "width": 10, "height": 10, "actions": "two-way"},
-        Recipe(steps=200_000_000, careful_steps=20_000_000, layers=(192, 128), street_prior=20, games=512, gamma=0.995),
+        Recipe(steps=198_000_000, careful_steps=18_000_000, layers=(192, 128), street_prior=20, games=512, gamma=0.995),
     ),
     "ladders-random": ("ladders-random", {}, _GRAPH),
 }
