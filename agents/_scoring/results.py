@@ -56,7 +56,7 @@ class Batch:
         """Move the games in `slots`, and return those of them that go on."""
         games, actions = self.games, np.zeros(self.games.count, np.int64)
         actions[slots] = chosen
-        if not games.kernels.step(games.world, actions, -1, self._out, 0, games.count):
+        if not games.kernels.step(games.world, actions, -1, self._out):
             raise ValueError("a recorded action does not belong to this game")
         before, after = self._last[slots], games.world.games[slots]
         if self._is_snake:

@@ -14,7 +14,6 @@ from stable_baselines3.common.vec_env import VecEnv
 
 from snake_agents._recipe import Recipe
 from snake_agents._training.models import build_model
-from snake_agents._training.traps import trap_finder
 from snake_agents._vec_env import BatchVecEnv
 from snake_env._core.games import Games
 
@@ -72,7 +71,6 @@ class Learner:
             # With other rewards, the games under way and the optimizer's averages no longer apply.
             self._careful, self.model._last_obs = True, None
             self.env._batch._games.world.setup.death_reward *= recipe.caution
-            self.model.traps = trap_finder(self.env._batch._games)
             self.model.policy.optimizer.state.clear()
             self.model.max_grad_norm = math.inf  # Clipping would shrink just the rare batches that hold a death.
             self.model.set_random_seed(self._seed_at(self.done))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from snake_env._core.compile import kernel, rule, uint32
+from snake_env._core.compile import int64, kernel, routine, rule, uint32
 from snake_env._core.handle import handle_kernel
 from snake_env._core.threads import build_crew
 
@@ -74,6 +74,14 @@ def _report(game: Any, out: Outcome, i: int) -> None:
         out.ending[i, k] = _ENDING_WORDS[ending, k]
 
 
+@rule
+def _are_actions(world: Any, actions: np.ndarray) -> bool:
+    bad = False
+    for i in range(len(actions)):
+        bad |= (actions[i] < 0) | (actions[i] >= world.setup.actions)
+    return not bad
+
+
 def build(begin: Callable, play: Callable, allow: Callable, show: Callable) -> Kernels:
     """Kernels for the game whose rules are given.
 
@@ -83,13 +91,9 @@ def build(begin: Callable, play: Callable, allow: Callable, show: Callable) -> K
     show(world, i, observation)    writes row i of the observations
     """
 
-    def step(world: Any, actions: np.ndarray, limit: int, out: Outcome, first: int, last: int) -> bool:
-        """Move games first..last-1, or restart those that are over. False if any action is bad."""
-        bad = False
-        for i in range(len(actions)):
-            bad |= (actions[i] < 0) | (actions[i] >= world.setup.actions)
-        if bad:
-            return False
+    @routine
+    def move(world: Any, actions: np.ndarray, limit: int, out: Outcome, first: int, last: int) -> None:
+        """Move games first..last-1, or restart those that are over."""
         for k in range(first, last):
             i = uint32(k)  # Numba spends instructions on any index that might be negative.
             game = world.games[i]
@@ -107,6 +111,12 @@ def build(begin: Callable, play: Callable, allow: Callable, show: Callable) -> K
         for k in range(first, last):
             allow(world, uint32(k), out.mask)
             show(world, uint32(k), out.observation)
+
+    def step(world: Any, actions: np.ndarray, limit: int, out: Outcome) -> bool:
+        """False, with no game changed, if any action is bad."""
+        if not _are_actions(world, actions):
+            return False
+        move(world, actions, limit, out, int64(0), len(actions))
         return True
 
     def step_one(handle: Any, action: int) -> tuple[float, int, int]:
@@ -147,5 +157,5 @@ def build(begin: Callable, play: Callable, allow: Callable, show: Callable) -> K
         handle_kernel(step_one, name),
         kernel(restart, name),
         kernel(look, name),
-        *build_crew(step, name),
+        *build_crew(_are_actions, move, name),
     )

@@ -20,6 +20,7 @@ from snake_env._core.handle import hold
 
 MAX_THREADS = 64
 CLAIMED, FINISHED = 0, 16  # Counters, on different cache lines.
+PARTS = 16  # For each thread. With several, a slow thread holds the others up less.
 PATIENCE = 200_000
 """Spins after which an idle helper goes back to sleep: about a millisecond."""
 
@@ -52,18 +53,17 @@ def _work(step: Callable, handle: Any, counters: np.ndarray, parts: int) -> bool
     return True
 
 
-def build_crew(step: Callable, name: str) -> tuple[Callable[..., bool], Callable[..., None]]:
-    """The caller's kernel and the helpers', for `step(world, actions, limit, out, first, last)`."""
+def build_crew(check: Callable, move: Callable, name: str) -> tuple[Callable[..., bool], Callable[..., None]]:
+    """The caller's kernel and the helpers', around the loop's `check` and `move`."""
 
     def step_part(handle: Any, part: int, parts: int) -> None:
         world, actions, limit, out = handle.contents
-        step(world, actions, limit, out, len(actions) * part // parts, len(actions) * (part + 1) // parts)
+        move(world, actions, limit, out, len(actions) * part // parts, len(actions) * (part + 1) // parts)
 
-    routine(step)
     routine(step_part, _nrt=True)
 
     def lead(handle: Any, counters: np.ndarray, parts: int, arguments: tuple[Any, ...]) -> bool:
-        if not step(*arguments, 0, 0):
+        if not check(arguments[0], arguments[1]):
             return False
         handle.contents = arguments
         _store(counters, FINISHED, 0)
@@ -97,9 +97,10 @@ class Crew:
 
     def step(self, kernels: Any, arguments: tuple[Any, ...]) -> bool:
         if self._threads == 1:
-            return kernels.step(*arguments, 0, len(arguments[1]))
+            return kernels.step(*arguments)
         if self._process != os.getpid():
-            self._process, self._shared = os.getpid(), (hold(arguments), np.full(32, self._threads), self._threads)
+            parts = self._threads * PARTS
+            self._process, self._shared = os.getpid(), (hold(arguments), np.full(32, parts), parts)
             self._helpers: list[Future] = []
             # Compiled here, since a fork while a helper held the compiler's lock would hang the child.
             kernels.assist.compile(tuple(map(kernels.assist.typeof_pyval, self._shared)))
