@@ -10,10 +10,12 @@ import time
 import gymnasium as gym
 import naive
 import pytest
+from safetensors.numpy import load_file
 from stable_baselines3 import PPO
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from snake_agents import BatchVecEnv, OracleCallback, evaluate, load, train
+from snake_agents._run import Run
 from snake_env import Board, fewest_rolls
 
 SMALL = {"width": 4, "height": 4}
@@ -153,6 +155,7 @@ def edit(change):
         (edit(lambda found: found.update(env_id="os:Thing-v0")), "game must be"),
         (edit(lambda found: found.update(learning_curve=[{"steps": "x"}])), '"steps"'),
         (edit(lambda found: found["recipe"].update(layers=[8])), "do not fit"),
+        (edit(lambda found: found["recipe"].update(layers=[4096] * 8)), "do not fit"),
         (edit(lambda found: found["recipe"].update(layers=[10**9])), "4,096"),
         (edit(lambda found: found["env_kwargs"].update(count=9)), "no argument"),
     ],
@@ -182,3 +185,19 @@ def test_the_callback_scores_a_users_model():
     env = gym.make(naive.DICE)
     with pytest.raises(ValueError, match="of its own"):
         PPO("MlpPolicy", env).learn(1, OracleCallback(env))
+
+
+def test_the_careful_stage_raises_the_street_prior_once(tmp_path, monkeypatch):
+    save = Run.save
+
+    def stop_inside_the_stage(run, folder):
+        save(run, folder)
+        if run.steps == 1536:
+            raise KeyboardInterrupt
+
+    changes = {**TINY, "careful_steps": 1024, "learning_rate": 0, "careful_rate": 0, "careful_prior": 7}
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Run, "save", stop_inside_the_stage)
+        train("snake", tmp_path, env_kwargs=SMALL, recipe="snake-10x10", **changes)
+    train("snake", tmp_path, resume=True)
+    assert load_file(tmp_path / "weights-2048.safetensors")["action_net.weight"][2:, -1].tolist() == [-27, -27]

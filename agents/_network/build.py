@@ -58,8 +58,10 @@ def policy_arguments(recipe: Recipe, games: Games) -> dict[str, Any]:
 def build_network(recipe: Recipe, games: Games) -> Any:
     """The network alone, for play. PPO's policy and MaskablePPO's have the same weights."""
     kind: Any = DQNPolicy if recipe.algorithm == "dqn" else MaskableActorCriticPolicy
+    # The weights are about to be replaced, and orthogonal ones take minutes in a large network.
+    arguments = policy_arguments(recipe, games) | ({} if kind is DQNPolicy else {"ortho_init": False})
     with torch.random.fork_rng(devices=[]):  # Loading an agent leaves the caller's random numbers alone.
-        return kind(games.observation_space, games.action_space, lambda _: 0.0, **policy_arguments(recipe, games))
+        return kind(games.observation_space, games.action_space, lambda _: 0.0, **arguments)
 
 
 def action_scores(network: Any, observation: Any) -> torch.Tensor:
