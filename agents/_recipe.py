@@ -30,7 +30,7 @@ class Recipe:
     imitation_epochs: int = 2
     careful_rate: float = 1e-4
     caution: float = 10.0
-    careful_prior: float = 140.0
+    careful_prior: float = 60.0
     gamma: float = 0.99
     gae_lambda: float = 0.9
     entropy: float = 0.005

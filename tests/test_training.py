@@ -187,7 +187,7 @@ def test_the_callback_scores_a_users_model():
         PPO("MlpPolicy", env).learn(1, OracleCallback(env))
 
 
-def test_the_careful_stage_raises_the_street_prior_once(tmp_path, monkeypatch):
+def test_the_careful_stage_raises_the_street_prior_as_it_begins_and_ends(tmp_path, monkeypatch):
     save = Run.save
 
     def stop_inside_the_stage(run, folder):
@@ -200,4 +200,4 @@ def test_the_careful_stage_raises_the_street_prior_once(tmp_path, monkeypatch):
         patch.setattr(Run, "save", stop_inside_the_stage)
         train("snake", tmp_path, env_kwargs=SMALL, recipe="snake-10x10", **changes)
     train("snake", tmp_path, resume=True)
-    assert load_file(tmp_path / "weights-2048.safetensors")["action_net.weight"][2:, -1].tolist() == [-27, -27]
+    assert load_file(tmp_path / "weights-2048.safetensors")["action_net.weight"][2:, -1].tolist() == [-34, -34]

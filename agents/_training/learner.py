@@ -74,10 +74,8 @@ class Learner:
             self.model.policy.optimizer.state.clear()
             self.model.max_grad_norm = math.inf  # Clipping would shrink just the rare batches that hold a death.
             self.model.set_random_seed(self._seed_at(self.done))
-            if (
-                recipe.street_prior and self.done - careful_from < recipe.games * recipe.rollout
-            ):  # Not again on a resume.
-                self.model.policy.action_net.weight.data[2:, -1] -= recipe.careful_prior
+            if self.done - careful_from < recipe.games * recipe.rollout:  # Not again on a resume.
+                self._raise_street_prior()
         return careful_from, recipe.steps, recipe.careful_rate
 
     def learn(self, until: int, teacher: Callable[[], np.ndarray] | None, tick: Callable[[int], None]) -> None:
@@ -91,4 +89,11 @@ class Learner:
             model.n_epochs = recipe.imitation_epochs if self.imitating else recipe.epochs
             model.exploration_schedule = ConstantSchedule(max(recipe.exploration, 1 - 3 * (1 - left)))
             model.learn(recipe.games * recipe.rollout, reset_num_timesteps=False, log_interval=None)
+            if self._careful and self.done >= recipe.steps:
+                self._raise_street_prior()
             tick(self.done)
+
+    def _raise_street_prior(self) -> None:
+        """PPO wears the prior down, as the gain from a short cut shows at once and the death only later."""
+        if self.recipe.street_prior:
+            self.model.policy.action_net.weight.data[2:, -1] -= self.recipe.careful_prior
