@@ -1,5 +1,6 @@
 """A batch of games as a Gymnasium vector environment."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -39,9 +40,13 @@ class BatchEnv(Host, VectorEnv):
         self.metadata["autoreset_mode"] = self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.single_observation_space = self._games.observation_space
         self.single_action_space = self._games.action_space
-        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._everyone = np.ones(self.num_envs, np.bool_)
+
+    @cached_property
+    def observation_space(self) -> Any:  # type: ignore[override]
+        """Made on demand, as its bounds take several times the memory of the games."""
+        return batch_space(self.single_observation_space, self.num_envs)
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         chosen = self._everyone
