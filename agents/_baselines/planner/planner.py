@@ -25,7 +25,7 @@ def weights() -> tuple[np.ndarray, np.ndarray]:
 
 
 def beam_width(cells: int) -> int:
-    """The planner's effort: routes kept of each length. Past 12, the outlook's errors eat the gain."""
+    """The planner's effort: routes kept of each length. On 10 × 10, twice as many play no better."""
     return max(2, min(1800 // cells, 12))
 
 
