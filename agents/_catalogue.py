@@ -32,6 +32,15 @@ def without_interface(kwargs: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in kwargs.items() if key not in INTERFACE}
 
 
+def baseline_kwargs(games: Games) -> dict[str, Any]:
+    """Baselines have all four moves, and no step limit but the game's default."""
+    return {**without_interface(games.kwargs), "patience": None}
+
+
+def usual_patience(games: Games) -> int:
+    return make_games(games.env_id, baseline_kwargs(games)).kwargs["patience"]
+
+
 def describe(games: Any) -> str:
     if isinstance(games, SnakeGames):
         return f"snake {games.width}x{games.height}" + (", wrapped" if games.wrap else "")

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from snake_agents._baselines import has_exact_costs
-from snake_agents._catalogue import make_games, without_interface
+from snake_agents._catalogue import usual_patience
 from snake_agents._envs import PLAIN_WRAPPERS, check_is_ours, games_under, is_bare, step_limit, wrapper_names
 from snake_agents._load import load
 from snake_agents._progress import progress_bars
@@ -122,7 +122,7 @@ def _warnings(agent: Any, games: Games, card: dict[str, Any]) -> list[str]:
             f"A step limit from outside the game cut off {100 * endings['cut off'] / total:.3g}% of the games. "
             "The baselines have no such limit."
         )
-    usual = make_games(games.env_id, {**without_interface(games.kwargs), "patience": None}).kwargs["patience"]
+    usual = usual_patience(games)
     if games.kwargs["patience"] < usual and endings.keys() & {"starved", "stalled"}:
         found.append(f"A patience of {games.kwargs['patience']} ended games. The baselines have the usual {usual}.")
     normalised = is_model(agent) and getattr(agent, "_vec_normalize_env", None)

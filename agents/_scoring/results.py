@@ -13,7 +13,7 @@ import snake_env
 from snake_agents._agent import best_actions
 from snake_agents._baselines import baseline
 from snake_agents._baselines.planner import planner
-from snake_agents._catalogue import make_games, without_interface
+from snake_agents._catalogue import baseline_kwargs, make_games
 from snake_agents._scoring.play import BATCH
 from snake_env._core.cache import keep, recall
 from snake_env._core.games import Games
@@ -98,8 +98,8 @@ def frames(like: Games, recording: Recording) -> Iterator[Games]:
 
 
 def play_baseline(name: str, like: Games, streams: Sequence[int], tick: Callable[[int], None]) -> Results:
-    """Baselines have all four moves and no step limit but the game's default. Snake's results are cached."""
-    kwargs = {**without_interface(like.kwargs), "patience": None}
+    """A baseline's play of the games with these streams. Snake's results are cached."""
+    kwargs = baseline_kwargs(like)
     about = [name, like.env_id, kwargs, list(streams), planner.VERSION, snake_env.__version__]
     key = f"{name}-{hashlib.sha256(json.dumps(about).encode()).hexdigest()[:32]}"
     if isinstance(like, SnakeGames) and (kept := recall(key, Results._fields)):

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from snake_agents._baselines.ladders import cost_table
-from snake_agents._scoring.oracle import baseline_names, oracle_for
+from snake_agents._catalogue import usual_patience
+from snake_agents._scoring.oracle import Oracle, baseline_names, oracle_for
 from snake_agents._scoring.regret import KEPT, blunder, tolerance
 from snake_env._core.games import Games
 from snake_env._ladders.chance import NEGLIGIBLE, occupancy
@@ -52,8 +53,7 @@ def _flow(games: LaddersGames, weights: np.ndarray, limit: int) -> Flow:
     return Flow(min(float(won), 1.0), won_moves, visits, left)
 
 
-def _figures(games: LaddersGames, flow: Flow) -> dict[str, Any]:
-    oracle = oracle_for(games, [0])
+def _figures(oracle: Oracle, flow: Flow) -> dict[str, Any]:
     mean_moves = float(flow.won_moves / flow.won) if flow.won else None
     score = flow.won * oracle.moves[0] / mean_moves if mean_moves else 0.0
     if oracle.remaining is not None:
@@ -84,20 +84,21 @@ def score_table(table: Any, games: Any, cap: int | None) -> dict[str, Any]:
     """The fields of the scorecard that depend on play. `endings` holds chances."""
     policy, model, patience = policy_from(table, games), games.model, games.kwargs["patience"]
     flow = _flow(games, model.chances[policy], min(patience, cap or patience))
-    found = _figures(games, flow)
+    oracle = oracle_for(games, [0])
+    found = _figures(oracle, flow)
     best = model.chances[cost_table(games).argmin(axis=1)]
     weights = {"random": np.tile(model.chances.mean(axis=0), (len(policy), 1)), "bfs": best, "optimal": best}
     if not isinstance(games, DiceGames):
         weights["furthest"] = model.chances[model.rests.argmax(axis=1)]
-    default_patience = type(games)(1, board=games.board()).kwargs["patience"]
+    default_patience = usual_patience(games)
     endings = {"win": flow.won, "cut off" if cap and cap < patience else "stalled": float(flow.left.sum())}
     return {
         **found,
         "endings": {name: chance for name, chance in endings.items() if chance > 0},
         "intervals": {name: None if value is None else [value, value] for name, value in found.items()},
-        "oracle": oracle_for(games, [0]).to_dict(np.ones(1, np.bool_)),
+        "oracle": oracle.to_dict(np.ones(1, np.bool_)),
         "baselines": {
-            name: _figures(games, _flow(games, weights[name], default_patience)) for name in baseline_names(games)
+            name: _figures(oracle, _flow(games, weights[name], default_patience)) for name in baseline_names(games)
         },
         "regret": _regret(games, policy, flow.visits),
     }

@@ -91,5 +91,5 @@ class Planner:
         """(games, 4): 0 for the planned move, which is sure to win; without one, 1 or more; else inf."""
         costs = np.full((len(slots), 4), np.inf)
         asked = Asked(slots, *snakes, headings.astype(np.int64), self._winning_length, self._reverse)
-        choose(self.ground, self._beam, self.net, self._memory, asked, costs, 0, len(slots))
+        choose(self.ground, self._beam, self.net, self._memory, asked, costs)
         return costs

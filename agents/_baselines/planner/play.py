@@ -125,11 +125,9 @@ def is_expected(memory: Memory, slot: int, body: np.ndarray) -> bool:
 
 
 @kernel
-def choose(
-    ground: Ground, beam: Beam, net: Net, memory: Memory, asked: Asked, costs: np.ndarray, first: int, last: int
-) -> None:
+def choose(ground: Ground, beam: Beam, net: Net, memory: Memory, asked: Asked, costs: np.ndarray) -> None:
     """Fill rows of `costs`, which start as inf: 0 for a move that is sure to win, else 1 or more by preference."""
-    for k in range(first, last):
+    for k in range(len(costs)):
         slot, body, food = asked.slots[k], asked.bodies[k, : asked.lengths[k]], asked.foods[k]
         mind = memory.minds[slot]
         if not is_expected(memory, slot, body) or (mind.played < mind.planned and mind.food != food):
