@@ -1,90 +1,116 @@
 """A player bound to an environment, behind Stable-Baselines3's `predict`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from gymnasium import spaces
 
 from snake_agents._catalogue import make_games
-from snake_agents._envs import ask, check_is_ours, games_under, is_bare
+from snake_agents._envs import ask, check_is_ours, games_under, shows_own_observations
+from snake_agents._player import Player, PlayerFactory, still_playing
 from snake_env._core.games import Games
-from snake_env._snake.games import SnakeGames
-
-Player = Callable[[Any, np.ndarray], np.ndarray]
-"""Given a batch and the numbers of some of its games, the cost of each choice in each: lowest is best.
-
-The choices are the four directions in Snake, whatever its actions, and otherwise the actions.
-"""
-PlayerFactory = Callable[[Any, Sequence[int], bool], Player]
-"""Makes the player of a batch, given a seed for each game and whether to play deterministically."""
-
-
-def by_action(games: Games, slots: np.ndarray, costs: np.ndarray) -> np.ndarray:
-    if isinstance(games, SnakeGames):
-        return np.take_along_axis(costs, games.directions()[slots], axis=1)
-    return costs
-
-
-def best_actions(player: Player, games: Games, slots: np.ndarray) -> np.ndarray:
-    return by_action(games, slots, player(games, slots)).argmin(axis=1)
 
 
 class Agent:
-    """What `load` returns. It reads the present position from `env`, so wrappers cannot mislead it."""
+    """What `load` returns: a baseline or a trained network, as a player of `env`."""
 
     def __init__(self, name: str, factory: PlayerFactory, env: Any, curve: Sequence[Any] = ()) -> None:
         check_is_ours(env)
         self.name, self.env = name, env
         self._factory, self._curve = factory, list(curve)
-        self._begin(range(getattr(env, "num_envs", 1)))
-        self._make_players(True)  # An agent that does not suit the game says so now.
-        self._sees_squares = isinstance(games_under(env)[0].observation_space, spaces.Discrete) and is_bare(env)
+        self._like = games_under(env)[0]
+        self._trusts_observations = shows_own_observations(env)
+        self._stand_in: tuple[Games, Player] | None = None
+        self._begin(range(getattr(env, "num_envs", 1)))  # An agent that does not suit the game says so now.
 
     def __repr__(self) -> str:
         return f"<Agent {self.name}>"
 
-    def _begin(self, seeds: Sequence[int]) -> None:
-        self._seeds = list(seeds)
-        self._players: dict[bool, list[Player]] = {}
-
-    def _make_players(self, deterministic: bool) -> list[Player]:
-        if deterministic not in self._players:
-            self._players[deterministic] = [
-                self._factory(games, self._seeds[k : k + games.count], deterministic)
-                for k, games in enumerate(games_under(self.env))
-            ]
-        return self._players[deterministic]
-
-    def _act(self, wanted: np.ndarray, deterministic: bool, parts: list[Games] | None = None) -> np.ndarray:
-        """An action for each wanted game that is not over, and 0 for the others."""
-        actions = []
-        for k, (games, player) in enumerate(
-            zip(parts or ask(self.env, "_running"), self._make_players(deterministic), strict=True)
-        ):
-            slots = np.flatnonzero(wanted[k : k + games.count] & (games.world.games["ending"] == 0))
-            actions.append(np.zeros(games.count, np.int64))
-            actions[-1][slots] = best_actions(player, games, slots)
-        return np.concatenate(actions)
-
     def predict(
-        self, observation: Any, state: Any = None, episode_start: Any = None, deterministic: bool = True
+        self,
+        observation: Any,
+        state: Any = None,
+        episode_start: Any = None,
+        deterministic: bool = True,
+        action_masks: Any = None,
     ) -> tuple[Any, None]:
-        """An action of `env` for its present position, or an array of them for a batch; and no state."""
-        parts, wanted = None, np.ones(len(self._seeds), np.bool_)
-        squares = np.ravel(observation) if self._sees_squares else np.empty(0)
-        if squares.dtype.kind in "iu" and len(squares) == len(wanted):
-            # On a fixed board the observation is the whole position, so any square may be asked about.
-            (real,) = games_under(self.env)
-            if not ((squares >= 0) & (squares < real.observation_space.n)).all():  # type: ignore[attr-defined]
-                raise ValueError(f"{observation} is not a square of this board")
-            if not hasattr(self, "_stand_in"):
-                self._stand_in = make_games(real.env_id, real.kwargs, real.count)
-            self._stand_in.world.games["square"], parts = squares, [self._stand_in]
-        actions = self._act(wanted, bool(deterministic), parts)
+        """An action, or an array of them for a batch; and None, where SB3 returns a state.
+
+        If `observation` is None, is the present one of `env`, or came through a wrapper, the agent reads
+        the position from `env`. It acts on any other observation of the game that shows it enough, and
+        otherwise raises ValueError. No action is chosen for which `action_masks` is False.
+        """
+        rows = self._rows_from_elsewhere(observation)
+        if rows is None:
+            costs = self._costs(None, bool(deterministic))
+            masks = _checked_masks(action_masks, costs.shape)
+        else:
+            masks = _checked_masks(action_masks, (len(rows), self._like.actions))
+            costs = self._costs_seeing(rows, masks, bool(deterministic))
+        if masks is not None:
+            costs = np.where(masks, np.nan_to_num(costs), np.inf)
+        actions = costs.argmin(axis=1)
+        return actions if self._is_batch(observation, rows) else actions[0], None
+
+    def _begin(self, seeds: Sequence[int]) -> None:
+        self._players = [
+            self._factory(games, seeds[k : k + games.count]) for k, games in enumerate(games_under(self.env))
+        ]
+
+    def _costs(self, wanted: np.ndarray | None, deterministic: bool) -> np.ndarray:
+        """The costs in each game of `env` as it stands. They are 0 in games that are over, or not wanted."""
+        parts = []
+        for k, (games, player) in enumerate(zip(ask(self.env, "_running"), self._players, strict=True)):
+            slots = still_playing(games)
+            if wanted is not None:
+                slots = slots[wanted[k + slots]]
+            player.sample(not deterministic)
+            costs = np.zeros((games.count, games.actions))
+            costs[slots] = player.costs(games, slots)
+            parts.append(costs)
+        return np.concatenate(parts)
+
+    def _rows_from_elsewhere(self, observation: Any) -> np.ndarray | None:
+        """`observation` as a batch, if it is the game's own but does not show `env` as it stands."""
+        if not self._trusts_observations or not isinstance(observation, np.ndarray | np.integer | int | list):
+            return None
+        given, shape = np.asarray(observation), self._like.shape
+        if given.dtype.kind not in "iuf" or shape not in (given.shape, given.shape[1:]) or not given.size:
+            return None
+        rows = given.reshape(-1, *shape)
+        present = ask(self.env, "_present_observations")
+        if all(part is not None for part in present) and np.array_equal(np.concatenate(present), rows):
+            return None
+        return rows if self._like.is_observation(rows) else None
+
+    def _costs_seeing(self, rows: np.ndarray, masks: np.ndarray | None, deterministic: bool) -> np.ndarray:
+        if self._stand_in is None or self._stand_in[0].count != len(rows):
+            games = make_games(self._like.env_id, self._like.kwargs, len(rows))
+            self._stand_in = games, self._factory(games, range(len(rows)))
+        games, player = self._stand_in
+        player.sample(not deterministic)
+        try:
+            return player.costs_seeing(games, rows, masks)
+        except ValueError as error:
+            raise ValueError(
+                f"{self.name} cannot act on this observation, which is not the present one of its environment: "
+                f"{error}. To play another environment, bind it to that one with load(name, env)"
+            ) from None
+
+    def _is_batch(self, observation: Any, rows: np.ndarray | None) -> bool:
+        if rows is not None:
+            return np.shape(observation) != self._like.shape
         if not isinstance(self.env, gym.Env):
-            return actions, None
+            return True
         shape = self.env.observation_space.shape
-        as_batch = shape is not None and getattr(observation, "shape", None) == (1, *shape)
-        return actions if as_batch else actions[0], None
+        return shape is not None and getattr(observation, "shape", None) == (1, *shape)
+
+
+def _checked_masks(action_masks: Any, shape: tuple[int, ...]) -> np.ndarray | None:
+    if action_masks is None:
+        return None
+    masks = np.atleast_2d(action_masks).astype(np.bool_)
+    if masks.shape != shape:
+        raise ValueError(f"action_masks must have the shape {shape}, not {np.shape(action_masks)}")
+    return masks

@@ -6,13 +6,20 @@ from typing import Any
 
 import gymnasium as gym
 from gymnasium.vector import VectorEnv
+from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, TimeLimit
 
 from snake_env._core.checks import brief
 from snake_env._core.games import Games
 from snake_env._core.host import Host
 
 # What `gym.make` adds of itself. None of them changes a game.
-PLAIN_WRAPPERS = {"PassiveEnvChecker", "OrderEnforcing", "TimeLimit"}
+PLAIN_WRAPPERS = (PassiveEnvChecker, OrderEnforcing, TimeLimit)
+# These only watch, so the observations that they pass on are the game's own.
+WATCHING_WRAPPERS = {
+    *(kind.__name__ for kind in PLAIN_WRAPPERS),
+    *("Monitor", "VecMonitor", "RecordEpisodeStatistics", "RecordVideo", "VecVideoRecorder", "ActionMasker"),
+    *("HumanRendering", "RenderCollection", "NormalizeReward", "TransformReward", "ClipReward", "Autoreset"),
+}
 
 
 def is_sb3(env: Any) -> bool:
@@ -58,8 +65,25 @@ def wrapper_names(env: Any) -> list[str]:
     return names
 
 
+def added_wrappers(env: Any) -> list[str]:
+    """The wrappers that `gym.make` did not add of itself."""
+    return [name for name in wrapper_names(env) if name not in {kind.__name__ for kind in PLAIN_WRAPPERS}]
+
+
+def shows_own_observations(env: Any) -> bool:
+    return set(wrapper_names(env)) <= WATCHING_WRAPPERS
+
+
 def is_bare(env: Any) -> bool:
-    return isinstance(layers(env)[-1], Host) and set(wrapper_names(env)) <= PLAIN_WRAPPERS
+    """Whether `env` is just what `gym.make`, `gym.make_vec` or `BatchVecEnv` returns, so that a copy would do."""
+    return isinstance(layers(env)[-1], Host) and all(_is_stock(layer) for layer in layers(env))
+
+
+def _is_stock(layer: Any) -> bool:
+    kind = type(layer)
+    is_ours = kind.__module__.partition(".")[0] in ("snake_env", "snake_agents")
+    is_patched = any(callable(getattr(kind, name, None)) for name in vars(layer))
+    return (is_ours or kind in PLAIN_WRAPPERS) and not is_patched
 
 
 def step_limit(env: Any) -> int | None:

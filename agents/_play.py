@@ -12,7 +12,7 @@ from snake_agents._baselines import oracle_player
 from snake_agents._catalogue import describe
 from snake_agents._envs import games_under
 from snake_agents._scoring.oracle import check_scorable, oracle_for
-from snake_agents._scoring.regret import choice_name
+from snake_agents._scoring.regret import action_name
 from snake_env._core.canvas import INK, PAPER, YELLOW, Canvas
 from snake_env._core.stream import stream_of
 from snake_env._core.window import Window
@@ -90,7 +90,7 @@ class Sitting:
         self._say(" ".join(self._verdict))
 
     def _best(self) -> int:
-        return int(self._oracle(self._games, np.zeros(1, np.int64)).argmin())
+        return int(self._oracle.costs(self._games, np.zeros(1, np.int64)).argmin())
 
     def picture(self) -> np.ndarray:
         games, hint = self._games, self._best() if self._hints and not self._verdict else None
@@ -98,7 +98,7 @@ class Sitting:
         advice = "Press an arrow key, or WASD." if self.paused else "" if self.is_snake else "Press 1 to 6 to roll."
         if isinstance(games, DiceGames):
             advice = "   ".join(f"{k + 1}: {','.join(map(str, die))}" for k, die in enumerate(games.dice))
-        lines = self._verdict or [advice, "" if hint is None else f"The oracle plays {choice_name(games, hint)}."]
+        lines = self._verdict or [advice, "" if hint is None else f"The oracle plays {action_name(games, hint)}."]
         panel = Canvas((board.shape[1], 72), 1, (16, 0), INK)
         size = min(15, 2 * (board.shape[1] - 32) / max(44, *map(len, lines)))
         for k, line in enumerate([*lines, "H hint    P pause    R restart    Q quit"]):

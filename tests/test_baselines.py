@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import snake_agents
+from snake_agents._baselines.planner.planner import VERSION
 from snake_env import fewest_rolls
 
 
@@ -57,7 +58,7 @@ def test_the_planner_takes_over_from_another_agent(width, height, wrap):
             if info["food_eaten"] < seed % (width * height - 1):
                 action = other.predict(observation)[0]
             else:
-                (costs,) = planner._make_players(True)[0](env.unwrapped._games, slot)
+                (costs,) = planner._players[0].costs(env.unwrapped._games, slot)
                 action, sure = costs.argmin(), sure or costs.min() == 0
                 assert info["action_mask"][action]
             observation, *_, info = env.step(action)
@@ -101,3 +102,10 @@ def test_on_a_fixed_board_any_square_can_be_asked_about():
 def test_a_baseline_that_cannot_play_says_why(name, env, cause):
     with pytest.raises(ValueError, match=cause):
         snake_agents.load(name, env())
+
+
+def test_the_planners_moves_change_only_with_its_version():
+    """Cards and curves record the version, to tell whose moves they were scored against."""
+    boards = [(6, 6, False), (7, 5, False), (5, 6, True), (10, 10, False)]
+    moves = [outcomes("planner", 4, width=width, height=height, wrap=wrap)[1] for width, height, wrap in boards]
+    assert (VERSION, moves) == (1, [170.75, 182.0, 94.75, 836.75])

@@ -74,3 +74,9 @@ def test_a_missing_extra_is_named():
     done = subprocess.run([sys.executable, "-c", code, "train", "snake", "--out", "x"], capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)
     assert "[train]" in done.stderr
+
+
+def test_what_cannot_end_well_is_refused_before_any_game_is_played(cli, monkeypatch):
+    monkeypatch.setattr("snake_agents.evaluate", None, raising=False)
+    assert "not comparable" in cli("evaluate", "snake-6x6", "ladders-random", fails=True)
+    assert "cannot write" in cli("evaluate", "snake-6x6", "--html", "r" * 245 + ".html", fails=True)

@@ -67,12 +67,6 @@ def test_an_outside_cap_is_reported_and_spares_the_baselines():
     assert "patience of 5" in evaluate("cycle", naive.snake(4, 4, patience=5), 10).warnings[0]
 
 
-def test_a_cap_does_not_flatter_a_dice_player():
-    card = evaluate("optimal", gym.make(naive.DICE, max_episode_steps=8), 4000)
-    assert card.win_rate < 0.6
-    assert card.score == pytest.approx(1, abs=0.01)
-
-
 def test_regret_adds_up_to_the_moves_lost():
     card = evaluate("furthest", gym.make(naive.RANDOM), 200)
     lost = (card.mean_moves - card.oracle["mean_moves"]) * 200

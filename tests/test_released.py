@@ -49,11 +49,12 @@ def test_every_id_has_a_playthrough():
 def test_a_stored_run_opens_and_earns_its_stored_scorecard():
     stored, agent = snake_agents.Scorecard.load(RELEASED / "scorecard-v1.json"), snake_agents.load(RELEASED / "run-v1")
     card = snake_agents.evaluate(agent, agent.env, stored.episodes, stored.seed)
-    assert (card.endings, card.mean_moves, card.replays[0]["actions"]) == (
-        stored.endings,
-        stored.mean_moves,
-        stored.replays[0]["actions"],
-    )
+    for key in "endings", "win_rate", "mean_moves", "mean_food", "score", "oracle":
+        assert getattr(card, key) == pytest.approx(getattr(stored, key)), key
+    for name in "random", "bfs", "cycle", "optimal":
+        assert card.baselines[name] == pytest.approx(stored.baselines[name]), name
+    assert card.moves_per_food == stored.moves_per_food
+    assert [each["actions"] for each in card.replays] == [each["actions"] for each in stored.replays]
     assert stored.to_dict() == json.loads((RELEASED / "scorecard-v1.json").read_text())
 
 
@@ -77,8 +78,11 @@ def test_a_shipped_agent_loads_and_plays_well(name, least):
 
 
 def test_the_public_names():
-    assert {"Board", "SnakeGame", "expected_rolls", "fewest_rolls", "snakes_and_ladders", "solve_snake"} <= {
-        *snake_env.__all__
+    released = {
+        snake_env: "Board SnakeGame expected_rolls fewest_rolls game_length shortest_route snakes_and_ladders "
+        "solve_snake",
+        snake_agents: "BatchVecEnv OracleCallback Scorecard compare evaluate game_seeds load train train_seeds",
     }
-    for package in snake_env, snake_agents:
+    for package, names in released.items():
+        assert set(names.split()) <= set(package.__all__)
         assert all(callable(getattr(package, name)) for name in package.__all__)

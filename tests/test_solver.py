@@ -78,7 +78,7 @@ def test_a_damaged_cache_is_rebuilt(tmp_path, monkeypatch):
 
 
 def test_six_by_six_ships_its_value_but_not_its_policy():
-    assert solve_snake(5, 5).expected_moves < solve_snake(6, 6).expected_moves < 160
+    assert solve_snake(6, 6).expected_moves == pytest.approx(152.273664, abs=1e-6)
     with pytest.raises(ValueError, match="planner"):
         snake_agents.load("optimal", naive.snake(6, 6))
 

@@ -53,13 +53,13 @@ def play(board: tuple[int, int, bool], count: int, seed: int) -> tuple[torch.Ten
     live, actions = np.arange(count), np.zeros(count, np.int64)
     while len(live):
         fed = live[games.world.games["hunger"][live] == 0]
-        bodies, lengths, _ = games.snakes(fed)
+        bodies, lengths, *_ = games.snakes(fed)
         described = np.zeros((len(fed), FEATURES), np.float32)
         describe_all(player.ground, bodies, lengths, np.zeros(games.cells + 1, np.int16), described)
         features[fed, lengths - 1] = described
         snakes = games.snakes(live)
         moves[live, snakes.lengths - 1] += 1
-        actions[live] = player.costs(live, snakes, games.world.games["heading"][live]).argmin(axis=1)
+        actions[live] = player.costs(live, snakes).argmin(axis=1)
         live = live[~env.step(actions)[2][live]]
     excess = (moves - moves.mean(axis=0)) / np.sqrt(games.cells)
     return torch.tensor(features), torch.tensor(excess), float(moves.sum(axis=1).mean())

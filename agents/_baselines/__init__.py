@@ -1,83 +1,59 @@
 """The built-in players of each game."""
 
+import hashlib
 from collections.abc import Sequence
+from functools import cache, partial
+from pathlib import Path
 
-import numpy as np
-
-from snake_agents._agent import Player, PlayerFactory
+import snake_env
 from snake_agents._baselines import ladders, snake
 from snake_agents._catalogue import NAMES
-from snake_env._core.compile import kernel
+from snake_agents._player import Player, PlayerFactory, RandomPlayer
 from snake_env._core.games import Games
-from snake_env._core.loop import record
-from snake_env._core.stream import draw, stream_of
 from snake_env._snake.games import SnakeGames
 
-NOISE = record([("stream", "u8")])
-
-
-def noise(seeds: Sequence[int]) -> Player:
-    """Uniform numbers in (0, 1), from a stream for each game that is apart from the game's own."""
-    streams = np.zeros(len(seeds), NOISE)
-    streams["stream"] = np.array([stream_of(2**64 + seed) for seed in seeds], np.uint64)
-
-    def costs(games: Games, slots: np.ndarray) -> np.ndarray:
-        out = np.empty((len(slots), 4 if isinstance(games, SnakeGames) else games.actions))
-        _fill(streams, slots, out)
-        return out
-
-    return costs
-
-
-def random(games: Games, seeds: Sequence[int], deterministic: bool) -> Player:
-    """Uniform over the moves that do not lose at once."""
-    uniform = noise(seeds)
-    if isinstance(games, SnakeGames):
-        return lambda games, slots: uniform(games, slots) + ~snake.free_directions(games, slots)
-    return uniform
-
-
-_CHOSEN_ROLLS = {"random": random, "furthest": ladders.furthest, "bfs": ladders.optimal, "optimal": ladders.optimal}
+_CHOSEN_ROLLS = {"random": RandomPlayer, "furthest": ladders.Furthest}
 BASELINES: dict[str, dict] = {
     "snake": {
-        "random": random,
-        "bfs": snake.bfs,
-        "cycle": snake.cycle,
-        "planner": snake.planner,
-        "optimal": snake.optimal,
+        "random": RandomPlayer,
+        "bfs": snake.ShortestPath,
+        "cycle": snake.FixedCycle,
+        "planner": snake.Planning,
+        "optimal": snake.Optimal,
     },
-    "ladders": _CHOSEN_ROLLS,
-    "ladders-random": _CHOSEN_ROLLS,
-    "ladders-dice": {"random": random, "optimal": ladders.optimal},
+    "ladders": {**_CHOSEN_ROLLS, "bfs": ladders.ByTable, "optimal": ladders.ByTable},
+    "ladders-random": {**_CHOSEN_ROLLS, "bfs": ladders.BySearch, "optimal": ladders.BySearch},
+    "ladders-dice": {"random": RandomPlayer, "optimal": ladders.ByTable},
 }
 BASELINE_NAMES = sorted({name for players in BASELINES.values() for name in players})
 
 
 def baseline(name: str) -> PlayerFactory:
-    def factory(games: Games, seeds: Sequence[int], deterministic: bool) -> Player:
-        game = NAMES[games.env_id]
-        if name not in BASELINES[game]:
-            raise ValueError(f"{game} has no baseline {name!r}; it has {', '.join(BASELINES[game])}")
-        return BASELINES[game][name](games, seeds, deterministic)
+    return partial(_make_baseline, name)
 
-    return factory
+
+def _make_baseline(name: str, games: Games, seeds: Sequence[int]) -> Player:
+    game = NAMES[games.env_id]
+    if name not in BASELINES[game]:
+        raise ValueError(f"{game} has no baseline {name!r}; it has {', '.join(BASELINES[game])}")
+    return BASELINES[game][name](games, seeds)
 
 
 def has_exact_costs(games: Games) -> bool:
-    """Whether `optimal` can play these games."""
-    if not isinstance(games, SnakeGames):
-        return True
-    solution = snake.exact_solution(games)
-    return solution is not None and solution.has_policy
+    """Whether `optimal` can play these games, with the actions that they have."""
+    return not isinstance(games, SnakeGames) or snake.policy_for_own_actions(games) is not None
 
 
 def oracle_player(games: Games) -> Player:
     """The best built-in player of these games."""
-    return baseline("optimal" if has_exact_costs(games) else "planner")(games, (), True)
+    return baseline("optimal" if has_exact_costs(games) else "planner")(games, ())
 
 
-@kernel
-def _fill(streams: np.ndarray, slots: np.ndarray, out: np.ndarray) -> None:
-    for row, i in enumerate(slots):
-        for k in range(out.shape[1]):
-            out[row, k] = (draw(streams[i], 2**31) + 0.5) / 2**31
+@cache
+def fingerprint() -> str:
+    """A digest of all the code and data that a baseline's play may rest on."""
+    digest = hashlib.sha256()
+    for package in Path(snake_env.__file__).parent, Path(__file__).parents[1]:
+        for path in sorted([*package.rglob("*.py"), *package.rglob("*.json")]):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()

@@ -1,10 +1,10 @@
-"""The Snakes and Ladders baselines. Each returns a `Player`."""
+"""The Snakes and Ladders baselines."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from snake_agents._agent import Player
+from snake_agents._player import Player
 from snake_env._core.compile import kernel
 from snake_env._ladders.chance import hops_to_end, optimal_costs
 from snake_env._ladders.games import DiceGames, LaddersGames, RandomGames
@@ -22,29 +22,33 @@ def cost_table(games: LaddersGames) -> np.ndarray:
     return costs
 
 
-def optimal(games: LaddersGames, seeds: Sequence[int], deterministic: bool) -> Player:
-    if not isinstance(games, RandomGames):
-        table = cost_table(games)
-        return lambda games, slots: table[games.world.games["square"][slots]]
-    tree = np.empty((3, games.world.setup.end + 1), np.int32)
+class ByTable(Player):
+    """Optimal play on a fixed board."""
 
-    def costs(games: LaddersGames, slots: np.ndarray) -> np.ndarray:
-        out = np.empty((len(slots), MAX_ROLL))
-        roll_costs(games.world, slots, tree, out)
-        return out
+    def __init__(self, games: LaddersGames, seeds: Sequence[int] = ()) -> None:
+        self._table = cost_table(games)
 
-    return costs
+    def costs(self, games: LaddersGames, slots: np.ndarray) -> np.ndarray:
+        return self._table[games.world.games["square"][slots]]
 
 
-def furthest(games: LaddersGames, seeds: Sequence[int], deterministic: bool) -> Player:
+class BySearch(Player):
+    """Optimal play where each game has its own board."""
+
+    def costs(self, games: RandomGames, slots: np.ndarray) -> np.ndarray:
+        tree = np.empty((3, games.world.setup.end + 1), np.int32)
+        costs = np.empty((len(slots), MAX_ROLL))
+        roll_costs(games.world, slots, tree, costs)
+        return costs
+
+
+class Furthest(Player):
     """The roll that ends on the highest square."""
 
-    def costs(games: LaddersGames, slots: np.ndarray) -> np.ndarray:
+    def costs(self, games: LaddersGames, slots: np.ndarray) -> np.ndarray:
         rests = np.empty((len(slots), MAX_ROLL))
         _rests(games.world, slots, rests)
         return -rests
-
-    return costs
 
 
 @kernel

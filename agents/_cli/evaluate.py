@@ -38,6 +38,7 @@ def evaluate(
     from snake_agents._catalogue import NAMES, without_interface
     from snake_agents._envs import games_under
     from snake_agents._load import find_run
+    from snake_agents._scoring.compare import check_same_protocol, game_protocol
     from snake_agents._scoring.table import comparison, renderable
     from snake_env._core.checks import needs
 
@@ -51,6 +52,8 @@ def evaluate(
     games = games_under(next(iter(envs.values()), None) or env_for(names[0], game, **options))[0]
     plain = make_env(NAMES[games.env_id], without_interface(games.kwargs) if envs else games.kwargs)
     loaded = {name: snake_agents.load(name, envs.get(name, plain)) for name in names}
+    played = {name: games_under(each.env)[0] for name, each in loaded.items()}
+    check_same_protocol([(name, game_protocol(each.env_id, each.kwargs)) for name, each in played.items()])
     cards = {
         name: snake_agents.evaluate(each, each.env, episodes, seed, progress=True) for name, each in loaded.items()
     }

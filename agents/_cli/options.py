@@ -2,6 +2,7 @@
 
 import json
 import re
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -95,3 +96,7 @@ def check_output(path: str | None, suffix: str | None = None) -> None:
         raise ValueError(f"cannot write {path}: " + ("it is a folder" if Path(path).is_dir() else "no such folder"))
     if suffix and Path(path).suffix.lower() != suffix:
         raise ValueError(f"{path} must end in {suffix}")
+    try:
+        tempfile.NamedTemporaryFile(prefix=f".{Path(path).name}.", suffix=".partial", dir=Path(path).parent).close()
+    except OSError as error:
+        raise ValueError(f"cannot write {path}: {error.strerror}") from None

@@ -1,21 +1,22 @@
 """A trained network: its tensors as bytes, and as a player."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import safetensors.torch
 import torch
 
-from snake_agents._agent import Player, PlayerFactory
-from snake_agents._baselines import noise
 from snake_agents._catalogue import check_same_game, make_games
 from snake_agents._network.build import action_scores, build_network
+from snake_agents._player import Noise, Player, PlayerFactory
 from snake_agents._run import Run
 from snake_env._core.games import Games
 from snake_env._snake.games import SnakeGames
 
 MASKED = 1e30
+VIEW = ("observation", "window", "actions")
 
 
 def dump_weights(network: torch.nn.Module) -> bytes:
@@ -58,29 +59,43 @@ def network_of(run: Run) -> Any:
 
 
 def factory_for(name: str, network: Any, trained_on: Games) -> PlayerFactory:
+    return partial(NetworkPlayer, name, network, trained_on)
+
+
+class NetworkPlayer(Player):
     """The network sees the game as it did in training, whatever `observation` and `actions` it now has."""
 
-    def factory(games: Games, seeds: Sequence[int], deterministic: bool) -> Player:
+    def __init__(self, name: str, network: Any, trained_on: Games, games: Games, seeds: Sequence[int]) -> None:
         check_same_game(name, trained_on, games)
-        own = make_games(trained_on.env_id, trained_on.kwargs, games.count)
-        setup, uniform = own.world.setup, noise(seeds)
+        self._network, self._noise, self._samples = network, Noise(seeds), False
+        self._own = make_games(trained_on.env_id, trained_on.kwargs, games.count)
 
-        def costs(games: Games, slots: np.ndarray) -> np.ndarray:
-            own.world = games.world._replace(setup=setup)
-            observation, mask = own.look()
-            found = np.zeros((len(slots), own.actions))
-            if len(slots):
-                with torch.no_grad():
-                    found -= action_scores(network, torch.as_tensor(observation[slots])).numpy()
-            if not deterministic:  # Gumbel noise makes the best of them a sample from the policy.
-                found += np.log(-np.log(uniform(games, slots)[:, : own.actions]))
-            found[mask[slots] == 0] = MASKED
-            if not isinstance(own, SnakeGames):
-                return found
-            by_direction = np.full((len(slots), 4), np.inf)
-            np.put_along_axis(by_direction, own.directions()[slots], found, axis=1)
-            return by_direction
+    def sample(self, wanted: bool) -> None:
+        self._samples = wanted
 
-        return costs
+    def costs(self, games: Games, slots: np.ndarray) -> np.ndarray:
+        own = self._own
+        own.world = games.world._replace(setup=own.world.setup)
+        observations, masks = own.look()
+        costs = self._own_costs(observations[slots], masks[slots], slots)
+        if not isinstance(own, SnakeGames) or not isinstance(games, SnakeGames):
+            return costs
+        by_direction = np.full((len(slots), 4), np.inf)
+        np.put_along_axis(by_direction, own.directions()[slots], costs, axis=1)
+        return games.by_action(slots, by_direction)
 
-    return factory
+    def costs_seeing(self, games: Games, observations: np.ndarray, masks: np.ndarray | None) -> np.ndarray:
+        as_trained = all(games.kwargs.get(key) == self._own.kwargs.get(key) for key in VIEW)
+        if not as_trained:
+            return super().costs_seeing(games, observations, masks)
+        allowed = games.masks_from(observations) if masks is None else masks
+        return self._own_costs(observations.astype(games.dtype), allowed, np.arange(games.count))
+
+    def _own_costs(self, observations: np.ndarray, masks: np.ndarray, slots: np.ndarray) -> np.ndarray:
+        costs = np.zeros(masks.shape)
+        if len(slots):
+            with torch.no_grad():
+                costs -= action_scores(self._network, torch.as_tensor(observations)).numpy()
+        if self._samples:  # Gumbel noise makes the best of them a sample from the policy.
+            costs += np.log(-np.log(self._noise.draw(slots, masks.shape[1])))
+        return np.where(masks, costs, MASKED)

@@ -6,7 +6,7 @@ import numpy as np
 
 from snake_agents._catalogue import make_games
 from snake_agents._scoring.card import Scorecard
-from snake_agents._scoring.regret import DIRECTIONS, choice_name
+from snake_agents._scoring.regret import DIRECTIONS, action_name
 from snake_agents._scoring.results import frames
 from snake_agents._scoring.table import verdict
 from snake_env._core.loop import ENDINGS
@@ -67,6 +67,6 @@ def _marks(games: Any, blunder: dict[str, Any]) -> dict[str, Any]:
     """The two moves, as directions in Snake, and otherwise as the squares that they may land on."""
     if isinstance(games, SnakeGames):
         return {key: DIRECTIONS.index(blunder[key]) for key in ("played", "best")}
-    dice = {choice_name(games, k): die for k, die in enumerate(games.dice)}
+    dice = {action_name(games, k): die for k, die in enumerate(games.dice)}
     square, size = blunder["position"]["square"], games.board().size
     return {key: sorted({min(square + face, size) for face in dice[blunder[key]]}) for key in ("played", "best")}

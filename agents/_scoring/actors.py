@@ -1,9 +1,6 @@
 """Asks each kind of agent for its actions, in the way that it expects."""
 
 import inspect
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import gymnasium as gym
@@ -12,6 +9,7 @@ import numpy as np
 from snake_agents._agent import Agent
 from snake_agents._envs import ask, games_under, layers
 from snake_env._core.checks import brief
+from snake_env._core.stream import stream_of
 
 
 class Actor:
@@ -44,10 +42,10 @@ class OwnActor(Actor):
             raise ValueError(f"{agent.name} plays the game's own actions, which a wrapper of env replaces")
 
     def begin(self, seeds: list[int]) -> None:
-        self.agent._begin(seeds)
+        self.agent._begin([stream_of(seed) for seed in seeds])  # As in the baselines' rows.
 
     def act(self, observation: Any, playing: np.ndarray) -> Any:
-        actions = self.agent._act(playing, self.deterministic)
+        actions = self.agent._costs(playing, self.deterministic).argmin(axis=1)
         return actions[0] if self.single else actions
 
 
@@ -94,22 +92,6 @@ def actor_for(agent: Any, env: Any, deterministic: bool) -> Actor:
 def is_model(agent: Any) -> bool:
     """Whether this is an SB3 model or policy, which depends on nothing but what it is passed."""
     return any(kind.__module__.startswith("stable_baselines3.") for kind in type(agent).__mro__)
-
-
-@contextmanager
-def seeded(agent: Any, seed: int) -> Iterator[None]:
-    """Seed the global generators that SB3 samples from, and put them back afterwards."""
-    if not is_model(agent):
-        yield
-        return
-    torch, before = sys.modules["torch"], np.random.get_state()
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
-        np.random.seed(seed % 2**32)
-        try:
-            yield
-        finally:
-            np.random.set_state(before)
 
 
 def _space(env: Any, name: str) -> Any:

@@ -8,7 +8,7 @@ from scipy import stats
 
 from snake_agents._catalogue import without_interface
 from snake_agents._scoring.card import Scorecard
-from snake_agents._scoring.oracle import bootstrap
+from snake_agents._scoring.intervals import RESAMPLES, Interval
 from snake_env._core.checks import brief
 
 
@@ -32,34 +32,48 @@ def compare(groups: Mapping[str, Iterable[Any]]) -> dict[str, dict[str, Any]]:
         found[name] = {
             "runs": len(scores),
             "iqm": float(_iqm(scores)),
-            "interval": bootstrap([np.sort(scores)], _iqm),
+            "interval": _interval(scores),
             "scores": scores.tolist(),
         }
     return found
 
 
 def check_comparable(cards: list[Scorecard]) -> None:
-    """What an agent sees, its wrappers and its masks are part of the agent, so they may differ."""
-    first = _protocol(cards[0])
-    for card in cards[1:]:
-        for key, value in _protocol(card).items():
+    check_same_protocol([(card.agent, _protocol(card)) for card in cards])
+
+
+def check_same_protocol(protocols: list[tuple[str, dict[str, Any]]]) -> None:
+    (first_name, first), *others = protocols
+    for name, protocol in others:
+        for key, value in protocol.items():
             if value != first.get(key):
                 raise ValueError(
-                    f"the cards of {cards[0].agent} and {card.agent} are not comparable: "
+                    f"the cards of {first_name} and {name} are not comparable: "
                     f"{key} is {brief(first.get(key))} in one and {brief(value)} in the other"
                 )
 
 
+def game_protocol(env_id: str, kwargs: dict[str, Any]) -> dict[str, Any]:
+    """What an agent sees, its wrappers and its masks are part of the agent, so they may differ."""
+    return {"env_id": env_id, **without_interface(kwargs)}
+
+
 def _protocol(card: Scorecard) -> dict[str, Any]:
     return {
-        "env_id": card.env_id,
-        **without_interface(card.env_kwargs),
+        **game_protocol(card.env_id, card.env_kwargs),
         **card.step_limits,
         "episodes": card.episodes,
         "seed": card.seed,
         "deterministic": card.deterministic,
         "the oracle": (card.oracle["name"], card.oracle["version"]),
     }
+
+
+def _interval(scores: np.ndarray) -> Interval:
+    if len(scores) < 2:
+        return None
+    found = stats.bootstrap([np.sort(scores)], _iqm, n_resamples=RESAMPLES, method="percentile", rng=0)
+    return [float(end) for end in found.confidence_interval]
 
 
 def _iqm(scores: np.ndarray, axis: int = -1) -> Any:

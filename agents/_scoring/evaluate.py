@@ -8,22 +8,21 @@ from typing import Any
 import numpy as np
 
 from snake_agents._baselines import has_exact_costs
-from snake_agents._catalogue import usual_patience
-from snake_agents._envs import PLAIN_WRAPPERS, check_is_ours, games_under, is_bare, step_limit, wrapper_names
+from snake_agents._envs import added_wrappers, check_is_ours, games_under, is_bare, step_limit
 from snake_agents._load import load
 from snake_agents._progress import progress_bars
-from snake_agents._scoring.actors import is_model
+from snake_agents._scoring import cautions, losses
 from snake_agents._scoring.card import Scorecard
 from snake_agents._scoring.oracle import Oracle, baseline_names, check_scorable, figures, intervals, oracle_for
 from snake_agents._scoring.play import record_games
-from snake_agents._scoring.regret import Judge, last_chance, lost_games
+from snake_agents._scoring.regret import Judge
 from snake_agents._scoring.results import Results, play_baseline, replay
 from snake_agents._scoring.seeds import game_seeds
 from snake_agents._scoring.tables import score_table
 from snake_agents._versions import versions
 from snake_env._core.checks import flag
 from snake_env._core.games import Games
-from snake_env._core.loop import ENDINGS, SELF, WALL
+from snake_env._core.loop import ENDINGS
 from snake_env._core.tape import Recording
 from snake_env._snake.games import SnakeGames
 
@@ -47,13 +46,14 @@ def evaluate(
         "env_id": games.env_id,
         "env_kwargs": games.kwargs,
         "versions": versions(),
-        "wrappers": [name for name in wrapper_names(env) if name not in PLAIN_WRAPPERS],
+        "wrappers": added_wrappers(env),
+        "warnings": [],
         "step_limits": {"max_episode_steps": step_limit(env), "patience": games.kwargs["patience"]},
         "deterministic": flag("deterministic", deterministic),
     }
     if isinstance(agent, np.ndarray | list | tuple):
         if not is_bare(env):
-            raise ValueError(f"a table is scored on the bare game, but env has wrappers: {card['wrappers']}")
+            raise ValueError(f"a table is scored on the bare game, but env has wrappers or is a subclass: {env}")
         card |= score_table(agent, games, step_limit(env))
         card |= {"agent": "table", "episodes": None, "seed": None, "masks": False}
     else:
@@ -63,7 +63,13 @@ def evaluate(
         name = getattr(agent, "name", None) or getattr(agent, "__name__", type(agent).__name__)
         card |= {"agent": str(name), "episodes": len(seeds), "seed": int(seed), "masks": masks}
         card["learning_curve"] = getattr(agent, "_curve", [])
-    return Scorecard.from_dict({**card, "warnings": _warnings(agent, games, card)})
+        card["warnings"] += cautions.about_seeds(seeds, [recording.stream for recording in recordings])
+    card["warnings"] = [
+        *cautions.about_endings(games, card["endings"]),
+        *card["warnings"],
+        *cautions.about_agent(agent, card["wrappers"]),
+    ]
+    return Scorecard.from_dict(card)
 
 
 def _analyse(games: Games, recordings: list[Recording], bar: Callable[[str], Any]) -> dict[str, Any]:
@@ -80,15 +86,15 @@ def _analyse(games: Games, recordings: list[Recording], bar: Callable[[str], Any
         "baselines": {name: figures(games, each, oracle) for name, each in baselines.items()},
         "regret": judge and judge.summary(),
     }
+    found["warnings"] = list(cautions.about_oracle(results, oracle, found))
 
     def turning_point(number: int) -> list[dict[str, Any]]:
-        if judge:
-            return judge.turning_point(number) if results.endings[number] in (WALL, SELF) else []
-        assert isinstance(games, SnakeGames)
-        return [] if results.won[number] else last_chance(games, recordings[number], number)
+        if results.won[number] or not isinstance(games, SnakeGames):
+            return []
+        return losses.turning_point(games, recordings[number], number, judge)
 
     if isinstance(games, SnakeGames):
-        found["turning_points"] = [point for number in lost_games(results) for point in turning_point(int(number))]
+        found["turning_points"] = [point for number in losses.lost_games(results) for point in turning_point(number)]
         best = list(baselines)[-1]
         found["moves_per_food"] = {"agent": _moves_per_food(results), best: _moves_per_food(baselines[best])}
     found["replays"] = [
@@ -113,19 +119,3 @@ def _moves_per_food(results: Results) -> list[float]:
 def _typical_and_worst(results: Results, oracle: Oracle) -> dict[str, int]:
     order = np.lexsort((-results.moves / np.nan_to_num(oracle.moves, nan=1.0), results.points, results.won))
     return {"typical": int(order[len(order) // 2]), "worst": int(order[0])}
-
-
-def _warnings(agent: Any, games: Games, card: dict[str, Any]) -> list[str]:
-    found, endings, total = [], card["endings"], card["episodes"] or 1
-    if "cut off" in endings:
-        found.append(
-            f"A step limit from outside the game cut off {100 * endings['cut off'] / total:.3g}% of the games. "
-            "The baselines have no such limit."
-        )
-    usual = usual_patience(games)
-    if games.kwargs["patience"] < usual and endings.keys() & {"starved", "stalled"}:
-        found.append(f"A patience of {games.kwargs['patience']} ended games. The baselines have the usual {usual}.")
-    normalised = is_model(agent) and getattr(agent, "_vec_normalize_env", None)
-    if normalised and normalised.norm_obs and "VecNormalize" not in card["wrappers"]:
-        found.append("The model was trained under VecNormalize, but was scored without it.")
-    return found

@@ -1,4 +1,4 @@
-"""The cost of every move, where the oracle has exact action values, and an estimate where it has not."""
+"""The cost of every move, where the oracle has exact action values."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,20 +6,19 @@ from typing import Any
 import numpy as np
 
 from snake_agents._baselines import oracle_player
-from snake_agents._baselines.planner.planner import Planner
-from snake_agents._baselines.snake import NO_SURE_WIN
-from snake_agents._catalogue import make_games, without_interface
-from snake_agents._scoring.results import Results, frames
+from snake_agents._player import HOPELESS
+from snake_agents._scoring.results import before_move
 from snake_env._core.games import Games
-from snake_env._core.loop import PLAYING
 from snake_env._core.tape import Recording
-from snake_env._ladders.games import DiceGames
+from snake_env._ladders.games import DiceGames, RandomGames
 from snake_env._snake.games import SnakeGames
 
 DIRECTIONS = ("up", "right", "down", "left")
-WASTED, GAVE_UP, LAST_CHANCE = "wasted moves", "gave up a sure win", "the planner could still win"
+WASTED, GAVE_UP = "wasted moves", "gave up a sure win"
 KEPT = 5
 """How many blunders of each kind, and how many lost games, a card describes."""
+MISTAKE = np.dtype([*((name, "i8") for name in ("game", "move", "played", "best")), ("cost", "f8"), ("key", "u8")])
+"""A move that was not optimal. Two with one `key` are the same move in the same position."""
 
 
 def tolerance(games: Games) -> float:
@@ -27,26 +26,22 @@ def tolerance(games: Games) -> float:
     return 1e-4 if isinstance(games, SnakeGames) else 1e-7
 
 
-def choice_name(games: Any, choice: int) -> str:
+def action_name(games: Any, action: int) -> str:
+    """What `action` does in the first of these games."""
     if isinstance(games, SnakeGames):
-        return DIRECTIONS[choice]
-    return f"die {choice + 1} {games.dice[choice]}" if isinstance(games, DiceGames) else f"roll {choice + 1}"
+        return DIRECTIONS[games.directions()[0, action]]
+    return f"die {action + 1} {games.dice[action]}" if isinstance(games, DiceGames) else f"roll {action + 1}"
 
 
-def choices(games: Games, slots: np.ndarray, actions: np.ndarray) -> np.ndarray:
-    return games.directions()[slots, actions] if isinstance(games, SnakeGames) else actions
-
-
-def blunder(games: Games, position: Any, played: int, best: int, cost: float, **where: int | None) -> dict[str, Any]:
-    """`cost` is inf where a sure win was given up, and nan where it is not known."""
+def blunder(games: Games, played: int, best: int, cost: float, square: int | None = None) -> dict[str, Any]:
+    """A move in the first of these games, or on `square`. `cost` is inf where a sure win was given up."""
     return {
-        **where,
-        "kind": LAST_CHANCE if np.isnan(cost) else WASTED if cost < np.inf else GAVE_UP,
-        "exact": not np.isnan(cost),
-        "position": position,
-        "played": choice_name(games, played),
-        "best": choice_name(games, best),
-        "cost": float(cost) if np.isfinite(cost) else None,
+        "kind": WASTED if cost < np.inf else GAVE_UP,
+        "exact": True,
+        "position": position_of(games) if square is None else {"square": int(square)},
+        "played": action_name(games, played),
+        "best": action_name(games, best),
+        "cost": float(cost) if cost < np.inf else None,
     }
 
 
@@ -57,83 +52,75 @@ def position_of(games: Games) -> dict[str, Any]:
     return {"square": int(games.world.games[0].square)}
 
 
+def _keys(games: Any, slots: np.ndarray, actions: np.ndarray) -> np.ndarray:
+    """A hash of each game's position with the move made in it."""
+    if isinstance(games, SnakeGames):
+        snakes = games.snakes(slots)
+        columns = [games.directions()[slots, actions], snakes.foods, snakes.lengths, snakes.bodies]
+    else:
+        columns = [actions, games.world.games["square"][slots]]
+        if isinstance(games, RandomGames):
+            columns.append(games.world.jumps[slots])
+    table = np.column_stack(columns).astype(np.uint64)
+    return table @ np.cumprod(np.full(table.shape[1], 0x9E3779B97F4A7C15, np.uint64))
+
+
 class Judge:
     """A `Watcher` that prices each move. Moves made once no win is sure have no price, and are left out."""
 
     def __init__(self, like: Games, recordings: Sequence[Recording]) -> None:
         self._like, self._recordings, self._oracle = like, recordings, oracle_player(like)
         self._judged = 0
-        self._rows = [np.zeros((0, 5))]  # game, move, played, best and cost of each move that was not optimal
+        self._found = [np.zeros(0, MISTAKE)]
 
     def __call__(self, games: Games, slots: np.ndarray, numbers: np.ndarray, actions: np.ndarray) -> None:
-        costs, played = self._oracle(games, slots), choices(games, slots, actions)
-        least, paid = costs.min(axis=1), costs[np.arange(len(slots)), played]
-        safe, moves = least < NO_SURE_WIN, games.world.games["moves"][slots] + 1
-        regret = np.where(paid < NO_SURE_WIN, paid, np.inf) - np.where(safe, least, 0)
+        costs = self._oracle.costs(games, slots)
+        least, paid = costs.min(axis=1), costs[np.arange(len(slots)), actions]
+        safe = least < HOPELESS
+        regret = np.where(paid < HOPELESS, paid, np.inf) - np.where(safe, least, 0)
+        wrong = safe & (regret > tolerance(games))
+        mistakes = np.zeros(wrong.sum(), MISTAKE)
+        mistakes["game"], mistakes["move"] = numbers[wrong], games.world.games["moves"][slots[wrong]] + 1
+        mistakes["played"], mistakes["best"] = actions[wrong], costs[wrong].argmin(axis=1)
+        mistakes["cost"], mistakes["key"] = regret[wrong], _keys(games, slots[wrong], actions[wrong])
         self._judged += int(safe.sum())
-        rows = np.column_stack([numbers, moves, played, costs.argmin(axis=1), regret])
-        self._rows.append(rows[safe & (regret > tolerance(games))])
+        self._found.append(mistakes)
 
-    def _all(self) -> np.ndarray:
-        """Worst first, and in order of play among equals."""
-        rows = np.concatenate(self._rows)
-        return rows[np.lexsort((rows[:, 1], rows[:, 0], -rows[:, 4].round(6)))]
+    def _worst_first(self) -> np.ndarray:
+        """In order of play among equals."""
+        mistakes = np.concatenate(self._found)
+        return mistakes[np.lexsort((mistakes["move"], mistakes["game"], -mistakes["cost"].round(6)))]
 
-    def _described(self, rows: np.ndarray) -> list[dict[str, Any]]:
+    def _described(self, mistakes: np.ndarray) -> list[dict[str, Any]]:
         found = []
-        for number, move, played, best, cost in rows.tolist():
-            stream, actions = self._recordings[int(number)]
-            *_, games = frames(self._like, Recording(stream, actions[: int(move) - 1]))
-            found.append(
-                blunder(games, position_of(games), int(played), int(best), cost, game=int(number), move=int(move))
-            )
+        for number, move, played, best, cost, _ in mistakes.tolist():
+            games = before_move(self._like, self._recordings[number], move)
+            found.append({"game": number, "move": move, **blunder(games, played, best, cost)})
         return found
 
     def summary(self) -> dict[str, Any]:
-        rows = self._all()
-        fatal = np.isinf(rows[:, 4])
-        worst = []
-        for kind in rows[fatal], rows[~fatal]:
-            distinct = {
-                str([each["position"], each["played"]]): each for each in self._described(kind[: 4 * KEPT])[::-1]
-            }
-            worst += sorted(distinct.values(), key=lambda each: (-(each["cost"] or 0), each["game"], each["move"]))[
-                :KEPT
-            ]
-        priced = self._judged - int(fatal.sum())
+        mistakes = self._worst_first()
+        fatal, wasteful = mistakes[np.isinf(mistakes["cost"])], mistakes[np.isfinite(mistakes["cost"])]
+        priced = self._judged - len(fatal)
         return {
             "moves_judged": self._judged,
-            "optimal_share": 1 - len(rows) / self._judged if self._judged else None,
-            "mean_regret": float(np.sort(rows[~fatal, 4]).sum() / priced) if priced else None,
-            "sure_wins_given_up": int(fatal.sum()),
-            "blunders": worst,
+            "optimal_share": 1 - len(mistakes) / self._judged if self._judged else None,
+            "mean_regret": float(np.sort(wasteful["cost"]).sum() / priced) if priced else None,
+            "sure_wins_given_up": len(fatal),
+            "blunders": self._described(_distinct(fatal)[:KEPT]) + self._described(_distinct(wasteful)[:KEPT]),
         }
 
     def in_game(self, number: int) -> list[dict[str, Any]]:
-        rows = self._all()
-        return sorted(self._described(rows[rows[:, 0] == number][: 2 * KEPT]), key=lambda each: each["move"])
+        mistakes = self._worst_first()
+        worst = mistakes[mistakes["game"] == number][: 2 * KEPT]
+        return self._described(np.sort(worst, order="move"))
 
     def turning_point(self, number: int) -> list[dict[str, Any]]:
         """The move after which the game was never safe again, if there was one."""
-        rows = self._all()
-        return self._described(rows[(rows[:, 0] == number) & np.isinf(rows[:, 4])][-1:])
+        mistakes = self._worst_first()
+        return self._described(mistakes[(mistakes["game"] == number) & np.isinf(mistakes["cost"])][-1:])
 
 
-def last_chance(like: SnakeGames, recording: Recording, number: int) -> list[dict[str, Any]]:
-    """The last move before which the planner finds a sure win. A better player might find a later one."""
-    slot, stages = np.zeros(1, np.int64), []
-    for games, action in zip(frames(like, recording), recording.actions, strict=False):
-        assert isinstance(games, SnakeGames)
-        stages.append((games.snakes(slot), position_of(games), int(choices(games, slot, action)[0])))
-    planner = Planner(make_games(like.env_id, without_interface(like.kwargs)))  # type: ignore[arg-type]
-    for move, (snakes, position, played) in reversed(list(enumerate(stages, 1))):
-        (costs,) = planner.costs(slot, snakes, slot)
-        if costs.min() == 0:
-            return [blunder(like, position, played, int(costs.argmin()), np.nan, game=number, move=move)]
-    return []
-
-
-def lost_games(results: Results) -> np.ndarray:
-    """The first few games that the agent lost by its own play, the least fed first."""
-    lost = np.flatnonzero(~results.won & (results.endings != PLAYING))
-    return lost[np.argsort(results.points[lost], kind="stable")][:KEPT]
+def _distinct(mistakes: np.ndarray) -> np.ndarray:
+    _, firsts = np.unique(mistakes["key"], return_index=True)
+    return mistakes[np.sort(firsts)]

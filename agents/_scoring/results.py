@@ -3,16 +3,14 @@
 import hashlib
 import json
 import os
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
 
-import snake_env
-from snake_agents._agent import best_actions
-from snake_agents._baselines import baseline
-from snake_agents._baselines.planner import planner
+from snake_agents._baselines import baseline, fingerprint
 from snake_agents._catalogue import baseline_kwargs, make_games
 from snake_agents._scoring.play import BATCH
 from snake_env._core.cache import keep, recall
@@ -26,10 +24,22 @@ Watcher = Callable[[Any, np.ndarray, np.ndarray, np.ndarray], None]
 
 
 class Results(NamedTuple):
-    moves: np.ndarray
-    endings: np.ndarray  # PLAYING for a game that was cut off from outside
-    points: np.ndarray  # the food eaten, or the last square
+    finals: np.ndarray  # each game's last record
     meal_moves: np.ndarray  # Snake: the moves of all finished meals, by the food eaten before them
+
+    @property
+    def moves(self) -> np.ndarray:
+        return self.finals["moves"]
+
+    @property
+    def endings(self) -> np.ndarray:
+        """PLAYING for a game that was cut off from outside."""
+        return self.finals["ending"]
+
+    @property
+    def points(self) -> np.ndarray:
+        """The food eaten, or the last square."""
+        return self.finals["square" if "square" in (self.finals.dtype.names or ()) else "points"]
 
     @property
     def won(self) -> np.ndarray:
@@ -37,8 +47,8 @@ class Results(NamedTuple):
 
     @classmethod
     def joined(cls, parts: Sequence["Results"]) -> "Results":
-        moves, endings, points, meal_moves = zip(*parts, strict=True)
-        return cls(np.concatenate(moves), np.concatenate(endings), np.concatenate(points), np.sum(meal_moves, 0))
+        finals, meal_moves = zip(*parts, strict=True)
+        return cls(np.concatenate(finals), np.sum(meal_moves, 0))
 
 
 class Batch:
@@ -66,15 +76,13 @@ class Batch:
         return slots[~after["over"]]
 
     def results(self) -> Results:
-        last = self._last
-        points = last["points" if self._is_snake else "square"]
-        return Results(last["moves"].copy(), last["ending"].copy(), points.copy(), self._meal_moves)
+        return Results(self._last, self._meal_moves)
 
 
 def replay(like: Games, recordings: Sequence[Recording], watch: Watcher | None = None) -> Results:
     parts = []
     for first in range(0, len(recordings), BATCH):
-        streams, actions = zip(*recordings[first : first + BATCH], strict=True)
+        streams, actions, finals = zip(*recordings[first : first + BATCH], strict=True)
         lengths, flat = np.array([len(each) for each in actions]), np.concatenate(actions)
         starts, batch = lengths.cumsum() - lengths, Batch(like, like.kwargs, streams)
         slots, move = np.flatnonzero(lengths), 0
@@ -85,7 +93,17 @@ def replay(like: Games, recordings: Sequence[Recording], watch: Watcher | None =
             slots, move = batch.step(slots, chosen), move + 1
             slots = slots[lengths[slots] > move]
         parts.append(batch.results())
+        _check_same_ends(parts[-1].finals, np.array(finals))
     return Results.joined(parts)
+
+
+def _check_same_ends(replayed: np.ndarray, played: np.ndarray) -> None:
+    for name in played.dtype.names or ():
+        if name != "over" and not np.array_equal(replayed[name], played[name]):
+            raise ValueError(
+                "the same moves end differently in the plain game, so its oracle does not fit: "
+                "something other than the agent's moves changed a game while it was being scored"
+            )
 
 
 def frames(like: Games, recording: Recording) -> Iterator[Games]:
@@ -97,26 +115,38 @@ def frames(like: Games, recording: Recording) -> Iterator[Games]:
         yield batch.games
 
 
+def before_move(like: Games, recording: Recording, move: int) -> Games:
+    """One batch of one game, as it stood before this move. The first move is 1."""
+    *_, games = frames(like, Recording(recording.stream, recording.actions[: move - 1]))
+    return games
+
+
 def play_baseline(name: str, like: Games, streams: Sequence[int], tick: Callable[[int], None]) -> Results:
     """A baseline's play of the games with these streams. Snake's results are cached."""
     kwargs = baseline_kwargs(like)
-    about = [name, like.env_id, kwargs, list(streams), planner.VERSION, snake_env.__version__]
+    about = [name, like.env_id, kwargs, list(streams), fingerprint()]
     key = f"{name}-{hashlib.sha256(json.dumps(about).encode()).hexdigest()[:32]}"
     if isinstance(like, SnakeGames) and (kept := recall(key, Results._fields)):
         return Results(**kept)
 
+    stop = threading.Event()
+
     def play(some: Sequence[int]) -> Results:
         batch = Batch(like, kwargs, some)
-        player, slots = baseline(name)(batch.games, some, True), np.arange(len(some))
-        while len(slots):
-            slots = batch.step(slots, best_actions(player, batch.games, slots))
+        player, slots = baseline(name)(batch.games, some), np.arange(len(some))
+        while len(slots) and not stop.is_set():
+            slots = batch.step(slots, player.costs(batch.games, slots).argmin(axis=1))
         return batch.results()
 
     size, parts = 50 if name == "planner" else BATCH, []
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    pool = ThreadPoolExecutor(os.cpu_count())
+    try:
         for part in pool.map(play, [streams[first : first + size] for first in range(0, len(streams), size)]):
             parts.append(part)
             tick(min(len(parts) * size, len(streams)))
+    finally:
+        stop.set()  # Only this thread hears Ctrl-C.
+        pool.shutdown(cancel_futures=True)
     results = Results.joined(parts)
     if isinstance(like, SnakeGames):
         keep(key, results._asdict())

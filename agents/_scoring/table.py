@@ -4,7 +4,7 @@ import io
 import math
 from typing import Any
 
-from rich.box import SIMPLE_HEAD
+from rich.box import Box
 from rich.console import Console, Group
 from rich.table import Table
 from rich.text import Text
@@ -13,6 +13,8 @@ from snake_agents._catalogue import describe, make_games
 
 HEADINGS = {"score": "score", "win_rate": "won", "mean_moves": "moves a win", "mean_food": "food"}
 FORMS = {"score": ".3f", "win_rate": ".1%", "mean_moves": ".1f", "mean_food": ".1f"}
+# All in ASCII, like the rest of the text, so that a card prints on a stream of any encoding.
+RULED_HEAD = Box("    \n    \n -- \n    \n    \n    \n    \n    \n", ascii=True)
 
 
 def printable(text: Any) -> str:
@@ -31,12 +33,12 @@ def columns(card: Any) -> list[str]:
 def shown(key: str, value: float | None) -> str:
     if key == "win_rate" and value and 0.9995 <= value < 1:
         return f"{math.floor(value * 1e4) / 1e4:.2%}"  # Rounding must not hide a lost game.
-    return "–" if value is None else format(value, FORMS[key])
+    return "-" if value is None else format(value, FORMS[key])
 
 
 def interval(card: Any, key: str) -> str:
     ends = card.intervals.get(key)
-    return "–".join(shown(key, end) for end in ends) if ends and card.episodes else ""
+    return "-".join(shown(key, end) for end in ends) if ends and card.episodes else ""
 
 
 def title(card: Any) -> str:
@@ -47,7 +49,9 @@ def title(card: Any) -> str:
 def oracle_line(card: Any) -> str:
     oracle = card.oracle
     kind = "exact" if oracle["exact"] else f"version {oracle['version']}, not exact"
-    return f"Oracle: {oracle['name']} ({kind}), {shown('mean_moves', oracle['mean_moves'])} moves. It scores 1."
+    level = f"It lost {oracle['games_lost']:,} games." if oracle.get("games_lost") else "It scores 1."
+    moves = "" if oracle["mean_moves"] is None else f", {shown('mean_moves', oracle['mean_moves'])} moves"
+    return f"Oracle: {oracle['name']} ({kind}){moves}. {level}"
 
 
 def regret_line(card: Any) -> str | None:
@@ -71,6 +75,10 @@ def blunder_line(blunder: dict[str, Any]) -> str:
 
 def verdict(blunder: dict[str, Any]) -> str:
     played, best = blunder["played"], blunder["best"]
+    if "loop_moves" in blunder:
+        return f"began a loop of {blunder['loop_moves']} moves by going {played}, and never left it"
+    if blunder["kind"] == "never ate again":
+        return "wandered from here on, and never ate again"
     if not blunder.get("exact"):
         return f"played {played}; the planner could still win, by {best} (not exact)"
     cost = blunder["kind"] if blunder["cost"] is None else f"wasted {blunder['cost']:.2f} moves"
@@ -78,7 +86,7 @@ def verdict(blunder: dict[str, Any]) -> str:
 
 
 def new_table(headings: list[str]) -> Table:
-    table = Table(box=SIMPLE_HEAD)
+    table = Table(box=RULED_HEAD)
     table.add_column(overflow="fold")
     for heading in headings:
         table.add_column(heading, justify="right", overflow="fold")
@@ -99,7 +107,7 @@ def renderable(card: Any) -> Group:
     worst = [each for each in blunders if each["cost"] is None][:2] + [each for each in blunders if each["cost"]][:2]
     for heading, listed in (
         ("Worst blunders:", worst),
-        ("Where lost games stopped being safe:", card.turning_points[:2]),
+        ("Where lost games went wrong:", card.turning_points[:2]),
     ):
         lines += [heading, *("  " + blunder_line(each) for each in listed)] if listed else []
     notes = [Text(printable(line)) for line in lines if line]
@@ -123,7 +131,7 @@ def comparison(summary: dict[str, dict[str, Any]], cards: list[Any]) -> Group:
         each.add_row(Text(printable(card.agent)), *(shown(key, getattr(card, key)) for key in keys))
     groups = new_table(["runs", "interquartile mean score", "95% interval"])
     for name, found in summary.items():
-        ends = "–".join(shown("score", end) for end in found["interval"] or ())
-        groups.add_row(Text(printable(name)), str(found["runs"]), shown("score", found["iqm"]), ends or "–")
+        ends = "-".join(shown("score", end) for end in found["interval"] or ())
+        groups.add_row(Text(printable(name)), str(found["runs"]), shown("score", found["iqm"]), ends or "-")
     warnings = [Text(printable(f"Warning: {card.agent}: {each}"), "yellow") for card in cards for each in card.warnings]
     return Group(Text(title(cards[0]), "bold"), each, groups, *warnings)

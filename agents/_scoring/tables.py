@@ -19,6 +19,7 @@ class Flow(NamedTuple):
     won_moves: float  # the expected moves in games that are won, counting the others as 0
     visits: np.ndarray  # the expected rolls made from each square
     left: np.ndarray  # the chance to be on each square, unfinished, at the limit
+    limit: int
 
 
 def policy_from(table: Any, games: Games) -> np.ndarray:
@@ -48,17 +49,17 @@ def _flow(games: LaddersGames, weights: np.ndarray, limit: int) -> Flow:
         won_moves, won = won_moves + moves * (chances[-1] - won), chances[-1]
         left = np.append(chances[:-1], 0)
         if left.sum() < NEGLIGIBLE:
-            return Flow(1.0, won_moves, visits, 0 * left)
+            return Flow(1.0, won_moves, visits, 0 * left, limit)
         visits += left * (moves < limit)
-    return Flow(min(float(won), 1.0), won_moves, visits, left)
+    return Flow(min(float(won), 1.0), won_moves, visits, left, limit)
 
 
 def _figures(oracle: Oracle, flow: Flow) -> dict[str, Any]:
     mean_moves = float(flow.won_moves / flow.won) if flow.won else None
     score = flow.won * oracle.moves[0] / mean_moves if mean_moves else 0.0
-    if oracle.remaining is not None:
-        stopped = flow.left > 0
-        score = oracle.moves[0] / (flow.visits.sum() + flow.left[stopped] @ oracle.remaining[stopped])
+    if oracle.unfinished is not None:
+        stopped = np.flatnonzero(flow.left)
+        score = oracle.moves[0] / (flow.won_moves + flow.left[stopped] @ oracle.unfinished.rolls(flow.limit, stopped))
     return {"win_rate": flow.won, "mean_moves": mean_moves, "score": float(score)}
 
 
@@ -67,14 +68,14 @@ def _regret(games: LaddersGames, policy: np.ndarray, visits: np.ndarray) -> dict
     squares = np.flatnonzero((visits > 0) & np.isfinite(costs.min(axis=1)))
     regret, weight = costs[squares, policy[squares]] - costs[squares].min(axis=1), visits[squares]
     wrong, priced = regret > tolerance(games), np.isfinite(regret)
-    worst = [k for k in np.argsort(-regret, kind="stable") if wrong[k]][: 2 * KEPT]
+    worst = [k for k in np.argsort(-regret, kind="stable") if wrong[k]][:KEPT]
     return {
         "moves_judged": float(weight.sum()),
         "optimal_share": float(weight[~wrong].sum() / weight.sum()),
         "mean_regret": float(np.average(regret[priced], weights=weight[priced])) if priced.any() else None,
         "sure_wins_given_up": float(weight[~priced].sum()),
         "blunders": [
-            blunder(games, {"square": int(square)}, policy[square], costs[square].argmin(), cost, game=None, move=None)
+            {"game": None, "move": None, **blunder(games, policy[square], costs[square].argmin(), cost, square)}
             for square, cost in zip(squares[worst], regret[worst], strict=True)
         ],
     }

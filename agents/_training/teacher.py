@@ -4,9 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from snake_agents._agent import by_action
 from snake_agents._baselines import oracle_player
-from snake_agents._baselines.snake import NO_SURE_WIN
+from snake_agents._player import HOPELESS
 from snake_env._core.games import Games
 
 
@@ -15,7 +14,7 @@ def teacher_for(games: Games) -> Callable[[], np.ndarray]:
     oracle, slots = oracle_player(games), np.arange(games.count)
 
     def regrets() -> np.ndarray:
-        costs = np.minimum(by_action(games, slots, oracle(games, slots)), NO_SURE_WIN)
+        costs = np.minimum(oracle.costs(games, slots), HOPELESS)
         return costs - costs.min(axis=1, keepdims=True)
 
     return regrets

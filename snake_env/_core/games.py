@@ -49,6 +49,19 @@ class Games(ABC):
     def picture(self, i: int) -> np.ndarray:
         """Game i as a (height, width, 3) uint8 image."""
 
+    def is_observation(self, observations: np.ndarray) -> bool:
+        """Whether this game could have shown each row, which has the right shape. A wrapper's output seldom is."""
+        return all(self.observation_space.contains(each) for each in observations)
+
+    def read(self, observations: np.ndarray) -> None:
+        """Put game i in the position that row i shows, or raise ValueError if that is not all of it."""
+        raise ValueError("the observation does not show the whole position")
+
+    def masks_from(self, observations: np.ndarray) -> np.ndarray:
+        """The action masks of the positions shown, or ValueError if they cannot be told. This may `read` them."""
+        self.read(observations)
+        return self.masks()
+
     def blank(self) -> Outcome:
         """Fresh arrays for a step to fill, so that nothing returned is ever written to again."""
         n, empty = self.count, np.empty
@@ -65,7 +78,7 @@ class Games(ABC):
 
     def restart(self, chosen: np.ndarray) -> Outcome:
         if self.tape is not None:
-            self.tape.before_restart(self.world.games)
+            self.tape.before_restart(chosen)
         out = self.blank()
         self.kernels.restart(self.world, chosen, out)
         return out

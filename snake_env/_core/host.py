@@ -55,12 +55,18 @@ class Host:
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_window": None}
 
-    # snake_agents calls these three by name, through wrappers and across processes.
+    # snake_agents calls these by name, through wrappers and across processes.
     def _peek(self) -> Games:
         return self._games
 
+    def _present_observations(self) -> np.ndarray | None:
+        return self._games.look()[0] if self._started else None
+
     def _start_tape(self) -> None:
-        self._games.tape = Tape(self._games.count)
+        self._games.tape = Tape(self._games.world.games)
+
+    def _ask_tape(self, method: str) -> Any:
+        return getattr(self._games.tape, method)()
 
     def _stop_tape(self) -> list[Recording]:
         tape, self._games.tape = self._games.tape, None

@@ -46,7 +46,7 @@ class SingleEnv(Host, gym.Env):
         if seed is not None or self._np_random is not self._seeded_by or not self._started:
             self._seed(seed)
         if games.tape is not None:
-            games.tape.before_restart(games.world.games)
+            games.tape.before_restart(True)
         self._move(RESTART)
         self._started = self._playing = True
         return self._observe(), self._info(PLAYING, 0)
@@ -65,7 +65,7 @@ class SingleEnv(Host, gym.Env):
             action = whole("action", action, 0, games.actions - 1)
         if self._playing:
             if games.tape is not None:
-                games.tape.before_step(games.world.games, action)
+                games.tape.before_step(action)
             reward, ending, points = self._move(action)
             self._playing = ending == PLAYING
         else:

@@ -4,34 +4,64 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+NEVER_RESET = -1
+
 
 class Recording(NamedTuple):
     """Enough to play a game again: its stream before the reset, and its actions."""
 
     stream: int
     actions: np.ndarray
+    final: Any = None
+    """The game's record after those actions, where it is known. A replay must arrive at the same."""
 
 
 class Tape:
-    """Records the first game in each slot of a batch."""
+    """Records one game in each slot of a batch: the last that begins before `lock` is called."""
 
-    def __init__(self, count: int) -> None:
-        self._streams = np.zeros(count, np.uint64)
-        self._lengths = np.zeros(count, np.int64)
-        self._steps: list[Any] = []
+    def __init__(self, games: np.ndarray) -> None:
+        self._games = games
+        self._streams = np.zeros(len(games), np.uint64)
+        self._first_steps = np.full(len(games), NEVER_RESET)
+        self._final = games.copy()
+        self._closed = np.zeros(len(games), np.bool_)
+        self._locked = False
+        self._steps: list[np.ndarray] = []
 
-    def before_restart(self, games: np.ndarray) -> None:
-        if not self._steps:
-            self._streams = games["stream"].copy()
+    def lock(self) -> None:
+        """The agent is about to play. Until now, a wrapper was free to reset as often as it liked."""
+        if (self._first_steps == NEVER_RESET).any():
+            raise ValueError("env.reset() did not start a new game underneath, so there is no whole game to score")
+        self._locked = True
 
-    def before_step(self, games: np.ndarray, actions: Any) -> None:
-        # A slot that has restarted since the tape began has made fewer moves than the tape holds.
-        self._lengths += (games["moves"] == len(self._steps)) & ~games["over"]
+    def before_restart(self, chosen: Any) -> None:
+        if self._locked:
+            self._close(chosen)
+        else:
+            self._streams[chosen] = self._games["stream"][chosen]
+            self._first_steps[chosen] = len(self._steps)
+            self._closed[chosen] = False
+
+    def before_step(self, actions: Any) -> None:
+        if self._games["over"].any():
+            self._close(self._games["over"])
         self._steps.append(np.array(actions, np.uint8, ndmin=1))
 
+    def _close(self, chosen: Any) -> None:
+        closing = chosen & ~self._closed
+        self._final[closing] = self._games[closing]
+        self._closed |= closing
+
+    def states(self) -> tuple[np.ndarray, np.ndarray]:
+        """The record of each recorded game, as it stands or as it ended, and whether it has ended."""
+        states = self._games.copy()
+        states[self._closed] = self._final[self._closed]
+        return states, self._closed | states["over"]
+
     def recordings(self) -> list[Recording]:
-        steps = np.array(self._steps, np.uint8).reshape(-1, len(self._lengths))
+        steps = np.array(self._steps, np.uint8).reshape(-1, len(self._games))
+        moves = self.states()[0]["moves"]
         return [
-            Recording(int(stream), steps[:length, i].copy())
-            for i, (stream, length) in enumerate(zip(self._streams, self._lengths, strict=True))
+            Recording(int(self._streams[i]), steps[first : first + moves[i], i].copy())
+            for i, first in enumerate(self._first_steps)
         ]

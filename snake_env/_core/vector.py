@@ -100,7 +100,7 @@ class BatchEnv(Host, VectorEnv):
             ended = np.flatnonzero(games.world.games["over"])[0]
             raise ResetNeeded(f'game {ended} has ended; reset it with options={{"reset_mask": ...}}')
         if games.tape is not None:
-            games.tape.before_step(games.world.games, given)
+            games.tape.before_step(given)
         out = games.blank()
         if not self._crew.step(games.kernels, (games.world, given.astype(np.int64), self._limit, out)):
             i = np.flatnonzero((given < 0) | (given >= games.actions))[0]

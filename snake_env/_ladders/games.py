@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from numpy.lib.stride_tricks import sliding_window_view
 
 from snake_env._core.checks import needs, whole
 from snake_env._core.games import Games
@@ -60,6 +61,14 @@ class LaddersGames(Games):
     def model(self) -> Model:
         return Model.of(self._board, self.dice)
 
+    def is_observation(self, observations: np.ndarray) -> bool:
+        return observations.dtype.kind in "iu"
+
+    def read(self, observations: np.ndarray) -> None:
+        if (off_the_board := (observations < 0) | (observations > self._board.size)).any():
+            raise ValueError(f"{observations[off_the_board][0]} is not a square of this board")
+        self.world.games["square"] = observations
+
     def text(self, i: int) -> str:
         game = self.world.games[i]
         return text(self.board(i), int(game.square), int(game.roll))
@@ -107,3 +116,15 @@ class RandomGames(LaddersGames):
 
     def board(self, i: int = 0) -> Board:
         return from_jumps(self.world.jumps[i].tolist())
+
+    def is_observation(self, observations: np.ndarray) -> bool:
+        size = self._board.size
+        if observations.dtype.kind not in "iu" or observations.min() < 1 or observations.max() > size:
+            return False
+        is_plain = observations[:, 1:] == np.arange(1, size + 1)
+        in_reach = sliding_window_view(is_plain, min(rules.MAX_ROLL, size), axis=1).any(axis=2)
+        return bool(is_plain[:, -1].all() and in_reach.all())  # As on every dealt board.
+
+    def read(self, observations: np.ndarray) -> None:
+        self.world.games["square"] = observations[:, 0]
+        self.world.jumps[:, 1:] = observations[:, 1:]

@@ -10,13 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from snake_env._core.compile import kernel, routine, rule
-from snake_env._snake.rules import neighbour_table
+from snake_env._snake.rules import neighbour_table, street_exits
 
+PIECE = 200_000
 BIT_COUNT = np.array([bin(bits).count("1") for bits in range(16)], np.uint8)
 
 
 class Shape(NamedTuple):
     neighbours: np.ndarray  # uint32 (cells, 4)
+    exits: np.ndarray  # `neighbours`, with a wall for each move that the snake does not have
     way: np.ndarray  # uint8 (cells, cells): the first direction that leads from a cell to its neighbour
     images: np.ndarray  # uint8 (symmetries, cells)
     sources: np.ndarray  # the inverses of `images`
@@ -29,8 +31,9 @@ class Trie(NamedTuple):
     first_child: np.ndarray  # int32 (nodes,)
 
 
-def shape_of(width: int, height: int, wrap: bool) -> Shape:
+def shape_of(width: int, height: int, wrap: bool, streets: bool = False) -> Shape:
     cells, neighbours = width * height, neighbour_table(width, height, wrap)
+    exits = np.where(street_exits(width, height), neighbours, np.uint32(cells)) if streets else neighbours
     way = np.zeros((cells, cells + 1), np.uint8)
     for direction in (3, 2, 1, 0):
         way[np.arange(cells), neighbours[:, direction]] = direction
@@ -41,13 +44,27 @@ def shape_of(width: int, height: int, wrap: bool) -> Shape:
     if wrap:
         grids = [np.roll(each, shift, (0, 1)) for each in grids for shift in np.ndindex(height, width)]
     images = np.unique([each.ravel() for each in grids], axis=0)
+    images = np.array([image for image in images if _keeps_the_moves(image, exits)])
     least = images.min(axis=0)
     lowering = np.full((cells, 9), -1, np.int32)
     for cell in range(cells):
         chosen = np.flatnonzero(images[:, cell] == least[cell])
         lowering[cell, : len(chosen)] = chosen
     roots = np.unique(least, return_inverse=True)[1].astype(np.int32)
-    return Shape(neighbours, way, images, images.argsort(axis=1).astype(np.uint8), lowering, roots)
+    return Shape(neighbours, exits, way, images, images.argsort(axis=1).astype(np.uint8), lowering, roots)
+
+
+def _keeps_the_moves(image: np.ndarray, exits: np.ndarray) -> bool:
+    """A mirror is no symmetry of one-way streets, since it turns them round."""
+    cells = len(image)
+    leads = np.zeros((cells, cells + 1), np.bool_)
+    leads[np.arange(cells)[:, None], exits] = True
+    return np.array_equal(leads[np.ix_(image, image)], leads[:, :cells])
+
+
+def pieces(count: int) -> list[tuple[int, int]]:
+    """Ranges that cover `count` bodies. Python hears Ctrl-C only between two calls of a kernel."""
+    return [(first, min(first + PIECE, count)) for first in range(0, count, PIECE)]
 
 
 def trie_of(shape: Shape, children: np.ndarray) -> Trie:
@@ -65,7 +82,9 @@ def enumerate_bodies(shape: Shape) -> tuple[Trie, np.ndarray, np.ndarray, list[i
     starts, layers = [0], []
     for length in range(1, len(shape.roots) + 1):
         children = np.zeros(len(tails) - starts[-1], np.uint8)
-        _extend(shape, parents, tails, starts[-1], length, np.zeros(length + 1, np.uint8), children)
+        body = np.zeros(length + 1, np.uint8)
+        for first, last in pieces(len(children)):
+            _extend(shape, parents, tails, starts[-1] + first, length, body, children[first:last])
         parent, direction = np.nonzero(np.unpackbits(children[:, None], axis=1, count=4, bitorder="little"))
         parent += starts[-1]
         starts.append(len(tails))

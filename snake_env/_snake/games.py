@@ -8,9 +8,10 @@ import numpy as np
 from snake_env._core.checks import flag, needs, one_of, real, whole
 from snake_env._core.compile import kernel
 from snake_env._core.games import Games
-from snake_env._core.loop import Kernels, build
+from snake_env._core.loop import PLAYING, WIN, Kernels, build
 from snake_env._snake import rules
 from snake_env._snake.game import Cell, cells_on_board
+from snake_env._snake.reading import LOOKS_RIGHT, READERS, free_in_window
 from snake_env._snake.text import text
 from snake_env._snake.views import VIEWS, space_of
 
@@ -34,6 +35,7 @@ class Snakes(NamedTuple):
     bodies: np.ndarray  # int32 (n, at least the longest), head first
     lengths: np.ndarray  # int64 (n,)
     foods: np.ndarray  # int64 (n,)
+    headings: np.ndarray  # int64 (n,)
 
 
 class SnakeGames(Games):
@@ -119,13 +121,48 @@ class SnakeGames(Games):
         lengths = games["points"].astype(np.int64) + 1
         bodies = np.zeros((len(chosen), lengths.max(initial=1)), np.int32)
         _read_bodies(self.world, chosen, bodies)
-        return Snakes(bodies, lengths, games["food"].astype(np.int64))
+        return Snakes(bodies, lengths, games["food"].astype(np.int64), games["heading"].astype(np.int64))
+
+    def is_observation(self, observations: np.ndarray) -> bool:
+        return all(LOOKS_RIGHT[self.view](each, self) for each in observations)
+
+    def read(self, observations: np.ndarray) -> None:
+        if self.view not in READERS or (self.view, self.kwargs["actions"]) == ("planes", "relative"):
+            raise ValueError(f'observation="{self.view}" does not show the whole position')
+        for i, observation in enumerate(observations):
+            self._place(i, *READERS[self.view](observation, self))
+
+    def _place(self, i: int, body: list[int], food: int, heading: int) -> None:
+        grid, game = self.world.grid[i], self.world.games[i]
+        towards_the_head = (self.world.neighbours[body[1:]] == np.array(body[:-1])[:, None]).argmax(axis=1)
+        grid[:-1] = rules.EMPTY
+        grid[body[1:]] = rules.BODY + towards_the_head
+        grid[body[0]] = rules.HEAD + heading
+        # No observation shows the hunger. It is counted, for as long as the same food is chased.
+        chasing = (game.points, game.food) == (len(body) - 1, food)
+        game.hunger = game.hunger + (game.head != body[0]) if chasing else 0
+        game.head, game.tail, game.food, game.heading = body[0], body[-1], food, heading
+        game.points, game.moves, game.over = len(body) - 1, 0, food == rules.NO_FOOD
+        game.ending = WIN if game.over else PLAYING
+
+    def masks_from(self, observations: np.ndarray) -> np.ndarray:
+        if self.view == "window" and self.kwargs["food"] is None:
+            free = free_in_window(observations, self)
+        elif self.view == "features" and self.kwargs["actions"] == "relative":
+            free = observations[:, : self.actions] == 0
+        else:
+            return super().masks_from(observations)
+        return free | ~free.any(axis=1, keepdims=True)
 
     def directions(self) -> np.ndarray:
         """The direction that each action now means in each game: int64 (n, actions)."""
         directions = np.empty((self.count, self.actions), np.int64)
         _directions(self.world, directions)
         return directions
+
+    def by_action(self, slots: np.ndarray, by_direction: np.ndarray) -> np.ndarray:
+        """Values of up, right, down and left in these games, as values of the actions that they have."""
+        return np.take_along_axis(by_direction, self.directions()[slots], axis=1)
 
     def text(self, i: int) -> str:
         return text(self.position(i), self.width, self.height, self.wrap)

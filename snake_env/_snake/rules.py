@@ -53,6 +53,12 @@ def neighbour_table(width: int, height: int, wrap: bool) -> np.ndarray:
     return np.stack(sides, axis=-1).reshape(-1, 4)
 
 
+def street_exits(width: int, height: int) -> np.ndarray:
+    """bool (cells, 4): the two directions in which the one-way streets leave each cell."""
+    clockwise = round_the_block(np.arange(width * height)[:, None], width)  # type: ignore[arg-type]
+    return np.isin((np.arange(4) - clockwise) % 4, ACTION_MODES["streets"][1])
+
+
 @rule
 def round_the_block(cell: int, width: int) -> int:
     """The clockwise direction inside the 2 × 2 block that holds `cell`."""

@@ -50,7 +50,8 @@ class SnakeSolution:
             raise ValueError(f"the body and the food must lie on different cells, not {body} and {food}")
         if not (neighbour_table(width, height, wrap)[cells[:-1]] == np.array(cells)[1:, None]).any(axis=1).all():
             raise ValueError(f"each cell of the body must touch the next, unlike in {body}")
-        one = Snakes(np.array([cells], np.int32), np.array([len(cells)]), np.array([row * width + col]))
+        heading = np.zeros(1, np.int64)  # With all four moves, it makes no difference.
+        one = Snakes(np.array([cells], np.int32), np.array([len(cells)]), np.array([row * width + col]), heading)
         return self._costs(one)[0]
 
     def _costs(self, snakes: Snakes) -> np.ndarray:
@@ -61,7 +62,9 @@ class SnakeSolution:
                 f"or build it with: snake-env solve snake --size {width}x{height} --large"
             )
         costs = np.full((len(snakes.foods), 4), np.inf)
-        action_costs(self._found, *snakes, np.zeros(width * height + 1, np.uint8), costs)
+        action_costs(
+            self._found, snakes.bodies, snakes.lengths, snakes.foods, np.zeros(width * height + 1, np.uint8), costs
+        )
         return costs
 
 
@@ -87,6 +90,14 @@ def solve_snake(
     arrays = {"children": table.trie.children, "values": table.values, "policy": table.policy}
     keep(_name(*board), {"expected": np.array(expected), **arrays})
     return SnakeSolution(*board, expected, table)
+
+
+def solve_on_streets(width: int, height: int, wrap: bool) -> SnakeSolution | None:
+    """The optimum of a snake that has only the two moves of `actions="streets"`, or None if too large."""
+    if not _fits(width, height, wrap, large=False):
+        return None
+    expected, table = solve(shape_of(width, height, wrap, streets=True), lambda done, total: None)
+    return SnakeSolution(width, height, wrap, expected, table)
 
 
 def is_solved(width: int, height: int, wrap: bool) -> bool:

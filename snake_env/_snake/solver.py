@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from snake_env._core.compile import kernel, routine, rule
-from snake_env._snake.bodies import Shape, Trie, bit, enumerate_bodies, find, unpack
+from snake_env._snake.bodies import Shape, Trie, bit, enumerate_bodies, find, pieces, unpack
 
 
 class Table(NamedTuple):
@@ -49,9 +49,15 @@ def solve(shape: Shape, progress: Callable[[int, int], None]) -> tuple[float, Ta
             np.full(n, -1, np.int32),
             table.policy[start:stop],
         )
-        _connect(shape, trie, parents, tails, start, values, layer, np.zeros(length + 1, np.uint8))
+        grown = np.zeros(length + 1, np.uint8)
+        for first, last in pieces(n):
+            _connect(shape, trie, parents, tails, start, values, layer, grown, first, last)
+        sweep = 1
+        while any([_relax(shape.images, layer, sweep, first, last) for first, last in pieces(n)]):  # noqa: C419
+            sweep += 1
         values = np.zeros(n)
-        _relax(shape.images, layer, cells - length, values)
+        for first, last in pieces(n):
+            _average(layer, cells - length, values, first, last)
         table.values[start:stop] = values
         del layer
         progress(len(tails) - start, len(tails))
@@ -76,13 +82,15 @@ def _connect(
     longer_values: np.ndarray,
     layer: Layer,
     grown: np.ndarray,
+    first: int,
+    last: int,
 ) -> None:
     """Find each body's successors, and the cost of food that lies next to its head."""
     stop = start + len(layer.taken)
-    for k in range(len(layer.taken)):
+    for k in range(first, last):
         layer.taken[k] = unpack(parents, tails, start + k, grown[1:])
         for direction in range(4):
-            cell = shape.neighbours[grown[1], direction]
+            cell = shape.exits[grown[1], direction]
             if cell == len(shape.roots):
                 continue
             grown[0] = cell
@@ -96,22 +104,25 @@ def _connect(
 
 
 @kernel
-def _relax(images: np.ndarray, layer: Layer, free_cells: int, values: np.ndarray) -> None:
-    """Bellman-Ford for all food cells at once, then the mean over them."""
-    cells, sweep, busy = images.shape[1], 0, True
-    while busy:
-        sweep, busy = sweep + 1, False
-        for k in range(len(values)):
-            for direction in range(4):
-                after = layer.successors[k, direction]
-                if after >= 0 and layer.changed[after] >= sweep - 1:
-                    image = images[layer.symmetries[k, direction]]
-                    for food in range(cells):
-                        if not layer.taken[k] & bit(food):
-                            offer(layer, k, food, direction, 1 + layer.costs[after, image[food]], sweep)
-            busy |= layer.changed[k] == sweep
-    for k in range(len(values)):
-        for food in range(cells):
+def _relax(images: np.ndarray, layer: Layer, sweep: int, first: int, last: int) -> bool:
+    """A sweep of Bellman-Ford for all food cells at once. True if it lowered a cost."""
+    lowered = False
+    for k in range(first, last):
+        for direction in range(4):
+            after = layer.successors[k, direction]
+            if after >= 0 and layer.changed[after] >= sweep - 1:
+                image = images[layer.symmetries[k, direction]]
+                for food in range(len(image)):
+                    if not layer.taken[k] & bit(food):
+                        offer(layer, k, food, direction, 1 + layer.costs[after, image[food]], sweep)
+        lowered |= layer.changed[k] == sweep
+    return lowered
+
+
+@kernel
+def _average(layer: Layer, free_cells: int, values: np.ndarray, first: int, last: int) -> None:
+    for k in range(first, last):
+        for food in range(layer.costs.shape[1]):
             if not layer.taken[k] & bit(food):
                 values[k] += layer.costs[k, food] / free_cells
 
@@ -136,7 +147,7 @@ def cost_of(table: Table, grown: np.ndarray, food: int) -> float:
             return np.inf
         if moves & (moves - 1) == 0:
             landmark = node * 64 + seen_food
-        target = shape.neighbours[head, table.policy[node, seen_food >> 2] >> 2 * (seen_food & 3) & 3]
+        target = shape.exits[head, table.policy[node, seen_food >> 2] >> 2 * (seen_food & 3) & 3]
         grown[0] = target if target == len(shape.roots) else shape.sources[symmetry, target]
         moves += 1
     return moves + np.float64(table.values[find(shape, table.trie, grown)[0]])
@@ -150,5 +161,5 @@ def action_costs(
         for direction in range(4):
             for k in range(lengths[i]):
                 grown[k + 1] = bodies[i, k]
-            grown[0] = table.shape.neighbours[bodies[i, 0], direction]
+            grown[0] = table.shape.exits[bodies[i, 0], direction]
             out[i, direction] = cost_of(table, grown[: lengths[i] + 1], foods[i])

@@ -9,6 +9,7 @@ from snake_env._snake.rules import DOWN, HEAD, LEFT, NO_FOOD, RIGHT, UP, World, 
 
 FOOD = 9  # Added to its cell's code, as listed food may lie under the snake.
 WINDOW_FILL = -4  # Where the window holds the share of the board that the snake fills.
+WINDOW_TAIL_AGE = -1  # Where it holds 1 over the length, which is the age of the tail.
 
 
 def space_of(view: str, width: int, height: int, window: int) -> spaces.Box:

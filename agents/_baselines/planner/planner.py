@@ -6,16 +6,19 @@ from importlib import resources
 
 import numpy as np
 
-from snake_agents._baselines.hamilton import cycle_of
+from snake_agents._baselines.hamilton import NO_SPARE, cycle_of
 from snake_agents._baselines.planner.cover import Ground
 from snake_agents._baselines.planner.outlook import FEATURES, Net
 from snake_agents._baselines.planner.play import MIND, Asked, Memory, choose
 from snake_agents._baselines.planner.search import DETOURS, NODE, STEP, Beam
 from snake_env._snake.games import SnakeGames, Snakes
-from snake_env._snake.rules import DOWN, LEFT, RIGHT, UP, neighbour_table, round_the_block
+from snake_env._snake.rules import DOWN, LEFT, RIGHT, UP, neighbour_table, street_exits
 
 VERSION = 1
 MAX_CELLS = 1024
+SURE, UNPROVED = 0.0, 0.5
+CELLS_AT_ONCE = 10_000
+"""Games × cells in one call of the kernel. Python hears Ctrl-C only between two calls."""
 
 
 @cache
@@ -41,8 +44,7 @@ def ground_of(width: int, height: int, wrap: bool, streets: bool, gaps: bool) ->
             neighbours[:, ways] = neighbour_table(width, height, True)[:, ways]
             gap = np.minimum(gap, side - gap)
         apart += gap.astype(np.int16)
-    clockwise = np.array([round_the_block(cell, width) for cell in range(cells)])
-    on_street = (clockwise[:, None] - np.arange(4)) % 4 <= 1
+    on_street = street_exits(width, height)
     exits = np.packbits((neighbours < cells) & (on_street | (not streets)), axis=1, bitorder="little").ravel()
     # With an odd side the blocks do not fit, and the streets mean nothing.
     street_ways = np.where(on_street | bool(width % 2 or height % 2), neighbours, cells)
@@ -78,6 +80,8 @@ class Planner:
         cycle, links = cycle_of(games.width, games.height, games.wrap), np.zeros(cells + 1, np.uint8)
         for here, there in (cycle.order, np.roll(cycle.order, 1)), (cycle.order, np.roll(cycle.order, -1)):
             links[here] |= np.packbits(self.ground.neighbours[here] == there[:, None], 1, "little").ravel()
+        # A cycle that leaves out a cell relies on food that never lies under the snake, as listed food may.
+        self._invariant_wins = cycle.spare == NO_SPARE or games.kwargs["food"] is None
         self._memory = Memory(
             np.zeros(games.count, MIND),
             np.zeros((games.count, cells), np.int32),
@@ -87,9 +91,16 @@ class Planner:
             cycle.spare,
         )
 
-    def costs(self, slots: np.ndarray, snakes: Snakes, headings: np.ndarray) -> np.ndarray:
-        """(games, 4): 0 for the planned move, which is sure to win; without one, 1 or more; else inf."""
+    def costs(self, slots: np.ndarray, snakes: Snakes) -> np.ndarray:
+        """(games, 4): SURE for a move that is proved to win, more for others by preference, and else inf."""
         costs = np.full((len(slots), 4), np.inf)
-        asked = Asked(slots, *snakes, headings.astype(np.int64), self._winning_length, self._reverse)
-        choose(self.ground, self._beam, self.net, self._memory, asked, costs)
+        at_once = max(1, CELLS_AT_ONCE // self.ground.cells)
+        for first in range(0, len(slots), at_once):
+            rows = slice(first, first + at_once)
+            bodies, lengths, foods, headings = (column[rows] for column in snakes)
+            asked = Asked(slots[rows], bodies, lengths, foods, headings, self._winning_length, self._reverse)
+            choose(self.ground, self._beam, self.net, self._memory, asked, costs[rows])
+        if not self._invariant_wins:
+            more_to_come = snakes.lengths + 1 < self._winning_length
+            costs[(costs == SURE) & more_to_come[:, None]] = UNPROVED
         return costs

@@ -23,7 +23,7 @@ MIND = record([(name, "i4") for name in ("length", "food", "spare", "planned", "
 
 
 class Memory(NamedTuple):
-    """What each game expects to see next, its plan, and the cycle that will hold the body after it."""
+    """The position that each game was last asked about, its plan, and the cycle that will hold the body after it."""
 
     minds: np.ndarray  # MIND (n,)
     bodies: np.ndarray  # int32 (n, cells)
@@ -117,32 +117,48 @@ def rank_by_room(ground: Ground, beam: Beam, goal: Goal, body: np.ndarray, costs
 
 
 @routine
-def is_expected(memory: Memory, slot: int, body: np.ndarray) -> bool:
-    same = memory.minds[slot].length == len(body)
+def is_same(memory: Memory, slot: int, body: np.ndarray, food: int) -> bool:
+    """Whether this is the very position that was asked about last."""
+    same = (memory.minds[slot].length == len(body)) & (memory.minds[slot].food == food)
     for k in range(len(body)):
         same &= memory.bodies[slot, k] == body[k]
     return same
 
 
+@routine
+def is_next(ground: Ground, memory: Memory, slot: int, body: np.ndarray, food: int) -> bool:
+    """Whether the planned move leads here from the position that was asked about last."""
+    mind, before = memory.minds[slot], memory.bodies[slot]
+    if mind.planned == 0:
+        return False
+    head = ground.neighbours[before[0], memory.routes[slot, mind.played]]
+    ate = head == mind.food
+    follows = (body[0] == head) & (len(body) == mind.length + ate) & (ate | (food == mind.food))
+    for k in range(1, len(body)):
+        follows &= body[k] == before[k - 1]
+    return follows
+
+
 @kernel
 def choose(ground: Ground, beam: Beam, net: Net, memory: Memory, asked: Asked, costs: np.ndarray) -> None:
-    """Fill rows of `costs`, which start as inf: 0 for a move that is sure to win, else 1 or more by preference."""
+    """Fill rows of `costs`, which start as inf: 0 for the planned move, or with no plan 1 or more by preference.
+
+    The plan moves on only when the position does, so asking again changes nothing.
+    """
     for k in range(len(costs)):
         slot, body, food = asked.slots[k], asked.bodies[k, : asked.lengths[k]], asked.foods[k]
         mind = memory.minds[slot]
-        if not is_expected(memory, slot, body) or (mind.played < mind.planned and mind.food != food):
-            copy(memory.first_links, memory.links[slot])
-            mind.spare, mind.planned = memory.first_spare, 0
-        if mind.played >= mind.planned:
-            mind.food, mind.played, mind.planned = food, 0, plan(ground, beam, net, memory, asked, k)
+        if not is_same(memory, slot, body, food):
+            if is_next(ground, memory, slot, body, food):
+                mind.played += 1
+            else:
+                copy(memory.first_links, memory.links[slot])
+                mind.spare, mind.planned = memory.first_spare, 0
+            if mind.played >= mind.planned:
+                mind.played, mind.planned = 0, plan(ground, beam, net, memory, asked, k)
+            mind.length, mind.food = len(body), food
+            copy(body, memory.bodies[slot, : len(body)])
         if mind.planned == 0:
-            mind.length = 0
             rank_by_room(ground, beam, Goal(food, len(body), False, 1), body, costs[k])
-            continue
-        way = memory.routes[slot, mind.played]
-        mind.played += 1
-        costs[k, way] = 0
-        expected = memory.bodies[slot]
-        expected[0] = ground.neighbours[body[0], way]
-        mind.length = len(body) + (expected[0] == food)
-        copy(body, expected[1 : mind.length])
+        else:
+            costs[k, memory.routes[slot, mind.played]] = 0
