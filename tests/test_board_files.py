@@ -1,11 +1,15 @@
 import json
 
+import gymnasium as gym
+import naive
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from strategies import boards
 
 from snake_env import Board
+from snake_env._core.files import MAX_JSON_BYTES
+from snake_env._ladders.board import MAX_SIZE
 
 CLEAN = '{\n"size": 30,\n"snakes": {"27": 1},\n"ladders": [[3, 22]]\n}\n'
 
@@ -46,7 +50,6 @@ def test_a_board_reads_alike_however_it_was_saved(data, tmp_path):
         ('{"snaks": {}}', 'did you mean "snakes"'),
         ('{"format": 2, "portals": {}}', "newer"),
         pytest.param("[" * 100_000, "nested too deeply", id="deep"),
-        pytest.param(" " * (33 * 2**20), "32 MB", id="huge"),
     ],
 )
 def test_a_bad_file_gets_one_line_with_its_name_and_the_cause(text, cause, cli, tmp_path):
@@ -54,6 +57,20 @@ def test_a_bad_file_gets_one_line_with_its_name_and_the_cause(text, cause, cli, 
     error = cli("solve", "ladders", "--board", "mine.json", fails=True)
     assert "mine.json" in error
     assert cause in error
+
+
+def test_a_file_past_the_limit_is_refused(cli, tmp_path):
+    with (tmp_path / "huge.json").open("wb") as file:
+        file.truncate(MAX_JSON_BYTES + 1)
+    assert "huge.json: the file is larger than the limit of 256 MB" in cli(
+        "solve", "ladders", "--board", "huge.json", fails=True
+    )
+
+
+def test_the_limit_has_room_for_any_saved_board(tmp_path):
+    jumps = 1000
+    Board(MAX_SIZE, {MAX_SIZE - k: MAX_SIZE - k - 1 for k in range(jumps)}).save(tmp_path / "board.json")
+    assert (tmp_path / "board.json").stat().st_size / jumps * MAX_SIZE < MAX_JSON_BYTES
 
 
 @given(board=boards())
@@ -78,3 +95,84 @@ def test_any_json_is_a_board_or_a_value_error_that_names_the_file(value, tmp_pat
         assert Board.load(path).size >= 1
     except ValueError as error:
         assert str(error).startswith(str(path))
+
+
+HUNDRED, FORTY = Board(100, {71: 12}, {8: 64}), Board(40, {31: 2}, {6: 25})
+
+
+@pytest.mark.parametrize(
+    ("value", "board"),
+    [
+        ({"8": 64, "71": 12}, HUNDRED),
+        ([[8, 64], [71, 12]], HUNDRED),
+        ([[8, 64]], Board(ladders={8: 64})),
+        ([[4, 2], [1, 3]], Board(4, {4: 4, 3: 2}, {2: 3})),
+        ([{"To": 64, "FROM": 8}, {"start": "71", "end": "12", "id": 2}], HUNDRED),
+        ([{"top": 64, "bottom": 8}, {"tail": 12, "head": 71}], HUNDRED),
+        ([{"type": "Snake", "bottom": 12, "top": 71}, {"type": "ladder", "head": 64, "tail": 8}], HUNDRED),
+        ({"Size": 40, "Chutes": [{"bottom": 2, "top": 31}], "LADDERS": [{"bottom": 6, "top": 25}]}, FORTY),
+        ({"boardSize": 40, "jumps": {"31": 2, "6": 25}}, FORTY),
+    ],
+)
+def test_each_json_form_is_read_from_a_file_and_by_an_environment(value, board, tmp_path):
+    (tmp_path / "board.json").write_text(json.dumps(value))
+    assert Board.load(tmp_path / "board.json") == board
+    assert gym.make(naive.LADDERS, board=value).unwrapped.board == board
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    ("text", "board"),
+    [
+        ("8,64\n71,12", HUNDRED),
+        ('sep=;\r\nZoë\'s board, 2024;\r\n;\r\n"von";"nach"\r\n8,0;64,0;\r\n"71";"12"\r\n', HUNDRED),
+        ("Snakes and Ladders\r\rEnd square\tStart square\r64\t8\r12\t71\r", HUNDRED),
+        ("destination,square\n64,8\n12,71", HUNDRED),
+        ("How to start\n8 -> 64  # the long one\n# 9 50\n71 to 12", HUNDRED),
+        ("type,bottom,top\nladder,8,64\nsnake,12,71", HUNDRED),
+        ("40\n\n6 25\n31 2", FORTY),
+        ("Size,40\nSnakes:\ntail,head\n2,31\nLadders:\nbottom,top\n6,25", FORTY),
+    ],
+)
+def test_two_columns_are_read_as_people_save_them(text, board, encoding, tmp_path):
+    (tmp_path / "board.csv").write_bytes(text.encode(encoding))
+    assert Board.load(tmp_path / "board.csv") == board
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[-1, -1, 7, -1, -1, -1, -1, -1]", "count from 0 or from 1"),
+        ('{"1": 1, "2": 3, "3": 3, "4": 4}', "no size is given"),
+        ('{"size": 30, "Size": 40}', "given twice"),
+        ('[{"from": 8, "to": 64, "used": false}]', "'used'"),
+        ('[{"head": 8, "tail": 64}]', "goes up"),
+        ('[{"from": 8, "top": 64}]', "which way"),
+        ("1\n8 64\n1\n71 12", "counts"),
+        ("2\n8 64\n71 12", "count"),
+        ("1 2\n8 64\n71 12\n90 3", "counts"),
+        ("ladders:\n  8: 64", "YAML"),
+        ("#DIV/0!,64\n71,12", "line 1.*spreadsheet"),
+        ("snake;71;12\nladder;#N/A;#N/A", "line 2.*spreadsheet"),
+        ("71\t12\n###\t64", "line 2.*spreadsheet"),
+        ('// mine\n{\n"8": 64\n}', "JSON with other text"),
+        ("8,6A\n71,12", "line 1"),
+        ("B,64\n71,12", "line 1"),
+        ("80,\n71,12", "line 1"),
+        ("8,64\n71,12,3", "line 2"),
+        ("8,64\n8,65", "given twice"),
+        ("2024\n8,64", "year"),
+        ("My 9x9 board\n8,64", "81 squares"),
+        ("finish,bounce\n8,64", "finish"),
+        ("snakes,ladders\n71,8", "columns"),
+        ("8,164", "past the last square"),
+        ("just words", "no line"),
+    ],
+)
+def test_a_doubtful_file_is_refused_with_a_form_that_is_read(text, cause, tmp_path):
+    path = tmp_path / "board"
+    path.write_text(text)
+    with pytest.raises(ValueError, match=cause) as refusal:
+        Board.load(path)
+    path.write_text(str(refusal.value)[str(refusal.value).rindex('{"size"') :])
+    assert Board.load(path) == Board(40, {33: 4}, {5: 29})

@@ -16,7 +16,7 @@ def game_options(command: Callable) -> Callable:
     options = [
         click.option("--size", metavar="WxH", help="Snake's board, such as 6x6."),
         click.option("--wrap", is_flag=True, help="Snake without walls: opposite edges join."),
-        click.option("--board", metavar="FILE", help="A Snakes and Ladders board in JSON; else the classic."),
+        click.option("--board", metavar="FILE", help="A ladders board in JSON, CSV or text; else the classic."),
         click.option("--env", multiple=True, metavar="KEY=VALUE", help="Any argument of the environment."),
     ]
     for option in reversed(options):

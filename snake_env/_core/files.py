@@ -12,15 +12,24 @@ import platformdirs
 
 from snake_env._core.checks import brief
 
-MAX_JSON_BYTES = 32 * 2**20
+MAX_JSON_BYTES = 256 * 2**20
+"""Room for the largest board, with a jump on every square."""
 PathLike = str | os.PathLike[str]
 
 
-def read_json(path: PathLike) -> Any:
+def read_limited(path: PathLike) -> bytes:
     with open(os.fspath(path), "rb") as file:
         data = file.read(MAX_JSON_BYTES + 1)
     if len(data) > MAX_JSON_BYTES:
         raise ValueError(f"the file is larger than the limit of {MAX_JSON_BYTES >> 20} MB")
+    return data
+
+
+def read_json(path: PathLike) -> Any:
+    return parse_json(read_limited(path))
+
+
+def parse_json(data: bytes | str) -> Any:
     try:
         return json.loads(data, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:

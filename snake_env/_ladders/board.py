@@ -1,8 +1,10 @@
 """A Snakes and Ladders board, and the ways to make one."""
 
 import io
+import json
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,41 +12,25 @@ import numpy as np
 
 from snake_env._core.checks import items, needs, one_of, whole
 from snake_env._core.compile import kernel
-from snake_env._core.files import PathLike, blaming, read_json, write_json
+from snake_env._core.files import PathLike, blaming, parse_json, read_limited, write_json
 from snake_env._core.stream import stream_of
-from snake_env._ladders import rules
-from snake_env._ladders.boardfile import FORMAT, parse
+from snake_env._ladders import boardfile, boardtable, rules
+from snake_env._ladders.jumps import FrozenJumps
 
 MAX_SIZE = 10_000_000
 
 
-class Jumps(Mapping[int, int]):
-    """A mapping that cannot change, and that hashes and pickles."""
+class Jumps:
+    """What pickles of version 0.1.0 hold in place of `FrozenJumps`."""
 
-    def __init__(self, jumps: dict[int, int]) -> None:
-        self._jumps = dict(sorted(jumps.items()))
-
-    def __getitem__(self, square: int) -> int:
-        return self._jumps[square]
-
-    def __iter__(self) -> Iterator[int]:
-        return iter(self._jumps)
-
-    def __len__(self) -> int:
-        return len(self._jumps)
-
-    def __hash__(self) -> int:
-        return hash(tuple(self._jumps.items()))
-
-    def __repr__(self) -> str:
-        return repr(self._jumps)
+    _jumps: dict[int, int]
 
 
 @dataclass(frozen=True)
 class Board:
     """Squares 1 to `size`. Jumps are given as {from: to} or as (from, to) pairs."""
 
-    size: int = 100
+    size: int = boardfile.DEFAULT_SIZE
     snakes: Mapping[int, int] = field(default_factory=dict)
     ladders: Mapping[int, int] = field(default_factory=dict)
     start: int = 1
@@ -61,7 +47,11 @@ class Board:
         object.__setattr__(self, "size", size)
         object.__setattr__(self, "start", whole("start", self.start, 0, 1))
         for name, jumps in ("snakes", snakes), ("ladders", ladders):
-            object.__setattr__(self, name, Jumps({a: b for a, b in jumps.items() if a != b}))
+            object.__setattr__(self, name, FrozenJumps({a: b for a, b in jumps.items() if a != b}))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for name, value in state.items():
+            object.__setattr__(self, name, FrozenJumps(value._jumps) if isinstance(value, Jumps) else value)
 
     @classmethod
     def classic(cls) -> "Board":
@@ -98,9 +88,16 @@ class Board:
 
     @classmethod
     def load(cls, path: PathLike) -> "Board":
-        """From a JSON file: the matrix, or an object with this class's fields."""
+        """From a file of JSON, or of two columns of CSV or text. docs/formats.md lists the forms."""
         with blaming(path):
-            return from_json(read_json(path))
+            data = read_limited(path)
+            # Only digits and English words count, so a title in another encoding may come out garbled.
+            text = data.decode(json.detect_encoding(data), "replace")
+            if text.lstrip()[:1] in ("{", "[", ""):
+                with _showing(boardfile.EXAMPLE):
+                    return _built(parse_json(data))
+            with _showing(f"{boardtable.EXAMPLE}, or {boardfile.EXAMPLE}"):
+                return _built(boardtable.parse_table(text))
 
     def save(self, path: PathLike) -> None:
         write_json(path, self.to_dict())
@@ -108,7 +105,7 @@ class Board:
     def to_dict(self) -> dict[str, Any]:
         """The board as JSON values, which `board=` accepts as well."""
         return {
-            "format": FORMAT,
+            "format": boardfile.FORMAT,
             "size": self.size,
             "snakes": {str(a): b for a, b in self.snakes.items()},
             "ladders": {str(a): b for a, b in self.ladders.items()},
@@ -154,8 +151,23 @@ def from_jumps(jumps: Sequence[int]) -> Board:
 
 
 def from_json(value: Any) -> Board:
-    parsed = parse(value)
+    with _showing(boardfile.EXAMPLE):
+        return _built(value)
+
+
+def _built(value: Any) -> Board:
+    parsed = boardfile.parse(value)
     return Board(**parsed) if isinstance(parsed, dict) else Board.from_matrix(parsed)
+
+
+@contextmanager
+def _showing(example: str) -> Iterator[None]:
+    """End any refusal with a form that is accepted."""
+    try:
+        yield
+    except (TypeError, ValueError) as error:
+        kind = TypeError if isinstance(error, TypeError) else ValueError
+        raise kind(f"{error}. A board can be written as {example}") from None
 
 
 def as_board(board: Any) -> Board:
