@@ -40,7 +40,9 @@ def optimal_costs(model: Model, discount: float = 1.0) -> np.ndarray:
     while True:
         if live.any():
             moves = discount * transitions(model, model.chances[policy])[live]
-            values[live] = expected_steps(moves[:, live], 1 - discount + moves[:, [len(live) - 1]].toarray().ravel())
+            leaving = 1 - discount + moves[:, [len(live) - 1]].toarray().ravel()
+            moves = moves[:, live]
+            values[live] = expected_steps(moves, leaving)
         costs = 1 + discount * model.expect(values)
         costs[-1] = 0
         if not (costs.min(axis=1) < costs[squares, policy] * (1 - 1e-11)).any():
@@ -52,9 +54,13 @@ def transitions(model: Model, weights: np.ndarray) -> Any:
     """The sparse (squares, squares) matrix of one throw, given each roll's chance on each square."""
     from scipy import sparse
 
-    square, roll = np.nonzero(weights)
-    shape = (len(model.rests),) * 2
-    return sparse.csr_array((weights[square, roll].astype(float), (square, model.rests[square, roll])), shape)
+    possible = weights != 0
+    row_starts = np.zeros(len(weights) + 1, np.int32)
+    np.cumsum(possible.sum(axis=1), out=row_starts[1:])
+    entries = weights[possible].astype(float, copy=False), model.rests[possible], row_starts
+    matrix = sparse.csr_array(entries, (len(weights),) * 2)
+    matrix.sum_duplicates()
+    return matrix
 
 
 def hops_to_end(model: Model, rolls: np.ndarray) -> np.ndarray:

@@ -15,10 +15,7 @@ def expected_steps(moves: Any, leaving: np.ndarray) -> np.ndarray:
     """Solve v = 1 + moves @ v, where each row of `moves` sums to 1 - `leaving`."""
     matrix, values = (sparse.identity(len(leaving)) - moves).tocsc(), np.zeros(len(leaving))
     entries = moves.tocoo()
-    try:
-        solve = linalg.splu(matrix).solve if _crossings(entries) <= MAX_CROSSINGS else _iterative(matrix)
-    except RuntimeError:  # Singular in double precision.
-        raise ValueError(_TOO_MANY) from None
+    solve = _factorised(matrix, "COLAMD") if _crossings(entries) <= MAX_CROSSINGS else _iterative(matrix)
     for _ in range(30):
         # Written in differences, the residual keeps its digits even where a game takes 10**12 rolls.
         drift = np.bincount(entries.row, entries.data * (values[entries.col] - values[entries.row]), len(values))
@@ -27,6 +24,21 @@ def expected_steps(moves: Any, leaving: np.ndarray) -> np.ndarray:
         if (abs(correction) <= 1e-12 * values).all() and (values > 0).all():
             return values
     raise ValueError(_TOO_MANY)
+
+
+def _factorised(matrix: Any, order: str) -> Any:
+    """A function that solves with the matrix's LU factors.
+
+    `splu` reserves 5 GB for a million squares. `spilu`, told to drop nothing, is as exact and grows as it needs.
+    No pivoting is needed, as the diagonal dominates each row.
+    """
+    exact = {"drop_tol": 0, "drop_rule": "basic", "diag_pivot_thresh": 0}
+    try:
+        return linalg.spilu(matrix, fill_factor=2, permc_spec=order, relax=1, panel_size=1, **exact).solve
+    except RuntimeError as error:
+        if "singular" in str(error):
+            raise ValueError(_TOO_MANY) from None
+        raise MemoryError(str(error)) from None
 
 
 def _crossings(entries: Any) -> int:
@@ -40,6 +52,6 @@ def _crossings(entries: Any) -> int:
 
 def _iterative(matrix: Any) -> Any:
     """GMRES, guided by an exact solve of the moves that go forward."""
-    forward = linalg.splu(sparse.triu(matrix, format="csc"), "NATURAL", diag_pivot_thresh=0, relax=1)
-    guide = linalg.LinearOperator(matrix.shape, forward.solve)
+    forward = _factorised(sparse.triu(matrix, format="csc"), "NATURAL")
+    guide = linalg.LinearOperator(matrix.shape, forward)
     return lambda residual: linalg.gcrotmk(matrix, residual, rtol=1e-7, maxiter=50, M=guide)[0]
