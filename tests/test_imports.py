@@ -11,7 +11,7 @@ LAYERS = [
     "snake_env._core",
     "snake_env._snake snake_env._ladders",
     "snake_env.__init__",
-    "_catalogue _envs _shapes _versions _progress _vec_env _recipe",
+    "_catalogue _envs _shapes _versions _progress _vec_env _recipe _gif",
     "_agent",
     "_baselines",
     "_run _network _load",
