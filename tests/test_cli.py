@@ -1,9 +1,16 @@
 import json
+import re
 import subprocess
 import sys
 
+import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageSequence
+
+from snake_agents._gif import palette_of, write_gif
+from snake_env import Board, expected_rolls
+from snake_env._ladders.render import draw
+from snake_env._ladders.route import Route
 
 
 @pytest.mark.parametrize("command", [[], ["train"], ["evaluate"], ["solve"], ["watch"], ["play"]])
@@ -74,3 +81,45 @@ def test_a_missing_extra_is_named():
     done = subprocess.run([sys.executable, "-c", code, "train", "snake", "--out", "x"], capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)
     assert "[train]" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("dice", "rolls"),
+    [([[1, 2]], [2] * 10), ([[0, 5], [10]], [10, 10]), ([[20]], [20]), ([[0]], None), ([[3, 6]], None)],
+)
+def test_a_route_has_only_rolls_that_the_dice_can_make(dice, rolls, cli, tmp_path):
+    (tmp_path / "plain.json").write_text('{"size": 21}')
+    command = "solve", "ladders-dice", "--board", "plain.json", "--env", f"dice={dice}"
+    route = json.loads(cli(*command, "--json"))["route"]
+    assert (route and route["rolls"]) == rolls
+    assert re.findall(r"roll (\d+):", cli(*command, "--out", "route.png")) == [str(roll) for roll in rolls or []]
+    drawn = draw(Board(21), route and Route(**route))
+    assert Image.open(tmp_path / "route.png").tobytes() == drawn.tobytes()
+
+
+def test_solve_gives_the_parts_that_it_can(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("snake_env._ladders.chance.MAX_LENGTH_WORK", 10**6)
+    Board(181, {square: 1 for square in range(2, 181) if square % 6 != 1}).save(tmp_path / "walls.json")
+    found = json.loads(cli("solve", "ladders", "--board", "walls.json", "--within", 30, "--json"))
+    assert (found["fewest_rolls"], found["length"]["chance"] * 6**30) == (30, pytest.approx(1))
+    assert found["not_computed"].keys() == {"expected_rolls", "median", "most_likely"}
+    printed = cli("solve", "ladders", "--board", "walls.json")
+    assert "Fewest rolls: 30" in printed
+    assert "too many rolls" in printed
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+def test_a_million_squares_are_solved_in_three_gigabytes():
+    cap = "import resource; resource.setrlimit(resource.RLIMIT_AS, (3 << 30, 3 << 30))"
+    code = f"{cap}; import snake_env; print(snake_env.expected_rolls(snake_env.Board(10**6)))"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert float(done.stdout) == pytest.approx((10**6 - 100) / 3.5 + expected_rolls(Board(100)))
+
+
+def test_a_gif_shows_each_picture_for_its_time(tmp_path):
+    pictures = np.zeros((4, 8, 8, 3), np.uint8)
+    pictures[1:3, 2, 3], pictures[1:, 6, 5] = (255, 0, 0), (0, 0, 255)
+    write_gif(iter(pictures), palette_of(pictures), tmp_path / "game.gif", 0.1, 2)
+    frames = ImageSequence.all_frames(Image.open(tmp_path / "game.gif"))
+    assert np.array_equal([np.array(frame.convert("RGB")) for frame in frames], pictures)
+    assert [frame.info["duration"] for frame in frames] == [100, 100, 100, 2000]

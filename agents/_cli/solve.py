@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -32,10 +33,12 @@ def solve(game: str, as_json: bool, out: str | None, within: int, seed: int, lar
 
     kwargs = env_kwargs(game, **options)
     check_output(out, ".png")
+    say = (lambda text: None) if as_json else click.echo
     if game == "snake":
         if out or kwargs.keys() - {"width", "height", "wrap"}:
             raise ValueError("solve snake takes only --size, --wrap, --large and --json")
         found, lines = _snake(kwargs.get("width", 10), kwargs.get("height", 10), kwargs.get("wrap", False), large)
+        say("\n".join(lines))
     else:
         from snake_env import Board
         from snake_env._ladders.board import as_board
@@ -46,8 +49,9 @@ def solve(game: str, as_json: bool, out: str | None, within: int, seed: int, lar
         kwargs.pop("patience", None)
         dice = kwargs.pop("dice", EFRON if game == "ladders-dice" else D6)
         board = Board.random(seed, **kwargs) if game == "ladders-random" else as_board(board)
-        found, lines = _ladders(board, dice, within, out)
-    click.echo(json.dumps({"format": FORMAT, **found}, allow_nan=False) if as_json else "\n".join(lines))
+        found = _ladders(board, dice, within, out, say)
+    if as_json:
+        click.echo(json.dumps({"format": FORMAT, **found}, allow_nan=False))
 
 
 def _snake(width: int, height: int, wrap: bool, large: bool) -> tuple[dict[str, Any], list[str]]:
@@ -62,39 +66,75 @@ def _snake(width: int, height: int, wrap: bool, large: bool) -> tuple[dict[str, 
     return found, [f"{name}: {verdict if moves < math.inf else 'no policy always wins'}"]
 
 
-def _ladders(board: Any, dice: Any, within: int, out: str | None) -> tuple[dict[str, Any], list[str]]:
-    from snake_env import expected_rolls, game_length, shortest_route
+def _ladders(board: Any, dice: Any, within: int, out: str | None, say: Callable[[str], None]) -> dict[str, Any]:
+    """Says each part as soon as it is known, so that a harder one cannot lose it."""
+    from snake_env import expected_rolls
     from snake_env._core.checks import needs, whole
     from snake_env._core.files import replacing
-    from snake_env._ladders.chance import TooLong
     from snake_env._ladders.model import D6
+    from snake_env._ladders.route import route_with
 
     whole("--within", within, 0)
+    route = route_with(board, dice)
     if out:
-        picture = needs("snake_env._ladders.render", "render").draw(board, route=shortest_route(board))
+        picture = needs("snake_env._ladders.render", "render").draw(board, route=route)
         with replacing(out) as file:
             picture.save(file, "PNG")
-    route, expected = shortest_route(board), expected_rolls(board, dice)
-    lines = _route_lines(board, route)
-    player = "With one six-sided die" if dice is D6 else "With the best choice of die"
-    lines.append(
-        f"{player}: " + (f"{expected:.6f} rolls on average" if expected < math.inf else "no finish is certain")
-    )
-    try:
-        length = game_length(board, dice)
-        spread = {"median": length.median, "most_likely": length.most_likely, "chance": length.within(within)}
-        median, likely = ("none" if spread[key] is None else spread[key] for key in ("median", "most_likely"))
-        lines.append(f"  median {median}, most likely {likely}, done within {within} rolls: {spread['chance']:.2%}")
-    except TooLong as error:
-        spread = dict.fromkeys(("median", "most_likely", "chance"))
-        lines.append(f"  {error}")
-    found = {
+    say("\n".join(_route_lines(board, route)))
+
+    missing: dict[str, str] = {}
+    expected = _attempt("expected_rolls", lambda: expected_rolls(board, dice), missing)
+    if expected is None:
+        verdict = f"the mean was not computed: {missing['expected_rolls']}"
+    else:
+        verdict = f"{expected:.6f} rolls on average" if expected < math.inf else "no finish is certain"
+    say(f"{'With one six-sided die' if dice is D6 else 'With the best choice of die'}: {verdict}")
+
+    spread = _spread(board, dice, within, missing)
+    say(_spread_line(spread, within, missing))
+    return {
         "fewest_rolls": -1 if route is None else len(route.rolls),
         "route": route and route._asdict(),
-        "expected_rolls": expected if expected < math.inf else None,
+        "expected_rolls": None if expected == math.inf else expected,
         "length": {**spread, "within": within},
+        "not_computed": missing,
     }
-    return found, lines
+
+
+def _attempt(name: str, compute: Callable[[], Any], missing: dict[str, str]) -> Any:
+    """What `compute` returns, or else None, with the reason put in `missing`."""
+    try:
+        return compute()
+    except MemoryError:
+        missing[name] = "out of memory"
+    except ValueError as error:
+        missing[name] = str(error)
+    return None
+
+
+def _spread(board: Any, dice: Any, within: int, missing: dict[str, str]) -> dict[str, Any]:
+    from snake_env import game_length
+
+    length = _attempt("median", lambda: game_length(board, dice), missing)
+    if length is None:
+        missing["most_likely"] = missing["chance"] = missing["median"]
+        return dict.fromkeys(("median", "most_likely", "chance"))
+    return {
+        "median": _attempt("median", lambda: length.median, missing),
+        "most_likely": _attempt("most_likely", lambda: length.most_likely, missing),
+        "chance": _attempt("chance", lambda: length.within(within), missing),
+    }
+
+
+def _spread_line(spread: dict[str, Any], within: int, missing: dict[str, str]) -> str:
+    shown = {key: "none" if value is None else value for key, value in spread.items()}
+    if spread["chance"] is not None:
+        shown["chance"] = f"{spread['chance']:.2%}"
+    reasons = {key: missing[key] for key in spread if key in missing}
+    shown |= dict.fromkeys(reasons, "unknown")
+    line = f"  median {shown['median']}, most likely {shown['most_likely']}"
+    line += f", done within {within} rolls: {shown['chance']}"
+    return "\n  ".join([line, *dict.fromkeys(reasons.values())])
 
 
 def _route_lines(board: Any, route: Any) -> list[str]:

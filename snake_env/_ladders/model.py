@@ -25,6 +25,13 @@ def checked_dice(dice: Dice) -> list[list[int]]:
     return [[whole("a die's face", face, 0, MAX_SIZE) for face in die] for die in listed]
 
 
+def distinct_rolls(board: Board, faces: list[list[int]]) -> np.ndarray:
+    """Every roll that the dice can make, from the least up, if there are few enough to solve this board."""
+    rolls = np.unique(np.concatenate(faces)).astype(np.int64)
+    whole("squares × dice or distinct rolls", board.size * max(len(rolls), len(faces)), 1, MAX_TRANSITIONS)
+    return rolls
+
+
 class Model(NamedTuple):
     rests: np.ndarray
     """int32 (squares, rolls): where each distinct roll leads. The last square leads to itself."""
@@ -34,8 +41,7 @@ class Model(NamedTuple):
     @classmethod
     def of(cls, board: Board, dice: Dice) -> "Model":
         faces = checked_dice(dice)
-        rolls = np.unique(np.concatenate(faces)).astype(np.int64)
-        whole("squares × dice or distinct rolls", board.size * max(len(rolls), len(faces)), 1, MAX_TRANSITIONS)
+        rolls = distinct_rolls(board, faces)
         rests = np.full((board.size + 1, len(rolls)), board.size, np.int32)
         _fill(jump_table(board), FINISHES.index(board.finish), rolls, rests)
         counts = [np.bincount(np.searchsorted(rolls, die), minlength=len(rolls)) / len(die) for die in faces]
