@@ -12,6 +12,7 @@ from timing import SNAKE, Trial, alternate, random_batch, random_single, rate
 import snake_agents
 
 TWELVE = {"width": 12, "height": 12}
+JUMANJI_MODES = [(10, "carry"), (10, "sum"), (100, "carry"), (100, "sum"), (200, "state")]
 LADDERS = {
     "ladders": "snake_env/SnakesAndLadders-v0",
     "ladders-random": "snake_env/SnakesAndLaddersRandom-v0",
@@ -69,7 +70,7 @@ def chart(panels: dict[str, dict[str, float]]) -> None:
 
 
 def main() -> None:
-    modes = {(steps, use): jumanji_batch(1024, steps, use) for steps in (10, 100) for use in ("carry", "sum")}
+    modes = {(steps, use): jumanji_batch(1024, steps, use) for steps, use in JUMANJI_MODES}
     speeds = {mode: (trial(), rate(trial, 1))[1] for mode, trial in modes.items()}
     print(platform.platform(), "\nJumanji's modes:", {mode: round(speed) for mode, speed in speeds.items()})
     jumanji, peer = modes[max(speeds, key=speeds.get)], "gymnasium-snake-game"
