@@ -10,11 +10,15 @@ import time
 import gymnasium as gym
 import naive
 import pytest
+import torch
 from safetensors.numpy import load_file
 from stable_baselines3 import PPO
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from snake_agents import BatchVecEnv, OracleCallback, evaluate, load, train
+from snake_agents._catalogue import make_games
+from snake_agents._network.build import action_scores, build_network
+from snake_agents._recipe import Recipe
 from snake_agents._run import Run
 from snake_env import Board, fewest_rolls
 
@@ -201,3 +205,13 @@ def test_the_careful_stage_raises_the_street_prior_as_it_begins_and_ends(tmp_pat
         train("snake", tmp_path, env_kwargs=SMALL, recipe="snake-10x10", **changes)
     train("snake", tmp_path, resume=True)
     assert load_file(tmp_path / "weights-2048.safetensors")["action_net.weight"][2:, -1].tolist() == [-34, -34]
+
+
+@pytest.mark.parametrize("algorithm", ["dqn", "maskable-ppo"])
+@pytest.mark.parametrize("kind", ["table", "mlp"])
+def test_squares_are_scored_as_sb3_does_but_with_no_one_hot(algorithm, kind, monkeypatch):
+    network = build_network(Recipe(algorithm=algorithm, network=kind), make_games("ladders", {}))
+    squares = torch.tensor([0, 7, 7, 100])
+    wanted = network.q_net(squares) if algorithm == "dqn" else network.action_net(network.extract_features(squares))
+    monkeypatch.delattr(torch.nn.functional, "one_hot")
+    torch.testing.assert_close(action_scores(network, squares), wanted)

@@ -66,6 +66,22 @@ def build_network(recipe: Recipe, games: Games) -> Any:
 
 def action_scores(network: Any, observation: Any) -> torch.Tensor:
     """Logits, or Q values: (n, actions)."""
+    if isinstance(network.observation_space, spaces.Discrete):
+        return _scores_of_squares(network, observation)
     if isinstance(network, DQNPolicy):
         return network.q_net(observation)
     return network.action_net(network.extract_features(observation))
+
+
+def _scores_of_squares(network: Any, squares: torch.Tensor) -> torch.Tensor:
+    """A one-hot input only picks a column of the first layer, so pick it: the one-hot is as wide as the board."""
+    if isinstance(network, DQNPolicy):
+        trunk, head = network.q_net.features_extractor, network.q_net.q_net[0]
+    else:
+        trunk, head = network.features_extractor, network.action_net
+    layers: list[Any] = [*trunk.get_submodule("layers").children(), head]
+    _flatten, first, *others = layers
+    values = first.weight.T[squares.long().flatten()] + first.bias
+    for layer in others:
+        values = layer(values)
+    return values
