@@ -60,6 +60,18 @@ class Recipe:
         whole("imitation_steps + careful_steps", self.imitation_steps + self.careful_steps, 0, self.steps)
         whole("games × rollout", self.games * self.rollout, 2, 2**22)
 
+    @property
+    def steps_of_imitation(self) -> int:
+        return self.steps if self.algorithm == "imitate" else self.imitation_steps
+
+    @property
+    def minibatch(self) -> int:
+        """`batch`, or the next size up that leaves no minibatch of one: MaskablePPO would divide by its spread."""
+        size = self.batch
+        while self.algorithm == "maskable-ppo" and self.games * self.rollout % size == 1:
+            size += 1
+        return size
+
     def changed(self, changes: dict[str, Any]) -> "Recipe":
         check_names(changes)
         return replace(self, **changes)

@@ -9,6 +9,7 @@ import time
 
 import gymnasium as gym
 import naive
+import numpy as np
 import pytest
 import torch
 from safetensors.numpy import load_file
@@ -205,6 +206,32 @@ def test_the_careful_stage_raises_the_street_prior_as_it_begins_and_ends(tmp_pat
         train("snake", tmp_path, env_kwargs=SMALL, recipe="snake-10x10", **changes)
     train("snake", tmp_path, resume=True)
     assert load_file(tmp_path / "weights-2048.safetensors")["action_net.weight"][2:, -1].tolist() == [-34, -34]
+
+
+@pytest.mark.parametrize("algorithm", ["ppo", "maskable-ppo", "dqn", "imitate"])
+def test_a_rollout_one_longer_than_its_minibatches_trains(algorithm, tmp_path):
+    changes = {**TINY, "games": 25, "rollout": 41, "batch": 1024, "algorithm": algorithm}
+    train("snake", tmp_path, env_kwargs=SMALL, **changes)
+    assert all(np.isfinite(each).all() for each in load_file(tmp_path / "weights-2050.safetensors").values())
+
+
+@pytest.mark.parametrize(("rollout", "batch", "size"), [(1025, 1024, 1025), (1026, 1024, 1024), (13, 2, 5), (2, 8, 8)])
+def test_the_minibatch_changes_only_to_avoid_a_remainder_of_one(rollout, batch, size):
+    assert Recipe(games=1, rollout=rollout, batch=batch).minibatch == size
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_weights_that_are_nan_never_replace_a_checkpoint(tmp_path):
+    with pytest.raises(RuntimeError, match="diverged: by step 256 "):
+        train("snake", tmp_path, env_kwargs={**SMALL, "food_reward": 1e38}, **TINY)
+    assert about(tmp_path)["steps"] == 0
+    assert all(np.isfinite(each).all() for each in load_file(tmp_path / "weights-0.safetensors").values())
+
+
+def test_the_careful_stage_raises_the_street_prior_of_a_dqn(tmp_path):
+    changes = {**TINY, "algorithm": "dqn", "careful_steps": 512, "learning_rate": 0, "careful_rate": 0}
+    train("snake", tmp_path, env_kwargs=SMALL, recipe="snake-10x10", careful_prior=7, **changes)
+    assert load_file(tmp_path / "weights-2048.safetensors")["q_net.q_net.0.weight"][2:, -1].tolist() == [-34, -34]
 
 
 @pytest.mark.parametrize("algorithm", ["dqn", "maskable-ppo"])

@@ -13,7 +13,7 @@ from stable_baselines3.common.utils import ConstantSchedule
 from stable_baselines3.common.vec_env import VecEnv
 
 from snake_agents._recipe import Recipe
-from snake_agents._training.models import build_model
+from snake_agents._training.models import action_heads, build_model
 from snake_agents._vec_env import BatchVecEnv
 from snake_env._core.games import Games
 
@@ -45,7 +45,7 @@ class Learner:
         self.model = build_model(recipe, games, self.env, self._seed_at(done), lambda _: self._learning_rate)
         self.model.num_timesteps = done
         self.model.set_logger(Logger(None, []))
-        self._imitation = recipe.steps if recipe.algorithm == "imitate" else recipe.imitation_steps
+        self._imitation = recipe.steps_of_imitation
         self._careful = False
 
     def _seed_at(self, done: int) -> int:
@@ -89,11 +89,20 @@ class Learner:
             model.n_epochs = recipe.imitation_epochs if self.imitating else recipe.epochs
             model.exploration_schedule = ConstantSchedule(max(recipe.exploration, 1 - 3 * (1 - left)))
             model.learn(recipe.games * recipe.rollout, reset_num_timesteps=False, log_interval=None)
+            self._check_finite()
             if self._careful and self.done >= recipe.steps:
                 self._raise_street_prior()
             tick(self.done)
 
+    def _check_finite(self) -> None:
+        if not all(weights.isfinite().all() for weights in self.model.policy.parameters()):
+            raise RuntimeError(
+                f"training diverged: by step {self.done:,} some weights were NaN or infinite, and they were not saved; "
+                "try a lower learning_rate or smaller rewards"
+            )
+
     def _raise_street_prior(self) -> None:
         """PPO wears the prior down, as the gain from a short cut shows at once and the death only later."""
         if self.recipe.street_prior:
-            self.model.policy.action_net.weight.data[2:, -1] -= self.recipe.careful_prior
+            for head in action_heads(self.model):
+                head.weight.data[2:, -1] -= self.recipe.careful_prior

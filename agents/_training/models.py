@@ -18,7 +18,7 @@ def build_model(recipe: Recipe, games: Games, env: VecEnv, seed: int, rate: Call
         "env": env,
         "policy_kwargs": policy_arguments(recipe, games),
         "learning_rate": rate,
-        "batch_size": recipe.batch,
+        "batch_size": recipe.minibatch,
         "gamma": recipe.gamma,
         "max_grad_norm": recipe.max_grad_norm,
         "seed": seed,
@@ -34,7 +34,6 @@ def build_model(recipe: Recipe, games: Games, env: VecEnv, seed: int, rate: Call
             gradient_steps=recipe.epochs,
             target_update_interval=max(recipe.target_interval, recipe.games),
         )
-        heads = [model.q_net.q_net[0], model.q_net_target.q_net[0]]
     else:
         model = (PPO if recipe.algorithm == "ppo" else ImitatingPPO)(
             **common,
@@ -45,8 +44,7 @@ def build_model(recipe: Recipe, games: Games, env: VecEnv, seed: int, rate: Call
             ent_coef=recipe.entropy,
             vf_coef=recipe.value_weight,
         )
-        heads = [model.policy.action_net]
-    for head in heads:
+    for head in action_heads(model):
         if recipe.network == "table":
             # Every reward is negative, so zero is optimistic and leads the agent to what it has not tried.
             head.weight.data.zero_()
@@ -54,3 +52,10 @@ def build_model(recipe: Recipe, games: Games, env: VecEnv, seed: int, rate: Call
         if recipe.street_prior:
             head.weight.data[2:, -1] = -recipe.street_prior
     return model
+
+
+def action_heads(model: Any) -> list[Any]:
+    """The linear layers that give each action its logit or Q value."""
+    if isinstance(model, DQN):
+        return [model.q_net.q_net[0], model.q_net_target.q_net[0]]
+    return [model.policy.action_net]
