@@ -1,7 +1,13 @@
 import json
 import os
+import signal
+import subprocess
+import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
+import psutil
 import pytest
 from distributed import Client, LocalCluster
 
@@ -82,3 +88,37 @@ def test_a_dask_cluster_with_no_shared_folder_and_a_worker_that_dies(cli, tmp_pa
         assert weights(tmp_path / f"group/seed-{seed}") == weights(
             train("ladders", tmp_path / str(seed), seed=seed, **QUICK)
         )
+
+
+@pytest.mark.parametrize("interrupt", [False, *[True] * (os.name == "posix")])
+def test_workers_end_with_their_parent_and_leave_the_folder_free(interrupt, tmp_path):
+    start = "import signal, sys; signal.signal(2, signal.default_int_handler)"
+    start += "; from snake_agents._cli import main; sys.exit(main())"
+    arguments = ["train", "ladders", "--seeds", "0", "--steps", str(10**10), "--out", str(tmp_path)]
+    parent = psutil.Popen([sys.executable, "-c", start, *arguments], stderr=subprocess.PIPE, text=True)
+    while parent.poll() is None and not (tmp_path / "seed-0/run.json").exists():
+        time.sleep(0.01)
+    family = [parent, *parent.children(recursive=True)]
+    try:
+        with pytest.raises(ValueError, match="seed-0 is in use"):
+            train_seeds("ladders", tmp_path, [0], **QUICK)
+        with ThreadPoolExecutor(1) as executor:
+            train_seeds("ladders", tmp_path, [1], executor=executor, **QUICK)
+        parent.send_signal(signal.SIGINT) if interrupt else parent.kill()
+        # The worker shares the parent's stderr, which therefore ends only when both have.
+        assert "Traceback" not in parent.communicate(timeout=60)[1]
+    finally:
+        for process in family:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+    with pytest.raises(ValueError, match="holds a run with steps 10000000000"):
+        train_seeds("ladders", tmp_path, [0], **QUICK)
+
+
+def test_a_script_without_a_main_guard_is_told_so(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text("import snake_agents\nsnake_agents.train_seeds('ladders', 'group', [0], steps=2048)")
+    errors = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True).stderr
+    assert 'if __name__ == "__main__":' in errors.splitlines()[-1]
+    assert "in use" not in errors
+    assert list(tmp_path.iterdir()) == [script]

@@ -16,7 +16,7 @@ from safetensors.numpy import load_file
 from stable_baselines3 import PPO
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from snake_agents import BatchVecEnv, OracleCallback, evaluate, load, train
+from snake_agents import BatchVecEnv, OracleCallback, evaluate, load, train, train_seeds
 from snake_agents._catalogue import make_games
 from snake_agents._network.build import action_scores, build_network
 from snake_agents._recipe import Recipe
@@ -206,6 +206,52 @@ def test_the_careful_stage_raises_the_street_prior_as_it_begins_and_ends(tmp_pat
         train("snake", tmp_path, env_kwargs=SMALL, recipe="snake-10x10", **changes)
     train("snake", tmp_path, resume=True)
     assert load_file(tmp_path / "weights-2048.safetensors")["action_net.weight"][2:, -1].tolist() == [-34, -34]
+
+
+def train_halfway(game, folder, monkeypatch, **changes):
+    save = Run.save
+
+    def stop_halfway(run, folder):
+        save(run, folder)
+        if run.steps == 1024:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Run, "save", stop_halfway)
+        train(game, folder, **TINY, **changes)
+
+
+@pytest.mark.parametrize("resume", [False, True])
+def test_a_folder_in_use_is_refused_and_left_as_it_is(resume, tmp_path, monkeypatch):
+    folder, save, refused_at = tmp_path / "seed-0", Run.save, []
+    if resume:
+        train_halfway("ladders", folder, monkeypatch)
+
+    def intrude_and_save(run, folder):
+        before = sorted(tmp_path.rglob("*"))
+        for second in (
+            lambda: train("ladders", folder, **TINY),
+            lambda: train("ladders", folder, resume=True, **TINY),
+            lambda: train_seeds("ladders", folder, [0], **TINY),
+            lambda: train_seeds("ladders", tmp_path, [1, 0], **TINY),
+        ):
+            with pytest.raises(ValueError, match="seed-0 is in use by another training"):
+                second()
+        assert sorted(tmp_path.rglob("*")) == before
+        refused_at.append(run.steps)
+        save(run, folder)
+
+    monkeypatch.setattr(Run, "save", intrude_and_save)
+    train("ladders", folder, resume=resume, **TINY)
+    assert (refused_at[0], refused_at[-1]) == (1024 if resume else 0, 2048)
+
+
+def test_a_refused_training_leaves_no_folder(tmp_path):
+    with pytest.raises(ValueError, match="steps"):
+        train("ladders", tmp_path / "a/b", steps=0)
+    with pytest.raises(ValueError, match="steps"):
+        train_seeds("ladders", tmp_path / "a/b", range(3), steps=0)
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("algorithm", ["ppo", "maskable-ppo", "dqn", "imitate"])

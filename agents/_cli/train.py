@@ -33,7 +33,12 @@ Examples:
 @click.option("--resume", is_flag=True, help="Go on from the last checkpoint in --out.")
 @click.option("--tensorboard", is_flag=True, help="Also log the learning curve for TensorBoard.")
 @click.option("--seeds", metavar="0-9", help="A run for each seed, in DIR/seed-N. Lists such as 1,5-7 work too.")
-@click.option("--scheduler", metavar="ADDRESS", help="Run the seeds on this Dask cluster.")
+@click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    help="Run the seeds on this Dask cluster. A default worker trains one seed at a time: "
+    "start it with `dask worker ADDRESS --nworkers N --nthreads 1`.",
+)
 def train(
     game: str,
     out: str,

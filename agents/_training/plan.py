@@ -8,6 +8,7 @@ from snake_agents._catalogue import INTERFACE, make_games
 from snake_agents._load import find_run
 from snake_agents._run import OUR_FILES, Run
 from snake_agents._scoring.oracle import check_scorable
+from snake_agents._training.lock import LOCK_FILE
 from snake_agents._training.tuned import NAMED, tuned
 from snake_env._core.checks import brief, one_of, whole
 from snake_env._core.files import PathLike
@@ -56,8 +57,10 @@ def is_vacant(folder: Path) -> bool:
     """Whether a run may begin here: there is nothing, or only what a kill left of a first checkpoint."""
     if not folder.exists():
         return True
-    names = [path.name for path in folder.iterdir()] if folder.is_dir() else [folder.name]
-    return folder.is_dir() and all(OUR_FILES.fullmatch(name) and ("-0." in name or name[0] == ".") for name in names)
+    if not folder.is_dir():
+        return False
+    names = [path.name for path in folder.iterdir() if path.name != LOCK_FILE]
+    return all(OUR_FILES.fullmatch(name) and ("-0." in name or name[0] == ".") for name in names)
 
 
 def check_same_plan(folder: Path, stored: Run, asked: dict[str, Any]) -> None:

@@ -13,6 +13,7 @@ from snake_agents._progress import progress_bars
 from snake_agents._run import Run
 from snake_agents._training.callback import CHECK_SEED, curve_point
 from snake_agents._training.learner import Learner, torch_for_training
+from snake_agents._training.lock import locked
 from snake_agents._training.plan import check_same_plan, is_vacant, new_run
 from snake_agents._training.teacher import teacher_for
 from snake_env._core.checks import needs
@@ -36,20 +37,22 @@ def train(
 
     `game` is a short name or an id. `recipe` names a shipped agent's recipe, in place of the game's
     tuned one, and any further keyword changes one of its values. The seed is 0 unless given.
+    A folder that another training is using is refused.
     """
     folder, env_kwargs = Path(out), env_kwargs or {}
-    if is_vacant(folder):
-        if resume and not folder.exists():
-            raise ValueError(f"there is no run to resume in {folder}")
-        run = new_run(game, 0 if seed is None else seed, env_kwargs, recipe, start_from, changes)
-    elif resume:
-        run = _stored_run(folder, game, seed, env_kwargs, changes)
-    else:
-        raise ValueError(f"{folder} exists already; choose another folder, or go on with --resume")
-    if tensorboard:
-        needs("torch.utils.tensorboard", "tensorboard")
-    with progress_bars(progress, keep=True) as bar:
-        carry_out(run, folder, tensorboard, lambda: bar(describe(run.games), run.recipe.steps))
+    if resume and not folder.exists():
+        raise ValueError(f"there is no run to resume in {folder}")
+    with locked(folder):
+        if is_vacant(folder):
+            run = new_run(game, 0 if seed is None else seed, env_kwargs, recipe, start_from, changes)
+        elif resume:
+            run = _stored_run(folder, game, seed, env_kwargs, changes)
+        else:
+            raise ValueError(f"{folder} exists already; choose another folder, or go on with --resume")
+        if tensorboard:
+            needs("torch.utils.tensorboard", "tensorboard")
+        with progress_bars(progress, keep=True) as bar:
+            carry_out(run, folder, tensorboard, lambda: bar(describe(run.games), run.recipe.steps))
     return folder
 
 
@@ -88,7 +91,6 @@ def carry_out(run: Run, folder: Path | None, tensorboard: bool = False, bar: Cal
             if not run.finished:
                 run.tensors["optimizer"] = trained.dump_optimizer(network.optimizer)
             if folder is not None:
-                folder.mkdir(parents=True, exist_ok=True)
                 run.save(folder)
 
         checkpoint()

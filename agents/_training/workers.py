@@ -1,0 +1,58 @@
+"""Local worker processes that never outlive their parent."""
+
+import multiprocessing
+import os
+import signal
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from multiprocessing.connection import wait
+from threading import Thread
+from typing import Any
+
+NEEDS_GUARD = (
+    'a script must call train_seeds under `if __name__ == "__main__":`, because each worker imports the script'
+)
+
+
+@contextmanager
+def local_workers() -> Iterator[Callable[[Callable], Future]]:
+    """A function that submits a job to a process of its own. Leaving the block ends any that still run.
+
+    Each worker watches a pipe whose other end only this process holds, so even a kill closes it.
+    """
+    workers_end, our_end = multiprocessing.Pipe(duplex=False)
+    threads = ThreadPoolExecutor(os.cpu_count())
+    try:
+        yield lambda job: threads.submit(_in_own_process, job, workers_end)
+    finally:
+        our_end.close()
+        threads.shutdown(cancel_futures=True)
+        workers_end.close()
+
+
+def check_is_guarded() -> None:
+    """Refuse a call that a new worker makes while it imports the user's script."""
+    if getattr(multiprocessing.current_process(), "_inheriting", False):
+        raise RuntimeError(NEEDS_GUARD)
+
+
+def _in_own_process(job: Callable, pipe: Any) -> Any:
+    """A pool of its own, because one dead process breaks every task of a ProcessPoolExecutor."""
+    spawn = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(1, spawn, initializer=_end_with_parent, initargs=(pipe,)) as pool:
+        try:
+            pool.submit(os.getpid).result()
+        except BrokenProcessPool:
+            raise RuntimeError(f"the worker died as it started; {NEEDS_GUARD}") from None
+        return pool.submit(job).result()
+
+
+def _end_with_parent(pipe: Any) -> None:
+    def exit_once_closed() -> None:
+        wait([pipe])
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to report.
+    Thread(target=exit_once_closed, daemon=True).start()
