@@ -12,7 +12,7 @@ from typing import Any
 
 from snake_agents._catalogue import make_games
 from snake_agents._recipe import FIELDS, Recipe
-from snake_agents._shapes import CURVE, check_shape
+from snake_agents._shapes import CURVE, Maybe, check_shape
 from snake_agents._versions import versions
 from snake_env._core.checks import whole
 from snake_env._core.files import PathLike, blaming, check_format, read_json, replacing, write_json
@@ -30,6 +30,7 @@ _SHAPE = {
     "learning_curve": CURVE,
     "sha256": {str: str},
 }
+_TEACHER = Maybe({"name": str, "version": int})
 
 
 @dataclass
@@ -42,6 +43,10 @@ class Run:
     curve: list[dict[str, Any]] = field(default_factory=list)
     tensors: dict[str, bytes] = field(default_factory=dict)
     """The safetensors of "weights", and of "optimizer" until the run is finished."""
+    teacher: dict[str, Any] | None = None
+    """The name and version of the oracle that the run has imitated, if any."""
+    teacher_is_known: bool = True
+    """False if the run imitated under a release that did not record whom. Its run.json stays without the key."""
 
     @property
     def finished(self) -> bool:
@@ -63,6 +68,7 @@ class Run:
             with replacing(folder / name) as file:
                 file.write(data)
         about = {
+            **({"teacher": self.teacher} if self.teacher_is_known else {}),
             "steps": self.steps,
             "versions": versions(),
             "sha256": {kind: hashlib.sha256(data).hexdigest() for kind, data in self.tensors.items()},
@@ -91,6 +97,10 @@ class Run:
             games, recipe = make_games(found["env_id"], found["env_kwargs"]), Recipe().changed(found["recipe"])
             run = cls(games, recipe, whole("seed", found["seed"], 0), found.get("started_from"))
             run.steps, run.curve = whole("steps", found["steps"], 0, 10**13), found["learning_curve"]
+            run.teacher = found.get("teacher")
+            check_shape('"teacher"', run.teacher, _TEACHER)
+            has_imitated = run.steps > 0 and recipe.steps_of_imitation > 0
+            run.teacher_is_known = "teacher" in found or not has_imitated
         for kind in found["sha256"].keys() & {"weights", "optimizer"}:
             run.tensors[kind] = _read_checked(path.with_name(_file_name(kind, run.steps)), found["sha256"][kind])
         return run

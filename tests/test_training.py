@@ -17,6 +17,7 @@ from stable_baselines3 import PPO
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from snake_agents import BatchVecEnv, OracleCallback, evaluate, load, train, train_seeds
+from snake_agents._baselines.planner import planner
 from snake_agents._catalogue import make_games
 from snake_agents._network.build import action_scores, build_network
 from snake_agents._recipe import Recipe
@@ -157,6 +158,7 @@ def edit(change):
         (lambda folder: next(folder.glob("weights*")).unlink(), "missing"),
         (edit(lambda found: found.update(format=2)), "newer"),
         (edit(lambda found: found.pop("recipe")), '"recipe"'),
+        (edit(lambda found: found.update(teacher="me")), '"teacher"'),
         (edit(lambda found: found.update(env_id="os:Thing-v0")), "game must be"),
         (edit(lambda found: found.update(learning_curve=[{"steps": "x"}])), '"steps"'),
         (edit(lambda found: found["recipe"].update(layers=[8])), "do not fit"),
@@ -288,3 +290,28 @@ def test_squares_are_scored_as_sb3_does_but_with_no_one_hot(algorithm, kind, mon
     wanted = network.q_net(squares) if algorithm == "dqn" else network.action_net(network.extract_features(squares))
     monkeypatch.delattr(torch.nn.functional, "one_hot")
     torch.testing.assert_close(action_scores(network, squares), wanted)
+
+
+def test_a_run_records_its_teacher(run, tmp_path):
+    assert about(run)["teacher"] is None
+    train("ladders", tmp_path, algorithm="maskable-ppo", imitation_steps=256, **TINY)
+    assert about(tmp_path)["teacher"] == {"name": "optimal", "version": 1}
+
+
+def test_a_run_is_not_resumed_under_another_teacher(tmp_path, monkeypatch):
+    train_halfway("snake", tmp_path, monkeypatch, algorithm="imitate", env_kwargs={"width": 8, "height": 8})
+    before = about(tmp_path)
+    assert before["teacher"] == {"name": "planner", "version": planner.VERSION}
+    with monkeypatch.context() as patch, pytest.raises(ValueError, match="would now be planner version 999"):
+        patch.setattr(planner, "VERSION", 999)
+        train("snake", tmp_path, resume=True)
+    assert about(tmp_path) == before
+    assert about(train("snake", tmp_path, resume=True))["teacher"] == before["teacher"]
+
+
+def test_a_teacher_that_was_not_recorded_is_not_made_up(tmp_path, monkeypatch):
+    train_halfway("ladders", tmp_path, monkeypatch, algorithm="imitate")
+    edit(lambda found: found.pop("teacher"))(tmp_path)
+    found = about(train("ladders", tmp_path, resume=True))
+    assert found["steps"] == 2048
+    assert "teacher" not in found

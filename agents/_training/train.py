@@ -7,6 +7,8 @@ from typing import Any
 import gymnasium as gym
 
 from snake_agents._agent import Agent
+from snake_agents._baselines import has_exact_costs
+from snake_agents._baselines.planner import planner
 from snake_agents._catalogue import describe, make_games
 from snake_agents._network import trained
 from snake_agents._progress import progress_bars
@@ -81,7 +83,10 @@ def carry_out(run: Run, folder: Path | None, tensorboard: bool = False, bar: Cal
             trained.load_weights(network, run.tensors["weights"])
         if "optimizer" in run.tensors:
             trained.load_optimizer(network.optimizer, run.tensors["optimizer"])
-        teacher = teacher_for(learner.env._batch._games) if learner.imitating else None
+        teacher, taught_by = None, run.teacher
+        if learner.imitating:
+            taught_by = _present_teacher(run)
+            teacher = teacher_for(learner.env._batch._games)
         env = gym.make(run.games.env_id, **run.games.kwargs)
         agent = Agent("agent", trained.factory_for("agent", network, run.games), env)
         tick = bar() if bar else lambda done, **fields: None
@@ -97,6 +102,7 @@ def carry_out(run: Run, folder: Path | None, tensorboard: bool = False, bar: Cal
         while not run.finished:
             number = learner.done * recipe.checkpoints // recipe.steps + 1
             learner.learn(-(-recipe.steps * number // recipe.checkpoints), teacher, tick)
+            run.teacher = taught_by
             point = curve_point(agent, env, recipe.check_games, CHECK_SEED, learner.done)
             run.curve.append(point)
             checkpoint()
@@ -104,6 +110,19 @@ def carry_out(run: Run, folder: Path | None, tensorboard: bool = False, bar: Cal
                 log_to_tensorboard(folder, [point])
             tick(learner.done, note=f"score {point['score'] or 0:.3f}, won {point['win_rate']:.0%}")
     return run
+
+
+def _present_teacher(run: Run) -> dict[str, Any]:
+    """The teacher on this machine today. A run has only one, so that what run.json says of it is true."""
+    name, version = ("optimal", 1) if has_exact_costs(run.games) else ("planner", planner.VERSION)
+    present = {"name": name, "version": version}
+    if run.teacher is not None and run.teacher != present:
+        raise ValueError(
+            f"this run was taught by {run.teacher['name']} version {run.teacher['version']}, and its teacher would "
+            f"now be {name} version {version}; resume it with the exact tables and the release that it began with, "
+            "or keep its weights with --start-from"
+        )
+    return present
 
 
 def log_to_tensorboard(folder: Path, points: list[dict[str, Any]]) -> None:
