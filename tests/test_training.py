@@ -9,12 +9,18 @@ import time
 
 import gymnasium as gym
 import naive
+import numpy as np
 import pytest
+import torch
 from safetensors.numpy import load_file
 from stable_baselines3 import PPO
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from snake_agents import BatchVecEnv, OracleCallback, evaluate, load, train
+from snake_agents import BatchVecEnv, OracleCallback, evaluate, load, train, train_seeds
+from snake_agents._baselines.planner import planner
+from snake_agents._catalogue import make_games
+from snake_agents._network.build import action_scores, build_network
+from snake_agents._recipe import Recipe
 from snake_agents._run import Run
 from snake_env import Board, fewest_rolls
 
@@ -152,6 +158,7 @@ def edit(change):
         (lambda folder: next(folder.glob("weights*")).unlink(), "missing"),
         (edit(lambda found: found.update(format=2)), "newer"),
         (edit(lambda found: found.pop("recipe")), '"recipe"'),
+        (edit(lambda found: found.update(teacher="me")), '"teacher"'),
         (edit(lambda found: found.update(env_id="os:Thing-v0")), "game must be"),
         (edit(lambda found: found.update(learning_curve=[{"steps": "x"}])), '"steps"'),
         (edit(lambda found: found["recipe"].update(layers=[8])), "do not fit"),
@@ -201,3 +208,110 @@ def test_the_careful_stage_raises_the_street_prior_as_it_begins_and_ends(tmp_pat
         train("snake", tmp_path, env_kwargs=SMALL, recipe="snake-10x10", **changes)
     train("snake", tmp_path, resume=True)
     assert load_file(tmp_path / "weights-2048.safetensors")["action_net.weight"][2:, -1].tolist() == [-34, -34]
+
+
+def train_halfway(game, folder, monkeypatch, **changes):
+    save = Run.save
+
+    def stop_halfway(run, folder):
+        save(run, folder)
+        if run.steps == 1024:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Run, "save", stop_halfway)
+        train(game, folder, **TINY, **changes)
+
+
+@pytest.mark.parametrize("resume", [False, True])
+def test_a_folder_in_use_is_refused_and_left_as_it_is(resume, tmp_path, monkeypatch):
+    folder, save, refused_at = tmp_path / "seed-0", Run.save, []
+    if resume:
+        train_halfway("ladders", folder, monkeypatch)
+
+    def intrude_and_save(run, folder):
+        before = sorted(tmp_path.rglob("*"))
+        for second in (
+            lambda: train("ladders", folder, **TINY),
+            lambda: train("ladders", folder, resume=True, **TINY),
+            lambda: train_seeds("ladders", folder, [0], **TINY),
+            lambda: train_seeds("ladders", tmp_path, [1, 0], **TINY),
+        ):
+            with pytest.raises(ValueError, match="seed-0 is in use by another training"):
+                second()
+        assert sorted(tmp_path.rglob("*")) == before
+        refused_at.append(run.steps)
+        save(run, folder)
+
+    monkeypatch.setattr(Run, "save", intrude_and_save)
+    train("ladders", folder, resume=resume, **TINY)
+    assert (refused_at[0], refused_at[-1]) == (1024 if resume else 0, 2048)
+
+
+def test_a_refused_training_leaves_no_folder(tmp_path):
+    with pytest.raises(ValueError, match="steps"):
+        train("ladders", tmp_path / "a/b", steps=0)
+    with pytest.raises(ValueError, match="steps"):
+        train_seeds("ladders", tmp_path / "a/b", range(3), steps=0)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("algorithm", ["ppo", "maskable-ppo", "dqn", "imitate"])
+def test_a_rollout_one_longer_than_its_minibatches_trains(algorithm, tmp_path):
+    changes = {**TINY, "games": 25, "rollout": 41, "batch": 1024, "algorithm": algorithm}
+    train("snake", tmp_path, env_kwargs=SMALL, **changes)
+    assert all(np.isfinite(each).all() for each in load_file(tmp_path / "weights-2050.safetensors").values())
+
+
+@pytest.mark.parametrize(("rollout", "batch", "size"), [(1025, 1024, 1025), (1026, 1024, 1024), (13, 2, 5), (2, 8, 8)])
+def test_the_minibatch_changes_only_to_avoid_a_remainder_of_one(rollout, batch, size):
+    assert Recipe(games=1, rollout=rollout, batch=batch).minibatch == size
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_weights_that_are_nan_never_replace_a_checkpoint(tmp_path):
+    with pytest.raises(RuntimeError, match="diverged: by step 256 "):
+        train("snake", tmp_path, env_kwargs={**SMALL, "food_reward": 1e38}, **TINY)
+    assert about(tmp_path)["steps"] == 0
+    assert all(np.isfinite(each).all() for each in load_file(tmp_path / "weights-0.safetensors").values())
+
+
+def test_the_careful_stage_raises_the_street_prior_of_a_dqn(tmp_path):
+    changes = {**TINY, "algorithm": "dqn", "careful_steps": 512, "learning_rate": 0, "careful_rate": 0}
+    train("snake", tmp_path, env_kwargs=SMALL, recipe="snake-10x10", careful_prior=7, **changes)
+    assert load_file(tmp_path / "weights-2048.safetensors")["q_net.q_net.0.weight"][2:, -1].tolist() == [-34, -34]
+
+
+@pytest.mark.parametrize("algorithm", ["dqn", "maskable-ppo"])
+@pytest.mark.parametrize("kind", ["table", "mlp"])
+def test_squares_are_scored_as_sb3_does_but_with_no_one_hot(algorithm, kind, monkeypatch):
+    network = build_network(Recipe(algorithm=algorithm, network=kind), make_games("ladders", {}))
+    squares = torch.tensor([0, 7, 7, 100])
+    wanted = network.q_net(squares) if algorithm == "dqn" else network.action_net(network.extract_features(squares))
+    monkeypatch.delattr(torch.nn.functional, "one_hot")
+    torch.testing.assert_close(action_scores(network, squares), wanted)
+
+
+def test_a_run_records_its_teacher(run, tmp_path):
+    assert about(run)["teacher"] is None
+    train("ladders", tmp_path, algorithm="maskable-ppo", imitation_steps=256, **TINY)
+    assert about(tmp_path)["teacher"] == {"name": "optimal", "version": 1}
+
+
+def test_a_run_is_not_resumed_under_another_teacher(tmp_path, monkeypatch):
+    train_halfway("snake", tmp_path, monkeypatch, algorithm="imitate", env_kwargs={"width": 8, "height": 8})
+    before = about(tmp_path)
+    assert before["teacher"] == {"name": "planner", "version": planner.VERSION}
+    with monkeypatch.context() as patch, pytest.raises(ValueError, match="would now be planner version 999"):
+        patch.setattr(planner, "VERSION", 999)
+        train("snake", tmp_path, resume=True)
+    assert about(tmp_path) == before
+    assert about(train("snake", tmp_path, resume=True))["teacher"] == before["teacher"]
+
+
+def test_a_teacher_that_was_not_recorded_is_not_made_up(tmp_path, monkeypatch):
+    train_halfway("ladders", tmp_path, monkeypatch, algorithm="imitate")
+    edit(lambda found: found.pop("teacher"))(tmp_path)
+    found = about(train("ladders", tmp_path, resume=True))
+    assert found["steps"] == 2048
+    assert "teacher" not in found

@@ -27,13 +27,18 @@ Examples:
 @click.option("--seed", type=int, help="[default: 0]")
 @click.option("--steps", type=int, help="Steps to train for, rounded up to a whole rollout.")
 @click.option("--algorithm", type=click.Choice(["ppo", "maskable-ppo", "dqn", "imitate"]))
-@click.option("--recipe", metavar="NAME", help="Train the shipped agent of this name again.")
+@click.option("--recipe", metavar="NAME", help="Use the recipe of the shipped agent of this name.")
 @click.option("--set", "values", multiple=True, metavar="KEY=VALUE", help="Change any value of the recipe.")
 @click.option("--start-from", metavar="RUN", help="Begin with the weights of a run or a shipped agent.")
 @click.option("--resume", is_flag=True, help="Go on from the last checkpoint in --out.")
 @click.option("--tensorboard", is_flag=True, help="Also log the learning curve for TensorBoard.")
 @click.option("--seeds", metavar="0-9", help="A run for each seed, in DIR/seed-N. Lists such as 1,5-7 work too.")
-@click.option("--scheduler", metavar="ADDRESS", help="Run the seeds on this Dask cluster.")
+@click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    help="Run the seeds on this Dask cluster. A default worker trains one seed at a time: "
+    "start it with `dask worker ADDRESS --nworkers N --nthreads 1`.",
+)
 def train(
     game: str,
     out: str,
