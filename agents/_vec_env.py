@@ -1,5 +1,6 @@
 """The native batch as a Stable-Baselines3 `VecEnv`."""
 
+import time
 from typing import Any
 
 import gymnasium as gym
@@ -11,7 +12,7 @@ from snake_env._core.vector import BatchEnv
 
 
 class BatchVecEnv(VecEnv):
-    """`gym.make_vec(env_id, num_envs, **kwargs)` for SB3. It equals a `DummyVecEnv`, seed for seed."""
+    """`gym.make_vec(env_id, num_envs, **kwargs)` for SB3: a `DummyVecEnv` of `Monitor`s, seed for seed."""
 
     def __init__(self, env_id: str, num_envs: int = 1, **kwargs: Any) -> None:
         batch = gym.make_vec(env_id, num_envs, autoreset_mode=AutoresetMode.DISABLED, **kwargs)
@@ -19,10 +20,13 @@ class BatchVecEnv(VecEnv):
             raise ValueError(f"{env_id} is not one of the snake_env environments")
         self._batch = batch
         super().__init__(num_envs, batch.single_observation_space, batch.single_action_space)
+        self.metadata["render_fps"] = batch.metadata["render_fps"]
+        self._returns, self._began = np.zeros(num_envs), time.time()
 
     def reset(self) -> np.ndarray:
         observation, info = self._batch.reset(seed=self._seeds)
         self.reset_infos = _one_by_one(info)
+        self._returns[:] = 0
         self._reset_seeds()
         self._reset_options()
         return observation
@@ -34,15 +38,25 @@ class BatchVecEnv(VecEnv):
         last, reward, terminated, truncated, info = self._batch.step(self._actions)
         observation, done = last, terminated | truncated
         infos = _one_by_one({**info, "TimeLimit.truncated": truncated & ~terminated})
+        self._returns += reward
         if done.any():
-            observation, fresh = self._batch.reset(options={"reset_mask": done})
             ended = np.flatnonzero(done)
+            self._close_episodes(ended, infos)
+            observation, fresh = self._batch.reset(options={"reset_mask": done})
             for i, first in zip(ended, _one_by_one(fresh, ended), strict=True):
                 infos[i]["terminal_observation"], self.reset_infos[i] = last[i].copy(), first
         return observation, reward.astype(np.float32), done, infos
 
+    def _close_episodes(self, ended: np.ndarray, infos: list[dict[str, Any]]) -> None:
+        """Report each game's return, length and time as `Monitor` does, which is what SB3 logs."""
+        returns, lengths = self._returns[ended].tolist(), self._batch._peek().world.games["moves"][ended].tolist()
+        seconds = time.time() - self._began
+        for i, total, length in zip(ended.tolist(), returns, lengths, strict=True):
+            infos[i]["episode"] = {"r": total, "l": length, "t": seconds}
+        self._returns[ended] = 0
+
     def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
-        return self._share_out(attr_name, getattr(self._batch, attr_name), indices)
+        return self._pick(self._batch._share(attr_name), indices)
 
     def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
         if len(list(self._get_indices(indices))) != self.num_envs:
@@ -50,13 +64,10 @@ class BatchVecEnv(VecEnv):
         setattr(self._batch, attr_name, value)
 
     def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> list[Any]:
-        if method_name in ("reset", "step"):
-            raise ValueError(f"call {method_name}() on the VecEnv itself")
-        return self._share_out(method_name, getattr(self._batch, method_name)(*args, **kwargs), indices)
+        return self._pick(self._batch.call(method_name, *args, **kwargs), indices)
 
-    def _share_out(self, name: str, value: Any, indices: Any) -> list[Any]:
-        each_has_its_own = name in ("action_masks", "position", "render") and not callable(value) and value is not None
-        return [value[i] if each_has_its_own else value for i in self._get_indices(indices)]
+    def _pick(self, values: tuple[Any, ...], indices: Any) -> list[Any]:
+        return [values[i] for i in self._get_indices(indices)]
 
     def env_is_wrapped(self, wrapper_class: type[gym.Wrapper], indices: Any = None) -> list[bool]:
         return [False for _ in self._get_indices(indices)]

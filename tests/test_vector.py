@@ -1,14 +1,19 @@
 import copy
+import io
 import multiprocessing
 import pickle
+from contextlib import redirect_stdout
 
 import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium.error import ResetNeeded
+from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers import vector
-from naive import IDS, SNAKE
+from naive import DICE, IDS, RANDOM, SNAKE
+from stable_baselines3 import PPO
+from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv
 
 from snake_agents import BatchVecEnv
@@ -68,16 +73,59 @@ def test_the_sb3_adapter_equals_dummy_vec_env(env_id):
     logs = []
     for env in (
         BatchVecEnv(env_id, 3, max_episode_steps=6),
-        DummyVecEnv([lambda: gym.make(env_id, max_episode_steps=6)] * 3),
+        DummyVecEnv([lambda: Monitor(gym.make(env_id, max_episode_steps=6))] * 3),
     ):
         env.seed(4)
         rng, log = np.random.default_rng(0), [env.reset()]
         for _ in range(40):
-            log += [env.step(rng.integers(4, size=3)), env.env_method("action_masks"), list(env.reset_infos)]
+            step = env.step(rng.integers(4, size=3))
+            assert all(step[3][i]["episode"].pop("t") >= 0 for i in np.flatnonzero(step[2]))
+            log += [step, env.env_method("action_masks"), list(env.reset_infos)]
+            if len(log) == 10:  # A reset in the middle of the games starts their returns again.
+                log.append(env.reset())
+        names = ["action_space", "observation_space", "position" if env_id == SNAKE else "board"]
+        log += [[repr(env.get_attr(name, [2, 0])) for name in names], env.metadata["render_fps"]]
         logs.append(plain(log))
         with pytest.raises(AttributeError):
             env.get_attr("nothing")
     assert logs[0] == logs[1]
+
+
+def test_sb3_logs_the_episodes_reward():
+    model = PPO("MlpPolicy", BatchVecEnv(DICE, 2, max_episode_steps=3), n_steps=8, batch_size=16, n_epochs=1).learn(16)
+    assert [(episode["r"], episode["l"]) for episode in model.ep_info_buffer] == [(-3, 3)] * 4
+
+
+@every_id
+def test_call_and_attributes_equal_sync_mode(env_id):
+    names = ["action_masks", "render", "render_mode", "action_space", "observation_space", "np_random_seed", "a", "b"]
+    names += {SNAKE: ["position"], RANDOM: ["board"]}.get(env_id, ["board", "P"])
+    logs = []
+    for mode in None, "sync":
+        env = gym.make_vec(env_id, 2, mode, render_mode="ansi")
+        rollout(env, 3)
+        env.set_attr("a", [1, 2]), env.set_attr("b", "shared")
+        logs.append([repr(env.get_attr(name)) for name in names])
+        if "P" in names:
+            logs[-1].append(plain(env.call("optimal_values", discount=0.5)))
+        with pytest.raises(AttributeError, match="nothing"):
+            env.get_attr("nothing")
+    assert logs[0] == logs[1]
+
+
+def test_what_a_batch_cannot_do_for_each_game_is_refused():
+    env = gym.make_vec(SNAKE, 2)
+    with pytest.raises(ValueError, match="move together"):
+        env.call("step", 0)
+    for name in "width", "position", "action_space", "max_episode_steps":
+        with pytest.raises(AttributeError, match=f"{name} cannot be set"):
+            env.set_attr(name, 5)
+    with pytest.raises(ValueError, match="2 entries"):
+        env.set_attr("label", [1, 2, 3])
+    with pytest.raises(ValueError, match="share one np_random"):
+        env.set_attr("np_random", [np.random.default_rng(seed) for seed in (0, 1)])
+    env.set_attr("np_random", generator := np.random.default_rng(0))
+    assert env.np_random is generator
 
 
 @every_id
@@ -107,7 +155,22 @@ def test_a_batch_must_be_reset():
     assert [each.body[0] for each in env.position] == [(0, 0), (0, 1)]
 
 
+def helped_game(steps=10_000):
+    """Step a threaded batch beside a plain one until a helper thread has done some of the work."""
+    threaded, alone = (gym.make_vec(SNAKE, 4001, width=4, height=4, threads=threads) for threads in (3, 1))
+    threaded.reset(seed=0), alone.reset(seed=0)
+    helpers, rng = set(), np.random.default_rng(0)
+    for _ in range(steps):
+        actions = rng.integers(4, size=4001)
+        assert data_equivalence(threaded.step(actions), alone.step(actions), exact=True)
+        helpers.update(threaded._crew._helpers)
+        if any(helper.done() and helper.result() > 0 for helper in helpers):
+            return True
+    return False
+
+
 def test_threads_change_nothing():
+    assert helped_game()
     env = gym.make_vec(SNAKE, 1001, threads=3)
     assert rollout(env, 30) == rollout(gym.make_vec(SNAKE, 1001), 30)
     with pytest.raises(ValueError, match="game 1000"):
@@ -119,8 +182,28 @@ def test_threads_change_nothing():
 def test_threads_survive_a_fork():
     env, context = gym.make_vec(SNAKE, 8, threads=2), multiprocessing.get_context("fork")
     expected, results = rollout(env, 9), context.Queue()
-    context.Process(target=lambda: results.put(rollout(env, 9)), daemon=True).start()
-    assert results.get(timeout=60) == expected
+    context.Process(target=lambda: results.put((rollout(env, 9), helped_game())), daemon=True).start()
+    assert results.get(timeout=60) == (expected, True)
+
+
+def test_threads_do_not_rely_on_the_default_integer(monkeypatch):
+    full = np.full  # NumPy 1.26 on Windows fills with int32.
+    monkeypatch.setattr(np, "full", lambda shape, value, dtype=np.int32: full(shape, value, dtype))
+    env = gym.make_vec(SNAKE, 8, threads=2)
+    assert rollout(env, 9) == rollout(gym.make_vec(SNAKE, 8), 9)
+    assert env._crew._shared[1].dtype == np.int64
+
+
+@every_id
+def test_the_text_picture_prints_on_any_stream(env_id):
+    env, shown = gym.make_vec(env_id, 50, render_mode="ansi", **({"wrap": True} if env_id == SNAKE else {})), {}
+    rollout(env, 30)
+    for encoding in "utf-8", "cp1252", "ascii":
+        with redirect_stdout(io.TextIOWrapper(io.BytesIO(), encoding)):
+            shown[encoding] = "".join(env.render())
+            print(shown[encoding])
+    assert not shown["utf-8"].isascii()
+    assert len(shown["cp1252"]) == len(shown["utf-8"])
 
 
 @every_id

@@ -38,7 +38,9 @@ def main(args: list[str] | None = None) -> int:
         return error.exit_code
     except click.ClickException as error:
         return _fail(" ".join(error.format_message().split()), error.exit_code)
-    except click.Abort:
+    except click.Abort as error:
+        if isinstance(error.__cause__, EOFError):  # Click takes any file that ends early for Ctrl-D.
+            return _fail(f"a file or pipe ended too early: {error.__cause__}")
         return _fail("interrupted", 130)
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))

@@ -3,6 +3,7 @@
 import hashlib
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,6 +11,8 @@ from typing import Any, TypeVar
 import numba
 import numpy as np
 from numba.extending import register_jitable
+
+from snake_env._core.kernel_cache import KernelCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -24,27 +27,45 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 
 def rule(function: F) -> F:
     """Let kernels call `function`. From Python it stays an ordinary function."""
-    return register_jitable(forceinline=True, **_OPTIONS)(function)
+    return register_jitable(forceinline=True, **_OPTIONS)(_named(function))
 
 
 def routine(function: F, **options: bool) -> F:
     """A `rule` that is too long to be worth inlining."""
-    return register_jitable(**{**_OPTIONS, **options})(function)
+    return register_jitable(**{**_OPTIONS, **options})(_named(function))
 
 
-def kernel(function: F, variant: str = "", **options: bool) -> F:
+def kernel(function: F, **options: bool) -> F:
     """Compile `function` on its first call, and keep the result on disk where that is possible.
 
     Numba's cache watches only the file that defines a kernel. The cache file is named after the
     function, so a digest of all rules in that name keeps a kernel from outliving a rule it calls.
     """
     package = function.__module__.partition(".")[0]
-    function.__qualname__ += f"_{variant}_{_digest('snake_env')}{_digest(package)}"
+    _named(function).__qualname__ += f"_{_digest('snake_env')}{_digest(package)}"
     chosen: dict[str, Any] = {"nogil": True, **_OPTIONS, **options}
-    try:
-        return numba.njit(cache=True, **chosen)(function)
-    except RuntimeError:  # No cache folder is writable.
-        return numba.njit(**chosen)(function)
+    compiled = numba.njit(**chosen)(function)
+    with suppress(RuntimeError, OSError):  # No cache folder is writable.
+        compiled._cache = KernelCache(function)
+    return compiled
+
+
+def need_compiler() -> None:
+    """For code that has no plain Python form."""
+    if numba.config.DISABLE_JIT:
+        raise RuntimeError("these games need Numba's compiler, which is switched off: unset NUMBA_DISABLE_JIT")
+
+
+def _named(function: F) -> F:
+    """Name a closure after the functions that it closes over.
+
+    Numba links compiled code by name. Of two cached closures with one name, the first loaded would serve both.
+    """
+    if function.__closure__:
+        held = [cell.cell_contents for cell in function.__closure__]
+        names = " ".join(f"{each.__module__}.{each.__qualname__}" for each in held)
+        function.__qualname__ = f"{function.__name__}_{hashlib.sha256(names.encode()).hexdigest()[:8]}"
+    return function
 
 
 @cache

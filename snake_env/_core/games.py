@@ -1,11 +1,13 @@
 """A batch of games: the object under the single, the vector and the SB3 environments."""
 
+import math
 from abc import ABC, abstractmethod
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
+from snake_env._core.compile import need_compiler
 from snake_env._core.loop import Kernels, Outcome
 from snake_env._core.tape import Tape
 
@@ -27,15 +29,20 @@ class Games(ABC):
 
     def _declare(self, count: int, observations: spaces.Space, actions: int, state_bytes: int) -> None:
         """Set the spaces, and refuse a batch that would not fit, before anything is allocated."""
+        need_compiler()
         self.count, self.actions = count, actions
         self.observation_space, self.action_space = observations, spaces.Discrete(actions)
         self.shape, self.dtype = observations.shape or (), np.dtype(observations.dtype)
-        size = count * (state_bytes + actions + int(np.prod(self.shape)) * self.dtype.itemsize + 128)
+        size = count * (state_bytes + actions + math.prod(self.shape) * self.dtype.itemsize + 128)
         if size > MAX_BATCH_BYTES:
             raise ValueError(
                 f"{count:,} games would take {size / 2**30:,.1f} GB, past the limit of "
                 f"{MAX_BATCH_BYTES >> 30} GB; use fewer games or a smaller board"
             )
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy is free to be played with: only the original is being recorded."""
+        return {**self.__dict__, "tape": None}
 
     @property
     @abstractmethod

@@ -8,13 +8,15 @@ from gymnasium.error import ResetNeeded
 
 from snake_env._core.checks import needs, one_of
 from snake_env._core.games import Games
+from snake_env._core.glyphs import fit_for_stdout
+from snake_env._core.seeding import Seeded
 from snake_env._core.tape import Recording, Tape
 
 RENDER_MODES = ["ansi", "rgb_array", "human"]
 MAX_TILES = 16
 
 
-class Host:
+class Host(Seeded):
     """Holds a batch of games, and shows and records it."""
 
     _Games: Any
@@ -37,9 +39,10 @@ class Host:
 
     def _frames(self) -> list[Any] | None:
         games = self._running()
-        if self.render_mode in ("ansi", "rgb_array"):
-            draw = games.text if self.render_mode == "ansi" else games.picture
-            return [draw(i) for i in range(games.count)]
+        if self.render_mode == "ansi":
+            return [fit_for_stdout(games.text(i)) for i in range(games.count)]
+        if self.render_mode == "rgb_array":
+            return [games.picture(i) for i in range(games.count)]
         if self.render_mode == "human":
             if self._window is None:
                 self._window = needs("snake_env._core.window", "render").Window(games.env_id)

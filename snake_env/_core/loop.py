@@ -42,7 +42,7 @@ class Kernels(NamedTuple):
     restart: Callable[..., None]
     look: Callable[..., None]
     lead: Callable[..., bool]
-    assist: Callable[..., None]
+    assist: Callable[..., int]
 
 
 def record(fields: list[Any]) -> np.dtype:
@@ -151,11 +151,10 @@ def build(begin: Callable, play: Callable, allow: Callable, show: Callable) -> K
         for i in range(len(observation)):
             show(world, uint32(i), observation)
 
-    name = show.__name__
     return Kernels(
-        kernel(step, name),
-        handle_kernel(step_one, name),
-        kernel(restart, name),
-        kernel(look, name),
-        *build_crew(_are_actions, move, name),
+        kernel(step),
+        handle_kernel(step_one),
+        kernel(restart),
+        kernel(look),
+        *build_crew(_are_actions, move),
     )

@@ -23,7 +23,6 @@ class SingleEnv(Host, gym.Env):
         self._host(1, render_mode, kwargs)
         games = self._games
         self.observation_space, self.action_space = games.observation_space, games.action_space
-        self._seeded_by: np.random.Generator | None = None
         self._playing = False
         self._connect(np.zeros((1, *games.shape), games.dtype), np.zeros((1, games.actions), np.int8))
 
@@ -31,11 +30,22 @@ class SingleEnv(Host, gym.Env):
         games = self._games
         self._buffers, self._mask = (observations, masks), masks[0]
         self._observe = observations[0].copy if games.shape else observations.item
-        self._move = bind(games.kernels.step_one, hold((games.world, observations, masks)), numba.int64)
+        self._compiled_move = bind(games.kernels.step_one, hold((games.world, observations, masks)), numba.int64)
+        self._expect_generator()
+
+    def _expect_generator(self) -> None:
+        """Only the next move looks for a new generator, so that the others pay nothing for it."""
+        self._move = self._compiled_move if self._np_random is self._seeded_by else self._seed_and_move
+
+    def _seed_and_move(self, action: int) -> tuple[float, int, int]:
+        if self._np_random is not self._seeded_by:
+            self._seed(None)
+        self._move = self._compiled_move
+        return self._move(action)
 
     def __getstate__(self) -> dict[str, Any]:
         # Views and the compiled handle would still point at this environment's arrays.
-        return {**super().__getstate__(), "_mask": None, "_observe": None, "_move": None}
+        return {**super().__getstate__(), "_mask": None, "_observe": None, "_move": None, "_compiled_move": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
@@ -52,9 +62,9 @@ class SingleEnv(Host, gym.Env):
         return self._observe(), self._info(PLAYING, 0)
 
     def _seed(self, seed: int | None) -> None:
-        """Without a seed, draw one from `np_random`, which the user may have replaced."""
+        """Without a seed, take `np_random_seed`, or draw one from a generator that the user gave."""
         if seed is None:
-            seed = int(self.np_random.integers(2**63))
+            seed = self._own_seed() or int(self.np_random.integers(2**63))
         else:
             super().reset(seed=whole("seed", seed, 0))
         self._games.world.games["stream"], self._seeded_by = stream_of(seed), self.np_random

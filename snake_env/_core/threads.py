@@ -53,7 +53,7 @@ def _work(step: Callable, handle: Any, counters: np.ndarray, parts: int) -> bool
     return True
 
 
-def build_crew(check: Callable, move: Callable, name: str) -> tuple[Callable[..., bool], Callable[..., None]]:
+def build_crew(check: Callable, move: Callable) -> tuple[Callable[..., bool], Callable[..., int]]:
     """The caller's kernel and the helpers', around the loop's `check` and `move`."""
 
     def step_part(handle: Any, part: int, parts: int) -> None:
@@ -72,12 +72,17 @@ def build_crew(check: Callable, move: Callable, name: str) -> tuple[Callable[...
             _work(step_part, handle, counters, parts)
         return True
 
-    def assist(handle: Any, counters: np.ndarray, parts: int) -> None:
-        idle = 0
+    def assist(handle: Any, counters: np.ndarray, parts: int) -> int:
+        """Help until there is nothing to do for a while, and return the number of parts done."""
+        idle = done = 0
         while idle < PATIENCE:
-            idle = 0 if _work(step_part, handle, counters, parts) else idle + 1
+            if _work(step_part, handle, counters, parts):
+                idle, done = 0, done + 1
+            else:
+                idle += 1
+        return done
 
-    return kernel(lead, name, _nrt=True), kernel(assist, name, _nrt=True)
+    return kernel(lead, _nrt=True), kernel(assist, _nrt=True)
 
 
 @cache
@@ -100,7 +105,7 @@ class Crew:
             return kernels.step(*arguments)
         if self._process != os.getpid():
             parts = self._threads * PARTS
-            self._process, self._shared = os.getpid(), (hold(arguments), np.full(32, parts), parts)
+            self._process, self._shared = os.getpid(), (hold(arguments), np.full(32, parts, np.int64), parts)
             self._helpers: list[Future] = []
             # Compiled here, since a fork while a helper held the compiler's lock would hang the child.
             kernels.assist.compile(tuple(map(kernels.assist.typeof_pyval, self._shared)))

@@ -140,5 +140,5 @@ def game_length(board: Board, dice: Dice = D6) -> GameLength:
     """How long a game takes when each die is chosen for the fewest expected rolls."""
     board = as_board(board)
     model = Model.of(board, dice)
-    policy = optimal_costs(model).argmin(axis=1) if len(model.chances) > 1 else np.zeros(board.size + 1, int)
+    policy = optimal_costs(model).argmin(axis=1) if len(model.chances) > 1 else np.zeros(board.size + 1, np.int64)
     return GameLength(model, policy, board.start)

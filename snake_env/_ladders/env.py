@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from snake_env._core.checks import real
+from snake_env._core.host import Host
 from snake_env._core.single import SingleEnv
 from snake_env._core.vector import BatchEnv
 from snake_env._ladders.board import Board
@@ -13,13 +14,8 @@ from snake_env._ladders.chance import optimal_costs
 from snake_env._ladders.games import DiceGames, LaddersGames, RandomGames
 
 
-class LaddersEnv(SingleEnv):
-    _Games: Any = LaddersGames
+class _OnOneBoard(Host):
     _games: LaddersGames
-
-    @property
-    def board(self) -> Board:
-        return self._games.board()
 
     @cached_property
     def P(self) -> dict[int, dict[int, list[tuple[float, int, float, bool]]]]:
@@ -30,6 +26,14 @@ class LaddersEnv(SingleEnv):
         """V* (squares,) and Q* (squares, actions). Undiscounted, they are -inf where no finish is sure."""
         values = 0.0 - optimal_costs(self._games.model, real("discount", discount, 0, 1))
         return values.max(axis=1), values
+
+
+class LaddersEnv(_OnOneBoard, SingleEnv):
+    _Games: Any = LaddersGames
+
+    @property
+    def board(self) -> Board:
+        return self._games.board()
 
 
 class DiceLaddersEnv(LaddersEnv):
@@ -45,13 +49,23 @@ class RandomLaddersEnv(SingleEnv):
         return self._running().board()
 
 
-class LaddersVectorEnv(BatchEnv):
-    _Games = LaddersGames
+class LaddersVectorEnv(_OnOneBoard, BatchEnv):
+    _Games: Any = LaddersGames
+
+    @property
+    def board(self) -> tuple[Board, ...]:
+        """The board of each game: here, the same one."""
+        return (self._games.board(),) * self.num_envs
 
 
-class DiceLaddersVectorEnv(BatchEnv):
+class DiceLaddersVectorEnv(LaddersVectorEnv):
     _Games = DiceGames
 
 
 class RandomLaddersVectorEnv(BatchEnv):
     _Games = RandomGames
+
+    @property
+    def board(self) -> tuple[Board, ...]:
+        """The board of each game's present episode."""
+        return tuple(self._running().board(i) for i in range(self.num_envs))

@@ -109,7 +109,7 @@ class SnakeGames(Games):
 
     def position(self, i: int) -> Position:
         game = self.world.games[i]
-        body = self.snakes(np.array([i])).bodies[0]
+        body = self.snakes(np.array([i], np.int64)).bodies[0]
         food = None if game.food == rules.NO_FOOD else divmod(int(game.food), self.width)
         return Position(tuple(divmod(cell, self.width) for cell in body.tolist()), food, int(game.heading))
 
