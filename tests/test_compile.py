@@ -25,6 +25,17 @@ for view in sys.argv[2:]:
     if sys.argv[1] == "step":
         print(env.step([1, 2])[0].tolist())
 """
+WITHOUT_COMPILER = """
+import gymnasium as gym
+from snake_env import Board, fewest_rolls, solve_snake
+print(fewest_rolls(Board.classic()))
+snake = "snake_env/Snake-v0"
+for call in lambda: gym.make(snake), lambda: gym.make_vec(snake), lambda: Board.random(0), lambda: solve_snake(3, 2):
+    try:
+        call()
+    except RuntimeError as error:
+        print(error)
+"""
 ONE_KERNEL = """
 from snake_env._core.compile import kernel
 
@@ -127,11 +138,11 @@ def test_a_kernel_does_not_outlive_its_source(load_kernel, tmp_path):
     assert load_kernel()(1) == 20
 
 
-def test_with_the_compiler_off_an_environment_says_so():
-    code = "import gymnasium, snake_env; print(snake_env.fewest_rolls(snake_env.Board(13)));"
-    process = run(f"{code} gymnasium.make('{SNAKE}')", NUMBA_DISABLE_JIT="1")
-    assert process.stdout == "2\n"
-    assert "unset NUMBA_DISABLE_JIT" in process.stderr.splitlines()[-1]
+def test_with_the_compiler_off_a_call_works_or_says_why_not(tmp_path):
+    process = run(WITHOUT_COMPILER, NUMBA_DISABLE_JIT="1", SNAKE_ENV_CACHE=str(tmp_path))
+    rolls, *refusals = process.stdout.splitlines()
+    assert rolls == "7"
+    assert ["unset NUMBA_DISABLE_JIT" in line for line in refusals] == [True] * 4
 
 
 def test_a_file_that_ends_early_is_not_called_an_interruption(capsys, monkeypatch):

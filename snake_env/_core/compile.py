@@ -4,7 +4,7 @@ import hashlib
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -23,6 +23,8 @@ int64: Any = np.int64
 # Compiled code allocates nothing, so it can do without reference counts, which would cost more
 # than a move does. Callers pass every array in.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+_COMPILER_IS_OFF: bool = numba.config.DISABLE_JIT  # type: ignore[attr-defined]
+_NEEDS_COMPILER = "this needs Numba's compiler, which is switched off: unset NUMBA_DISABLE_JIT"
 
 
 def rule(function: F) -> F:
@@ -41,6 +43,8 @@ def kernel(function: F, **options: bool) -> F:
     Numba's cache watches only the file that defines a kernel. The cache file is named after the
     function, so a digest of all rules in that name keeps a kernel from outliving a rule it calls.
     """
+    if _COMPILER_IS_OFF:
+        return _uncompiled(function)
     package = function.__module__.partition(".")[0]
     _named(function).__qualname__ += f"_{_digest('snake_env')}{_digest(package)}"
     chosen: dict[str, Any] = {"nogil": True, **_OPTIONS, **options}
@@ -52,8 +56,22 @@ def kernel(function: F, **options: bool) -> F:
 
 def need_compiler() -> None:
     """For code that has no plain Python form."""
-    if numba.config.DISABLE_JIT:
-        raise RuntimeError("these games need Numba's compiler, which is switched off: unset NUMBA_DISABLE_JIT")
+    if _COMPILER_IS_OFF:
+        raise RuntimeError(_NEEDS_COMPILER)
+
+
+def _uncompiled(function: Any) -> Any:
+    """A kernel as plain Python. Some rely on the compiler's integers, which widen or wrap where NumPy's overflow."""
+
+    @wraps(function)
+    def run(*arguments: Any) -> Any:
+        try:
+            with np.errstate(over="raise"):
+                return function(*arguments)
+        except Exception as error:
+            raise RuntimeError(_NEEDS_COMPILER) from error
+
+    return run
 
 
 def _named(function: F) -> F:
