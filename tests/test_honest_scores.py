@@ -301,3 +301,14 @@ def test_an_interrupt_stops_the_baselines_that_are_still_playing(monkeypatch):
 
 def test_a_card_prints_in_any_encoding():
     assert str(evaluate("bfs", naive.snake(4, 4), 5)).isascii()
+
+
+def test_a_new_generator_in_the_middle_of_a_scored_game_is_refused():
+    env = gym.make(naive.DICE)
+
+    def meddle(square):
+        env.np_random = np.random.default_rng(square)
+        return 2
+
+    with pytest.raises(ValueError, match="end differently"):
+        evaluate(meddle, env, 2)

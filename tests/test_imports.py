@@ -12,6 +12,7 @@ LAYERS = [
     "snake_env._snake snake_env._ladders",
     "snake_env.__init__",
     "_catalogue _envs _shapes _versions _progress _vec_env _recipe _gif",
+    "_player",
     "_agent",
     "_baselines",
     "_run _network _load",

@@ -97,13 +97,11 @@ def test_a_generator_given_before_reset_gives_the_released_game(count, released)
 
 
 @single_and_batch
-def test_a_recorded_game_keeps_its_generator_and_a_copy_is_not_recorded(count):
+def test_a_copy_of_a_recorded_game_is_not_recorded(count):
     env = make(count)
     env.unwrapped._start_tape()
     env.reset(seed=0)
     future(env, 2)
-    with pytest.raises(RuntimeError, match="being scored"):
-        env.np_random = np.random.default_rng(1)
     for twin in copy.deepcopy(env), pickle.loads(pickle.dumps(env)):
         twin.np_random = np.random.default_rng(1)
         future(twin)

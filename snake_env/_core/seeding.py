@@ -33,11 +33,6 @@ class Seeded:
 
     @np_random.setter
     def np_random(self, generator: np.random.Generator) -> None:
-        if self._games.tape is not None:
-            raise RuntimeError(
-                "np_random cannot be replaced while a game is being scored, as its seed decides it; "
-                "give the new generator to a copy.deepcopy of the environment"
-            )
         if generator is not None and not hasattr(generator, "integers"):
             raise TypeError(f"np_random must be a Generator, as from np.random.default_rng(), not {brief(generator)}")
         self._np_random, self._np_random_seed = generator, UNKNOWN_SEED
