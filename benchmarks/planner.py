@@ -8,18 +8,19 @@ import time
 import numpy as np
 
 from snake_agents import game_seeds
-from snake_agents._catalogue import make_games
-from snake_agents._scoring.results import Results, play_baseline
+from snake_agents.catalogue import spec_for
+from snake_agents.oracles.baselines import play_baseline
+from snake_agents.oracles.replay import Results
 from snake_env import solve_snake
-from snake_env._core.stream import stream_of
+from snake_env.core.stream import stream_of
 
 SEED = 2026
 SOLVED = [(2, 2), (3, 3), (4, 4), (4, 5), (5, 5), (5, 6), (6, 6), (4, 4, True), (5, 5, True)]
 
 
 def play(count: int, width: int, height: int, wrap: bool = False, name: str = "planner") -> Results:
-    games = make_games("snake", {"width": width, "height": height, "wrap": wrap})
-    return play_baseline(name, games, [stream_of(seed) for seed in game_seeds(SEED, count)], lambda done: None)
+    spec = spec_for("snake", {"width": width, "height": height, "wrap": wrap})
+    return play_baseline(spec, name, [stream_of(seed) for seed in game_seeds(SEED, count)])
 
 
 def summary(results: Results) -> str:

@@ -8,8 +8,8 @@ from typing import Any
 import gymnasium as gym
 from stable_baselines3.common.vec_env import DummyVecEnv
 
-from snake_agents._training.learner import Learner, torch_for_training
-from snake_agents._training.plan import new_run
+from snake_agents.training.learner import Learner, torch_for_training
+from snake_agents.training.plan import new_run
 
 ROLLOUTS = 8
 
@@ -25,10 +25,10 @@ def timed(function: Callable, spent: Counter, name: str) -> Callable:
 
 
 run = new_run("snake", 0, {}, None, None, {})
-dummy = DummyVecEnv([lambda: gym.make(run.games.env_id, **run.games.kwargs)] * run.recipe.games)
+dummy = DummyVecEnv([lambda: gym.make(run.spec.env_id, **run.spec.kwargs)] * run.recipe.games)
 for name, env in ("BatchVecEnv", None), ("DummyVecEnv", dummy):
     with torch_for_training(run.recipe.threads):
-        learner, spent = Learner(run.games, run.recipe, 0, env=env), Counter()
+        learner, spent = Learner(run.spec, run.recipe, 0, env=env), Counter()
         learner.learn(1, None, lambda done: None)
         model, warm_up = learner.model, learner.done
         for owner, method, part in [

@@ -2,11 +2,12 @@
 
 import gymnasium
 
-from snake_env._ladders.board import Board
-from snake_env._ladders.chance import expected_rolls, game_length
-from snake_env._ladders.route import fewest_rolls, shortest_route, snakes_and_ladders
-from snake_env._snake.game import SnakeGame
-from snake_env._snake.solution import solve_snake
+from snake_env import former_names
+from snake_env.ladders.board import Board
+from snake_env.ladders.chance import expected_rolls, game_length
+from snake_env.ladders.route import fewest_rolls, shortest_route, snakes_and_ladders
+from snake_env.snake.game import SnakeGame
+from snake_env.snake.solution import solve_snake
 
 __version__ = "0.1.0"
 __all__ = [
@@ -21,13 +22,15 @@ __all__ = [
 ]
 
 for _name, _path in {
-    "Snake": "_snake.env:Snake",
-    "SnakesAndLadders": "_ladders.env:Ladders",
-    "SnakesAndLaddersRandom": "_ladders.env:RandomLadders",
-    "SnakesAndLaddersDice": "_ladders.env:DiceLadders",
+    "Snake": "snake.env:Snake",
+    "SnakesAndLadders": "ladders.env:Ladders",
+    "SnakesAndLaddersRandom": "ladders.env:RandomLadders",
+    "SnakesAndLaddersDice": "ladders.env:DiceLadders",
 }.items():
     gymnasium.register(
         f"snake_env/{_name}-v0",
         entry_point=f"snake_env.{_path}Env",
         vector_entry_point=f"snake_env.{_path}VectorEnv",
     )
+
+former_names.install()

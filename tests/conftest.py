@@ -34,7 +34,7 @@ def program():
 @pytest.fixture
 def cli(capsys, tmp_path, monkeypatch):
     """Runs the command line in an empty folder. Returns stdout, or the one line of stderr if `fails`."""
-    from snake_agents._cli import main
+    from snake_agents.cli import main
 
     monkeypatch.chdir(tmp_path)
 

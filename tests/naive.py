@@ -113,7 +113,7 @@ def check_snake_episode(env, choose, seed):
 def check_ladders_episode(env, choose, seed):
     observation, info = env.reset(seed=seed)
     board, moves, over = env.unwrapped.board, 0, False
-    dice = env.unwrapped._games.dice
+    dice = env.unwrapped._batch.dice
     square = board.start
     while not over:
         action = choose(observation, info)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import snake_agents
-from snake_agents._baselines.planner.planner import VERSION
+from snake_agents.snake.planner.planner import VERSION
 from snake_env import fewest_rolls
 
 
@@ -58,7 +58,7 @@ def test_the_planner_takes_over_from_another_agent(width, height, wrap):
             if info["food_eaten"] < seed % (width * height - 1):
                 action = other.predict(observation)[0]
             else:
-                (costs,) = planner._players[0].costs(env.unwrapped._games, slot)
+                (costs,) = planner._players[0].costs(env.unwrapped._batch, slot)
                 action, sure = costs.argmin(), sure or costs.min() == 0
                 assert info["action_mask"][action]
             observation, *_, info = env.step(action)

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from strategies import boards
 
 from snake_env import Board
-from snake_env._core.files import MAX_JSON_BYTES
-from snake_env._ladders.board import MAX_SIZE
+from snake_env.core.files import MAX_JSON_BYTES
+from snake_env.ladders.board import MAX_SIZE
 
 CLEAN = '{\n"size": 30,\n"snakes": {"27": 1},\n"ladders": [[3, 22]]\n}\n'
 

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from snake_agents._gif import palette_of, write_gif
+from snake_agents.viewer.gif import palette_of, write_gif
 from snake_env import Board, expected_rolls
-from snake_env._ladders.render import draw
-from snake_env._ladders.route import Route
+from snake_env.ladders.render import draw
+from snake_env.ladders.route import Route
 
 
 @pytest.mark.parametrize("command", [[], ["train"], ["evaluate"], ["solve"], ["watch"], ["play"]])
@@ -77,7 +77,7 @@ def test_bad_input_gets_one_line_and_leaves_nothing(command, cause, cli, tmp_pat
 
 
 def test_a_missing_extra_is_named():
-    code = "import sys; sys.modules['torch'] = None; from snake_agents._cli import main; sys.exit(main())"
+    code = "import sys; sys.modules['torch'] = None; from snake_agents.cli import main; sys.exit(main())"
     done = subprocess.run([sys.executable, "-c", code, "train", "snake", "--out", "x"], capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)
     assert "[train]" in done.stderr
@@ -104,7 +104,7 @@ def test_a_route_has_only_rolls_that_the_dice_can_make(dice, rolls, cli, tmp_pat
 
 
 def test_solve_gives_the_parts_that_it_can(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("snake_env._ladders.chance.MAX_LENGTH_WORK", 10**6)
+    monkeypatch.setattr("snake_env.ladders.chance.MAX_LENGTH_WORK", 10**6)
     Board(181, {square: 1 for square in range(2, 181) if square % 6 != 1}).save(tmp_path / "walls.json")
     found = json.loads(cli("solve", "ladders", "--board", "walls.json", "--within", 30, "--json"))
     assert (found["fewest_rolls"], found["length"]["chance"] * 6**30) == (30, pytest.approx(1))

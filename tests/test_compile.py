@@ -14,8 +14,8 @@ import pytest
 from naive import SNAKE
 
 from snake_agents import _cli as command_line
-from snake_env._ladders.games import FIXED, RANDOM
-from snake_env._snake.games import KERNELS
+from snake_env.ladders.batch import FIXED, RANDOM
+from snake_env.snake.batch import KERNELS
 
 PLAY_VIEWS = """
 import sys, gymnasium as gym
@@ -37,7 +37,7 @@ for call in lambda: gym.make(snake), lambda: gym.make_vec(snake), lambda: Board.
         print(error)
 """
 ONE_KERNEL = """
-from snake_env._core.compile import kernel
+from snake_env.core.compile import kernel
 
 @kernel
 def double(number):

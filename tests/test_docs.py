@@ -13,7 +13,7 @@ import naive
 import numpy as np
 import pytest
 
-from snake_agents._cli import cli
+from snake_agents.cli import cli
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -13,12 +13,16 @@ from stable_baselines3 import DQN
 from stable_baselines3.common.vec_env import DummyVecEnv
 
 from snake_agents import evaluate, load
-from snake_agents._scoring import intervals, results
-from snake_agents._scoring.losses import find_loop
-from snake_agents._scoring.oracle import Oracle, _score_interval
-from snake_agents._training.teacher import teacher_for
-from snake_env._snake.env import SnakeEnv
-from snake_env._snake.rules import GAME
+from snake_agents.catalogue import spec_for
+from snake_agents.oracles import baselines, intervals
+from snake_agents.oracles.oracle import Expert, Oracle
+from snake_agents.oracles.replay import Results, Round
+from snake_agents.oracles.score import _score_interval
+from snake_agents.snake.diagnosis import find_loop
+from snake_agents.snake.spec import SnakeSpec
+from snake_agents.training.teacher import Teacher
+from snake_env.snake.env import SnakeEnv
+from snake_env.snake.rules import GAME
 
 UP, RIGHT, DOWN, LEFT = range(4)
 UNWINNABLE_FOOD = [[1, 2], [0, 1], [2, 0], [2, 0], [1, 1], [2, 0], [1, 0], [2, 0]]
@@ -86,7 +90,7 @@ def test_optimal_is_optimal_for_the_actions_that_it_has(width, height, wrap, act
     for seed in range(30):
         env.reset(seed=seed)
         row, col = env.unwrapped.position.food
-        assert agent._costs(None, True).min() == pytest.approx(expected[row * width + col - 1], abs=1e-4)
+        assert agent._costs(np.ones(1, bool), True).min() == pytest.approx(expected[row * width + col - 1], abs=1e-4)
     card = evaluate(agent, env, 100)
     assert (card.win_rate, card.regret["optimal_share"]) == (1, 1)
 
@@ -99,7 +103,7 @@ def test_the_teacher_and_a_blunders_best_move_keep_to_the_streets():
         assert each["best"] in ("left" if row % 2 else "right", "down" if col % 2 else "up")
     env = gym.make_vec(naive.SNAKE, 50, width=4, height=4, actions="streets")
     env.reset(seed=0)
-    regrets, endings = teacher_for(env.unwrapped._games), set()
+    regrets, endings = Teacher(spec_for("snake", env.unwrapped._batch.kwargs), env.unwrapped._batch), set()
     for _ in range(200):
         endings |= set(env.step(regrets().argmin(axis=1))[4]["ending"])
     assert endings == {"", "win"}
@@ -154,7 +158,7 @@ def test_a_game_that_is_not_really_played_or_is_tampered_with_is_refused():
 
     class Fed(SnakeEnv):
         def step(self, action):
-            self._games.world.games["hunger"] = -5
+            self._batch.world.games["hunger"] = -5
             return super().step(action)
 
     with pytest.raises(ValueError, match="no move"):
@@ -177,11 +181,11 @@ def test_an_agent_that_sees_the_future_gets_a_warning():
 @pytest.mark.parametrize(("games", "chance"), [(10, 0.9), (20, 0.95), (20, 0.05), (100, 0.99), (100, 0.5)])
 def test_the_interval_of_the_score_covers_the_truth(games, chance, monkeypatch):
     monkeypatch.setattr(intervals, "RESAMPLES", 500)
-    generator, oracle, covered = np.random.default_rng(0), Oracle("optimal", 1, True, np.full(games, 40.0)), []
+    generator, oracle, covered = np.random.default_rng(0), Oracle.expecting(Expert("optimal"), 40.0, games), []
     for _ in range(400):
         finals = np.zeros(games, GAME)
         finals["moves"], finals["ending"] = generator.poisson(50, games), generator.random(games) < chance
-        low, high = _score_interval(results.Results(finals, np.zeros(1)), oracle)
+        low, high = _score_interval(Results(finals, np.zeros(1)), oracle)
         covered.append(low <= chance * 40 / 50 <= high)
     assert np.mean(covered) >= 0.93
 
@@ -208,7 +212,7 @@ def test_the_planner_claims_no_win_that_it_cannot_prove():
     env = naive.snake(3, 3, food=UNWINNABLE_FOOD)
     agent, (_, info), claimed = load("planner", env), env.reset(), False
     while not info["ending"]:
-        claimed |= agent._costs(None, True).min() == 0
+        claimed |= agent._costs(np.ones(1, bool), True).min() == 0
         *_, info = env.step(agent.predict(None)[0])
     assert info["is_success"] or not claimed
     card = evaluate("planner", env, 3)
@@ -276,26 +280,24 @@ def test_the_worst_blunders_are_the_five_worst_that_differ(env_id):
 
 
 def test_cached_baselines_do_not_outlive_a_change_to_the_code(monkeypatch):
-    from snake_agents._baselines import BASELINES
-
     env = naive.snake(4, 3)
     before = evaluate("random", env, 5).baselines
-    monkeypatch.setitem(BASELINES["snake"], "bfs", BASELINES["snake"]["cycle"])
+    monkeypatch.setitem(SnakeSpec.baselines, "bfs", SnakeSpec.baselines["cycle"])
     assert evaluate("random", env, 5).baselines == before
-    monkeypatch.setattr(results, "fingerprint", lambda: "changed")
+    monkeypatch.setattr(baselines, "fingerprint", lambda: "changed")
     assert evaluate("random", env, 5).baselines["bfs"] == before["cycle"] != before["bfs"]
 
 
 def test_an_interrupt_stops_the_baselines_that_are_still_playing(monkeypatch):
-    steps, step = [], results.Batch.step
-    monkeypatch.setattr(results.Batch, "step", lambda *args: steps.append(1) or step(*args))
+    steps, step = [], Round.step
+    monkeypatch.setattr(Round, "step", lambda *args: steps.append(1) or step(*args))
 
     def interrupt(done):
         steps.clear()
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        results.play_baseline("planner", naive.snake(6, 7).unwrapped._games, range(2000), interrupt)
+        baselines.play_baseline(spec_for("snake", {"width": 6, "height": 7}), "planner", range(2000), interrupt)
     assert len(steps) < 200
 
 

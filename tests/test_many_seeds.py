@@ -54,7 +54,7 @@ def test_a_dask_cluster_with_no_shared_folder_and_a_worker_that_dies(cli, tmp_pa
     elsewhere.mkdir()
 
     def sabotage():
-        from snake_agents._training.learner import Learner
+        from snake_agents.training.learner import Learner
 
         os.chdir(elsewhere)
         learn = Learner.learn
@@ -93,7 +93,7 @@ def test_a_dask_cluster_with_no_shared_folder_and_a_worker_that_dies(cli, tmp_pa
 @pytest.mark.parametrize("interrupt", [False, *[True] * (os.name == "posix")])
 def test_workers_end_with_their_parent_and_leave_the_folder_free(interrupt, tmp_path):
     start = "import signal, sys; signal.signal(2, signal.default_int_handler)"
-    start += "; from snake_agents._cli import main; sys.exit(main())"
+    start += "; from snake_agents.cli import main; sys.exit(main())"
     arguments = ["train", "ladders", "--seeds", "0", "--steps", str(10**10), "--out", str(tmp_path)]
     parent = psutil.Popen([sys.executable, "-c", start, *arguments], stderr=subprocess.PIPE, text=True)
     while parent.poll() is None and not (tmp_path / "seed-0/run.json").exists():

@@ -7,17 +7,17 @@ import naive
 import numpy as np
 import pytest
 
-from snake_agents._play import Sitting
+from snake_agents.viewer.by_hand import HandGame
 
 
-def sitting(env):
+def by_hand(env):
     said = []
-    return Sitting(env, 0, said.append), said
+    return HandGame(env, 0, said.append), said
 
 
 def test_quick_turns_are_queued_and_a_reversal_is_dropped():
     env = naive.snake(5, 5, food=[(0, 1), (0, 2), (4, 4)])
-    game, _ = sitting(env)
+    game, _ = by_hand(env)
     for keys in ["d"], [], ["left", "down", "a"], []:
         for key in keys:
             game.press(key)
@@ -27,7 +27,7 @@ def test_quick_turns_are_queued_and_a_reversal_is_dropped():
 
 def test_pause_hint_and_restart():
     env = naive.snake(4, 4)
-    game, said = sitting(env)
+    game, said = by_hand(env)
     assert not game.moving
     plain = game.picture()
     game.press("h")
@@ -46,7 +46,7 @@ def test_pause_hint_and_restart():
 
 def test_keys_that_mean_nothing_are_ignored():
     env = gym.make(naive.DICE)
-    game, _ = sitting(env)
+    game, _ = by_hand(env)
     before = game.picture()
     for key in "5", "0", "up", "":
         game.press(key)
@@ -77,7 +77,7 @@ def test_real_key_presses(arguments, keys, verdict, screen, program):
         )
 
     code = "import faulthandler; faulthandler.dump_traceback_later(150, exit=True)"
-    code += "; from snake_agents._cli import main; exit(main())"
+    code += "; from snake_agents.cli import main; exit(main())"
     with subprocess.Popen(
         [sys.executable, "-c", code, "play", *arguments, "--fps", "1"], env=screen, stdout=subprocess.PIPE, text=True
     ) as game:

@@ -6,7 +6,7 @@ import pytest
 
 import snake_agents
 from snake_env import solve_snake
-from snake_env._snake.bodies import enumerate_bodies, shape_of
+from snake_env.snake.bodies import enumerate_bodies, shape_of
 
 
 @pytest.mark.parametrize(

@@ -17,11 +17,11 @@ from stable_baselines3 import PPO
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from snake_agents import BatchVecEnv, OracleCallback, evaluate, load, train, train_seeds
-from snake_agents._baselines.planner import planner
-from snake_agents._catalogue import make_games
-from snake_agents._network.build import action_scores, build_network
-from snake_agents._recipe import Recipe
-from snake_agents._run import Run
+from snake_agents.catalogue import spec_for
+from snake_agents.networks.build import action_scores, build_network
+from snake_agents.runs.recipe import Recipe
+from snake_agents.runs.run import Run
+from snake_agents.snake.planner import planner
 from snake_env import Board, fewest_rolls
 
 SMALL = {"width": 4, "height": 4}
@@ -126,7 +126,7 @@ def test_after_a_full_disk_the_last_checkpoint_opens_and_resumes(failing_write, 
 @pytest.mark.parametrize("interrupt", [False, *[True] * (os.name == "posix")])
 def test_after_a_kill_or_ctrl_c_training_goes_on(interrupt, cli, tmp_path):
     start = "import signal, sys; signal.signal(2, signal.default_int_handler)"
-    start += "; from snake_agents._cli import main; sys.exit(main())"
+    start += "; from snake_agents.cli import main; sys.exit(main())"
     arguments = ["train", "ladders", "--out", "run", "--steps", "60000"]
     process = subprocess.Popen([sys.executable, "-c", start, *arguments], stderr=subprocess.PIPE, text=True)
     while process.poll() is None and not ((tmp_path / "run/run.json").exists() and about(tmp_path / "run")["steps"]):
@@ -285,7 +285,7 @@ def test_the_careful_stage_raises_the_street_prior_of_a_dqn(tmp_path):
 @pytest.mark.parametrize("algorithm", ["dqn", "maskable-ppo"])
 @pytest.mark.parametrize("kind", ["table", "mlp"])
 def test_squares_are_scored_as_sb3_does_but_with_no_one_hot(algorithm, kind, monkeypatch):
-    network = build_network(Recipe(algorithm=algorithm, network=kind), make_games("ladders", {}))
+    network = build_network(Recipe(algorithm=algorithm, network=kind), spec_for("ladders", {}))
     squares = torch.tensor([0, 7, 7, 100])
     wanted = network.q_net(squares) if algorithm == "dqn" else network.action_net(network.extract_features(squares))
     monkeypatch.delattr(torch.nn.functional, "one_hot")

@@ -14,10 +14,10 @@ import numba
 import numpy as np
 import torch
 
-from snake_agents._baselines.planner import planner
-from snake_agents._baselines.planner.cover import Ground
-from snake_agents._baselines.planner.outlook import FEATURES, describe
-from snake_agents._baselines.planner.play import lay_trail
+from snake_agents.snake.planner import planner
+from snake_agents.snake.planner.cover import Ground
+from snake_agents.snake.planner.outlook import FEATURES, describe
+from snake_agents.snake.planner.play import lay_trail
 
 # (width, height, wrap): games in a round
 BOARDS = {
@@ -46,8 +46,8 @@ def play(board: tuple[int, int, bool], count: int, seed: int) -> tuple[torch.Ten
     """Features (games, lengths, FEATURES), the excess moves to the next meal, and the mean game."""
     env = gym.make_vec("snake_env/Snake-v0", count, width=board[0], height=board[1], wrap=board[2])
     env.reset(seed=seed)
-    games = env._games
-    player = planner.Planner(games, SEARCH_WIDTH)
+    games = env._batch
+    player = planner.Planner(games, count, SEARCH_WIDTH)
     features = np.zeros((count, games.cells - 1, FEATURES), np.float32)
     moves = np.zeros((count, games.cells - 1), np.float32)
     live, actions = np.arange(count), np.zeros(count, np.int64)

@@ -9,7 +9,7 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 import snake_agents
-from snake_agents._cli import main as snake_env_command
+from snake_agents.cli import main as snake_env_command
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
 

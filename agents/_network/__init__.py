@@ -1,1 +1,0 @@
-"""A trained network: its layers, its tensors, and how it plays. Everything here needs torch."""

@@ -1,0 +1,81 @@
+"""snake-env evaluate"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from snake_agents.cli.options import GAME, agent_for, check_output, game_options, spec_to_play
+
+EXAMPLES = """\b
+Examples:
+  snake-env evaluate snake-10x10
+  snake-env evaluate runs/small --html report.html
+  snake-env evaluate bfs --game snake --size 8x8 --json
+  snake-env evaluate runs/ppo runs/dqn
+
+A folder made by `train --seeds` counts as one group of runs. Several runs or groups are compared
+by their interquartile mean score.
+"""
+
+
+@click.command(epilog=EXAMPLES, no_args_is_help=True)
+@click.argument("agents", nargs=-1, required=True, metavar="AGENT...")
+@click.option("--game", type=GAME, help="For a baseline. A run knows its own.  [default: snake]")
+@game_options
+@click.option("--episodes", default=1000, show_default=True)
+@click.option("--seed", default=0, show_default=True)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the table.")
+@click.option("--html", metavar="FILE", help="Write a report on the first agent, with the others beside it.")
+def evaluate(
+    agents: tuple[str, ...], game: str | None, episodes: int, seed: int, as_json: bool, html: str | None, **options: Any
+) -> None:
+    """Score a run folder, a shipped agent or a baseline against the oracle."""
+    from rich.console import Console
+
+    import snake_agents
+    from snake_agents.scoring.text import comparison, renderable
+    from snake_env.core import needs
+
+    check_output(html)
+    if html:
+        needs("snake_agents.report.page", "report")
+    groups = {name: _members(name) for name in agents}
+    loaded = _load_all([member for members in groups.values() for member in members], game, options)
+    cards = {
+        name: snake_agents.evaluate(each, each.env, episodes, seed, progress=True) for name, each in loaded.items()
+    }
+
+    first, *others = cards.values()
+    alone = list(groups.values()) == [[agents[0]]]
+    summary = None if alone else snake_agents.compare({name: map(cards.get, groups[name]) for name in groups})
+    if html:
+        first.write_html(html, others)
+    if as_json:
+        many = {"format": 1, "groups": summary, "cards": [card.to_dict() for card in cards.values()]}
+        click.echo(json.dumps(first.to_dict() if alone else many, allow_nan=False))
+    else:
+        Console().print(renderable(first) if summary is None else comparison(summary, list(cards.values())))
+
+
+def _load_all(names: list[str], game: str | None, options: dict[str, Any]) -> dict[str, Any]:
+    """Each agent in its own environment. Baselines play the game of the runs that they stand beside."""
+    from snake_agents.catalogue import spec_for
+    from snake_agents.players.loading import Source
+    from snake_agents.scoring.compare import check_same_protocol, game_protocol
+
+    sources = {name: Source(name) for name in names}
+    specs = {name: spec_to_play(source, game, **options) for name, source in sources.items() if source.run}
+    check_same_protocol([(name, game_protocol(spec.env_id, spec.kwargs)) for name, spec in specs.items()])
+    if first_run := next(iter(specs.values()), None):
+        for_baselines = spec_for(first_run.name, first_run.rules)
+    else:
+        for_baselines = spec_to_play(sources[names[0]], game, **options)
+    return {name: agent_for(source, specs.get(name, for_baselines)) for name, source in sources.items()}
+
+
+def _members(name: str) -> list[str]:
+    if not name or (Path(name) / "run.json").exists():
+        return [name]
+    return sorted(str(path.parent) for path in Path(name).glob("*/run.json")) or [name]

@@ -1,0 +1,115 @@
+"""The options that say which game, shared by every command."""
+
+import json
+import re
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from snake_agents import catalogue
+
+
+class GameName(click.Choice):
+    """The games in the catalogue as it stands."""
+
+    def __init__(self) -> None:
+        self.case_sensitive = True
+
+    @property
+    def choices(self) -> tuple[str, ...]:  # type: ignore[override]
+        return tuple(catalogue.GAMES)
+
+
+GAME = GameName()
+
+
+def game_options(command: Callable) -> Callable:
+    """Adds options that reach the command as keywords for `env_kwargs`."""
+    options = [
+        click.option("--size", metavar="WxH", help="Snake's board, such as 6x6."),
+        click.option("--wrap", is_flag=True, help="Snake without walls: opposite edges join."),
+        click.option("--board", metavar="FILE", help="A ladders board in JSON, CSV or text; else the classic."),
+        click.option("--env", multiple=True, metavar="KEY=VALUE", help="Any argument of the environment."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def assignments(pairs: tuple[str, ...]) -> dict[str, Any]:
+    """KEY=VALUE pairs, where a value is JSON or else a plain word."""
+    found = {}
+    for pair in pairs:
+        key, equals, text = pair.partition("=")
+        if not equals:
+            raise ValueError(f"{pair!r} must be written KEY=VALUE")
+        try:
+            value = json.loads(text.lower() if text in ("True", "False") else text)
+        except (json.JSONDecodeError, RecursionError):
+            value = text
+        found[key.strip().replace("-", "_")] = int(value) if isinstance(value, float) and value.is_integer() else value
+    return found
+
+
+def env_kwargs(game: str, size: str | None, wrap: bool, board: str | None, env: tuple[str, ...]) -> dict[str, Any]:
+    from snake_env import Board
+
+    kwargs = assignments(env)
+    _check_takes(game, "width", size is not None or wrap, "--size and --wrap are")
+    _check_takes(game, "board", board is not None, "--board is")
+    if size is not None:
+        if not (match := re.fullmatch(r"\s*(\d{1,9})\s*(?:[xX×]\s*(\d{1,9})\s*)?", size)):
+            raise ValueError(f"--size is a width and a height, such as 6x6, not {size!r}")
+        kwargs |= {"width": int(match[1]), "height": int(match[2] or match[1])}
+    if wrap:
+        kwargs["wrap"] = True
+    if board is not None:
+        kwargs["board"] = Board.load(board)
+    return kwargs
+
+
+def _check_takes(game: str, argument: str, is_given: bool, options_are: str) -> None:
+    if is_given and game not in (takers := catalogue.games_taking(argument)):
+        raise ValueError(f"{options_are} for {' and '.join(takers)}, not {game}")
+
+
+def make_env(spec: Any) -> Any:
+    import gymnasium as gym
+
+    return gym.make(spec.env_id, **spec.kwargs)
+
+
+def spec_to_play(source: Any, game: str | None, **options: Any) -> Any:
+    """The game that a run was trained on, or for a baseline the first that takes the options, changed as they say."""
+    if source.run is None:
+        game = game or (catalogue.games_taking("board") if options["board"] else list(catalogue.GAMES))[0]
+        return catalogue.spec_for(game, env_kwargs(game, **options))
+    trained_on = source.run.spec
+    if game not in (None, trained_on.name):
+        raise ValueError(f"{source.name} was made for {trained_on.name}, not {game}")
+    kwargs = env_kwargs(trained_on.name, **options)
+    trained_on.check_same_game(source.name, catalogue.spec_for(trained_on.name, {**trained_on.rules, **kwargs}))
+    return catalogue.spec_for(trained_on.name, {**trained_on.kwargs, **kwargs})
+
+
+def agent_for(source: Any, spec: Any) -> Any:
+    from snake_agents.players.environment import Environment
+
+    return source.bound_to(Environment(make_env(spec)))
+
+
+def check_output(path: str | None, suffix: str | None = None) -> None:
+    """Refuse a file that could not be written before the work is done, not after."""
+    if path is None:
+        return
+    if Path(path).is_dir() or not Path(path).parent.is_dir():
+        raise ValueError(f"cannot write {path}: " + ("it is a folder" if Path(path).is_dir() else "no such folder"))
+    if suffix and Path(path).suffix.lower() != suffix:
+        raise ValueError(f"{path} must end in {suffix}")
+    try:
+        tempfile.NamedTemporaryFile(prefix=f".{Path(path).name}.", suffix=".partial", dir=Path(path).parent).close()
+    except OSError as error:
+        raise ValueError(f"cannot write {path}: {error.strerror}") from None

@@ -1,0 +1,89 @@
+"""The network that a recipe describes."""
+
+import math
+import pkgutil
+from typing import Any
+
+import torch
+from gymnasium import spaces
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.dqn.policies import DQNPolicy
+
+from snake_agents.catalogue import spec_classes
+from snake_agents.networks.mlp import Mlp
+from snake_agents.runs.recipe import Recipe
+from snake_agents.spec import GameSpec
+
+MAX_NUMBERS = 100_000_000
+MAX_GRAPH = 256
+MAX_BUFFER_BYTES = 8 * 2**30
+
+
+def check_fits(recipe: Recipe, spec: GameSpec) -> None:
+    """Refuse a recipe that does not suit the game, or that would not fit in memory."""
+    owners = [each.name for each in spec_classes() if recipe.network in each.networks]
+    if owners and spec.name not in owners:
+        raise ValueError(f"the {recipe.network} network is for {' and '.join(owners)} only")
+    if recipe.network == "graph" and max(recipe.layers) > MAX_GRAPH:
+        raise ValueError(f"the graph network's width and rounds are {MAX_GRAPH} at most, not {recipe.layers}")
+    if recipe.street_prior and (spec.street_prior() is None or recipe.network != "mlp"):
+        raise ValueError('street_prior needs the mlp, observation="window" and actions="two-way"; set it to 0')
+    if recipe.careful_steps and "death_reward" not in spec.kwargs:
+        raise ValueError("careful_steps are for snake, the only game that can be lost")
+    inputs = spaces.flatdim(spec.sample.observation_space)
+    if inputs * max(*recipe.layers[:1], recipe.batch, recipe.games) > MAX_NUMBERS:
+        raise ValueError(f"{inputs:,} inputs are too many: a layer or a batch holds {MAX_NUMBERS:,} numbers at most")
+    if buffered(recipe) * math.prod(spec.sample.shape) * spec.sample.dtype.itemsize > MAX_BUFFER_BYTES:
+        raise ValueError(f"{buffered(recipe):,} observations are past the limit of 8 GB; lower games or replay")
+
+
+def buffered(recipe: Recipe) -> int:
+    if recipe.algorithm == "dqn":
+        return 2 * max(min(recipe.replay, recipe.steps), recipe.games)
+    return recipe.games * recipe.rollout
+
+
+def policy_arguments(recipe: Recipe, spec: GameSpec) -> dict[str, Any]:
+    check_fits(recipe, spec)
+    trunk: dict[str, Any] = {"layers": () if recipe.network == "table" else recipe.layers}
+    if recipe.street_prior and (prior := spec.street_prior()):
+        trunk["passed"] = prior.input
+    own_trunk = spec.networks.get(recipe.network)
+    return {
+        "features_extractor_class": pkgutil.resolve_name(own_trunk) if own_trunk else Mlp,
+        "features_extractor_kwargs": trunk,
+        "net_arch": [],
+        "optimizer_kwargs": {"eps": 1e-5, "fused": True},
+    }
+
+
+def build_network(recipe: Recipe, spec: GameSpec) -> Any:
+    """The network alone, for play. PPO's policy and MaskablePPO's have the same weights."""
+    kind: Any = DQNPolicy if recipe.algorithm == "dqn" else MaskableActorCriticPolicy
+    # The weights are about to be replaced, and orthogonal ones take minutes in a large network.
+    arguments = policy_arguments(recipe, spec) | ({} if kind is DQNPolicy else {"ortho_init": False})
+    with torch.random.fork_rng(devices=[]):  # Loading an agent leaves the caller's random numbers alone.
+        return kind(spec.sample.observation_space, spec.sample.action_space, lambda _: 0.0, **arguments)
+
+
+def action_scores(network: Any, observation: Any) -> torch.Tensor:
+    """Logits, or Q values: (n, actions)."""
+    if isinstance(network.observation_space, spaces.Discrete):
+        return _scores_of_squares(network, observation)
+    if isinstance(network, DQNPolicy):
+        return network.q_net(observation)
+    return network.action_net(network.extract_features(observation))
+
+
+def _scores_of_squares(network: Any, squares: torch.Tensor) -> torch.Tensor:
+    """A one-hot input only picks a column of the first layer, so pick it: the one-hot is as wide as the board."""
+    if isinstance(network, DQNPolicy):
+        trunk, head = network.q_net.features_extractor, network.q_net.q_net[0]
+    else:
+        trunk, head = network.features_extractor, network.action_net
+    layers: list[Any] = [*trunk.get_submodule("layers").children(), head]
+    _flatten, first, *others = layers
+    values = first.weight.T[squares.long().flatten()] + first.bias
+    for layer in others:
+        values = layer(values)
+    return values

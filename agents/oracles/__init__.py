@@ -1,0 +1,1 @@
+"""What an oracle is, and how play is measured against one."""

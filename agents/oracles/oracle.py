@@ -1,0 +1,60 @@
+"""An oracle is the best known player of a game. Scores are measured against its moves."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from snake_agents.oracles.replay import Results
+
+ResultsOf = Callable[[str], Results]
+
+
+class Expert(NamedTuple):
+    """The best built-in player."""
+
+    name: str
+    version: int = 1
+    exact: bool = True
+    """Whether its costs are the true ones, so that it can price another's moves."""
+
+
+class Unfinished(NamedTuple):
+    """For a game that is scored over all games, since leaving out those not finished would reward a step limit."""
+
+    patience: int
+    """An unfinished game counts as at least this many moves."""
+    moves: Callable[[np.ndarray], np.ndarray]
+    """What unfinished games count as, given their last records."""
+
+
+class Oracle(NamedTuple):
+    expert: Expert
+    moves: np.ndarray
+    """For each game of a scorecard; nan where it lost."""
+    unfinished: Unfinished | None = None
+
+    @classmethod
+    def expecting(cls, expert: Expert, moves: float, games: int, unfinished: Unfinished | None = None) -> "Oracle":
+        """One whose mean is known exactly, and stands for every game."""
+        return cls(expert, np.full(games, moves), unfinished)
+
+    @classmethod
+    def playing(cls, expert: Expert, results_of: ResultsOf) -> "Oracle":
+        """One that plays each game."""
+        results = results_of(expert.name)
+        return cls(expert, np.where(results.won, results.moves, np.nan))
+
+    def to_dict(self, won: np.ndarray) -> dict[str, Any]:
+        """Its mean is over the games that the agent won, or over all if it won none."""
+        found = {**self.expert._asdict(), "mean_moves": mean(self.moves[won] if won.any() else self.moves)}
+        lost = int(np.isnan(self.moves).sum())
+        return {**found, "games_lost": lost} if lost else found
+
+
+def mean(values: np.ndarray) -> float | None:
+    """Of those that are not nan. Equal values give that very value, with no rounding."""
+    known = values[~np.isnan(values)]
+    if not len(known):
+        return None
+    return float(known[0] if (known == known[0]).all() else known.mean())

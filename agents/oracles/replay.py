@@ -1,0 +1,121 @@
+"""Runs games on a bare batch, and collects how they went. Every figure of a scorecard comes from here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from snake_agents.players.player import FIRST
+from snake_env.core import WIN, Recording
+
+if TYPE_CHECKING:
+    from snake_agents.spec import GameSpec
+
+GAMES_AT_ONCE = 1024
+Watcher = Callable[[Any, np.ndarray, np.ndarray, np.ndarray], None]
+"""Called before each move with the batch, the slots that move, their games' numbers and their actions."""
+
+
+class Results(NamedTuple):
+    finals: np.ndarray
+    """Each game's last record."""
+    meal_moves: np.ndarray
+    """Entry k is the moves that all games took over meal k + 1, if they finished it."""
+
+    @property
+    def moves(self) -> np.ndarray:
+        return self.finals["moves"]
+
+    @property
+    def endings(self) -> np.ndarray:
+        """PLAYING for a game that was cut off from outside."""
+        return self.finals["ending"]
+
+    @property
+    def food(self) -> np.ndarray:
+        return self.finals["points"]
+
+    @property
+    def won(self) -> np.ndarray:
+        return self.endings == WIN
+
+    @classmethod
+    def joined(cls, parts: Sequence[Results]) -> Results:
+        meal_moves = np.zeros(max(len(part.meal_moves) for part in parts), np.int64)
+        for part in parts:
+            meal_moves[: len(part.meal_moves)] += part.meal_moves
+        return cls(np.concatenate([part.finals for part in parts]), meal_moves)
+
+
+class Round:
+    """A batch of fresh games, each started from its stream and played once."""
+
+    def __init__(self, spec: GameSpec, streams: Sequence[int]) -> None:
+        self.batch = spec.batch(len(streams))
+        self.batch.begin(streams)
+        self._latest = self.batch.records.copy()
+        self._last_meal = np.zeros(len(streams), np.int64)
+        self._meals: list[tuple[np.ndarray, np.ndarray]] = []
+
+    def step(self, slots: np.ndarray, actions: np.ndarray) -> np.ndarray:
+        """Move the games in `slots`, and return those of them that go on."""
+        self.batch.advance(slots, actions)
+        records = self.batch.records[slots]
+        ate = records["points"] > self._latest["points"][slots]
+        if ate.any():
+            fed, moves = slots[ate], records["moves"][ate]
+            self._meals.append((records["points"][ate] - 1, moves - self._last_meal[fed]))
+            self._last_meal[fed] = moves
+        self._latest[slots] = records
+        return slots[~records["over"]]
+
+    def results(self) -> Results:
+        meal_moves = np.zeros(self._latest["points"].max(), np.int64)
+        for meals, moves in self._meals:
+            np.add.at(meal_moves, meals, moves)
+        return Results(self._latest, meal_moves)
+
+
+def replay(spec: GameSpec, recordings: Sequence[Recording], watch: Watcher | None = None) -> Results:
+    parts = []
+    for first in range(0, len(recordings), GAMES_AT_ONCE):
+        streams, actions, finals = zip(*recordings[first : first + GAMES_AT_ONCE], strict=True)
+        lengths, all_actions = np.array([len(each) for each in actions]), np.concatenate(actions)
+        starts, games = lengths.cumsum() - lengths, Round(spec, streams)
+        slots, move = np.flatnonzero(lengths), 0
+        while len(slots):
+            chosen = all_actions[starts[slots] + move]
+            if watch:
+                watch(games.batch, slots, first + slots, chosen)
+            slots, move = games.step(slots, chosen), move + 1
+            slots = slots[lengths[slots] > move]
+        parts.append(games.results())
+        _check_same_ends(parts[-1].finals, np.array(finals))
+    return Results.joined(parts)
+
+
+def _check_same_ends(replayed: np.ndarray, played: np.ndarray) -> None:
+    for name in played.dtype.names or ():
+        if name != "over" and not np.array_equal(replayed[name], played[name]):
+            raise ValueError(
+                "the same moves end differently in the plain game, so its oracle does not fit: "
+                "something other than the agent's moves changed a game while it was being scored"
+            )
+
+
+def frames(spec: GameSpec, recording: Recording) -> Iterator[Any]:
+    """One batch of one game, at its start and after each move."""
+    batch = spec.batch(1)
+    batch.begin([recording.stream])
+    yield batch
+    for action in recording.actions:
+        batch.advance(FIRST, action)
+        yield batch
+
+
+def before_move(spec: GameSpec, recording: Recording, move: int) -> Any:
+    """One batch of one game, as it stood before this move. The first move is 1."""
+    *_, batch = frames(spec, Recording(recording.stream, recording.actions[: move - 1]))
+    return batch

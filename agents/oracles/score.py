@@ -1,0 +1,78 @@
+"""The score and the other headline figures, with their intervals."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy import stats
+
+from snake_agents.oracles.intervals import Interval, allowing_for_unseen, of_mean, of_share
+from snake_agents.oracles.oracle import Oracle, mean
+from snake_agents.oracles.replay import Results
+
+if TYPE_CHECKING:
+    from snake_agents.spec import GameSpec
+
+SURE_ABOVE, ENOUGH_GAMES = 0.999, 20
+
+
+def score_of(win_rate: Any, oracle_moves: Any, agent_moves: Any) -> Any:
+    """The one statement of the score. Both counts of moves are over the same games."""
+    return win_rate * oracle_moves / np.maximum(agent_moves, np.finfo(float).tiny)
+
+
+def figures(spec: GameSpec, results: Results, oracle: Oracle) -> dict[str, Any]:
+    found = {
+        "win_rate": float(results.won.mean()),
+        "mean_moves": mean(results.moves[results.won]),
+        "score": _score(results, oracle),
+    }
+    return {**found, "mean_food": mean(results.food)} if spec.counts_food else found
+
+
+def intervals(spec: GameSpec, results: Results, oracle: Oracle) -> dict[str, Interval]:
+    found = {
+        "win_rate": of_share(results.won),
+        "mean_moves": of_mean(results.moves[results.won]),
+        "score": _score_interval(results, oracle),
+    }
+    if spec.counts_food:
+        food = results.food[:, None].astype(float)
+        found["mean_food"] = allowing_for_unseen(food, np.zeros(1), food.max(axis=0), lambda mean_food: mean_food)
+    return found
+
+
+def is_surely_above(results: Results, oracle: Oracle) -> bool:
+    """Whether the score is above 1 by more than luck explains: a one-sided t-test, by the delta method."""
+    score, terms = _score(results, oracle), _terms(results, oracle)
+    if score is None or score <= 1 + 1e-9 or len(terms) < ENOUGH_GAMES:
+        return False
+    won, oracle_moves, agent_moves = (terms / terms.mean(axis=0)).T
+    error = score * (won + oracle_moves - agent_moves).std(ddof=1) / np.sqrt(len(terms))
+    return bool(score - stats.t.ppf(SURE_ABOVE, len(terms) - 1) * error > 1)
+
+
+def _terms(results: Results, oracle: Oracle) -> np.ndarray:
+    """A row for each game, whose columns' means are the arguments of `score_of`."""
+    if oracle.unfinished is not None:
+        moves = np.where(results.won, results.moves, oracle.unfinished.moves(results.finals))
+        return np.column_stack([np.ones(len(moves)), oracle.moves, moves])
+    both_won = results.won & ~np.isnan(oracle.moves)
+    return np.column_stack([results.won, np.where(both_won, oracle.moves, 0), np.where(both_won, results.moves, 0.0)])
+
+
+def _score(results: Results, oracle: Oracle) -> float | None:
+    """None if the agent won only games that the oracle lost."""
+    win_rate, oracle_moves, agent_moves = _terms(results, oracle).mean(axis=0)
+    return None if win_rate and not oracle_moves else float(score_of(win_rate, oracle_moves, agent_moves))
+
+
+def _score_interval(results: Results, oracle: Oracle) -> Interval:
+    if _score(results, oracle) is None:
+        return None
+    terms, usual = _terms(results, oracle), mean(oracle.moves) or 1
+    each_game = score_of(*terms.T)
+    best = terms[each_game.argmax()] if each_game.any() else np.array([1, usual, usual])
+    worst = np.zeros(3) if oracle.unfinished is None else np.array([1, usual, usual + oracle.unfinished.patience])
+    return allowing_for_unseen(terms, worst, best, score_of)

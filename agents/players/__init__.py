@@ -1,0 +1,1 @@
+"""Built-in agents, and how they are bound to an environment."""

@@ -1,0 +1,70 @@
+"""`load`: an agent by name or from a run folder."""
+
+import os
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import gymnasium as gym
+
+from snake_agents.catalogue import baseline_names
+from snake_agents.players.agent import Agent
+from snake_agents.players.environment import Environment
+from snake_agents.players.player import Player
+from snake_agents.runs.run import Run
+from snake_env.core import PathLike, blaming, needs
+
+SHIPPED = Path(__file__).parents[1] / "shipped"
+
+
+def load(name: PathLike, env: Any = None) -> Agent:
+    """A baseline, a shipped agent or a run folder, as a player of `env`.
+
+    Args:
+        name: A baseline such as "planner", a shipped agent such as "snake-6x6", or the path of a run folder.
+        env: An Env, a VectorEnv or an SB3 VecEnv. Without it, a trained agent makes the environment
+            that it was trained in, as `agent.env`.
+
+    Returns:
+        An agent with Stable-Baselines3's `predict`.
+    """
+    source = Source(name)
+    if env is None:
+        if source.run is None:
+            raise ValueError(f"the baseline {source.name} needs an environment to play")
+        env = gym.make(source.run.spec.env_id, **source.run.spec.kwargs)
+    return source.bound_to(Environment(env))
+
+
+class Source:
+    """What a name stands for: a run, which is read once, or else a baseline. An existing folder wins."""
+
+    def __init__(self, name: PathLike) -> None:
+        self.name = os.fspath(name)
+        self._folder = _find_folder(self.name)
+        self.run = None if self._folder is None else Run.load(self._folder)
+
+    def bound_to(self, environment: Environment) -> Agent:
+        if self.run is None or self._folder is None:
+            return Agent(self.name, partial(_baseline, self.name), environment)
+        trained = needs("snake_agents.networks.trained", "train")
+        with blaming(self._folder):
+            network = trained.network_of(self.run)
+        factory = partial(trained.NetworkPlayer, self.name, network, self.run.spec)
+        return Agent(self.name, factory, environment, self.run.curve)
+
+
+def _baseline(name: str, spec: Any, seeds: Sequence[int]) -> Player:
+    return spec.player(name, seeds)
+
+
+def _find_folder(name: str) -> Path | None:
+    shipped = sorted(path.parent.name for path in SHIPPED.glob("*/run.json"))
+    if name and os.path.isdir(name):
+        return Path(name)
+    if name in shipped:
+        return SHIPPED / name
+    if name not in baseline_names():
+        raise ValueError(f"{name!r} is neither a run folder nor one of {', '.join(baseline_names() + shipped)}")
+    return None

@@ -1,0 +1,145 @@
+"""A run folder: run.json, which names the tensor files beside it. Nothing in it is pickled.
+
+A checkpoint writes its tensors under new names, and then replaces run.json. So whenever it is
+interrupted, run.json still names a whole set.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, NotRequired
+
+from pydantic import Field, TypeAdapter, with_config
+from typing_extensions import TypedDict
+
+from snake_agents.catalogue import spec_for
+from snake_agents.runs.recipe import FIELDS, Recipe
+from snake_agents.support.formats import STRICT, CurvePoint, explained
+from snake_agents.support.versions import versions
+from snake_env.core import PathLike, blaming, check_format, read_json, replacing, write_json
+
+if TYPE_CHECKING:
+    from snake_agents.spec import GameSpec
+
+FORMAT = 1
+MAX_TENSOR_BYTES = 2**30
+OUR_FILES = re.compile(r"(weights|optimizer)-\d+\.safetensors|\.(run\.json|\w+-\d+\.safetensors)\.\w+\.partial")
+
+
+class Teacher(TypedDict):
+    name: str
+    version: int
+
+
+class Checksums(TypedDict):
+    weights: str
+    optimizer: NotRequired[str]
+
+
+@with_config(STRICT)
+class RunFile(TypedDict):
+    """What is read from run.json."""
+
+    env_id: str
+    env_kwargs: dict[str, Any]
+    recipe: dict[str, Any]
+    seed: Annotated[int, Field(ge=0)]
+    started_from: NotRequired[Any]
+    teacher: NotRequired[Teacher | None]
+    steps: Annotated[int, Field(ge=0, le=10**13)]
+    sha256: Checksums
+    learning_curve: list[CurvePoint]
+
+
+@dataclass
+class Run:
+    spec: GameSpec
+    recipe: Recipe
+    seed: int
+    started_from: Any = None
+    steps: int = 0
+    curve: list[Any] = field(default_factory=list)
+    tensors: dict[str, bytes] = field(default_factory=dict)
+    """The safetensors of "weights", and of "optimizer" until the run is finished."""
+    teacher: Teacher | None = None
+    """The oracle that the run has imitated, if any."""
+    teacher_is_known: bool = True
+    """False if the run imitated under a release that did not record whom. Its run.json stays without the key."""
+
+    @property
+    def finished(self) -> bool:
+        return self.steps >= self.recipe.steps
+
+    def plan(self) -> dict[str, Any]:
+        """What was asked for, apart from how far it has got."""
+        return {
+            "env_id": self.spec.env_id,
+            "env_kwargs": self.spec.kwargs,
+            "recipe": self.recipe.to_dict(),
+            "seed": self.seed,
+            "started_from": self.started_from,
+        }
+
+    def save(self, folder: Path) -> None:
+        names = {_file_name(kind, self.steps): data for kind, data in self.tensors.items()}
+        for name, data in names.items():
+            with replacing(folder / name) as file:
+                file.write(data)
+        about = {
+            **({"teacher": self.teacher} if self.teacher_is_known else {}),
+            "steps": self.steps,
+            "versions": versions(),
+            "sha256": {kind: hashlib.sha256(data).hexdigest() for kind, data in self.tensors.items()},
+            "learning_curve": self.curve,
+        }
+        write_json(folder / "run.json", {"format": FORMAT, **self.plan(), **about})
+        for path in folder.iterdir():
+            if OUR_FILES.fullmatch(path.name) and path.name not in names:
+                path.unlink()
+
+    @classmethod
+    def load(cls, folder: PathLike) -> Run:
+        path = Path(folder) / "run.json"
+        if not path.is_file():
+            raise ValueError(f"{folder} is not a run folder: it has no run.json")
+        with blaming(path):
+            found = _checked(read_json(path))
+            spec, recipe = spec_for(found["env_id"], found["env_kwargs"]), Recipe().changed(found["recipe"])
+        run = cls(spec, recipe, found["seed"], found.get("started_from"), found["steps"], found["learning_curve"])
+        has_imitated = run.steps > 0 and recipe.steps_of_imitation > 0
+        run.teacher, run.teacher_is_known = found.get("teacher"), "teacher" in found or not has_imitated
+        for kind, digest in found["sha256"].items():
+            if kind in Checksums.__annotations__:
+                run.tensors[kind] = _read_checked(path.with_name(_file_name(kind, run.steps)), str(digest))
+        return run
+
+
+def _checked(stored: Any) -> RunFile:
+    if isinstance(stored, dict):
+        check_format(stored.get("format"), FORMAT)
+    with explained("a run"):
+        found = TypeAdapter(RunFile).validate_python(stored)
+    if missing := set(FIELDS) - found["recipe"].keys():
+        raise ValueError(f'"recipe" needs "{min(missing)}"')
+    if not isinstance(found["env_kwargs"].get("board", {}), dict):  # Text would be taken for a file to read.
+        raise ValueError('"board" must be an object')
+    return found
+
+
+def _file_name(kind: str, steps: int) -> str:
+    return f"{kind}-{steps}.safetensors"
+
+
+def _read_checked(path: Path, digest: str) -> bytes:
+    with blaming(path):
+        if not path.is_file():
+            raise ValueError("the file is missing")
+        if path.stat().st_size > MAX_TENSOR_BYTES:
+            raise ValueError("the file is larger than the limit of 1 GB")
+        data = path.read_bytes()
+        if hashlib.sha256(data).hexdigest() != digest:
+            raise ValueError("the file is damaged: its checksum is not the one in run.json")
+        return data

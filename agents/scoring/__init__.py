@@ -1,0 +1,1 @@
+"""`evaluate`, the scorecard and `compare`."""

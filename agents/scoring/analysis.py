@@ -1,0 +1,66 @@
+"""Works out the fields of a scorecard from the recordings of an agent's games."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from snake_agents.oracles.baselines import play_baseline
+from snake_agents.oracles.oracle import Oracle
+from snake_agents.oracles.regret import KEPT, Judge
+from snake_agents.oracles.replay import Results, replay
+from snake_agents.oracles.score import figures, intervals
+from snake_agents.scoring import cautions
+from snake_agents.spec import GameSpec
+from snake_env.core import ENDINGS, Recording
+
+
+def analyse(spec: GameSpec, recordings: list[Recording], bar: Callable[..., Any]) -> dict[str, Any]:
+    streams = [recording.stream for recording in recordings]
+    judge = Judge(spec, recordings) if spec.expert().exact else None
+    results = replay(spec, recordings, judge)
+    baselines = {name: play_baseline(spec, name, streams, bar(name, len(streams))) for name in spec.rows()}
+    oracle = spec.oracle(len(streams), baselines.__getitem__)
+
+    def turning_point(number: int) -> list[dict[str, Any]]:
+        return [] if results.won[number] else spec.turning_point(recordings[number], number, judge)
+
+    found = {
+        **figures(spec, results, oracle),
+        "intervals": intervals(spec, results, oracle),
+        "endings": {ENDINGS[code] or "cut off": int(n) for code, n in enumerate(np.bincount(results.endings)) if n},
+        "oracle": oracle.to_dict(results.won),
+        "baselines": {name: figures(spec, each, oracle) for name, each in baselines.items()},
+        "regret": judge and judge.summary(),
+        "turning_points": [point for number in _least_fed_losses(results) for point in turning_point(number)],
+        "replays": [
+            _replay(label, number, recordings[number], judge.in_game(number) if judge else turning_point(number))
+            for label, number in _typical_and_worst(spec, results, oracle).items()
+        ],
+    }
+    if spec.counts_food:
+        best = list(baselines)[-1]
+        found["moves_per_food"] = {"agent": _moves_per_food(results), best: _moves_per_food(baselines[best])}
+    return {**found, "warnings": list(cautions.about_oracle(results, oracle, found))}
+
+
+def _least_fed_losses(results: Results) -> list[int]:
+    lost = np.flatnonzero(~results.won)
+    return lost[np.argsort(results.food[lost], kind="stable")][:KEPT].tolist()
+
+
+def _moves_per_food(results: Results) -> list[float]:
+    """Entry k is the mean number of moves that a snake of length k + 1 took to eat."""
+    games_that_ate = np.cumsum(np.bincount(results.food)[::-1])[::-1][1:]
+    return (results.meal_moves[: len(games_that_ate)] / games_that_ate).round(3).tolist()
+
+
+def _typical_and_worst(spec: GameSpec, results: Results, oracle: Oracle) -> dict[str, int]:
+    slowness = results.moves / np.nan_to_num(oracle.moves, nan=1.0)
+    order = np.lexsort((-slowness, spec.progress(results.finals), results.won))
+    return {"typical": int(order[len(order) // 2]), "worst": int(order[0])}
+
+
+def _replay(label: str, number: int, recording: Recording, blunders: list[dict[str, Any]]) -> dict[str, Any]:
+    stream, actions = f"{recording.stream:016x}", recording.actions.tobytes().hex()
+    return {"label": label, "game": number, "stream": stream, "actions": actions, "blunders": blunders}

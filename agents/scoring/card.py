@@ -1,0 +1,132 @@
+"""The scorecard and its JSON form."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, field, fields
+from typing import Any, NotRequired
+
+from pydantic.dataclasses import dataclass
+from typing_extensions import TypedDict
+
+from snake_agents.catalogue import spec_class
+from snake_agents.scoring.text import as_text
+from snake_agents.support.formats import STRICT, CurvePoint, Figures, explained
+from snake_env.core import PathLike, blaming, brief, check_format, needs, read_json, replacing, write_json
+
+FORMAT = 1
+
+
+class Blunder(TypedDict):
+    game: NotRequired[int | None]
+    move: int | None
+    kind: str
+    exact: NotRequired[bool]
+    position: dict[str, Any]
+    played: str
+    best: str
+    cost: float | None
+
+
+class OracleFigures(TypedDict):
+    name: str
+    version: int
+    exact: bool
+    mean_moves: float | None
+    games_lost: NotRequired[int]
+
+
+class Regret(TypedDict):
+    moves_judged: NotRequired[int | float]
+    optimal_share: float | None
+    mean_regret: float | None
+    sure_wins_given_up: NotRequired[int | float]
+    blunders: list[Blunder]
+
+
+class StepLimits(TypedDict):
+    max_episode_steps: int | None
+    patience: int
+
+
+class Replay(TypedDict):
+    label: str
+    game: int
+    stream: str
+    actions: str
+    blunders: list[Blunder]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, config=STRICT)
+class Scorecard:
+    """What `evaluate` found. `print(card)` shows it as a table.
+
+    The headline figures are `score`, `win_rate`, `mean_moves` and, in Snake, `mean_food`, with their 95%
+    `intervals`. Each field is the JSON key of the same name; docs/formats.md lists them all.
+    """
+
+    agent: str
+    env_id: str
+    env_kwargs: dict[str, Any]
+    episodes: int | None
+    seed: int | None
+    win_rate: float
+    mean_moves: float | None
+    score: float | None
+    mean_food: float | None = None
+    intervals: dict[str, list[float] | None]
+    endings: dict[str, int | float]
+    oracle: OracleFigures
+    baselines: dict[str, Figures]
+    warnings: list[str]
+    versions: dict[str, str]
+    wrappers: list[str]
+    step_limits: StepLimits
+    masks: bool
+    deterministic: bool
+    regret: Regret | None = None
+    turning_points: list[Blunder] = field(default_factory=list)
+    moves_per_food: dict[str, list[float]] = field(default_factory=dict)
+    learning_curve: list[CurvePoint] = field(default_factory=list)
+    replays: list[Replay] = field(default_factory=list)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The card as plain JSON values, with its format version."""
+        return {"format": FORMAT, **asdict(self)}
+
+    @classmethod
+    def from_dict(cls, found: dict[str, Any]) -> "Scorecard":
+        """The card that `to_dict` gave this for. Anything else raises ValueError."""
+        if not isinstance(found, dict):
+            raise ValueError(f"a scorecard must be an object, not {brief(found)}")
+        check_format(found.get("format", FORMAT), FORMAT)
+        known = {each.name: found[each.name] for each in fields(cls) if each.name in found}
+        with explained("a scorecard"):
+            # Through JSON, so that a card shares nothing with its source, and equals itself once saved.
+            card = cls(**json.loads(json.dumps(known)))
+        spec_class(card.env_id)
+        return card
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Scorecard":
+        """Read a card that `save` wrote."""
+        with blaming(path):
+            return cls.from_dict(read_json(path))
+
+    def save(self, path: PathLike) -> None:
+        """Write the card as JSON. A file that is there already is replaced only once the new one is whole."""
+        write_json(path, self.to_dict())
+
+    def write_html(self, path: PathLike, beside: Iterable["Scorecard"] = ()) -> None:
+        """Write the report as one file that needs no network, with any other cards beside this one."""
+        page = needs("snake_agents.report.page", "report").page(self, list(beside))
+        with replacing(path) as file:
+            file.write(page.encode(errors="replace"))
+
+    def __str__(self) -> str:
+        return as_text(self)
+
+    def __repr__(self) -> str:
+        return f"<Scorecard of {self.agent} on {self.env_id}: score {self.score}, win rate {self.win_rate}>"
+
+    def _repr_html_(self) -> str:
+        return as_text(self, html=True)

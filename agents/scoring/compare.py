@@ -1,0 +1,85 @@
+"""Compares groups of scorecards, such as several seeds of each algorithm."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+from snake_agents.catalogue import spec_class
+from snake_agents.oracles.intervals import RESAMPLES, Interval
+from snake_agents.scoring.card import Scorecard
+from snake_env.core import brief
+
+
+def compare(groups: Mapping[str, Iterable[Any]]) -> dict[str, dict[str, Any]]:
+    """Each group's interquartile mean score, with a 95% bootstrap interval over its runs.
+
+    Args:
+        groups: Lists of cards by name, such as {"ppo": cards, "dqn": others}. A card is a `Scorecard` or its JSON.
+
+    Returns:
+        {"runs", "iqm", "interval", "scores"} for each group. Cards of different games raise ValueError.
+    """
+    if not isinstance(groups, Mapping) or not groups:
+        raise ValueError(f'compare takes named groups of cards, as in {{"ppo": cards}}, not {brief(groups)}')
+    cards = {}
+    for name, group in groups.items():
+        listed = [group] if isinstance(group, Scorecard | dict) else group
+        cards[name] = [card if isinstance(card, Scorecard) else Scorecard.from_dict(card) for card in listed]
+        if not cards[name] or any(card.score is None for card in cards[name]):
+            raise ValueError(f"the group {name!r} is empty, or has a card with no score")
+    check_comparable([card for group in cards.values() for card in group])
+    found = {}
+    for name, group in cards.items():
+        scores = np.array([card.score for card in group])
+        found[name] = {
+            "runs": len(scores),
+            "iqm": float(_iqm(scores)),
+            "interval": _interval(scores),
+            "scores": scores.tolist(),
+        }
+    return found
+
+
+def check_comparable(cards: list[Scorecard]) -> None:
+    check_same_protocol([(card.agent, _protocol(card)) for card in cards])
+
+
+def check_same_protocol(protocols: list[tuple[str, dict[str, Any]]]) -> None:
+    for name, protocol in protocols[1:]:
+        first_name, first = protocols[0]
+        for key, value in protocol.items():
+            if value != first.get(key):
+                raise ValueError(
+                    f"the cards of {first_name} and {name} are not comparable: "
+                    f"{key} is {brief(first.get(key))} in one and {brief(value)} in the other"
+                )
+
+
+def game_protocol(env_id: str, kwargs: dict[str, Any]) -> dict[str, Any]:
+    """What an agent sees, its wrappers and its masks are part of the agent, so they may differ."""
+    interface = spec_class(env_id).interface
+    return {"env_id": env_id, **{key: value for key, value in kwargs.items() if key not in interface}}
+
+
+def _protocol(card: Scorecard) -> dict[str, Any]:
+    return {
+        **game_protocol(card.env_id, card.env_kwargs),
+        **card.step_limits,
+        "episodes": card.episodes,
+        "seed": card.seed,
+        "deterministic": card.deterministic,
+        "the oracle": (card.oracle["name"], card.oracle["version"]),
+    }
+
+
+def _interval(scores: np.ndarray) -> Interval:
+    if len(scores) < 2:
+        return None
+    found = stats.bootstrap([np.sort(scores)], _iqm, n_resamples=RESAMPLES, method="percentile", rng=0)
+    return [float(end) for end in found.confidence_interval]
+
+
+def _iqm(scores: np.ndarray, axis: int = -1) -> Any:
+    return stats.trim_mean(scores, 0.25, axis=axis)

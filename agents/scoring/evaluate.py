@@ -1,0 +1,78 @@
+"""`evaluate`: plays an agent, and sets it beside the oracle and the baselines on the same games."""
+
+import os
+from typing import Any
+
+import numpy as np
+
+from snake_agents.players.environment import Environment
+from snake_agents.players.loading import Source
+from snake_agents.scoring import cautions
+from snake_agents.scoring.analysis import analyse
+from snake_agents.scoring.card import Scorecard
+from snake_agents.scoring.recording import record_games
+from snake_agents.scoring.seeds import game_seeds
+from snake_agents.support.progress import progress_bars
+from snake_agents.support.versions import versions
+from snake_env.core import flag
+
+
+def evaluate(
+    agent: Any, env: Any, episodes: int = 1000, seed: int = 0, *, deterministic: bool = True, progress: bool = False
+) -> Scorecard:
+    """Score `agent` against the oracle of `env`.
+
+    Args:
+        agent: Anything that `load` takes or returns, an SB3 model, a function from one observation
+            to an action, or a policy table or Q table, which is scored exactly.
+        env: An Env, a VectorEnv or an SB3 VecEnv, with any wrappers that the agent needs.
+        episodes: How many games to play.
+        seed: Which games. The same seed gives every agent the same ones.
+        deterministic: False lets a model sample its actions.
+        progress: Whether to show progress bars.
+
+    Returns:
+        A `Scorecard`. If no right one can be given, ValueError says why.
+    """
+    environment, seeds = Environment(env), game_seeds(seed, episodes)
+    spec = environment.spec
+    spec.check_scorable()
+    if isinstance(agent, str | os.PathLike):
+        agent = Source(agent).bound_to(environment)
+    protocol = {
+        "env_id": spec.env_id,
+        "env_kwargs": spec.kwargs,
+        "versions": versions(),
+        "wrappers": environment.wrappers,
+        "step_limits": {"max_episode_steps": environment.step_limit, "patience": spec.kwargs["patience"]},
+        "deterministic": flag("deterministic", deterministic),
+    }
+    if isinstance(agent, np.ndarray | list | tuple):
+        found = _score_table(agent, environment)
+    else:
+        found = {**_score_play(agent, environment, seeds, deterministic, progress), "seed": int(seed)}
+    warnings = [
+        *cautions.about_endings(spec, found["endings"]),
+        *found["warnings"],
+        *cautions.about_agent(agent, environment.wrappers),
+    ]
+    return Scorecard.from_dict({**protocol, **found, "warnings": warnings})
+
+
+def _score_table(table: Any, environment: Environment) -> dict[str, Any]:
+    if not environment.is_bare:
+        raise ValueError(f"a table is scored on the bare game, with no wrappers or subclass, not {environment.env}")
+    found = environment.spec.score_table(table, environment.step_limit)
+    return {**found, "agent": "table", "episodes": None, "seed": None, "masks": False}
+
+
+def _score_play(
+    agent: Any, environment: Environment, seeds: list[int], deterministic: bool, progress: bool
+) -> dict[str, Any]:
+    with progress_bars(progress) as bar:
+        recordings, masks = record_games(agent, environment, seeds, deterministic, bar("agent", len(seeds)))
+        found = analyse(environment.spec, recordings, bar)
+    found["warnings"] += cautions.about_seeds(seeds, [recording.stream for recording in recordings])
+    name = getattr(agent, "name", None) or getattr(agent, "__name__", type(agent).__name__)
+    curve = getattr(agent, "_curve", [])
+    return {**found, "agent": str(name), "episodes": len(seeds), "masks": masks, "learning_curve": curve}

@@ -1,0 +1,125 @@
+"""A scorecard in words and as a table. The terminal, notebooks and the report all show these."""
+
+import io
+import math
+from typing import Any
+
+from rich.box import Box
+from rich.console import Console, Group
+from rich.table import Table
+from rich.text import Text
+
+from snake_agents.catalogue import spec_for
+from snake_agents.spec import GameSpec
+from snake_agents.support.printable import printable
+
+HEADINGS = {"score": "score", "win_rate": "won", "mean_moves": "moves a win", "mean_food": "food"}
+FORMS = {"score": ".3f", "win_rate": ".1%", "mean_moves": ".1f", "mean_food": ".1f"}
+# All in ASCII, like the rest of the text, so that a card prints on a stream of any encoding.
+RULED_HEAD = Box("    \n    \n -- \n    \n    \n    \n    \n    \n", ascii=True)
+
+
+def spec_of(card: Any) -> GameSpec:
+    return spec_for(card.env_id, card.env_kwargs)
+
+
+def columns(card: Any) -> list[str]:
+    """An agent that never wins scores 0, so then food leads."""
+    usual = ["score", "win_rate", "mean_moves"]
+    if card.mean_food is None:
+        return usual
+    return [*usual, "mean_food"] if card.win_rate else ["mean_food", *usual]
+
+
+def shown(key: str, value: float | None) -> str:
+    if key == "win_rate" and value and 0.9995 <= value < 1:
+        return f"{math.floor(value * 1e4) / 1e4:.2%}"  # Rounding must not hide a lost game.
+    return "-" if value is None else format(value, FORMS[key])
+
+
+def interval(card: Any, key: str) -> str:
+    ends = card.intervals.get(key)
+    return "-".join(shown(key, end) for end in ends) if ends and card.episodes else ""
+
+
+def title(card: Any) -> str:
+    how = f"{card.episodes:,} games, seed {card.seed}" if card.episodes else "scored exactly"
+    return f"{spec_of(card).describe()}: {how}"
+
+
+def oracle_line(card: Any) -> str:
+    oracle = card.oracle
+    kind = "exact" if oracle["exact"] else f"version {oracle['version']}, not exact"
+    level = f"It lost {oracle['games_lost']:,} games." if oracle.get("games_lost") else "It scores 1."
+    moves = "" if oracle["mean_moves"] is None else f", {shown('mean_moves', oracle['mean_moves'])} moves"
+    return f"Oracle: {oracle['name']} ({kind}){moves}. {level}"
+
+
+def regret_line(card: Any) -> str | None:
+    regret = card.regret
+    if not regret or regret["optimal_share"] is None:
+        return None
+    line = f"Optimal moves: {regret['optimal_share']:.1%}."
+    if regret["mean_regret"] is not None:
+        line += f" Mean regret: {regret['mean_regret']:.3f} moves."
+    given_up = regret.get("sure_wins_given_up")
+    return line + (f" Sure wins given up: {given_up:,.6g}." if given_up else "")
+
+
+def blunder_line(spec: GameSpec, blunder: dict[str, Any]) -> str:
+    where = spec.place(blunder["position"])
+    if blunder["move"]:
+        where = f"game {blunder.get('game')}, move {blunder['move']}, {where}"
+    return f"{where}: {spec.verdict(blunder)}"
+
+
+def new_table(headings: list[str]) -> Table:
+    table = Table(box=RULED_HEAD)
+    table.add_column(overflow="fold")
+    for heading in headings:
+        table.add_column(heading, justify="right", overflow="fold")
+    return table
+
+
+def renderable(card: Any) -> Group:
+    keys, spec = columns(card), spec_of(card)
+    table = new_table([HEADINGS[key] for key in keys])
+    table.add_row(Text(printable(card.agent)), *(shown(key, getattr(card, key)) for key in keys), style="bold")
+    if card.episodes:
+        table.add_row("  95% interval", *(interval(card, key) for key in keys), style="dim", end_section=True)
+    for name, figures in card.baselines.items():
+        table.add_row(Text(printable(name)), *(shown(key, figures.get(key)) for key in keys))
+    endings = ", ".join(f"{name} {n:,}" if card.episodes else f"{name} {n:.2%}" for name, n in card.endings.items())
+    lines = [oracle_line(card), f"Endings: {endings}.", regret_line(card)]
+    blunders = card.regret["blunders"] if card.regret else []
+    worst = [each for each in blunders if each["cost"] is None][:2] + [each for each in blunders if each["cost"]][:2]
+    for heading, listed in (
+        ("Worst blunders:", worst),
+        ("Where lost games went wrong:", card.turning_points[:2]),
+    ):
+        lines += [heading, *("  " + blunder_line(spec, each) for each in listed)] if listed else []
+    notes = [Text(printable(line)) for line in lines if line]
+    warnings = [Text("Warning: " + printable(warning), "yellow") for warning in card.warnings]
+    return Group(Text(title(card), "bold"), table, *notes, *warnings)
+
+
+def as_text(card: Any, html: bool = False) -> str:
+    console = Console(file=io.StringIO(), record=True, width=100, force_jupyter=False)
+    console.print(renderable(card))
+    if html:
+        return console.export_html(inline_styles=True, code_format='<pre style="line-height:1.3">{code}</pre>')
+    return "\n".join(line.rstrip() for line in console.export_text().splitlines())
+
+
+def comparison(summary: dict[str, dict[str, Any]], cards: list[Any]) -> Group:
+    """What `compare` returned, under the cards that it was given."""
+    keys = columns(max(cards, key=lambda card: card.win_rate))
+    each = new_table([HEADINGS[key] for key in keys])
+    for card in cards:
+        each.add_row(Text(printable(card.agent)), *(shown(key, getattr(card, key)) for key in keys))
+    groups = new_table(["runs", "interquartile mean score", "95% interval"])
+    for name, found in summary.items():
+        ends = "-".join(shown("score", end) for end in found["interval"] or ())
+        groups.add_row(Text(printable(name)), str(found["runs"]), shown("score", found["iqm"]), ends or "-")
+    warnings = [Text(printable(f"Warning: {card.agent}: {each}"), "yellow") for card in cards for each in card.warnings]
+    return Group(Text(title(cards[0]), "bold"), each, groups, *warnings)

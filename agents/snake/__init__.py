@@ -1,0 +1,1 @@
+"""Snake's side: its oracles, baselines, diagnosis and recipes."""

@@ -1,0 +1,38 @@
+// Draws a game of Snake for the report, with the pens of draw.js.
+const MARGIN = 0.5, MILLISECONDS_A_MOVE = 70;
+const WAYS = [[0, -1], [1, 0], [0, 1], [-1, 0]];
+
+function drawGame(pen, game, move, blunder) {
+  const at = (cell) => [(cell % game.width) + 0.5, Math.floor(cell / game.width) + 0.5];
+  for (let cell = 0; cell < game.width * game.height; cell++) {
+    const [x, y] = at(cell);
+    pen.fillStyle = (x + y) % 2 ? "#1c293f" : "#213048";
+    pen.fillRect(x - 0.5, y - 0.5, 1, 1);
+  }
+  pen.setLineDash(game.wrap ? [0.1, 0.15] : []);
+  Object.assign(pen, { lineWidth: 0.08, strokeStyle: "#687a96", lineCap: "butt" });
+  pen.strokeRect(-0.04, -0.04, game.width + 0.08, game.height + 0.08);
+  pen.setLineDash([]);
+
+  const now = game.died ? Math.min(move, game.frames.length - 2) : move; // A fatal move moves nothing.
+  const [head, length, food, heading] = game.frames[now];
+  for (let age = length - 1; age > 0; age--) {
+    const [from, to] = [at(game.frames[now - age][0]), at(game.frames[now - age + 1][0])];
+    const way = WAYS[game.frames[now - age + 1][3]], share = age / length;
+    const colour = `rgb(${110 - 80 * share}, ${196 - 92 * share}, ${240 - 44 * share})`;
+    const reach = String(moved(from, way, 1)) === String(to) ? 1 : 0.4;
+    line(pen, [from, moved(from, way, reach)], 0.66, colour);
+    line(pen, [moved(to, way, -reach), to], 0.66, colour);
+  }
+  disc(pen, at(head), 0.43, "#a1d9f5");
+  for (const side of [-0.19, 0.19]) {
+    disc(pen, moved(at(head), WAYS[heading], 0.12, side), 0.145, "#fff");
+    disc(pen, moved(at(head), WAYS[heading], 0.16, side), 0.085, INK);
+  }
+  if (food >= 0) disc(pen, at(food), 0.32, "#eba01e");
+  if (blunder) {
+    badge(pen, moved(at(head), WAYS[blunder.played], 0.7), false);
+    badge(pen, moved(at(head), WAYS[blunder.best], 0.7), true);
+  }
+  return `length ${length}`;
+}

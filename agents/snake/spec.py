@@ -1,0 +1,124 @@
+"""What Snake supplies."""
+
+import math
+from collections.abc import Callable
+from importlib import resources
+from typing import Any
+
+import numpy as np
+
+from snake_agents.oracles.oracle import Expert, Oracle, ResultsOf
+from snake_agents.oracles.regret import Judge
+from snake_agents.players.player import RandomPlayer
+from snake_agents.runs.recipe import Tuning
+from snake_agents.snake import baselines, diagnosis, recipes
+from snake_agents.snake.controls import Steering
+from snake_agents.snake.cycle import cycle_of
+from snake_agents.snake.exact import exact_policy, exact_solution
+from snake_agents.snake.planner.planner import MAX_CELLS, VERSION
+from snake_agents.spec import GameSpec, Prior, SolveOptions
+from snake_agents.support.progress import progress_bars
+from snake_env.core import SELF, WALL, Recording
+from snake_env.snake import WINDOW_FILL, SnakeBatch, solve_snake
+
+DIRECTIONS = ("up", "right", "down", "left")
+OPTIMAL, PLANNER = Expert("optimal"), Expert("planner", VERSION, exact=False)
+
+
+class SnakeSpec(GameSpec):
+    name = "snake"
+    batch_class = SnakeBatch
+    interface = ("observation", "actions", "window", "food_reward", "death_reward", "win_reward", "step_reward")
+    sample: SnakeBatch
+
+    baselines = {
+        "random": RandomPlayer,
+        "bfs": baselines.ShortestPath,
+        "cycle": baselines.FixedCycle,
+        "planner": baselines.Planning,
+        "optimal": baselines.Optimal,
+    }
+    caches_baselines = True
+    tolerance = 1e-4  # The exact table is in single precision.
+    counts_food = True
+    controls = Steering
+    named_recipes = recipes.NAMED
+
+    def oracle(self, games: int, results_of: ResultsOf) -> Oracle:
+        if solution := exact_solution(self.sample):
+            return Oracle.expecting(OPTIMAL, solution.expected_moves, games)
+        return Oracle.playing(PLANNER, results_of)
+
+    def expert(self) -> Expert:
+        return PLANNER if exact_policy(self.sample) is None else OPTIMAL
+
+    def check_scorable(self) -> None:
+        if self.sample.cells > MAX_CELLS:
+            raise ValueError(f"{self.describe()} has no oracle: the limit is {MAX_CELLS:,} cells")
+
+    def rows(self) -> list[str]:
+        cycle = cycle_of(self.sample.width, self.sample.height, self.sample.wrap)
+        can_play = {"cycle": len(cycle.order) > 0, "optimal": self.plain.expert().exact}
+        return [name for name in self.baselines if can_play.get(name, True)]
+
+    def turning_point(self, recording: Recording, number: int, judge: Judge | None) -> list[dict[str, Any]]:
+        return diagnosis.turning_point(self, recording, number, judge)
+
+    @classmethod
+    def solve(cls, kwargs: dict[str, Any], options: SolveOptions, say: Callable[[str], None]) -> dict[str, Any]:
+        if options.out or kwargs.keys() - {"width", "height", "wrap"}:
+            raise ValueError("solve snake takes only --size, --wrap, --large and --json")
+        spec = cls(kwargs)
+        board = {key: spec.kwargs[key] for key in ("width", "height", "wrap")}
+        with progress_bars(True) as bar:
+            moves = solve_snake(**board, large=options.large, progress=bar("solving")).expected_moves
+        if moves == math.inf:
+            say(f"{spec.describe()}: no policy always wins")
+            return {**board, "expected_moves": None}
+        say(f"{spec.describe()}: optimal play fills the board in {moves:.6f} moves on average")
+        return {**board, "expected_moves": moves}
+
+    def describe(self) -> str:
+        return f"snake {self.sample.width}x{self.sample.height}" + (", wrapped" if self.sample.wrap else "")
+
+    def position(self, batch: SnakeBatch) -> dict[str, Any]:
+        body, food, heading = batch.position(0)
+        return {"body": [list(cell) for cell in body], "food": food and list(food), "heading": heading}
+
+    def position_numbers(self, batch: SnakeBatch, slots: np.ndarray) -> np.ndarray:
+        snakes = batch.snakes(slots)
+        return np.column_stack([snakes.foods, snakes.lengths, snakes.bodies])
+
+    def place(self, position: dict[str, Any]) -> str:
+        return f"length {len(position.get('body', ()))}"
+
+    def moves_of(self, batch: SnakeBatch, slots: np.ndarray) -> np.ndarray:
+        return batch.directions()[slots]
+
+    def move_name(self, move: int) -> str:
+        return DIRECTIONS[move]
+
+    def verdict(self, blunder: dict[str, Any]) -> str:
+        return super().verdict(blunder) if blunder.get("exact") else diagnosis.verdict(blunder)
+
+    def replay_script(self) -> str:
+        return resources.files(__package__).joinpath("replay.js").read_text("utf-8")
+
+    def replay_data(self, batch: SnakeBatch, records: list[Any], blunders: list[dict[str, Any]]) -> dict[str, Any]:
+        """A frame is (head, length, food, heading). The body is the last so many heads."""
+        return {
+            "width": batch.width,
+            "height": batch.height,
+            "wrap": batch.wrap,
+            "died": int(records[-1].ending) in (WALL, SELF),
+            "frames": [[int(each.head), int(each.points) + 1, int(each.food), int(each.heading)] for each in records],
+            "marks": [{key: DIRECTIONS.index(each[key]) for key in ("played", "best")} for each in blunders],
+        }
+
+    def tuned(self, algorithm: str | None) -> Tuning:
+        return recipes.tuned(self.sample.width, self.sample.height)
+
+    def street_prior(self) -> Prior | None:
+        """The last two of the two-way actions go against the streets, which is riskier as the board fills."""
+        has_prior = (self.kwargs["observation"], self.kwargs["actions"]) == ("window", "two-way")
+        return Prior(slice(2, None), WINDOW_FILL) if has_prior else None

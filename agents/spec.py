@@ -1,0 +1,180 @@
+"""What a game supplies, so that it can be scored, trained, reported on and played by hand.
+
+Nothing outside a game's own folder asks which game it has. It asks the game's `GameSpec`.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from snake_agents.oracles.oracle import Expert, Oracle, ResultsOf
+from snake_agents.oracles.regret import Judge
+from snake_agents.players.controls import Controls
+from snake_agents.players.player import Player, RandomPlayer
+from snake_agents.runs.recipe import Recipe, Tuning
+from snake_env.core import Batch, Recording
+
+
+class Prior(NamedTuple):
+    """Actions that a network begins by avoiding, the more so as one of its inputs grows."""
+
+    actions: slice
+    input: int
+
+
+class SolveOptions(NamedTuple):
+    """The options of `snake-env solve`."""
+
+    out: str | None
+    within: int
+    seed: int
+    large: bool
+
+
+class GameSpec(ABC):
+    """One game with its arguments. A new game needs `name`, `batch_class` and the three abstract methods."""
+
+    name: ClassVar[str]
+    """What the command line calls it."""
+    batch_class: ClassVar[type[Batch]]
+    interface: ClassVar[tuple[str, ...]] = ()
+    """The arguments that change what an agent sees, how it names its moves or what it is paid, but not the game."""
+
+    def __init__(self, kwargs: dict[str, Any]) -> None:
+        self.check_names(kwargs)
+        self.sample: Any = self.batch_class(1, **kwargs)
+        """A batch of one game that is never played, to ask about spaces and sizes."""
+        self.env_id: str = self.sample.env_id
+        self.kwargs: dict[str, Any] = self.sample.kwargs
+
+    @classmethod
+    def check_names(cls, kwargs: dict[str, Any]) -> None:
+        known = cls.batch_class.arguments()
+        for key in kwargs:
+            if key not in known:
+                raise ValueError(f"{cls.name} has no argument {key!r}; it has {', '.join(known)}")
+
+    def batch(self, count: int) -> Any:
+        return self.batch_class(count, **self.kwargs)
+
+    @property
+    def rules(self) -> dict[str, Any]:
+        """The arguments that decide the game itself."""
+        return {key: value for key, value in self.kwargs.items() if key not in self.interface}
+
+    @cached_property
+    def plain(self) -> Self:
+        """The game as the baselines play it: with the default interface, and the usual patience."""
+        return type(self)({**self.rules, "patience": None})
+
+    # The oracle and the baselines
+
+    baselines: ClassVar[dict[str, type[Player]]] = {"random": RandomPlayer}
+    caches_baselines: ClassVar[bool] = False
+    tolerance: ClassVar[float] = 1e-7
+    """Costs this close are tied."""
+
+    @abstractmethod
+    def oracle(self, games: int, results_of: ResultsOf) -> Oracle:
+        """The moves that each game should take. `results_of(name)` is a baseline's play of those very games."""
+
+    @abstractmethod
+    def expert(self) -> Expert:
+        """The best baseline for this game's own actions. It teaches, gives hints and, if exact, judges moves."""
+
+    def check_scorable(self) -> None:  # noqa: B027
+        """Raise ValueError if these arguments leave the game without an oracle."""
+
+    def rows(self) -> list[str]:
+        """The baselines on a scorecard, the best last."""
+        return list(self.baselines)
+
+    def player(self, name: str, seeds: Sequence[int]) -> Player:
+        """A baseline, for a batch with a game for each seed."""
+        if name not in self.baselines:
+            raise ValueError(f"{self.name} has no baseline {name!r}; it has {', '.join(self.baselines)}")
+        return self.baselines[name](self, seeds)
+
+    # Figures
+
+    counts_food: ClassVar[bool] = False
+    """Whether the game's points are food, which cards then report beside the score."""
+
+    def progress(self, finals: np.ndarray) -> np.ndarray:
+        """How far each game got, from its last record."""
+        return finals["points"]
+
+    def turning_point(self, recording: Recording, number: int, judge: Judge | None) -> list[dict[str, Any]]:
+        """The move at which game `number`, which was not won, went wrong; or none."""
+        return []
+
+    def score_table(self, table: Any, step_limit: int | None) -> dict[str, Any]:
+        """The fields of a scorecard for a policy table or a Q table."""
+        raise ValueError("a table can play only ladders and ladders-dice, where the square is the whole position")
+
+    @classmethod
+    def solve(cls, kwargs: dict[str, Any], options: SolveOptions, say: Callable[[str], None]) -> dict[str, Any]:
+        """What `snake-env solve` says, and then returns as JSON."""
+        raise ValueError(f"{cls.name} has no solver")
+
+    # Words and pictures
+
+    unit: ClassVar[str] = "moves"
+    controls: ClassVar[type[Controls]] = Controls
+
+    def describe(self) -> str:
+        return self.name
+
+    @abstractmethod
+    def position(self, batch: Any) -> dict[str, Any]:
+        """The position of the first game in `batch`, as JSON."""
+
+    def position_numbers(self, batch: Any, slots: np.ndarray) -> np.ndarray:
+        """A row of whole numbers for each of these games. Equal rows are the same position."""
+        return batch.look()[0][slots].reshape(len(slots), int(np.prod(batch.shape)))
+
+    def place(self, position: dict[str, Any]) -> str:
+        """A position in a few words."""
+        return ", ".join(f"{key} {value}" for key, value in position.items())
+
+    def moves_of(self, batch: Any, slots: np.ndarray) -> np.ndarray:
+        """(slots, actions): the move that each action means in each of these games."""
+        return np.tile(np.arange(batch.actions), (len(slots), 1))
+
+    def move_name(self, move: int) -> str:
+        return f"action {move}"
+
+    def verdict(self, blunder: dict[str, Any]) -> str:
+        """What was wrong with a move."""
+        cost = blunder["kind"] if blunder["cost"] is None else f"wasted {blunder['cost']:.2f} moves"
+        return f"{blunder['played']} {cost}; best was {blunder['best']}"
+
+    def replay_script(self) -> str | None:
+        """JavaScript that defines `drawGame`, or None for a report without replays."""
+        return None
+
+    def replay_data(self, batch: Any, records: list[Any], blunders: list[dict[str, Any]]) -> dict[str, Any]:
+        """What `drawGame` needs of one game: `batch` holds it, and `records` has its record after each move."""
+        raise NotImplementedError
+
+    # Training
+
+    named_recipes: ClassVar[dict[str, Tuning]] = {}
+    """The recipes of this game's shipped agents."""
+    networks: ClassVar[dict[str, str]] = {}
+    """Where to find the trunks that only this game has, by their name in a recipe."""
+
+    def tuned(self, algorithm: str | None) -> Tuning:
+        return Tuning({}, Recipe())
+
+    def street_prior(self) -> Prior | None:
+        """What a recipe's `street_prior` acts on, if this game and view have it."""
+        return None
+
+    def check_same_game(self, name: str, other: "GameSpec") -> None:
+        """Refuse to let the network `name`, which was trained on this game, play `other`."""
+        if self.describe() != other.describe():
+            raise ValueError(f"{name} was made for {self.describe()}, not {other.describe()}")

@@ -1,0 +1,51 @@
+"""What the stored formats have in common. Each is declared once, as types that pydantic checks."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NotRequired
+
+from pydantic import ConfigDict, ValidationError
+from typing_extensions import TypedDict
+
+from snake_env.core import brief
+
+STRICT = ConfigDict(strict=True, allow_inf_nan=False, extra="allow")
+"""Nothing is converted, and keys that a later release has added are kept."""
+_KINDS = {
+    "int_type": "a whole number",
+    "float_type": "a number",
+    "string_type": "text",
+    "bool_type": "true or false",
+    "dict_type": "an object",
+    "list_type": "a list",
+}
+
+
+class Figures(TypedDict):
+    win_rate: float
+    mean_moves: float | None
+    score: float | None
+    mean_food: NotRequired[float | None]
+
+
+class CurvePoint(Figures):
+    steps: int
+
+
+@contextmanager
+def explained(whole: str) -> Iterator[None]:
+    """Turn pydantic's list of faults into one sentence about the first. `whole` names what is being read."""
+    try:
+        yield
+    except ValidationError as error:
+        raise ValueError(_sentence(whole, error.errors()[0])) from None
+
+
+def _sentence(whole: str, fault: Any) -> str:
+    keys = [f'"{key}"' for key in fault["loc"] if isinstance(key, str) and key not in ("int", "float")]
+    if fault["type"] == "missing":
+        return f"{' in '.join(reversed(keys[:-1])) or whole} needs {keys[-1]}"
+    if fault["type"] == "value_error":
+        return str(fault["ctx"]["error"])
+    wanted = _KINDS.get(fault["type"], fault["msg"].removeprefix("Input should be "))
+    return f"{' in '.join(reversed(keys)) or whole} must be {wanted}, not {brief(fault['input'])}"

@@ -1,0 +1,1 @@
+"""`train`, `train_seeds` and their parts."""

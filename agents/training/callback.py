@@ -1,0 +1,74 @@
+"""The score against the oracle, taken while an agent trains."""
+
+from typing import Any
+
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.vec_env import unwrap_vec_normalize
+
+from snake_agents.oracles.baselines import oracle_for
+from snake_agents.oracles.replay import replay
+from snake_agents.oracles.score import figures
+from snake_agents.players.environment import Environment, is_sb3, layers_of
+from snake_agents.scoring.recording import record_games
+from snake_agents.scoring.seeds import game_seeds
+from snake_env.core import whole
+
+CHECK_SEED = 2**31
+"""Apart from the seeds that people type, so that a final scorecard is on fresh games."""
+
+
+def curve_point(agent: Any, environment: Environment, episodes: int, seed: int, steps: int) -> dict[str, Any]:
+    """The headline figures of a scorecard, without the baselines and the analysis."""
+    spec = environment.spec
+    recordings, _ = record_games(agent, environment, game_seeds(seed, episodes))
+    oracle = oracle_for(spec, [recording.stream for recording in recordings])
+    return {"steps": steps, **figures(spec, replay(spec, recordings), oracle)}
+
+
+class OracleCallback(BaseCallback):
+    """Scores the model on `env` every so many steps and at the end, into `curve` and SB3's logger.
+
+    Args:
+        env: An environment kept for this, with the same wrappers as the training environment.
+        every: Steps between two scores.
+        episodes: Games for each score.
+        seed: Which games. The default is apart from those of a final scorecard.
+    """
+
+    def __init__(self, env: Any, every: int = 50_000, episodes: int = 100, seed: int = CHECK_SEED) -> None:
+        super().__init__()
+        self._environment = Environment(env)
+        self._environment.spec.check_scorable()
+        game_seeds(seed, episodes)  # Checks both.
+        self._env, self._every, self._episodes, self._seed = env, whole("every", every, 1), episodes, seed
+        self.curve: list[dict[str, Any]] = []
+
+    def _on_training_start(self) -> None:
+        self._last = self.model.num_timesteps
+        training = layers_of(self.training_env)
+        training += [layer for inner in getattr(training[-1], "envs", ()) for layer in layers_of(inner)]
+        if any(layer is self._environment.base for layer in training):
+            raise ValueError("OracleCallback needs an environment of its own: scoring would reset the training games")
+        self._source = self.model.get_vec_normalize_env()
+        self._target = unwrap_vec_normalize(self._env) if is_sb3(self._env) else None
+        if self._source is not None and self._source.norm_obs and self._target is None:
+            raise ValueError("the model trains under VecNormalize, so OracleCallback's env needs it too")
+
+    def _on_step(self) -> bool:
+        if self.num_timesteps - self._last >= self._every:
+            self._score()
+        return True
+
+    def _on_training_end(self) -> None:
+        self._score()
+
+    def _score(self) -> None:
+        self._last = self.num_timesteps
+        if self._source is not None and self._source.norm_obs and self._target is not None:
+            self._target.obs_rms = self._source.obs_rms
+        point = curve_point(self.model, self._environment, self._episodes, self._seed, self.num_timesteps)
+        self.curve = [*(each for each in self.curve if each["steps"] != point["steps"]), point]
+        for key, value in point.items():
+            if key != "steps" and value is not None:
+                self.logger.record(f"oracle/{key}", value)
+        self.logger.dump(self.num_timesteps)

@@ -1,0 +1,112 @@
+"""Takes a model through a recipe's steps, a stretch at a time."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from threading import RLock
+from typing import Any
+
+import numpy as np
+import torch
+from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.utils import ConstantSchedule
+from stable_baselines3.common.vec_env import VecEnv
+
+from snake_agents.networks.mlp import PASSED
+from snake_agents.players.environment import Environment
+from snake_agents.runs.recipe import Recipe
+from snake_agents.spec import GameSpec
+from snake_agents.training.models import action_heads, build_model
+from snake_agents.training.stages import Kind, Stage, stage_at
+from snake_agents.training.vec_env import BatchVecEnv
+
+# SB3 draws from the process's own generators, so two runs in one process must take turns.
+_ONE_AT_A_TIME = RLock()
+
+
+@contextmanager
+def torch_for_training(threads: int) -> Iterator[None]:
+    with _ONE_AT_A_TIME:
+        before = torch.get_num_threads(), torch.distributions.Distribution._validate_args
+        torch.set_num_threads(threads)
+        torch.distributions.Distribution.set_default_validate_args(False)
+        torch.set_flush_denormal(True)  # The gradients of a sure policy are tiny, and denormals are slow.
+        try:
+            yield
+        finally:
+            torch.set_num_threads(before[0])
+            torch.distributions.Distribution.set_default_validate_args(before[1])
+            torch.set_flush_denormal(False)
+
+
+class Learner:
+    def __init__(self, spec: GameSpec, recipe: Recipe, seed: int, done: int = 0, env: VecEnv | None = None) -> None:
+        self.recipe, self._seed, self._learning_rate = recipe, seed, recipe.learning_rate
+        self.env: Any = env or BatchVecEnv(spec.env_id, recipe.games, **spec.kwargs)
+        self.model = build_model(recipe, spec, self.env, self._seed_at(done), lambda _: self._learning_rate)
+        self.model.num_timesteps = done
+        self.model.set_logger(Logger(None, []))
+        self._prior = spec.street_prior() if recipe.street_prior else None
+        self._is_careful = False
+
+    def _seed_at(self, done: int) -> int:
+        """Hashed, so that runs with neighbouring seeds share no games. Scorecards use seeds from 2**62 up."""
+        return int(np.random.SeedSequence([self._seed, done]).generate_state(1)[0])
+
+    @property
+    def done(self) -> int:
+        return self.model.num_timesteps
+
+    @property
+    def batch(self) -> Any:
+        """The games that the model is playing."""
+        return Environment(self.env).ask("_peek")[0]
+
+    def learn(self, until: int, teacher: Callable[[], np.ndarray] | None, tick: Callable[[int], None]) -> None:
+        """Train to at least `until` steps, a rollout at a time."""
+        recipe = self.recipe
+        while self.done < until:
+            stage = stage_at(recipe, self.done)
+            if stage.kind is Kind.CAREFUL and not self._is_careful:
+                self._become_careful(stage)
+            self._set_schedules(stage)
+            self.model.teacher = teacher if stage.kind is Kind.IMITATION else None
+            self.model.learn(recipe.games * recipe.rollout, reset_num_timesteps=False, log_interval=None)
+            self._check_finite()
+            if self._is_careful and self.done >= recipe.steps:
+                self._raise_street_prior()
+            tick(self.done)
+
+    def _set_schedules(self, stage: Stage) -> None:
+        """Rates fall to zero in a straight line over each stage. DQN's exploration falls three times as fast."""
+        recipe, model, left = self.recipe, self.model, stage.share_left(self.done)
+        self._learning_rate = left * stage.first_rate
+        model.ent_coef = 0.0 if stage.kind is Kind.CAREFUL else left * recipe.entropy
+        model.n_epochs = recipe.imitation_epochs if stage.kind is Kind.IMITATION else recipe.epochs
+        model.exploration_schedule = ConstantSchedule(max(recipe.exploration, 1 - 3 * (1 - left)))
+
+    def _become_careful(self, stage: Stage) -> None:
+        """With other rewards, the games under way and the optimizer's averages no longer apply."""
+        recipe, model = self.recipe, self.model
+        self._is_careful = True
+        self.batch.scale_death_reward(recipe.caution)
+        model._last_obs = None  # SB3 then starts new games.
+        model.set_random_seed(self._seed_at(self.done))
+        model.policy.optimizer.state.clear()
+        model.max_grad_norm = math.inf  # Clipping would shrink just the rare batches that hold a death.
+        is_resumed = self.done - stage.first_step >= recipe.games * recipe.rollout
+        if not is_resumed:
+            self._raise_street_prior()
+
+    def _check_finite(self) -> None:
+        if not all(weights.isfinite().all() for weights in self.model.policy.parameters()):
+            raise RuntimeError(
+                f"training diverged: by step {self.done:,} some weights were NaN or infinite, and they were not saved; "
+                "try a lower learning_rate or smaller rewards"
+            )
+
+    def _raise_street_prior(self) -> None:
+        """PPO wears the prior down, as the gain from a short cut shows at once and the death only later."""
+        if self._prior:
+            for head in action_heads(self.model):
+                head.weight.data[self._prior.actions, PASSED] -= self.recipe.careful_prior

@@ -1,0 +1,114 @@
+"""Turns what the user asked for into a run, before anything is written."""
+
+from pathlib import Path
+from typing import Any
+
+from snake_agents.catalogue import spec_classes, spec_for
+from snake_agents.players.loading import Source
+from snake_agents.runs.recipe import DQN, MAX_STEPS, Recipe, Tuning
+from snake_agents.runs.run import OUR_FILES, Run
+from snake_agents.spec import GameSpec
+from snake_agents.training.lock import LOCK_FILE
+from snake_env.core import PathLike, brief, one_of, whole
+
+NETWORK_VALUES = ("network", "layers", "street_prior")
+"""The values of a recipe that a set of weights fixes."""
+
+
+def new_run(
+    game: str, seed: int, env_kwargs: dict[str, Any], named: str | None, start_from: PathLike | None, changes: dict
+) -> Run:
+    """Settings come from four places. Each overrides those before it:
+
+    1. the game's tuned recipe;
+    2. a named recipe;
+    3. the run that is started from, which fixes the environment and the network;
+    4. the user's own `env_kwargs` and `changes`.
+    """
+    asked, algorithm = spec_for(game, env_kwargs), changes.get("algorithm")
+    source = None if start_from is None else _source(start_from, asked)
+    if named is not None:
+        tuning = _named(named, asked)
+    elif source is not None:
+        tuning = _tuned_to_go_on(source, env_kwargs, algorithm)
+    else:
+        tuning = _tuned(asked, algorithm)
+    if source is not None:
+        network = {key: getattr(source.recipe, key) for key in NETWORK_VALUES}
+        tuning = Tuning(_inherited_kwargs(source), tuning.recipe.changed(network))
+    spec = spec_for(game, {**tuning.env_kwargs, **env_kwargs})
+    run = Run(spec, _with_changes(tuning.recipe, changes), whole("seed", seed, 0, 2**63))
+    spec.check_scorable()
+    if source is not None and start_from is not None:
+        run.started_from = {"name": Path(start_from).name, "steps": source.steps}
+        run.tensors["weights"] = source.tensors["weights"]
+    return run
+
+
+def _tuned(spec: GameSpec, algorithm: str | None) -> Tuning:
+    env_kwargs, recipe = spec.tuned(algorithm)
+    if algorithm == "dqn" and recipe.algorithm != "dqn":
+        recipe = recipe.changed({**DQN, "steps": min(recipe.steps, 1_000_000), "learning_rate": 1e-3})
+    return Tuning(env_kwargs, recipe)
+
+
+def _tuned_to_go_on(source: Run, env_kwargs: dict[str, Any], algorithm: str | None) -> Tuning:
+    """Weights that have been trained already go on with rewards, not with imitation."""
+    algorithm = algorithm or ("dqn" if source.recipe.algorithm == "dqn" else "maskable-ppo")
+    spec = spec_for(source.spec.name, {**_inherited_kwargs(source), **env_kwargs})
+    tuning = _tuned(spec, algorithm)
+    return Tuning(tuning.env_kwargs, tuning.recipe.changed({"algorithm": algorithm}))
+
+
+def _named(name: str, spec: GameSpec) -> Tuning:
+    owners = {recipe: each.name for each in spec_classes() for recipe in each.named_recipes}
+    if owners[one_of("recipe", name, owners)] != spec.name:
+        raise ValueError(f"the recipe {name} is for {owners[name]}, not {spec.name}")
+    return spec.named_recipes[name]
+
+
+def _source(name: PathLike, spec: GameSpec) -> Run:
+    source = Source(name)
+    if source.run is None:
+        raise ValueError(f'{source.name} has no weights to start from; to learn from the oracle, use "imitate"')
+    if source.run.spec.name != spec.name:
+        raise ValueError(f"{source.name} was made for {source.run.spec.env_id}, not {spec.env_id}")
+    return source.run
+
+
+def _inherited_kwargs(source: Run) -> dict[str, Any]:
+    """The patience is left out, so that it follows any new size."""
+    return {key: value for key, value in source.spec.kwargs.items() if key != "patience"}
+
+
+def _with_changes(recipe: Recipe, changes: dict[str, Any]) -> Recipe:
+    """If the steps change, the stages keep their shares of them."""
+    if "steps" in changes:
+        steps = whole("steps", changes["steps"], 1, MAX_STEPS)
+        stages = {key: getattr(recipe, key) * steps // recipe.steps for key in ("imitation_steps", "careful_steps")}
+        changes = stages | changes
+    return recipe.changed(changes)
+
+
+def is_vacant(folder: Path) -> bool:
+    """Whether a run may begin here: there is nothing, or only what a kill left of a first checkpoint."""
+    if not folder.exists():
+        return True
+    if not folder.is_dir():
+        return False
+    names = [path.name for path in folder.iterdir() if path.name != LOCK_FILE]
+    return all(OUR_FILES.fullmatch(name) and ("-0." in name or name[0] == ".") for name in names)
+
+
+def check_same_plan(folder: Path, stored: Run, asked: dict[str, Any]) -> None:
+    """`asked` is all or part of a `Run.plan()`."""
+    plan = stored.plan()
+    for key, value in asked.items():
+        nested = key in ("env_kwargs", "recipe")
+        for name, wanted in value.items() if nested else [(key, value)]:
+            found = plan[key].get(name) if nested else plan[key]
+            if found != wanted:
+                raise ValueError(
+                    f"{folder} holds a run with {name} {brief(found)}, not {brief(wanted)}; "
+                    "choose another folder, with --start-from to keep the weights"
+                )

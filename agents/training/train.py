@@ -1,0 +1,139 @@
+"""`train`: one run, with checkpoints."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import gymnasium as gym
+
+from snake_agents.catalogue import spec_for
+from snake_agents.networks import trained
+from snake_agents.players.agent import Agent
+from snake_agents.players.environment import Environment
+from snake_agents.runs.run import Run
+from snake_agents.support.progress import progress_bars
+from snake_agents.training.callback import CHECK_SEED, curve_point
+from snake_agents.training.learner import Learner, torch_for_training
+from snake_agents.training.lock import locked
+from snake_agents.training.plan import check_same_plan, is_vacant, new_run
+from snake_agents.training.teacher import Teacher
+from snake_env.core import PathLike, needs
+
+
+def train(
+    game: str,
+    out: PathLike,
+    *,
+    seed: int | None = None,
+    env_kwargs: dict[str, Any] | None = None,
+    recipe: str | None = None,
+    start_from: PathLike | None = None,
+    resume: bool = False,
+    tensorboard: bool = False,
+    progress: bool = False,
+    **changes: Any,
+) -> Path:
+    """Train an agent into the new run folder `out`, and return that.
+
+    Args:
+        game: A short name such as "snake", or an id.
+        out: The run folder. One that exists, or that another training is using, is refused.
+        seed: 0 unless given.
+        env_kwargs: Arguments for the environment.
+        recipe: The name of a shipped agent, to use its recipe in place of the game's tuned one.
+        start_from: A run or a shipped agent whose weights to begin with.
+        resume: Go on from the last checkpoint in `out`.
+        tensorboard: Also log the learning curve for TensorBoard.
+        progress: Show a progress bar.
+        **changes: New values for the recipe, such as `steps=100_000`. docs/training.md lists them.
+    """
+    folder, env_kwargs = Path(out), env_kwargs or {}
+    if resume and not folder.exists():
+        raise ValueError(f"there is no run to resume in {folder}")
+    with locked(folder):
+        if is_vacant(folder):
+            run = new_run(game, 0 if seed is None else seed, env_kwargs, recipe, start_from, changes)
+        elif resume:
+            run = _stored_run(folder, game, seed, env_kwargs, changes)
+        else:
+            raise ValueError(f"{folder} exists already; choose another folder, or go on with --resume")
+        if tensorboard:
+            needs("torch.utils.tensorboard", "tensorboard")
+        with progress_bars(progress, keep=True) as bar:
+            carry_out(run, folder, tensorboard, lambda: bar(run.spec.describe(), run.recipe.steps))
+    return folder
+
+
+def _stored_run(folder: Path, game: str, seed: int | None, env_kwargs: dict[str, Any], changes: dict) -> Run:
+    run = Run.load(folder)
+    spec, values = spec_for(game, env_kwargs), run.recipe.changed(changes).to_dict()
+    asked = {
+        "env_id": spec.env_id,
+        "env_kwargs": {key: spec.kwargs[key] for key in env_kwargs},
+        "recipe": {key: values[key] for key in changes},
+        "seed": run.seed if seed is None else seed,
+    }
+    check_same_plan(folder, run, asked)
+    return run
+
+
+def carry_out(run: Run, folder: Path | None, tensorboard: bool = False, bar: Callable | None = None) -> Run:
+    """Train `run` from where it stands to its end, with checkpoints in `folder` if there is one."""
+    if run.finished:
+        return run
+    recipe = run.recipe
+    with torch_for_training(recipe.threads):
+        learner = Learner(run.spec, recipe, run.seed, run.steps)
+        network = learner.model.policy
+        if "weights" in run.tensors:
+            trained.load_weights(network, run.tensors["weights"])
+        if "optimizer" in run.tensors:
+            trained.load_optimizer(network.optimizer, run.tensors["optimizer"])
+        teacher, taught_by = None, run.teacher
+        if run.steps < recipe.steps_of_imitation:
+            teacher, taught_by = Teacher(run.spec, learner.batch), _present_teacher(run)
+        environment = Environment(gym.make(run.spec.env_id, **run.spec.kwargs))
+        agent = Agent("agent", partial(trained.NetworkPlayer, "agent", network, run.spec), environment)
+        tick = bar() if bar else lambda done, **fields: None
+
+        def checkpoint() -> None:
+            run.steps, run.tensors = learner.done, {"weights": trained.dump_weights(network)}
+            if not run.finished:
+                run.tensors["optimizer"] = trained.dump_optimizer(network.optimizer)
+            if folder is not None:
+                run.save(folder)
+
+        checkpoint()
+        while not run.finished:
+            number = learner.done * recipe.checkpoints // recipe.steps + 1
+            learner.learn(-(-recipe.steps * number // recipe.checkpoints), teacher, tick)
+            run.teacher = taught_by
+            point = curve_point(agent, environment, recipe.check_games, CHECK_SEED, learner.done)
+            run.curve.append(point)
+            checkpoint()
+            if tensorboard and folder is not None:
+                log_to_tensorboard(folder, [point])
+            tick(learner.done, note=f"score {point['score'] or 0:.3f}, won {point['win_rate']:.0%}")
+    return run
+
+
+def _present_teacher(run: Run) -> Any:
+    """The teacher on this machine today. A run has only one, so that what run.json says of it is true."""
+    name, version, _ = run.spec.expert()
+    present = {"name": name, "version": version}
+    if run.teacher is not None and run.teacher != present:
+        raise ValueError(
+            f"this run was taught by {run.teacher['name']} version {run.teacher['version']}, and its teacher would "
+            f"now be {name} version {version}; resume it with the exact tables and the release that it began with, "
+            "or keep its weights with --start-from"
+        )
+    return present
+
+
+def log_to_tensorboard(folder: Path, points: list[dict[str, Any]]) -> None:
+    with needs("torch.utils.tensorboard", "tensorboard").SummaryWriter(folder / "tensorboard") as writer:
+        for point in points:
+            for key, value in point.items():
+                if key != "steps" and value is not None:
+                    writer.add_scalar(f"oracle/{key}", value, point["steps"])

@@ -1,0 +1,1 @@
+"""Watching an agent, and playing by hand."""

@@ -1,0 +1,106 @@
+"""A game played by hand."""
+
+import secrets
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from snake_agents.oracles.baselines import oracle_for
+from snake_agents.oracles.score import score_of
+from snake_agents.players.environment import Environment
+from snake_agents.players.player import FIRST
+from snake_env.core import ENDINGS, WIN, stream_of
+from snake_env.core.canvas import INK, PAPER, YELLOW, Canvas
+from snake_env.core.window import Window
+
+MOVES_A_SECOND, POLLS_A_SECOND = 6, 120
+KEYS_LINE = "H hint    P pause    R restart    Q quit"
+
+
+class HandGame:
+    """One person's games: keys go in, pictures come out."""
+
+    def __init__(self, env: Any, seed: int | None, say: Callable[[str], None]) -> None:
+        environment = Environment(env)
+        self._env, self._say, self.spec = env, say, environment.spec
+        (self._batch,) = environment.ask("_peek")
+        self._restart(seed)
+        self.spec.check_scorable()
+        self._expert, self._hints = self.spec.player(self.spec.expert().name, [0]), False
+        self._best()  # Any compiling happens now, not in the middle of a game.
+
+    def _restart(self, seed: int | None = None) -> None:
+        self._seed = secrets.randbits(32) if seed is None else seed
+        self._env.reset(seed=self._seed)
+        self._controls = self.spec.controls(self._batch)
+        self._verdict: list[str] = []
+
+    def press(self, key: str) -> None:
+        if key == "r":
+            self._restart()
+        elif key == "h":
+            self._hints = not self._hints
+        elif not self._verdict and (action := self._controls.press(key)) is not None:
+            self._move(action)
+
+    @property
+    def moving(self) -> bool:
+        return self._controls.moving and not self._verdict
+
+    def tick(self) -> None:
+        self._move(self._controls.tick())
+
+    def _move(self, action: int) -> None:
+        _, _, terminated, truncated, _ = self._env.step(action)
+        if terminated or truncated:
+            self._verdict = self._final_words()
+            self._say(" ".join(self._verdict))
+
+    def _final_words(self) -> list[str]:
+        game, unit = self._batch.records[0], self.spec.unit
+        oracle = oracle_for(self.spec, [stream_of(self._seed)])
+        (best,) = oracle.moves
+        if game.ending == WIN:
+            score = f": score {score_of(1, best, game.moves):.2f}" if best > 0 else ""
+            yours = f"You won in {game.moves} {unit}{score}."
+        else:
+            food = f" with {game.points} food" if self.spec.counts_food else ""
+            yours = f"Game over ({ENDINGS[game.ending]}){food} after {game.moves} {unit}."
+        average = " on average" if oracle.expert.name == "optimal" else ""
+        theirs = f"wins in {round(best, 1):g} {unit}{average}" if best > 0 else "loses this game"
+        return [yours, f"The oracle ({oracle.expert.name}) {theirs}."]
+
+    def _best(self) -> int:
+        action = self._expert.costs(self._batch, FIRST).argmin()
+        return int(self.spec.moves_of(self._batch, FIRST)[0, action])
+
+    def picture(self) -> np.ndarray:
+        hint = self._best() if self._hints and not self._verdict else None
+        board = self._controls.picture(hint)
+        hint_line = "" if hint is None else f"The oracle plays {self.spec.move_name(hint)}."
+        lines = self._verdict or [self._controls.advice(), hint_line]
+        panel = Canvas((board.shape[1], 72), 1, (16, 0), INK)
+        size = min(15, 2 * (board.shape[1] - 32) / max(44, *map(len, lines)))
+        for k, line in enumerate([*lines, KEYS_LINE]):
+            panel.text((0, 10 + 22 * k), line, size, PAPER if line == KEYS_LINE else YELLOW, "lm")
+        return np.vstack([board, np.array(panel.finish())])
+
+
+def play_by_hand(env: Any, title: str, seed: int | None, fps: float | None, say: Callable[[str], None]) -> None:
+    window = Window(title, needs_screen=True)
+    try:
+        game, due = HandGame(env, seed, say), 0.0
+        window.show(game.picture())
+        while not {"escape", "q"} & set(keys := window.keys()):
+            for key in keys:
+                game.press(key)
+            if moved := game.moving and time.monotonic() >= due:
+                due = time.monotonic() + 1 / (fps or MOVES_A_SECOND)
+                game.tick()
+            if keys or moved:
+                window.show(game.picture())
+            window.wait(POLLS_A_SECOND)
+    finally:
+        window.close()

@@ -1,1 +1,0 @@
-"""Snakes and Ladders: rules, boards, environments, solvers and pictures."""

@@ -1,1 +1,0 @@
-"""Snake: rules, environment, exact solver and pictures."""

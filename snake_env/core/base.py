@@ -1,0 +1,84 @@
+"""What the single and the vector environments have in common."""
+
+import math
+from typing import Any
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+
+from snake_env.core.batch import Batch
+from snake_env.core.checks import needs, one_of
+from snake_env.core.glyphs import fit_for_stdout
+from snake_env.core.seeding import Seeded
+from snake_env.core.tape import Recording, Tape
+
+RENDER_MODES = ["ansi", "rgb_array", "human"]
+MAX_TILES = 16
+
+
+class EnvBase(Seeded):
+    """Holds a batch of games, and shows and records it."""
+
+    _batch_class: Any
+    _batch: Batch
+    render_mode: str | None
+    metadata: dict[str, Any]
+    _started = False
+    _window: Any = None
+
+    def _host(self, count: int, render_mode: str | None, kwargs: dict[str, Any]) -> None:
+        self.render_mode = None if render_mode is None else one_of("render_mode", render_mode, RENDER_MODES)
+        self._batch = self._batch_class(count, **kwargs)
+        self.metadata = {"render_modes": RENDER_MODES, "render_fps": self._batch.fps}
+
+    def _running(self) -> Any:
+        """The games, which have no position before the first reset."""
+        if not self._started:
+            raise ResetNeeded("call reset() first")
+        return self._batch
+
+    def _frames(self) -> list[Any] | None:
+        batch = self._running()
+        if self.render_mode == "ansi":
+            return [fit_for_stdout(batch.text(i)) for i in range(batch.count)]
+        if self.render_mode == "rgb_array":
+            return [batch.picture(i) for i in range(batch.count)]
+        if self.render_mode == "human":
+            if self._window is None:
+                self._window = needs("snake_env.core.window", "render").Window(batch.env_id)
+            self._window.show(tile([batch.picture(i) for i in range(min(batch.count, MAX_TILES))]))
+            self._window.wait(self.metadata["render_fps"])
+        return None
+
+    def _close_window(self) -> None:
+        if self._window is not None:
+            self._window.close()
+            self._window = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_window": None}
+
+    # snake_agents calls these by name, through wrappers and across processes.
+    def _peek(self) -> Batch:
+        return self._batch
+
+    def _present_observations(self) -> np.ndarray | None:
+        return self._batch.look()[0] if self._started else None
+
+    def _start_tape(self) -> None:
+        self._batch.tape = Tape(self._batch.world.games)
+
+    def _ask_tape(self, method: str) -> Any:
+        return getattr(self._batch.tape, method)()
+
+    def _stop_tape(self) -> list[Recording]:
+        tape, self._batch.tape = self._batch.tape, None
+        return [] if tape is None else tape.recordings()
+
+
+def tile(pictures: list[np.ndarray]) -> np.ndarray:
+    """The pictures in a near-square grid, thinned to fit a screen."""
+    columns = math.ceil(math.sqrt(len(pictures)))
+    padded = pictures + [np.zeros_like(pictures[0])] * (-len(pictures) % columns)
+    sheet = np.vstack([np.hstack(padded[k : k + columns]) for k in range(0, len(padded), columns)])
+    return sheet if columns <= 2 else sheet[::2, ::2]

@@ -1,0 +1,139 @@
+"""A batch of games: the object under the single, the vector and the SB3 environments."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from snake_env.core.compile import need_compiler
+from snake_env.core.loop import PLAYING, Kernels, Outcome
+from snake_env.core.tape import Tape
+
+MAX_BATCH_BYTES = 4 * 2**30
+
+
+class Batch(ABC):
+    env_id: str
+    points_key: str | None = None
+    """The name in `info` of the game's points, if it has any."""
+    fps: int
+
+    kwargs: dict[str, Any]
+    """Arguments, as JSON values, that make these games again."""
+    world: Any
+    observation_space: spaces.Space
+    action_space: spaces.Discrete
+    tape: Tape | None = None
+
+    _scratch: Outcome
+
+    @abstractmethod
+    def __init__(self, count: int, **kwargs: Any) -> None:
+        """Check the game's arguments, which are keywords with defaults and include `patience`."""
+
+    @classmethod
+    def arguments(cls) -> list[str]:
+        return list(cls.__init__.__kwdefaults__ or ())
+
+    def _declare(self, count: int, observations: spaces.Space, actions: int, state_bytes: int) -> None:
+        """Set the spaces, and refuse a batch that would not fit, before anything is allocated."""
+        need_compiler()
+        self.count, self.actions = count, actions
+        self.observation_space, self.action_space = observations, spaces.Discrete(actions)
+        self.shape, self.dtype = observations.shape or (), np.dtype(observations.dtype)
+        size = count * (state_bytes + actions + math.prod(self.shape) * self.dtype.itemsize + 128)
+        if size > MAX_BATCH_BYTES:
+            raise ValueError(
+                f"{count:,} games would take {size / 2**30:,.1f} GB, past the limit of "
+                f"{MAX_BATCH_BYTES >> 30} GB; use fewer games or a smaller board"
+            )
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy is free to be played with: only the original is being recorded."""
+        return {**self.__dict__, "tape": None}
+
+    @property
+    @abstractmethod
+    def kernels(self) -> Kernels: ...
+
+    def text(self, i: int) -> str:
+        """Game i for a terminal."""
+        raise ValueError(f"{self.env_id} has no text picture")
+
+    def picture(self, i: int) -> np.ndarray:
+        """Game i as a (height, width, 3) uint8 image."""
+        raise ValueError(f"{self.env_id} has no picture")
+
+    def is_observation(self, observations: np.ndarray) -> bool:
+        """Whether this game could have shown each row, which has the right shape. A wrapper's output seldom is."""
+        return all(self.observation_space.contains(each) for each in observations)
+
+    def read(self, observations: np.ndarray) -> None:
+        """Put game i in the position that row i shows, or raise ValueError if that is not all of it."""
+        raise ValueError("the observation does not show the whole position")
+
+    def masks_from(self, observations: np.ndarray) -> np.ndarray:
+        """The action masks of the positions shown, or ValueError if they cannot be told. This may `read` them."""
+        self.read(observations)
+        return self.masks()
+
+    def blank(self) -> Outcome:
+        """Fresh arrays for a step to fill, so that nothing returned is ever written to again."""
+        n, empty = self.count, np.empty
+        return Outcome(
+            empty((n, *self.shape), self.dtype),
+            empty((n, self.actions), np.int8),
+            empty(n),
+            empty(n, np.bool_),
+            empty(n, np.bool_),
+            empty(n, np.bool_),
+            empty((n, 4), np.uint64),
+            empty(n, np.int64),
+        )
+
+    def restart(self, chosen: np.ndarray) -> Outcome:
+        if self.tape is not None:
+            self.tape.before_restart(chosen)
+        out = self.blank()
+        self.kernels.restart(self.world, chosen, out)
+        return out
+
+    def begin(self, streams: Sequence[int]) -> None:
+        """Start each game from its stream, to be played by `advance` with no environment around it."""
+        self.world.games["stream"] = np.array(streams, np.uint64)
+        self._scratch = self.restart(np.ones(self.count, np.bool_))
+
+    def advance(self, slots: np.ndarray, actions: Any) -> None:
+        """Make these moves in these games. What becomes of the other games is of no account."""
+        everyones = np.zeros(self.count, np.int64)
+        everyones[slots] = actions
+        if not self.kernels.step(self.world, everyones, -1, self._scratch):
+            raise ValueError("a recorded action does not belong to this game")
+
+    @property
+    def records(self) -> np.ndarray:
+        """Each game's record, to read."""
+        view = self.world.games.view()
+        view.flags.writeable = False
+        return view
+
+    def playing(self) -> np.ndarray:
+        """The slots of the games that have not ended."""
+        return np.flatnonzero(self.world.games["ending"] == PLAYING)
+
+    def follow(self, other: "Batch") -> None:
+        """Show the games of `other` from now on, with this batch's own observation and actions."""
+        self.world = other.world._replace(setup=self.world.setup)
+
+    def look(self, observe: bool = True) -> tuple[np.ndarray, np.ndarray]:
+        """The observations (if asked for) and the int8 masks of the games as they stand."""
+        observation = np.empty((self.count * observe, *self.shape), self.dtype)
+        mask = np.empty((self.count, self.actions), np.int8)
+        self.kernels.look(self.world, observation, mask)
+        return observation, mask
+
+    def masks(self) -> np.ndarray:
+        return self.look(observe=False)[1].view(np.bool_)

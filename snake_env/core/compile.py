@@ -1,0 +1,93 @@
+"""The two decorators that mark compiled code: `rule` and `kernel`."""
+
+import hashlib
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, wraps
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+from numba.extending import register_jitable
+
+from snake_env.core.kernel_cache import KernelCache
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Casts for compiled code, whose results stand wherever an int does.
+uint32: Any = np.uint32
+int64: Any = np.int64
+
+# Compiled code allocates nothing, so it can do without reference counts, which would cost more
+# than a move does. Callers pass every array in.
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+_COMPILER_IS_OFF: bool = numba.config.DISABLE_JIT  # type: ignore[attr-defined]
+_NEEDS_COMPILER = "this needs Numba's compiler, which is switched off: unset NUMBA_DISABLE_JIT"
+
+
+def rule(function: F) -> F:
+    """Let kernels call `function`. From Python it stays an ordinary function."""
+    return register_jitable(forceinline=True, **_OPTIONS)(_named(function))
+
+
+def routine(function: F, **options: bool) -> F:
+    """A `rule` that is too long to be worth inlining."""
+    return register_jitable(**{**_OPTIONS, **options})(_named(function))
+
+
+def kernel(function: F, **options: bool) -> F:
+    """Compile `function` on its first call, and keep the result on disk where that is possible.
+
+    Numba's cache watches only the file that defines a kernel. The cache file is named after the
+    function, so a digest of all rules in that name keeps a kernel from outliving a rule it calls.
+    """
+    if _COMPILER_IS_OFF:
+        return _uncompiled(function)
+    package = function.__module__.partition(".")[0]
+    _named(function).__qualname__ += f"_{_digest('snake_env')}{_digest(package)}"
+    chosen: dict[str, Any] = {"nogil": True, **_OPTIONS, **options}
+    compiled = numba.njit(**chosen)(function)
+    with suppress(RuntimeError, OSError):  # No cache folder is writable.
+        compiled._cache = KernelCache(function)
+    return compiled
+
+
+def need_compiler() -> None:
+    """For code that has no plain Python form."""
+    if _COMPILER_IS_OFF:
+        raise RuntimeError(_NEEDS_COMPILER)
+
+
+def _uncompiled(function: Any) -> Any:
+    """A kernel as plain Python. Some rely on the compiler's integers, which widen or wrap where NumPy's overflow."""
+
+    @wraps(function)
+    def run(*arguments: Any) -> Any:
+        try:
+            with np.errstate(over="raise"):
+                return function(*arguments)
+        except Exception as error:
+            raise RuntimeError(_NEEDS_COMPILER) from error
+
+    return run
+
+
+def _named(function: F) -> F:
+    """Name a closure after the functions that it closes over.
+
+    Numba links compiled code by name. Of two cached closures with one name, the first loaded would serve both.
+    """
+    if function.__closure__:
+        held = [cell.cell_contents for cell in function.__closure__]
+        names = " ".join(f"{each.__module__}.{each.__qualname__}" for each in held)
+        function.__qualname__ = f"{function.__name__}_{hashlib.sha256(names.encode()).hexdigest()[:8]}"
+    return function
+
+
+@cache
+def _digest(package: str) -> str:
+    sources = (path.read_bytes() for path in sorted(Path(sys.modules[package].__path__[0]).rglob("*.py")))
+    rules = (source for source in sources if b"\n@rule" in source or b"\n@routine" in source)
+    return hashlib.sha256(b"".join(rules)).hexdigest()[:8]

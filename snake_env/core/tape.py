@@ -1,0 +1,67 @@
+"""A record of what was really played, whatever wrappers stood between the agent and the game."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+NEVER_RESET = -1
+
+
+class Recording(NamedTuple):
+    """Enough to play a game again: its stream before the reset, and its actions."""
+
+    stream: int
+    actions: np.ndarray
+    final: Any = None
+    """The game's record after those actions, where it is known. A replay must arrive at the same."""
+
+
+class Tape:
+    """Records one game in each slot of a batch: the last that begins before `lock` is called."""
+
+    def __init__(self, records: np.ndarray) -> None:
+        self._records = records
+        self._streams = np.zeros(len(records), np.uint64)
+        self._first_steps = np.full(len(records), NEVER_RESET)
+        self._final = records.copy()
+        self._closed = np.zeros(len(records), np.bool_)
+        self._locked = False
+        self._steps: list[np.ndarray] = []
+
+    def lock(self) -> None:
+        """The agent is about to play. Until now, a wrapper was free to reset as often as it liked."""
+        if (self._first_steps == NEVER_RESET).any():
+            raise ValueError("env.reset() did not start a new game underneath, so there is no whole game to score")
+        self._locked = True
+
+    def before_restart(self, chosen: Any) -> None:
+        if self._locked:
+            self._close(chosen)
+        else:
+            self._streams[chosen] = self._records["stream"][chosen]
+            self._first_steps[chosen] = len(self._steps)
+            self._closed[chosen] = False
+
+    def before_step(self, actions: Any) -> None:
+        if self._records["over"].any():
+            self._close(self._records["over"])
+        self._steps.append(np.array(actions, np.uint8, ndmin=1))
+
+    def _close(self, chosen: Any) -> None:
+        closing = chosen & ~self._closed
+        self._final[closing] = self._records[closing]
+        self._closed |= closing
+
+    def states(self) -> tuple[np.ndarray, np.ndarray]:
+        """The record of each recorded game, as it stands or as it ended, and whether it has ended."""
+        states = self._records.copy()
+        states[self._closed] = self._final[self._closed]
+        return states, self._closed | states["over"]
+
+    def recordings(self) -> list[Recording]:
+        steps = np.array(self._steps, np.uint8).reshape(-1, len(self._records))
+        moves = self.states()[0]["moves"]
+        return [
+            Recording(int(self._streams[i]), steps[first : first + moves[i], i].copy())
+            for i, first in enumerate(self._first_steps)
+        ]

@@ -1,0 +1,115 @@
+"""Shares a step among threads.
+
+Waking a thread takes about as long as stepping thousands of games. So helpers spin in compiled code
+for a moment after each step, and claim parts of the next one without the GIL. The caller claims
+parts too, and does them all if no helper is awake.
+"""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numba.core import cgutils, types
+from numba.extending import intrinsic
+
+from snake_env.core.compile import kernel, routine
+from snake_env.core.handle import hold
+
+MAX_THREADS = 64
+CLAIMED, FINISHED = 0, 16  # Counters, on different cache lines.
+PARTS = 16  # For each thread. With several, a slow thread holds the others up less.
+PATIENCE = 200_000
+"""Spins after which an idle helper goes back to sleep: about a millisecond."""
+
+
+def _atomic(operation: str) -> Any:
+    @intrinsic
+    def update(typing: Any, counters: Any, index: Any, value: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            data = context.make_array(counters)(context, builder, arguments[0]).data
+            return builder.atomic_rmw(operation, cgutils.gep(builder, data, arguments[1]), arguments[2], "seq_cst")
+
+        return types.int64(counters, types.intp, types.int64), generate
+
+    return update
+
+
+_fetch_add, _store = _atomic("add"), _atomic("xchg")
+
+
+@routine
+def _work(step: Callable, handle: Any, counters: np.ndarray, parts: int) -> bool:
+    """Claim a part of the posted step, if one is left, and run it."""
+    if _fetch_add(counters, CLAIMED, 0) >= parts:
+        return False
+    part = _fetch_add(counters, CLAIMED, 1)
+    if part >= parts:
+        return False
+    step(handle, part, parts)
+    _fetch_add(counters, FINISHED, 1)
+    return True
+
+
+def build_crew(check: Callable, move: Callable) -> tuple[Callable[..., bool], Callable[..., int]]:
+    """The caller's kernel and the helpers', around the loop's `check` and `move`."""
+
+    def step_part(handle: Any, part: int, parts: int) -> None:
+        world, actions, limit, out = handle.contents
+        move(world, actions, limit, out, len(actions) * part // parts, len(actions) * (part + 1) // parts)
+
+    routine(step_part, _nrt=True)
+
+    def lead(handle: Any, counters: np.ndarray, parts: int, arguments: tuple[Any, ...]) -> bool:
+        if not check(arguments[0], arguments[1]):
+            return False
+        handle.contents = arguments
+        _store(counters, FINISHED, 0)
+        _store(counters, CLAIMED, 0)
+        while _fetch_add(counters, FINISHED, 0) < parts:
+            _work(step_part, handle, counters, parts)
+        return True
+
+    def assist(handle: Any, counters: np.ndarray, parts: int) -> int:
+        """Help until there is nothing to do for a while, and return the number of parts done."""
+        idle = done = 0
+        while idle < PATIENCE:
+            if _work(step_part, handle, counters, parts):
+                idle, done = 0, done + 1
+            else:
+                idle += 1
+        return done
+
+    return kernel(lead, _nrt=True), kernel(assist, _nrt=True)
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One pool for each process: a forked child inherits a pool but none of its threads."""
+    return ThreadPoolExecutor(MAX_THREADS, "snake_env")
+
+
+class Crew:
+    """The threads of one batch."""
+
+    def __init__(self, threads: int) -> None:
+        self._threads, self._process = threads, 0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Crew, (self._threads,)
+
+    def step(self, kernels: Any, arguments: tuple[Any, ...]) -> bool:
+        if self._threads == 1:
+            return kernels.step(*arguments)
+        if self._process != os.getpid():
+            parts = self._threads * PARTS
+            self._process, self._shared = os.getpid(), (hold(arguments), np.full(32, parts, np.int64), parts)
+            self._helpers: list[Future] = []
+            # Compiled here, since a fork while a helper held the compiler's lock would hang the child.
+            kernels.assist.compile(tuple(map(kernels.assist.typeof_pyval, self._shared)))
+        self._helpers = [helper for helper in self._helpers if not helper.done()]
+        while len(self._helpers) < self._threads - 1:
+            self._helpers.append(_pool(self._process).submit(kernels.assist, *self._shared))
+        return kernels.lead(*self._shared, arguments)

@@ -1,0 +1,206 @@
+"""A batch of games as a Gymnasium vector environment."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from snake_env.core.base import RENDER_MODES, EnvBase
+from snake_env.core.checks import items, one_of, whole
+from snake_env.core.loop import ENDING_TEXT, Outcome
+from snake_env.core.seeding import UNKNOWN_SEED
+from snake_env.core.stream import stream_of
+from snake_env.core.threads import MAX_THREADS, Crew
+
+MAX_GAMES = 2**22
+_ONE_FOR_EACH_GAME = ("action_masks", "board", "position", "render")
+
+
+class BatchEnv(EnvBase, VectorEnv):
+    """Equals `SyncVectorEnv` over the single environment, seed for seed."""
+
+    metadata = {"render_modes": RENDER_MODES, "autoreset_mode": AutoresetMode.NEXT_STEP}
+    _game_seeds: Sequence[int] | None = None
+    _labels: dict[str, tuple[Any, ...]] = {}
+    """What `set_attr` was given. It is replaced, never changed."""
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        *,
+        max_episode_steps: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        threads: int = 1,
+        render_mode: str | None = None,
+        **kwargs: Any,
+    ) -> None:
+        self.num_envs = whole("num_envs", num_envs, 1, MAX_GAMES)
+        self._crew = Crew(whole("threads", threads, 1, MAX_THREADS))
+        unlimited = max_episode_steps is None or max_episode_steps == -1
+        self._limit = -1 if unlimited else whole("max_episode_steps", max_episode_steps, 1, 2**62)
+        self._host(self.num_envs, render_mode, kwargs)
+        self.metadata["autoreset_mode"] = self.autoreset_mode = AutoresetMode(autoreset_mode)
+        self.single_observation_space = self._batch.observation_space
+        self.single_action_space = self._batch.action_space
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._everyone = np.ones(self.num_envs, np.bool_)
+
+    @cached_property
+    def observation_space(self) -> Any:  # type: ignore[override]
+        """Made on demand, as its bounds take several times the memory of the games."""
+        return batch_space(self.single_observation_space, self.num_envs)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        if self._started and "_seeded_by" not in state:  # Pickled by the first release.
+            self._seeded_by = self._np_random
+
+    def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        chosen = self._everyone
+        if options and "reset_mask" in options:
+            self._running()
+            chosen = np.array(options["reset_mask"])
+            if chosen.dtype != np.bool_ or chosen.shape != (self.num_envs,):
+                raise ValueError(f"reset_mask must be {self.num_envs} bools, not {chosen.dtype} {chosen.shape}")
+        self._seed(seed, chosen)
+        out = self._batch.restart(chosen)
+        self._started = True
+        if self.render_mode == "human":
+            self.render()
+        return out.observation, self._info(out, chosen)
+
+    def _seed(self, seed: Any, chosen: np.ndarray) -> None:
+        if seed is None:
+            self._follow_generator()
+            return
+        numbered = np.ndim(seed) == 0
+        if numbered:
+            first = whole("seed", seed, 0)
+            seeds: Sequence[Any] = range(first, first + self.num_envs)
+        else:
+            seeds = items("seed", seed, self.num_envs)
+        streams = {i: stream_of(each) for i, each in enumerate(seeds) if each is not None and chosen[i]}
+        if len(streams) < self.num_envs:
+            self._follow_generator()
+            seeds = [seeds[i] if i in streams else old for i, old in enumerate(self._share("np_random_seed"))]
+        if numbered:
+            super().reset(seed=first)
+        if not self._started and len(streams) == self.num_envs:
+            self._draw_streams()  # Unused, but where a first reset leaves np_random is part of the seeding.
+        self._batch.world.games["stream"][list(streams)] = np.array(list(streams.values()), np.uint64)
+        self._game_seeds, self._seeded_by = seeds, self.np_random
+
+    def _follow_generator(self) -> None:
+        """Start every game's stream again if `np_random` is new."""
+        if self.np_random is self._seeded_by:
+            return
+        if (own := self._own_seed()) is not None:
+            self._seed(own, self._everyone)
+        else:
+            self._batch.world.games["stream"] = self._draw_streams()
+            self._game_seeds, self._seeded_by = None, self.np_random
+
+    def _draw_streams(self) -> np.ndarray:
+        return self.np_random.integers(2**63, size=self.num_envs)
+
+    def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+        out = self._move(actions)
+        observation, info = out.observation, self._info(out)
+        if self.autoreset_mode is AutoresetMode.SAME_STEP and (done := out.terminated | out.truncated).any():
+            final = np.full(self.num_envs, None)
+            for i in np.flatnonzero(done):
+                final[i] = observation[i]
+            fresh = self._batch.restart(done)
+            observation, info = fresh.observation, self._info(fresh)
+            info.update(final_obs=final, _final_obs=done, final_info=self._info(out, done), _final_info=done.copy())
+        if self.render_mode == "human":
+            self.render()
+        return observation, out.reward, out.terminated, out.truncated, info
+
+    def _move(self, actions: Any) -> Outcome:
+        batch, given = self._running(), np.asarray(actions)
+        if given.dtype.kind not in "iu":
+            raise TypeError(f"actions must be whole numbers, not {given.dtype}")
+        if given.shape != (self.num_envs,):
+            raise ValueError(f"actions must have the shape ({self.num_envs},), not {given.shape}")
+        if self._np_random is not self._seeded_by:
+            self._follow_generator()
+        if self.autoreset_mode is AutoresetMode.DISABLED and batch.world.games["over"].any():
+            ended = np.flatnonzero(batch.world.games["over"])[0]
+            raise ResetNeeded(f'game {ended} has ended; reset it with options={{"reset_mask": ...}}')
+        if batch.tape is not None:
+            batch.tape.before_step(given)
+        out = batch.blank()
+        if not self._crew.step(batch.kernels, (batch.world, given.astype(np.int64), self._limit, out)):
+            i = np.flatnonzero((given < 0) | (given >= batch.actions))[0]
+            raise ValueError(f"the action of game {i} must be from 0 to {batch.actions - 1}, not {given[i]}")
+        return out
+
+    def _info(self, out: Outcome, chosen: np.ndarray | None = None) -> dict[str, Any]:
+        columns = {"action_mask": out.mask, "is_success": out.success, "ending": out.ending.view(ENDING_TEXT).ravel()}
+        if self._batch.points_key:
+            columns[self._batch.points_key] = out.points
+        info = {}
+        for key, column in columns.items():
+            if chosen is None:
+                info[key], info["_" + key] = column, self._everyone.copy()
+            else:
+                info[key], info["_" + key] = np.zeros_like(column), chosen.copy()
+                info[key][chosen] = column[chosen]
+        return info
+
+    def action_masks(self) -> np.ndarray:
+        """The single environment's `action_masks()`, with a row for each game."""
+        return self._running().masks()
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """For each game, the single environment's attribute `name`, or what that method returns."""
+        if name in ("reset", "step"):
+            raise ValueError(f"the games of a batch move together: call {name}() on the vector environment itself")
+        values = self._share(name)
+        if name in self._labels or not callable(values[0]):
+            return tuple(value(*args, **kwargs) if callable(value) else value for value in values)
+        result = values[0](*args, **kwargs)
+        return tuple(result) if name in _ONE_FOR_EACH_GAME and result is not None else (result,) * self.num_envs
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        """As in `SyncVectorEnv`, this is `call` with no arguments."""
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Set `np_random`, `render_mode` or an attribute of your own. A list or tuple has a value for each game."""
+        listed = isinstance(values, list | tuple)
+        each = tuple(items("values", values, self.num_envs)) if listed else (values,) * self.num_envs
+        if name in ("np_random", "render_mode"):
+            if any(value != each[0] for value in each):
+                raise ValueError(f'the games of a batch share one {name}; vectorization_mode="sync" gives each its own')
+            if name == "render_mode" and each[0] is not None:
+                one_of(name, each[0], RENDER_MODES)
+            setattr(self, name, each[0])
+        elif name in self._batch.kwargs or name == "max_episode_steps" or name in dir(self):
+            raise AttributeError(f"{name} cannot be set on the games of a batch; make a new one with gym.make_vec")
+        else:
+            self._labels = {**self._labels, name: each}
+
+    def _share(self, name: str) -> tuple[Any, ...]:
+        """The attribute `name` of each game. A method is the batch's own, and is not called."""
+        if name in self._labels:
+            return self._labels[name]
+        if name == "np_random_seed":
+            if (own := self._own_seed()) is not None and not self._started:
+                return tuple(range(own, own + self.num_envs))
+            known = self._game_seeds if self._np_random is self._seeded_by else None
+            return tuple(known or [UNKNOWN_SEED] * self.num_envs)
+        value = getattr(self, f"single_{name}" if name in ("action_space", "observation_space") else name)
+        return tuple(value) if name in _ONE_FOR_EACH_GAME and not callable(value) else (value,) * self.num_envs
+
+    def render(self) -> Any:
+        frames = self._frames()
+        return frames and tuple(frames)
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self._close_window()

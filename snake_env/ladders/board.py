@@ -1,0 +1,191 @@
+"""A Snakes and Ladders board, and the ways to make one."""
+
+import io
+import json
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from snake_env.core.checks import items, needs, one_of, whole
+from snake_env.core.compile import kernel
+from snake_env.core.files import PathLike, blaming, parse_json, read_limited, write_json
+from snake_env.core.stream import stream_of
+from snake_env.ladders import boardfile, boardtable, rules
+from snake_env.ladders.jumps import FrozenJumps
+
+MAX_SIZE = 10_000_000
+
+
+class Jumps:
+    """What pickles of version 0.1.0 hold in place of `FrozenJumps`."""
+
+    _jumps: dict[int, int]
+
+
+@dataclass(frozen=True)
+class Board:
+    """Squares 1 to `size`. Jumps are given as {from: to} or as (from, to) pairs."""
+
+    size: int = boardfile.DEFAULT_SIZE
+    snakes: Mapping[int, int] = field(default_factory=dict)
+    ladders: Mapping[int, int] = field(default_factory=dict)
+    start: int = 1
+    """1, or 0 for off the board."""
+    finish: str = "exact"
+    """What a roll past the end does: "exact" stays, "bounce" walks back, "overshoot" wins."""
+
+    def __post_init__(self) -> None:
+        size = whole("size", self.size, 1, MAX_SIZE)
+        one_of("finish", self.finish, rules.FINISHES)
+        snakes, ladders = _checked("snake", self.snakes, size), _checked("ladder", self.ladders, size)
+        if both := snakes.keys() & ladders.keys():
+            raise ValueError(f"square {min(both)} is given as both a snake and a ladder")
+        object.__setattr__(self, "size", size)
+        object.__setattr__(self, "start", whole("start", self.start, 0, 1))
+        for name, jumps in ("snakes", snakes), ("ladders", ladders):
+            object.__setattr__(self, name, FrozenJumps({a: b for a, b in jumps.items() if a != b}))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for name, value in state.items():
+            object.__setattr__(self, name, FrozenJumps(value._jumps) if isinstance(value, Jumps) else value)
+
+    @classmethod
+    def classic(cls) -> "Board":
+        """The Milton Bradley board."""
+        return cls(
+            snakes={16: 6, 47: 26, 49: 11, 56: 53, 62: 19, 64: 60, 87: 24, 93: 73, 95: 75, 98: 78},
+            ladders={1: 38, 4: 14, 9: 31, 21: 42, 28: 84, 36: 44, 51: 67, 71: 91, 80: 100},
+            start=0,
+        )
+
+    @classmethod
+    def from_matrix(cls, rows: Iterable[Sequence[int]]) -> "Board":
+        """From n × n entries: square 1 is bottom left, rows alternate direction, -1 is a plain square."""
+        matrix = items("the matrix", rows)
+        side = whole("the number of rows in the matrix", len(matrix), 1, math.isqrt(MAX_SIZE))
+        jumps = [0]
+        for height, row in enumerate(reversed(matrix)):
+            entries = items(f"row {side - height} of a matrix of {side} rows", row, side)
+            for entry in reversed(entries) if height % 2 else entries:
+                end = whole(f"the entry for square {len(jumps)}", entry, -1, side * side)
+                if end == 0:
+                    raise ValueError(f"the entry for square {len(jumps)} is 0; a plain square is written -1")
+                jumps.append(len(jumps) if end == -1 else end)
+        return from_jumps(jumps)
+
+    @classmethod
+    def random(cls, seed: int, size: int = 100, snakes: int | None = None, ladders: int | None = None) -> "Board":
+        """The solvable board that SnakesAndLaddersRandom-v0 deals for `seed`."""
+        size, snakes, ladders = random_counts(size, snakes, ladders, MAX_SIZE)
+        game, jumps = np.zeros(1, rules.GAME), np.empty(size + 1, np.int32)
+        game["stream"] = stream_of(seed)
+        _deal(game, jumps, snakes, ladders)
+        return from_jumps(jumps.tolist())
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Board":
+        """From a file of JSON, or of two columns of CSV or text. docs/formats.md lists the forms."""
+        with blaming(path):
+            data = read_limited(path)
+            # Only digits and English words count, so a title in another encoding may come out garbled.
+            text = data.decode(json.detect_encoding(data), "replace")
+            if text.lstrip()[:1] in ("{", "[", ""):
+                with _showing(boardfile.EXAMPLE):
+                    return _built(parse_json(data))
+            with _showing(f"{boardtable.EXAMPLE}, or {boardfile.EXAMPLE}"):
+                return _built(boardtable.parse_table(text))
+
+    def save(self, path: PathLike) -> None:
+        write_json(path, self.to_dict())
+
+    def to_dict(self) -> dict[str, Any]:
+        """The board as JSON values, which `board=` accepts as well."""
+        return {
+            "format": boardfile.FORMAT,
+            "size": self.size,
+            "snakes": {str(a): b for a, b in self.snakes.items()},
+            "ladders": {str(a): b for a, b in self.ladders.items()},
+            "start": self.start,
+            "finish": self.finish,
+        }
+
+    def _repr_png_(self) -> bytes:
+        buffer = io.BytesIO()
+        needs("snake_env.ladders.render", "render").draw(self).save(buffer, "PNG")
+        return buffer.getvalue()
+
+
+def _checked(kind: str, given: Any, size: int) -> dict[int, int]:
+    jumps: dict[int, int] = {}
+    for pair in given.items() if isinstance(given, Mapping) else items(f"{kind}s", given):
+        a, b = items(f"a {kind}", pair, 2)
+        a = whole(f"the square where a {kind} begins", a, 1)
+        b = whole(f"the end of the {kind} on {a}", b, 1)
+        if max(a, b) > size:
+            raise ValueError(f'{kind} {a} → {b} goes past the last square, {size}; set "size" if the board is larger')
+        if a != b and (b > a) == (kind == "snake"):
+            raise ValueError(f"{kind} {a} → {b} goes {'up' if b > a else 'down'}; snakes go down and ladders up")
+        if a in jumps:
+            raise ValueError(f"square {a} is given twice among the {kind}s")
+        jumps[a] = b
+    return jumps
+
+
+def random_counts(size: int, snakes: int | None, ladders: int | None, max_size: int) -> tuple[int, int, int]:
+    size = whole("size", size, 4, max_size)
+    room = size // 2  # With no more jumps than this, `deal` always finds a square for the next one.
+    snakes = size // 10 if snakes is None else whole("snakes", snakes, 0, room)
+    ladders = size * 12 // 100 if ladders is None else whole("ladders", ladders, 0, room)
+    if snakes + ladders > room:
+        raise ValueError(f"{snakes} snakes and {ladders} ladders are too many: {size} squares take {room} jumps")
+    return size, snakes, ladders
+
+
+def from_jumps(jumps: Sequence[int]) -> Board:
+    snakes = {a: b for a, b in enumerate(jumps) if b < a}
+    return Board(len(jumps) - 1, snakes, {a: b for a, b in enumerate(jumps) if b > a})
+
+
+def from_json(value: Any) -> Board:
+    with _showing(boardfile.EXAMPLE):
+        return _built(value)
+
+
+def _built(value: Any) -> Board:
+    parsed = boardfile.parse(value)
+    return Board(**parsed) if isinstance(parsed, dict) else Board.from_matrix(parsed)
+
+
+@contextmanager
+def _showing(example: str) -> Iterator[None]:
+    """End any refusal with a form that is accepted."""
+    try:
+        yield
+    except (TypeError, ValueError) as error:
+        kind = TypeError if isinstance(error, TypeError) else ValueError
+        raise kind(f"{error}. A board can be written as {example}") from None
+
+
+def as_board(board: Any) -> Board:
+    """What `board=` takes: a Board, a board file's path or its contents, or None for the classic board."""
+    if board is None:
+        return Board.classic()
+    if isinstance(board, Board):
+        return board
+    return Board.load(board) if isinstance(board, str) or hasattr(board, "__fspath__") else from_json(board)
+
+
+def jump_table(board: Board) -> np.ndarray:
+    jumps = np.arange(board.size + 1, dtype=np.int32)
+    for kind in board.snakes, board.ladders:
+        jumps[list(kind)] = list(kind.values())
+    return jumps
+
+
+@kernel
+def _deal(game: np.ndarray, jumps: np.ndarray, snakes: int, ladders: int) -> None:
+    rules.deal(game[0], jumps, snakes, ladders)

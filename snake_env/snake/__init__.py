@@ -1,0 +1,33 @@
+"""Snake: its rules, observations, environments and exact solver.
+
+`__all__` is what `snake_agents` may use. It is no promise to other programs.
+"""
+
+from snake_env.snake.batch import SnakeBatch, Snakes
+from snake_env.snake.bodies import BIT_COUNT
+from snake_env.snake.forward import ForwardSolution
+from snake_env.snake.observations import WINDOW_FILL
+from snake_env.snake.rules import DOWN, EMPTY, LEFT, RIGHT, UP, World, is_free, neighbour_table, opposite, street_exits
+from snake_env.snake.solution import SnakeSolution, is_solved, solve_on_streets, solve_snake
+
+__all__ = [
+    "BIT_COUNT",
+    "DOWN",
+    "EMPTY",
+    "LEFT",
+    "RIGHT",
+    "UP",
+    "WINDOW_FILL",
+    "ForwardSolution",
+    "SnakeBatch",
+    "SnakeSolution",
+    "Snakes",
+    "World",
+    "is_free",
+    "is_solved",
+    "neighbour_table",
+    "opposite",
+    "solve_on_streets",
+    "solve_snake",
+    "street_exits",
+]

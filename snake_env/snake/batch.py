@@ -1,0 +1,190 @@
+"""A batch of Snake games: its arguments, its arrays, and the position of each game."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from snake_env.core.batch import Batch
+from snake_env.core.checks import flag, needs, one_of, real, whole
+from snake_env.core.compile import kernel
+from snake_env.core.loop import PLAYING, WIN, Kernels, build
+from snake_env.snake import rules
+from snake_env.snake.game import Cell, cells_on_board
+from snake_env.snake.observations import VIEWS, space_of
+from snake_env.snake.reading import LOOKS_RIGHT, READERS, free_in_window
+from snake_env.snake.text import text
+
+MAX_SIDE = 2**16
+MAX_CELLS = 2**22
+KERNELS = {name: build(rules.begin, rules.play, rules.allow, show) for name, show in VIEWS.items()}
+
+
+class Position(NamedTuple):
+    body: tuple[Cell, ...]
+    """(row, col) of each cell, head first."""
+    food: Cell | None
+    """None once the game is won."""
+    heading: int
+    """The direction of the last move: 0 up, 1 right, 2 down, 3 left."""
+
+
+class Snakes(NamedTuple):
+    """Positions as the oracles read them."""
+
+    bodies: np.ndarray  # int32 (n, at least the longest), head first
+    lengths: np.ndarray  # int64 (n,)
+    foods: np.ndarray  # int64 (n,)
+    headings: np.ndarray  # int64 (n,)
+
+
+class SnakeBatch(Batch):
+    env_id = "snake_env/Snake-v0"
+    points_key = "food_eaten"
+    fps = 15
+    world: rules.World
+
+    def __init__(
+        self,
+        count: int,
+        *,
+        width: int = 10,
+        height: int = 10,
+        wrap: bool = False,
+        food: Iterable[Sequence[int]] | None = None,
+        observation: str = "grid",
+        actions: str = "absolute",
+        window: int = 11,
+        patience: int | None = None,
+        food_reward: float = 1.0,
+        death_reward: float = -1.0,
+        win_reward: float = 1.0,
+        step_reward: float = 0.0,
+    ) -> None:
+        self.width, self.height = whole("width", width, 1, MAX_SIDE), whole("height", height, 1, MAX_SIDE)
+        self.cells = whole(f"the cells of a {width} × {height} board", self.width * self.height, 2, MAX_CELLS)
+        self.wrap, self.view = flag("wrap", wrap), one_of("observation", observation, VIEWS)
+        frame, turns = rules.ACTION_MODES[one_of("actions", actions, rules.ACTION_MODES)]
+        if frame == rules.STREETS and (self.width % 2 or self.height % 2):
+            raise ValueError(f'actions="{actions}" needs even sides, not {width} × {height}; use "relative"')
+        if whole("window", window, 3, 101) % 2 == 0:
+            raise ValueError(f"window must be odd, to have the head at its centre, not {window}")
+        listed = [] if food is None else cells_on_board("food", food, self.width, self.height)
+        if food is not None and not listed:
+            raise ValueError("food is an empty list; leave it out for random food")
+        numbers: dict[str, Any] = {
+            "width": self.width,
+            "height": self.height,
+            "wrap": self.wrap,
+            "window": int(window),
+            "patience": max(100, 4 * self.cells) if patience is None else whole("patience", patience, 1, 2**30),
+            "food_reward": real("food_reward", food_reward),
+            "death_reward": real("death_reward", death_reward),
+            "win_reward": real("win_reward", win_reward),
+            "step_reward": real("step_reward", step_reward),
+        }
+        self.kwargs = {
+            **numbers,
+            "food": [list(cell) for cell in listed] or None,
+            "observation": observation,
+            "actions": actions,
+        }
+        self._declare(count, space_of(self.view, self.width, self.height, int(window)), len(turns), self.cells)
+
+        setup = np.zeros(1, rules.SETUP)
+        for name, value in {**numbers, "cells": self.cells, "actions": len(turns), "frame": frame}.items():
+            setup[name] = value
+        setup["turns"][0, : len(turns)] = turns
+        grid = np.zeros((count, self.cells + 1), np.uint8)
+        grid[:, -1] = rules.BODY
+        self.world = rules.World(
+            setup[0],
+            np.zeros(count, rules.GAME),
+            grid,
+            rules.neighbour_table(self.width, self.height, self.wrap),
+            np.array([row * self.width + col for row, col in listed], np.int32),
+        )
+
+    @property
+    def kernels(self) -> Kernels:
+        return KERNELS[self.view]
+
+    def position(self, i: int) -> Position:
+        game = self.world.games[i]
+        body = self.snakes(np.array([i], np.int64)).bodies[0]
+        food = None if game.food == rules.NO_FOOD else divmod(int(game.food), self.width)
+        return Position(tuple(divmod(cell, self.width) for cell in body.tolist()), food, int(game.heading))
+
+    def snakes(self, chosen: np.ndarray) -> Snakes:
+        """The positions of the games with these numbers."""
+        records = self.world.games[chosen]
+        lengths = records["points"].astype(np.int64) + 1
+        bodies = np.zeros((len(chosen), lengths.max(initial=1)), np.int32)
+        _read_bodies(self.world, chosen, bodies)
+        return Snakes(bodies, lengths, records["food"].astype(np.int64), records["heading"].astype(np.int64))
+
+    def is_observation(self, observations: np.ndarray) -> bool:
+        return all(LOOKS_RIGHT[self.view](each, self) for each in observations)
+
+    def read(self, observations: np.ndarray) -> None:
+        if self.view not in READERS or (self.view, self.kwargs["actions"]) == ("planes", "relative"):
+            raise ValueError(f'observation="{self.view}" does not show the whole position')
+        for i, observation in enumerate(observations):
+            self._place(i, *READERS[self.view](observation, self))
+
+    def _place(self, i: int, body: list[int], food: int, heading: int) -> None:
+        grid, game = self.world.grid[i], self.world.games[i]
+        towards_the_head = (self.world.neighbours[body[1:]] == np.array(body[:-1])[:, None]).argmax(axis=1)
+        grid[:-1] = rules.EMPTY
+        grid[body[1:]] = rules.BODY + towards_the_head
+        grid[body[0]] = rules.HEAD + heading
+        # No observation shows the hunger. It is counted, for as long as the same food is chased.
+        chasing = (game.points, game.food) == (len(body) - 1, food)
+        game.hunger = game.hunger + (game.head != body[0]) if chasing else 0
+        game.head, game.tail, game.food, game.heading = body[0], body[-1], food, heading
+        game.points, game.moves, game.over = len(body) - 1, 0, food == rules.NO_FOOD
+        game.ending = WIN if game.over else PLAYING
+
+    def masks_from(self, observations: np.ndarray) -> np.ndarray:
+        if self.view == "window" and self.kwargs["food"] is None:
+            free = free_in_window(observations, self)
+        elif self.view == "features" and self.kwargs["actions"] == "relative":
+            free = observations[:, : self.actions] == 0
+        else:
+            return super().masks_from(observations)
+        return free | ~free.any(axis=1, keepdims=True)
+
+    def directions(self) -> np.ndarray:
+        """The direction that each action now means in each game: int64 (n, actions)."""
+        directions = np.empty((self.count, self.actions), np.int64)
+        _directions(self.world, directions)
+        return directions
+
+    def by_action(self, slots: np.ndarray, by_direction: np.ndarray) -> np.ndarray:
+        """Values of up, right, down and left in these games, as values of the actions that they have."""
+        return np.take_along_axis(by_direction, self.directions()[slots], axis=1)
+
+    def scale_death_reward(self, factor: float) -> None:
+        self.world.setup.death_reward *= factor
+
+    def text(self, i: int) -> str:
+        return text(self.position(i), self.width, self.height, self.wrap)
+
+    def picture(self, i: int, hint: int | None = None) -> np.ndarray:
+        return needs("snake_env.snake.render", "render").picture(self, i, hint)
+
+
+@kernel
+def _read_bodies(world: rules.World, chosen: np.ndarray, bodies: np.ndarray) -> None:
+    for row, i in enumerate(chosen):
+        cell = world.games[i].tail
+        for k in range(world.games[i].points, -1, -1):
+            bodies[row, k] = cell
+            cell = rules.towards_head(world, i, cell)
+
+
+@kernel
+def _directions(world: rules.World, directions: np.ndarray) -> None:
+    for i in range(len(directions)):
+        for action in range(world.setup.actions):
+            directions[i, action] = rules.direction_of(world, i, action)

@@ -1,0 +1,65 @@
+"""The exact optimum of a snake that cannot turn straight back, as under `actions="relative"`.
+
+From length 3 on, turning back is a bite, so the usual table holds. Only lengths 1 and 2 need solving
+again, and there the head and the heading are the whole body.
+"""
+
+import numpy as np
+
+from snake_env.snake.batch import Snakes
+from snake_env.snake.rules import RIGHT, neighbour_table
+from snake_env.snake.solution import SnakeSolution
+
+WAYS = np.arange(4)
+BACK = WAYS ^ 2
+
+
+class ForwardSolution:
+    def __init__(self, solution: SnakeSolution, width: int, height: int, wrap: bool) -> None:
+        self._solution, self._cells = solution, width * height
+        self._neighbours = neighbour_table(width, height, wrap).astype(np.int64)
+        pair = self._shortest_paths(2, self._meals_of_a_pair())
+        lone = self._shortest_paths(1, self._meals_of_a_lone_head(pair))
+        self._short = {1: lone, 2: pair}
+        self.expected_moves = float(lone[0, RIGHT, 1:].min(axis=1).mean())
+
+    def costs_of(self, snakes: Snakes) -> np.ndarray:
+        costs = self._solution.costs_of(snakes)
+        for length, table in self._short.items():
+            rows = snakes.lengths == length
+            costs[rows] = table[snakes.bodies[rows, 0], snakes.headings[rows], snakes.foods[rows]]
+        return costs
+
+    def _meals_of_a_pair(self) -> np.ndarray:
+        """(head, heading, way): the moves to a win, for a snake of length 2 that eats by going that way."""
+        head, heading, way = np.indices((self._cells, 4, 4))
+        tail, food = self._neighbours[head, BACK[heading]], self._neighbours[head, way]
+        real = (np.maximum(tail, food) < self._cells) & (tail != head) & (food != head) & (food != tail)
+        bodies = np.column_stack([head[real], tail[real]]).astype(np.int32)
+        costs = self._solution.costs_of(Snakes(bodies, np.full(len(bodies), 2, np.int64), food[real], heading[real]))
+        meals = np.full(head.shape, np.inf)
+        meals[real] = costs[np.arange(len(costs)), way[real]]
+        return meals
+
+    def _meals_of_a_lone_head(self, pair: np.ndarray) -> np.ndarray:
+        meals = np.full((self._cells, 4, 4), np.inf)
+        for head, way in np.ndindex(self._cells, 4):
+            target = self._neighbours[head, way]
+            if target not in (head, self._cells):
+                by_food = np.delete(pair[target, way].min(axis=1), [head, target])
+                meals[head, :, way] = 1 + (by_food.mean() if len(by_food) else 0)
+        return meals
+
+    def _shortest_paths(self, length: int, meals: np.ndarray) -> np.ndarray:
+        """(head, heading, food, way): the moves to a win that begin by going that way."""
+        head, heading, food, way = np.indices((self._cells, 4, self._cells, 4))
+        target = self._neighbours[head, way]
+        allowed = (way != BACK[heading]) & (target < self._cells) & ((target != head) | (length == 1))
+        target = np.where(allowed, target, head)
+        costs = np.full(head.shape, np.inf)
+        while True:
+            onward = 1 + costs.min(axis=3)[target, way, food]
+            lowered = np.where(allowed, np.where(target == food, meals[head, heading, way], onward), np.inf)
+            if np.array_equal(lowered, costs):
+                return costs
+            costs = lowered

@@ -1,0 +1,77 @@
+"""The way back from an observation to the position, for the views that show all of it."""
+
+from typing import Any
+
+import numpy as np
+
+from snake_env.snake.observations import FOOD, WINDOW_TAIL_AGE
+from snake_env.snake.rules import BODY, EMPTY, HEAD, NO_FOOD, RIGHT
+
+Reading = tuple[list[int], int, int]
+"""The body's cells, head first; the food's cell; the heading."""
+
+
+def read_grid(observation: np.ndarray, batch: Any) -> Reading:
+    foods = np.flatnonzero(observation >= FOOD)
+    codes = np.where(observation >= FOOD, observation - FOOD, observation).astype(np.int64)
+    heads = np.flatnonzero(codes >= HEAD)
+    if len(heads) != 1 or len(foods) > 1:
+        raise ValueError("a grid has one head, and one food at most")
+    others = np.flatnonzero((codes >= BODY) & (codes < HEAD))
+    ahead = batch.world.neighbours[others, codes[others] - BODY]
+    behind = dict(zip(ahead.tolist(), others.tolist(), strict=True))
+    body = [int(heads[0])]
+    while body[-1] in behind:
+        body.append(behind.pop(body[-1]))
+    if len(body) != np.count_nonzero(codes != EMPTY):
+        raise ValueError("the body in the grid does not lead to the head")
+    return body, int(foods[0]) if len(foods) else NO_FOOD, int(codes[body[0]] - HEAD)
+
+
+def read_planes(observation: np.ndarray, batch: Any) -> Reading:
+    """The planes do not show the heading of a lone head, so it is taken to be as at the start."""
+    taken, ages, head, food = observation.reshape(4, -1)
+    body = np.argsort(-ages, kind="stable")[: np.count_nonzero(ages)]
+    steps = batch.world.neighbours[body[1:]] == body[:-1, None]
+    marks_are_whole = np.isin([taken, head, food], (0, 1)).all() and head.sum() == 1 and food.sum() <= 1
+    if not (marks_are_whole and len(body) == taken.sum() > 0 and head[body[0]] and steps.any(axis=1).all()):
+        raise ValueError("the planes do not show a snake")
+    heading = int(steps[0].argmax()) if len(steps) else RIGHT
+    return body.tolist(), int(food.argmax()) if food.any() else NO_FOOD, heading
+
+
+READERS = {"grid": read_grid, "planes": read_planes}
+
+
+def _can_be_read(observation: np.ndarray, batch: Any) -> bool:
+    if not batch.observation_space.contains(observation.astype(batch.dtype)):
+        return False
+    try:
+        READERS[batch.view](observation, batch)
+    except ValueError:
+        return False
+    return bool((observation == observation.astype(batch.dtype)).all())
+
+
+def _is_window(observation: np.ndarray, batch: Any) -> bool:
+    side = batch.kwargs["window"]
+    kinds, offsets = observation[: side * side], observation[2 * side * side : -4]
+    has_head = kinds[len(kinds) // 2] == 1
+    return bool(has_head and np.isin(kinds, (-1, 0, 1)).all() and offsets.sum() == np.count_nonzero(offsets) == 2)
+
+
+def _is_features(observation: np.ndarray, batch: Any) -> bool:
+    headings = observation[3:7]
+    return bool(np.isin(observation, (0, 1)).all() and headings.sum() == 1)
+
+
+LOOKS_RIGHT = {"grid": _can_be_read, "planes": _can_be_read, "window": _is_window, "features": _is_features}
+
+
+def free_in_window(observations: np.ndarray, batch: Any) -> np.ndarray:
+    """bool (n, actions): whether each action leads to a cell that is empty, or that the tail is leaving."""
+    side = batch.kwargs["window"]
+    up_right_down_left = side * side // 2 + np.array([-side, 1, side, -1])
+    targets = up_right_down_left[batch.world.setup.turns[: batch.actions]]
+    kinds, ages = observations[:, targets], observations[:, side * side + targets]
+    return (kinds < 1) | (ages == observations[:, WINDOW_TAIL_AGE, None])

@@ -1,0 +1,177 @@
+"""The compiled rules of Snake.
+
+A cell is `row * width + col`. The grid is the snake: each body cell holds the direction of the next
+cell towards the head, so the tail finds its own way and a move is O(1) at one byte a cell. One
+more cell, past the last, stands for every wall.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from snake_env.core.compile import rule
+from snake_env.core.loop import EPISODE, SELF, STARVED, WALL, WIN, record
+from snake_env.core.stream import draw
+
+UP, RIGHT, DOWN, LEFT = range(4)
+EMPTY, BODY, HEAD = 0, 1, 5  # A direction is added to BODY and to HEAD.
+NO_FOOD = -1
+
+# An action is a number of right turns from a frame, which each mode chooses in `frame`.
+ABSOLUTE, RELATIVE, STREETS = range(3)
+ACTION_MODES = {
+    "absolute": (ABSOLUTE, (0, 1, 2, 3)),
+    "relative": (RELATIVE, (0, 1, 3)),
+    "streets": (STREETS, (0, 3)),
+    "two-way": (STREETS, (0, 3, 1, 2)),
+}
+
+GAME = record([*EPISODE, ("heading", "u1"), ("head", "u4"), ("tail", "u4"), ("food", "i4"), ("hunger", "i4")])
+SETUP = record(
+    [
+        *[(name, "i8") for name in ("width", "height", "cells", "actions", "frame", "patience", "window")],
+        *[(name, "f8") for name in ("food_reward", "death_reward", "win_reward", "step_reward")],
+        ("turns", "u1", 4),
+        ("wrap", "?"),
+    ]
+)
+
+
+class World(NamedTuple):
+    setup: Any  # one SETUP
+    games: np.ndarray  # GAME (n,); `points` is the food eaten, so the length is one more
+    grid: np.ndarray  # uint8 (n, cells + 1)
+    neighbours: np.ndarray  # uint32 (cells, 4)
+    listed: np.ndarray  # int32, the cells of the food list; empty for random food
+
+
+def neighbour_table(width: int, height: int, wrap: bool) -> np.ndarray:
+    """The cell in each direction from each cell, with `width * height` for a wall."""
+    cells = np.arange(width * height, dtype=np.uint32).reshape(height, width)
+    edged = np.pad(cells, 1, "wrap") if wrap else np.pad(cells, 1, constant_values=cells.size)
+    sides = edged[:-2, 1:-1], edged[1:-1, 2:], edged[2:, 1:-1], edged[1:-1, :-2]
+    return np.stack(sides, axis=-1).reshape(-1, 4)
+
+
+def street_exits(width: int, height: int) -> np.ndarray:
+    """bool (cells, 4): the two directions in which the one-way streets leave each cell."""
+    clockwise = round_the_block(np.arange(width * height)[:, None], width)  # type: ignore[arg-type]
+    return np.isin((np.arange(4) - clockwise) % 4, ACTION_MODES["streets"][1])
+
+
+@rule
+def opposite(direction: int) -> int:
+    return direction ^ 2
+
+
+@rule
+def round_the_block(cell: int, width: int) -> int:
+    """The clockwise direction inside the 2 × 2 block that holds `cell`."""
+    row, col = cell // width % 2, cell % width % 2
+    return (RIGHT + (2 * row + (col ^ row))) % 4
+
+
+@rule
+def frame(world: World, i: int) -> int:
+    """The direction that counts as straight ahead, for actions and for the window."""
+    if world.setup.frame == ABSOLUTE:
+        return UP
+    if world.setup.frame == RELATIVE:
+        return world.games[i].heading
+    return round_the_block(world.games[i].head, world.setup.width)
+
+
+@rule
+def direction_of(world: World, i: int, action: int) -> Any:
+    return np.uint8((frame(world, i) + world.setup.turns[action]) & 3)
+
+
+@rule
+def towards_head(world: World, i: int, cell: int) -> int:
+    """The body cell after `cell`."""
+    return world.neighbours[cell, (world.grid[i, cell] - BODY) & 3]
+
+
+@rule
+def is_free(world: World, i: int, cell: int) -> bool:
+    """The tail's cell counts as free, because the tail moves first, unless the move eats."""
+    game = world.games[i]
+    return (world.grid[i, cell] == EMPTY) | ((cell == game.tail) & (cell != game.food))
+
+
+@rule
+def place_food(world: World, i: int) -> None:
+    """Drawing until a cell is free takes ln(cells) draws a meal, averaged over a whole game."""
+    game = world.games[i]
+    if len(world.listed):
+        game.food = world.listed[game.points]
+        return
+    cell = draw(game, world.setup.cells)
+    while world.grid[i, cell] != EMPTY:
+        cell = draw(game, world.setup.cells)
+    game.food = cell
+
+
+@rule
+def begin(world: World, i: int) -> None:
+    game = world.games[i]
+    cell = game.tail
+    while cell != game.head:
+        following = towards_head(world, i, cell)
+        world.grid[i, cell] = EMPTY
+        cell = following
+    world.grid[i, game.head] = EMPTY
+    game.head, game.tail, game.heading, game.hunger = 0, 0, RIGHT, 0
+    world.grid[i, 0] = HEAD + RIGHT
+    place_food(world, i)
+
+
+@rule
+def play(world: World, i: int, action: int) -> float:
+    """A fatal move leaves the snake where it was."""
+    setup, game = world.setup, world.games[i]
+    direction = direction_of(world, i, action)
+    target = world.neighbours[game.head, direction]
+    if not is_free(world, i, target):
+        game.ending = WALL if target == setup.cells else SELF
+        return setup.step_reward + setup.death_reward
+
+    world.grid[i, game.head] = BODY + direction
+    if target != game.food:
+        tail = game.tail
+        game.tail = towards_head(world, i, tail)
+        world.grid[i, tail] = EMPTY
+    world.grid[i, target] = HEAD + direction
+    game.head, game.heading = target, direction
+    if target == game.food:
+        return setup.step_reward + eat(world, i)
+
+    game.hunger += 1
+    if game.hunger >= setup.patience:
+        game.ending = STARVED
+    return setup.step_reward
+
+
+@rule
+def eat(world: World, i: int) -> float:
+    setup, game = world.setup, world.games[i]
+    game.points += 1
+    game.hunger = 0
+    if game.points + 1 == setup.cells or game.points == len(world.listed):
+        game.ending, game.food = WIN, NO_FOOD
+        return setup.food_reward + setup.win_reward
+    place_food(world, i)
+    return setup.food_reward
+
+
+@rule
+def allow(world: World, i: int, mask: np.ndarray) -> None:
+    """A trapped snake is allowed everything, since a policy must have something to choose."""
+    head, ahead, any_free = world.games[i].head, frame(world, i), False
+    for action in range(world.setup.actions):
+        free = is_free(world, i, world.neighbours[head, (ahead + world.setup.turns[action]) & 3])
+        mask[i, action] = free
+        any_free |= free
+    if not any_free:
+        for action in range(world.setup.actions):
+            mask[i, action] = True
