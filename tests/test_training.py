@@ -19,6 +19,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from snake_agents import BatchVecEnv, OracleCallback, evaluate, load, train, train_seeds
 from snake_agents.catalogue import spec_for
 from snake_agents.networks.build import action_scores, build_network
+from snake_agents.oracles.oracle import Expert
 from snake_agents.runs.recipe import Recipe
 from snake_agents.runs.run import Run
 from snake_agents.snake.planner import planner
@@ -160,7 +161,7 @@ def edit(change):
         (edit(lambda found: found.pop("recipe")), '"recipe"'),
         (edit(lambda found: found.update(teacher="me")), '"teacher"'),
         (edit(lambda found: found.update(env_id="os:Thing-v0")), "game must be"),
-        (edit(lambda found: found.update(learning_curve=[{"steps": "x"}])), '"steps"'),
+        (edit(lambda found: found.update(learning_curve=[{**found["learning_curve"][0], "steps": "x"}])), '"steps"'),
         (edit(lambda found: found["recipe"].update(layers=[8])), "do not fit"),
         (edit(lambda found: found["recipe"].update(layers=[4096] * 8)), "do not fit"),
         (edit(lambda found: found["recipe"].update(layers=[10**9])), "4,096"),
@@ -303,7 +304,7 @@ def test_a_run_is_not_resumed_under_another_teacher(tmp_path, monkeypatch):
     before = about(tmp_path)
     assert before["teacher"] == {"name": "planner", "version": planner.VERSION}
     with monkeypatch.context() as patch, pytest.raises(ValueError, match="would now be planner version 999"):
-        patch.setattr(planner, "VERSION", 999)
+        patch.setattr("snake_agents.snake.spec.PLANNER", Expert("planner", 999, False))
         train("snake", tmp_path, resume=True)
     assert about(tmp_path) == before
     assert about(train("snake", tmp_path, resume=True))["teacher"] == before["teacher"]
