@@ -54,5 +54,5 @@ pictures: install
 optimum: install
 	mkdir -p build
 	SNAKE_ENV_CACHE=build/optimum-cache $(BIN)/snake-env solve snake --size 6x6 --large --json > build/optimum.json
-	mv build/optimum.json snake_env/snake/optimum-6x6.json
+	mv build/optimum.json snake_env/snake/solver/optimum-6x6.json
 	rm -r build/optimum-cache

@@ -4,15 +4,34 @@ import gymnasium
 
 from snake_env import former_names
 from snake_env.ladders.board import Board
-from snake_env.ladders.chance import expected_rolls, game_length
-from snake_env.ladders.route import fewest_rolls, shortest_route, snakes_and_ladders
+from snake_env.ladders.env import (
+    DiceLaddersEnv,
+    DiceLaddersVectorEnv,
+    LaddersEnv,
+    LaddersVectorEnv,
+    RandomLaddersEnv,
+    RandomLaddersVectorEnv,
+)
+from snake_env.ladders.solver.chance import expected_rolls, game_length
+from snake_env.ladders.solver.route import fewest_rolls, shortest_route, snakes_and_ladders
+from snake_env.snake.batch import Position
+from snake_env.snake.env import SnakeEnv, SnakeVectorEnv
 from snake_env.snake.game import SnakeGame
-from snake_env.snake.solution import solve_snake
+from snake_env.snake.solver.solution import solve_snake
 
 __version__ = "0.1.0"
 __all__ = [
     "Board",
+    "DiceLaddersEnv",
+    "DiceLaddersVectorEnv",
+    "LaddersEnv",
+    "LaddersVectorEnv",
+    "Position",
+    "RandomLaddersEnv",
+    "RandomLaddersVectorEnv",
+    "SnakeEnv",
     "SnakeGame",
+    "SnakeVectorEnv",
     "expected_rolls",
     "fewest_rolls",
     "game_length",

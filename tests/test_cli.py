@@ -10,7 +10,7 @@ from PIL import Image, ImageSequence
 from snake_agents.viewer.gif import palette_of, write_gif
 from snake_env import Board, expected_rolls
 from snake_env.ladders.render import draw
-from snake_env.ladders.route import Route
+from snake_env.ladders.solver.route import Route
 
 
 @pytest.mark.parametrize("command", [[], ["train"], ["evaluate"], ["solve"], ["watch"], ["play"]])
@@ -104,7 +104,7 @@ def test_a_route_has_only_rolls_that_the_dice_can_make(dice, rolls, cli, tmp_pat
 
 
 def test_solve_gives_the_parts_that_it_can(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("snake_env.ladders.chance.MAX_LENGTH_WORK", 10**6)
+    monkeypatch.setattr("snake_env.ladders.solver.chance.MAX_LENGTH_WORK", 10**6)
     Board(181, {square: 1 for square in range(2, 181) if square % 6 != 1}).save(tmp_path / "walls.json")
     found = json.loads(cli("solve", "ladders", "--board", "walls.json", "--within", 30, "--json"))
     assert (found["fewest_rolls"], found["length"]["chance"] * 6**30) == (30, pytest.approx(1))

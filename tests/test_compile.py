@@ -74,7 +74,7 @@ def test_no_two_compiled_closures_share_a_name():
         if inspect.isfunction(function) and function.__closure__:
             closures.add(function)
             waiting += [cell.cell_contents for cell in function.__closure__]
-    assert {"move", "step_part", "lead", "assist"} <= {function.__name__ for function in closures}
+    assert {"move", "step_part", "step_on_threads", "run_worker"} <= {function.__name__ for function in closures}
     assert len({function.__qualname__ for function in closures}) == len(closures)
 
 

@@ -6,7 +6,8 @@ import pytest
 
 import snake_agents
 from snake_env import solve_snake
-from snake_env.snake.bodies import enumerate_bodies, shape_of
+from snake_env.snake.solver.bodies import enumerate_bodies
+from snake_env.snake.solver.geometry import geometry_of
 
 
 @pytest.mark.parametrize(
@@ -19,12 +20,12 @@ def test_reference_values(width, height, expected):
 
 @pytest.mark.parametrize(("width", "height", "bodies"), [(2, 2, 28), (3, 3, 653), (4, 4, 28_512)])
 def test_the_classes_hold_every_body_once(width, height, bodies):
-    shape = shape_of(width, height, False)
-    _, parents, tails, _ = enumerate_bodies(shape)
+    geometry = geometry_of(width, height, False)
+    _, parents, tails, _ = enumerate_bodies(geometry)
     listed = []
     for parent, tail in zip(parents, tails, strict=True):
         listed.append([*(listed[parent] if parent >= 0 else []), tail])
-    assert sum(len(np.unique(shape.images[:, body], axis=0)) for body in listed) == bodies
+    assert sum(len(np.unique(geometry.images[:, body], axis=0)) for body in listed) == bodies
 
 
 @pytest.mark.parametrize("wrap", [False, True])

@@ -163,7 +163,7 @@ def helped_game(steps=10_000):
     for _ in range(steps):
         actions = rng.integers(4, size=4001)
         assert data_equivalence(threaded.step(actions), alone.step(actions), exact=True)
-        helpers.update(threaded._crew._helpers)
+        helpers.update(threaded._stepper._workers)
         if any(helper.done() and helper.result() > 0 for helper in helpers):
             return True
     return False
@@ -191,7 +191,7 @@ def test_threads_do_not_rely_on_the_default_integer(monkeypatch):
     monkeypatch.setattr(np, "full", lambda shape, value, dtype=np.int32: full(shape, value, dtype))
     env = gym.make_vec(SNAKE, 8, threads=2)
     assert rollout(env, 9) == rollout(gym.make_vec(SNAKE, 8), 9)
-    assert env._crew._shared[1].dtype == np.int64
+    assert env._stepper._shared[1].dtype == np.int64
 
 
 @every_id

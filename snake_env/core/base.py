@@ -26,7 +26,7 @@ class EnvBase(Seeded):
     _started = False
     _window: Any = None
 
-    def _host(self, count: int, render_mode: str | None, kwargs: dict[str, Any]) -> None:
+    def _make_batch(self, count: int, render_mode: str | None, kwargs: dict[str, Any]) -> None:
         self.render_mode = None if render_mode is None else one_of("render_mode", render_mode, RENDER_MODES)
         self._batch = self._batch_class(count, **kwargs)
         self.metadata = {"render_modes": RENDER_MODES, "render_fps": self._batch.fps}

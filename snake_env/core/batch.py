@@ -18,7 +18,7 @@ MAX_BATCH_BYTES = 4 * 2**30
 class Batch(ABC):
     env_id: str
     points_key: str | None = None
-    """The name in `info` of the game's points, if it has any."""
+    """The key in `info` for the `points` of a record, such as "food_eaten". None if the game counts nothing."""
     fps: int
 
     kwargs: dict[str, Any]

@@ -11,7 +11,7 @@ import numpy as np
 
 from snake_env.core.compile import int64, kernel, routine, rule, uint32
 from snake_env.core.handle import handle_kernel
-from snake_env.core.threads import build_crew
+from snake_env.core.threads import build_thread_kernels
 
 # The endings from STARVED on are truncations.
 PLAYING, WIN, WALL, SELF, STARVED, STALLED = range(6)
@@ -21,6 +21,14 @@ _ENDING_WORDS = np.array(ENDINGS, ENDING_TEXT).view(np.uint64).reshape(len(ENDIN
 
 RESTART = -1
 EPISODE = [("stream", "u8"), ("moves", "i8"), ("points", "i4"), ("ending", "u1"), ("over", "?")]
+"""The fields that every game's record starts with.
+
+stream    the state of the game's random numbers
+moves     the moves made in this episode
+points    a count that the game reports in `info`: in Snake the food eaten, and in the ladders games always 0
+ending    PLAYING, or how the game ended
+over      whether it has ended, or has reached `max_episode_steps`
+"""
 
 
 class Outcome(NamedTuple):
@@ -41,8 +49,8 @@ class Kernels(NamedTuple):
     step_one: Callable[..., tuple[float, int, int]]
     restart: Callable[..., None]
     look: Callable[..., None]
-    lead: Callable[..., bool]
-    assist: Callable[..., int]
+    step_on_threads: Callable[..., bool]
+    run_worker: Callable[..., int]
 
 
 def record(fields: list[Any]) -> np.dtype:
@@ -156,5 +164,5 @@ def build(begin: Callable, play: Callable, allow: Callable, show: Callable) -> K
         handle_kernel(step_one),
         kernel(restart),
         kernel(look),
-        *build_crew(_are_actions, move),
+        *build_thread_kernels(_are_actions, move),
     )

@@ -26,6 +26,7 @@ class Seeded:
 
     @property
     def np_random(self) -> np.random.Generator:
+        """The generator that unseeded games start from. Replace it to give a game in play a new future."""
         if self._np_random is None:
             self._np_random, self._np_random_seed = seeding.np_random()
             self._unseeded_state = self._np_random.bit_generator.state
@@ -40,11 +41,12 @@ class Seeded:
 
     @property
     def np_random_seed(self) -> int:
+        """The seed that `np_random` was made from, or -1 if it was given as a generator."""
         _ = self.np_random  # The seed is made with it.
         return UNKNOWN_SEED if self._np_random_seed is None else self._np_random_seed
 
     def _expect_generator(self) -> None:
-        """Called when `np_random` has been replaced, for a host whose step does not look."""
+        """Called when `np_random` has been replaced, for an environment whose step does not look."""
 
     def _own_seed(self) -> int | None:
         """`np_random_seed`, if the user has neither chosen the generator nor touched it."""

@@ -17,10 +17,12 @@ _TERMINAL = [is_terminal(ending) for ending in range(len(ENDINGS))]
 
 
 class SingleEnv(EnvBase, gym.Env):
+    """One game of `_batch_class`, whose arguments are `kwargs`."""
+
     metadata = {"render_modes": RENDER_MODES}
 
     def __init__(self, render_mode: str | None = None, **kwargs: Any) -> None:
-        self._host(1, render_mode, kwargs)
+        self._make_batch(1, render_mode, kwargs)
         batch = self._batch
         self.observation_space, self.action_space = batch.observation_space, batch.action_space
         self._playing = False
@@ -52,6 +54,12 @@ class SingleEnv(EnvBase, gym.Env):
         self._connect(*self._buffers)
 
     def reset(self, *, seed: int | None = None, options: dict | None = None) -> tuple[Any, dict[str, Any]]:
+        """Start a new game, and return its observation and info.
+
+        Args:
+            seed: The same seed gives the same game. Without one, the random numbers go on from the last game.
+            options: Not used.
+        """
         batch = self._batch
         if seed is not None or self._np_random is not self._seeded_by or not self._started:
             self._seed(seed)
@@ -70,6 +78,11 @@ class SingleEnv(EnvBase, gym.Env):
         self._batch.world.games["stream"], self._seeded_by = stream_of(seed), self.np_random
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """Make a move, and return the observation, the reward, terminated, truncated and info.
+
+        `info` has "action_mask", "is_success" and "ending", which is "" until the game ends. After the
+        end, a step warns and does nothing.
+        """
         batch = self._batch
         if type(action) not in _USUAL_ACTIONS or not 0 <= action < batch.actions:
             action = whole("action", action, 0, batch.actions - 1)
@@ -99,8 +112,10 @@ class SingleEnv(EnvBase, gym.Env):
         return self._mask.astype(np.bool_)
 
     def render(self) -> Any:
+        """The game as text ("ansi") or as a (height, width, 3) uint8 image ("rgb_array"). In other modes, None."""
         frames = self._frames()
         return frames and frames[0]
 
     def close(self) -> None:
+        """Close the window, if there is one."""
         self._close_window()

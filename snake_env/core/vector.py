@@ -9,24 +9,20 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from snake_env.core.base import RENDER_MODES, EnvBase
-from snake_env.core.checks import items, one_of, whole
+from snake_env.core.attributes import PerGameAttributes
+from snake_env.core.base import RENDER_MODES
+from snake_env.core.checks import items, whole
 from snake_env.core.loop import ENDING_TEXT, Outcome
-from snake_env.core.seeding import UNKNOWN_SEED
 from snake_env.core.stream import stream_of
-from snake_env.core.threads import MAX_THREADS, Crew
+from snake_env.core.threads import MAX_THREADS, ThreadedStepper
 
 MAX_GAMES = 2**22
-_ONE_FOR_EACH_GAME = ("action_masks", "board", "position", "render")
 
 
-class BatchEnv(EnvBase, VectorEnv):
+class BatchEnv(PerGameAttributes, VectorEnv):
     """Equals `SyncVectorEnv` over the single environment, seed for seed."""
 
     metadata = {"render_modes": RENDER_MODES, "autoreset_mode": AutoresetMode.NEXT_STEP}
-    _game_seeds: Sequence[int] | None = None
-    _labels: dict[str, tuple[Any, ...]] = {}
-    """What `set_attr` was given. It is replaced, never changed."""
 
     def __init__(
         self,
@@ -39,10 +35,10 @@ class BatchEnv(EnvBase, VectorEnv):
         **kwargs: Any,
     ) -> None:
         self.num_envs = whole("num_envs", num_envs, 1, MAX_GAMES)
-        self._crew = Crew(whole("threads", threads, 1, MAX_THREADS))
+        self._stepper = ThreadedStepper(whole("threads", threads, 1, MAX_THREADS))
         unlimited = max_episode_steps is None or max_episode_steps == -1
         self._limit = -1 if unlimited else whole("max_episode_steps", max_episode_steps, 1, 2**62)
-        self._host(self.num_envs, render_mode, kwargs)
+        self._make_batch(self.num_envs, render_mode, kwargs)
         self.metadata["autoreset_mode"] = self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.single_observation_space = self._batch.observation_space
         self.single_action_space = self._batch.action_space
@@ -51,7 +47,7 @@ class BatchEnv(EnvBase, VectorEnv):
 
     @cached_property
     def observation_space(self) -> Any:  # type: ignore[override]
-        """Made on demand, as its bounds take several times the memory of the games."""
+        """The space of all the games. Made on demand, as its bounds take several times the memory of the games."""
         return batch_space(self.single_observation_space, self.num_envs)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -60,6 +56,12 @@ class BatchEnv(EnvBase, VectorEnv):
             self._seeded_by = self._np_random
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        """Start new games, and return their observations and infos.
+
+        Args:
+            seed: A number, which gives game i the seed `seed + i`, or a list with a seed or None for each game.
+            options: `{"reset_mask": bools}` starts only the games that are marked.
+        """
         chosen = self._everyone
         if options and "reset_mask" in options:
             self._running()
@@ -108,6 +110,7 @@ class BatchEnv(EnvBase, VectorEnv):
         return self.np_random.integers(2**63, size=self.num_envs)
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+        """Make a move in each game. Returns arrays of observations, rewards, terminated and truncated, and infos."""
         out = self._move(actions)
         observation, info = out.observation, self._info(out)
         if self.autoreset_mode is AutoresetMode.SAME_STEP and (done := out.terminated | out.truncated).any():
@@ -135,7 +138,7 @@ class BatchEnv(EnvBase, VectorEnv):
         if batch.tape is not None:
             batch.tape.before_step(given)
         out = batch.blank()
-        if not self._crew.step(batch.kernels, (batch.world, given.astype(np.int64), self._limit, out)):
+        if not self._stepper.step(batch.kernels, (batch.world, given.astype(np.int64), self._limit, out)):
             i = np.flatnonzero((given < 0) | (given >= batch.actions))[0]
             raise ValueError(f"the action of game {i} must be from 0 to {batch.actions - 1}, not {given[i]}")
         return out
@@ -157,50 +160,11 @@ class BatchEnv(EnvBase, VectorEnv):
         """The single environment's `action_masks()`, with a row for each game."""
         return self._running().masks()
 
-    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
-        """For each game, the single environment's attribute `name`, or what that method returns."""
-        if name in ("reset", "step"):
-            raise ValueError(f"the games of a batch move together: call {name}() on the vector environment itself")
-        values = self._share(name)
-        if name in self._labels or not callable(values[0]):
-            return tuple(value(*args, **kwargs) if callable(value) else value for value in values)
-        result = values[0](*args, **kwargs)
-        return tuple(result) if name in _ONE_FOR_EACH_GAME and result is not None else (result,) * self.num_envs
-
-    def get_attr(self, name: str) -> tuple[Any, ...]:
-        """As in `SyncVectorEnv`, this is `call` with no arguments."""
-        return self.call(name)
-
-    def set_attr(self, name: str, values: Any) -> None:
-        """Set `np_random`, `render_mode` or an attribute of your own. A list or tuple has a value for each game."""
-        listed = isinstance(values, list | tuple)
-        each = tuple(items("values", values, self.num_envs)) if listed else (values,) * self.num_envs
-        if name in ("np_random", "render_mode"):
-            if any(value != each[0] for value in each):
-                raise ValueError(f'the games of a batch share one {name}; vectorization_mode="sync" gives each its own')
-            if name == "render_mode" and each[0] is not None:
-                one_of(name, each[0], RENDER_MODES)
-            setattr(self, name, each[0])
-        elif name in self._batch.kwargs or name == "max_episode_steps" or name in dir(self):
-            raise AttributeError(f"{name} cannot be set on the games of a batch; make a new one with gym.make_vec")
-        else:
-            self._labels = {**self._labels, name: each}
-
-    def _share(self, name: str) -> tuple[Any, ...]:
-        """The attribute `name` of each game. A method is the batch's own, and is not called."""
-        if name in self._labels:
-            return self._labels[name]
-        if name == "np_random_seed":
-            if (own := self._own_seed()) is not None and not self._started:
-                return tuple(range(own, own + self.num_envs))
-            known = self._game_seeds if self._np_random is self._seeded_by else None
-            return tuple(known or [UNKNOWN_SEED] * self.num_envs)
-        value = getattr(self, f"single_{name}" if name in ("action_space", "observation_space") else name)
-        return tuple(value) if name in _ONE_FOR_EACH_GAME and not callable(value) else (value,) * self.num_envs
-
     def render(self) -> Any:
+        """A tuple with the text ("ansi") or the image ("rgb_array") of each game. In other modes, None."""
         frames = self._frames()
         return frames and tuple(frames)
 
     def close_extras(self, **kwargs: Any) -> None:
+        """Close the window, if there is one. `close` calls this."""
         self._close_window()

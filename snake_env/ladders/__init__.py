@@ -5,7 +5,8 @@
 
 from snake_env.ladders.batch import DiceBatch, LaddersBatch, RandomLaddersBatch
 from snake_env.ladders.board import Board, as_board
-from snake_env.ladders.chance import (
+from snake_env.ladders.rules import FINISHES, MAX_ROLL, landing
+from snake_env.ladders.solver.chance import (
     NEGLIGIBLE,
     expected_rolls,
     fewest_roll_costs,
@@ -14,9 +15,8 @@ from snake_env.ladders.chance import (
     optimal_costs,
     squares_in_reach,
 )
-from snake_env.ladders.model import D6, EFRON
-from snake_env.ladders.route import route_with
-from snake_env.ladders.rules import FINISHES, MAX_ROLL, landing
+from snake_env.ladders.solver.model import D6, EFRON
+from snake_env.ladders.solver.route import route_with
 from snake_env.ladders.text import layout, place
 
 __all__ = [

@@ -13,8 +13,8 @@ from snake_env.core.compile import kernel
 from snake_env.core.loop import Kernels, build
 from snake_env.ladders import rules
 from snake_env.ladders.board import Board, as_board, from_jumps, jump_table, random_counts
-from snake_env.ladders.model import CHOSEN_ROLLS, EFRON, Dice, Model, checked_dice
-from snake_env.ladders.route import roll_costs
+from snake_env.ladders.solver.model import CHOSEN_ROLLS, EFRON, Dice, Model, checked_dice
+from snake_env.ladders.solver.route import roll_costs
 from snake_env.ladders.text import text
 
 MAX_RANDOM_SIZE = 30_000

@@ -28,15 +28,21 @@ class Jumps:
 
 @dataclass(frozen=True)
 class Board:
-    """Squares 1 to `size`. Jumps are given as {from: to} or as (from, to) pairs."""
+    """A Snakes and Ladders board, which cannot change once it is made.
+
+    Args:
+        size: The squares run from 1 to this.
+        snakes: Jumps down, as {from: to} or as (from, to) pairs.
+        ladders: Jumps up, in the same form.
+        start: The token's first square: 1, or 0 for off the board.
+        finish: What a roll past the end does: "exact" stays, "bounce" walks back, "overshoot" wins.
+    """
 
     size: int = boardfile.DEFAULT_SIZE
     snakes: Mapping[int, int] = field(default_factory=dict)
     ladders: Mapping[int, int] = field(default_factory=dict)
     start: int = 1
-    """1, or 0 for off the board."""
     finish: str = "exact"
-    """What a roll past the end does: "exact" stays, "bounce" walks back, "overshoot" wins."""
 
     def __post_init__(self) -> None:
         size = whole("size", self.size, 1, MAX_SIZE)
@@ -100,6 +106,7 @@ class Board:
                 return _built(boardtable.parse_table(text))
 
     def save(self, path: PathLike) -> None:
+        """Write the board as a JSON file, which `Board.load` reads."""
         write_json(path, self.to_dict())
 
     def to_dict(self) -> dict[str, Any]:

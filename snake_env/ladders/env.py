@@ -1,9 +1,10 @@
-"""The three Snakes and Ladders environments. Their arguments are those of the classes in games.py."""
+"""The three Snakes and Ladders environments, single and vector. The classes in batch.py check the arguments."""
 
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from gymnasium.vector import AutoresetMode
 
 from snake_env.core.base import EnvBase
 from snake_env.core.checks import real
@@ -11,7 +12,8 @@ from snake_env.core.single import SingleEnv
 from snake_env.core.vector import BatchEnv
 from snake_env.ladders.batch import DiceBatch, LaddersBatch, RandomLaddersBatch
 from snake_env.ladders.board import Board
-from snake_env.ladders.chance import optimal_costs
+from snake_env.ladders.solver.chance import optimal_costs
+from snake_env.ladders.solver.model import EFRON, Dice
 
 
 class _OnOneBoard(EnvBase):
@@ -28,20 +30,173 @@ class _OnOneBoard(EnvBase):
         return values.max(axis=1), values
 
 
-class LaddersEnv(_OnOneBoard, SingleEnv):
-    _batch_class: Any = LaddersBatch
-
+class _SingleOnOneBoard(_OnOneBoard, SingleEnv):
     @property
     def board(self) -> Board:
+        """The board of every episode."""
         return self._batch.board()
 
 
-class DiceLaddersEnv(LaddersEnv):
+class _VectorOnOneBoard(_OnOneBoard, BatchEnv):
+    @property
+    def board(self) -> tuple[Board, ...]:
+        """The board of each game: here, the same one."""
+        return (self._batch.board(),) * self.num_envs
+
+
+class LaddersEnv(_SingleOnOneBoard):
+    """Snakes and Ladders where the player chooses the roll: `gym.make("snake_env/SnakesAndLadders-v0")`.
+
+    Observation: the token's square, as `Discrete(size + 1)`.
+    Action: `Discrete(6)`, where action k rolls k + 1.
+    Reward: -1 for each roll.
+    Endings, in `info["ending"]`: "win" terminates the episode, and "stalled" truncates it.
+
+    Args:
+        render_mode: "ansi" for text, "rgb_array" for an image, "human" for a window, or None.
+        board: A `Board`, the path of a board file, or its contents as a dict or list. None is the classic board.
+        patience: The rolls after which a game is truncated. None is 10 × size, and at least 1,000.
+    """
+
+    _batch_class = LaddersBatch
+
+    def __init__(self, render_mode: str | None = None, *, board: Any = None, patience: int | None = None) -> None:
+        super().__init__(render_mode, board=board, patience=patience)
+
+
+class LaddersVectorEnv(_VectorOnOneBoard):
+    """Many games of `LaddersEnv`, as `gym.make_vec("snake_env/SnakesAndLadders-v0")` makes them.
+
+    Observations, actions and rewards are those of `LaddersEnv`, with a row for each game.
+
+    Args:
+        num_envs: The number of games.
+        board: A `Board`, the path of a board file, or its contents as a dict or list. None is the classic board.
+        patience: The rolls after which a game is truncated. None is 10 × size, and at least 1,000.
+        max_episode_steps: An episode is truncated after this many moves. None sets no limit.
+        autoreset_mode: When an ended game starts again: at the next step, in the same step, or only by `reset`.
+        threads: How many threads share a step. It changes no result, and pays from some thousands of games.
+        render_mode: "ansi" for text, "rgb_array" for an image, "human" for a window, or None.
+    """
+
+    _batch_class = LaddersBatch
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        *,
+        board: Any = None,
+        patience: int | None = None,
+        max_episode_steps: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        threads: int = 1,
+        render_mode: str | None = None,
+    ) -> None:
+        super().__init__(
+            num_envs,
+            board=board,
+            patience=patience,
+            max_episode_steps=max_episode_steps,
+            autoreset_mode=autoreset_mode,
+            threads=threads,
+            render_mode=render_mode,
+        )
+
+
+class DiceLaddersEnv(_SingleOnOneBoard):
+    """Snakes and Ladders where the player chooses a die: `gym.make("snake_env/SnakesAndLaddersDice-v0")`.
+
+    Observation: the token's square, as `Discrete(size + 1)`.
+    Action: `Discrete(len(dice))`, the die to throw.
+    Reward: -1 for each roll.
+    Endings, in `info["ending"]`: "win" terminates the episode, and "stalled" truncates it.
+
+    Args:
+        render_mode: "ansi" for text, "rgb_array" for an image, "human" for a window, or None.
+        board: A `Board`, the path of a board file, or its contents as a dict or list. None is the classic board.
+        dice: Each die is a list of equally likely faces, from 0 up. The default is Efron's four dice.
+        patience: The rolls after which a game is truncated. None is 10 × size, and at least 1,000.
+    """
+
     _batch_class = DiceBatch
+
+    def __init__(
+        self, render_mode: str | None = None, *, board: Any = None, dice: Dice = EFRON, patience: int | None = None
+    ) -> None:
+        super().__init__(render_mode, board=board, dice=dice, patience=patience)
+
+
+class DiceLaddersVectorEnv(_VectorOnOneBoard):
+    """Many games of `DiceLaddersEnv`, as `gym.make_vec("snake_env/SnakesAndLaddersDice-v0")` makes them.
+
+    Observations, actions and rewards are those of `DiceLaddersEnv`, with a row for each game.
+
+    Args:
+        num_envs: The number of games.
+        board: A `Board`, the path of a board file, or its contents as a dict or list. None is the classic board.
+        dice: Each die is a list of equally likely faces, from 0 up. The default is Efron's four dice.
+        patience: The rolls after which a game is truncated. None is 10 × size, and at least 1,000.
+        max_episode_steps: An episode is truncated after this many moves. None sets no limit.
+        autoreset_mode: When an ended game starts again: at the next step, in the same step, or only by `reset`.
+        threads: How many threads share a step. It changes no result, and pays from some thousands of games.
+        render_mode: "ansi" for text, "rgb_array" for an image, "human" for a window, or None.
+    """
+
+    _batch_class = DiceBatch
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        *,
+        board: Any = None,
+        dice: Dice = EFRON,
+        patience: int | None = None,
+        max_episode_steps: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        threads: int = 1,
+        render_mode: str | None = None,
+    ) -> None:
+        super().__init__(
+            num_envs,
+            board=board,
+            dice=dice,
+            patience=patience,
+            max_episode_steps=max_episode_steps,
+            autoreset_mode=autoreset_mode,
+            threads=threads,
+            render_mode=render_mode,
+        )
 
 
 class RandomLaddersEnv(SingleEnv):
+    """Snakes and Ladders on a new board each episode: `gym.make("snake_env/SnakesAndLaddersRandom-v0")`.
+
+    Observation: int16 (size + 1,). Entry 0 is the token's square, and entry s is where a token that
+        lands on s comes to rest.
+    Action: `Discrete(6)`, where action k rolls k + 1.
+    Reward: -1 for each roll.
+    Endings, in `info["ending"]`: "win" terminates the episode, and "stalled" truncates it.
+
+    Args:
+        render_mode: "ansi" for text, "rgb_array" for an image, "human" for a window, or None.
+        size: The number of squares, from 4 to 30,000.
+        snakes: The number of snakes. None is 10% of the size.
+        ladders: The number of ladders. None is 12% of the size. With the snakes, half the size at most.
+        patience: The rolls after which a game is truncated. None is the size.
+    """
+
     _batch_class = RandomLaddersBatch
+
+    def __init__(
+        self,
+        render_mode: str | None = None,
+        *,
+        size: int = 100,
+        snakes: int | None = None,
+        ladders: int | None = None,
+        patience: int | None = None,
+    ) -> None:
+        super().__init__(render_mode, size=size, snakes=snakes, ladders=ladders, patience=patience)
 
     @property
     def board(self) -> Board:
@@ -49,21 +204,49 @@ class RandomLaddersEnv(SingleEnv):
         return self._running().board()
 
 
-class LaddersVectorEnv(_OnOneBoard, BatchEnv):
-    _batch_class: Any = LaddersBatch
-
-    @property
-    def board(self) -> tuple[Board, ...]:
-        """The board of each game: here, the same one."""
-        return (self._batch.board(),) * self.num_envs
-
-
-class DiceLaddersVectorEnv(LaddersVectorEnv):
-    _batch_class = DiceBatch
-
-
 class RandomLaddersVectorEnv(BatchEnv):
+    """Many games of `RandomLaddersEnv`, as `gym.make_vec("snake_env/SnakesAndLaddersRandom-v0")` makes them.
+
+    Observations, actions and rewards are those of `RandomLaddersEnv`, with a row for each game.
+
+    Args:
+        num_envs: The number of games.
+        size: The number of squares, from 4 to 30,000.
+        snakes: The number of snakes. None is 10% of the size.
+        ladders: The number of ladders. None is 12% of the size. With the snakes, half the size at most.
+        patience: The rolls after which a game is truncated. None is the size.
+        max_episode_steps: An episode is truncated after this many moves. None sets no limit.
+        autoreset_mode: When an ended game starts again: at the next step, in the same step, or only by `reset`.
+        threads: How many threads share a step. It changes no result, and pays from some thousands of games.
+        render_mode: "ansi" for text, "rgb_array" for an image, "human" for a window, or None.
+    """
+
     _batch_class = RandomLaddersBatch
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        *,
+        size: int = 100,
+        snakes: int | None = None,
+        ladders: int | None = None,
+        patience: int | None = None,
+        max_episode_steps: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        threads: int = 1,
+        render_mode: str | None = None,
+    ) -> None:
+        super().__init__(
+            num_envs,
+            size=size,
+            snakes=snakes,
+            ladders=ladders,
+            patience=patience,
+            max_episode_steps=max_episode_steps,
+            autoreset_mode=autoreset_mode,
+            threads=threads,
+            render_mode=render_mode,
+        )
 
     @property
     def board(self) -> tuple[Board, ...]:

@@ -8,8 +8,8 @@ from PIL import Image
 
 from snake_env.core.canvas import BLUE, INK, ORANGE, PAPER, SKY, VERMILION, WHITE, YELLOW, Canvas, Colour, blend
 from snake_env.ladders.board import Board
-from snake_env.ladders.route import Route
 from snake_env.ladders.rules import FINISHES, NEVER, landing
+from snake_env.ladders.solver.route import Route
 from snake_env.ladders.text import layout, place
 
 SIDE, MARGIN, FOOTER, MAX_SIZE = 600, 12, 44, 40_000

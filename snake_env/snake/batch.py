@@ -21,12 +21,17 @@ KERNELS = {name: build(rules.begin, rules.play, rules.allow, show) for name, sho
 
 
 class Position(NamedTuple):
+    """Where the snake and its food are, as `env.unwrapped.position` gives it.
+
+    Attributes:
+        body: The (row, col) of each cell, head first. (0, 0) is top left.
+        food: The food's (row, col), or None once the game is won.
+        heading: The direction of the last move: 0 up, 1 right, 2 down, 3 left.
+    """
+
     body: tuple[Cell, ...]
-    """(row, col) of each cell, head first."""
     food: Cell | None
-    """None once the game is won."""
     heading: int
-    """The direction of the last move: 0 up, 1 right, 2 down, 3 left."""
 
 
 class Snakes(NamedTuple):

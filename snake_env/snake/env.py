@@ -1,4 +1,8 @@
-"""Snake-v0. Its arguments are those of `SnakeBatch`; docs/snake.md explains them."""
+"""Snake-v0, as one game and as a batch. `SnakeBatch` checks the arguments."""
+
+from collections.abc import Iterable, Sequence
+
+from gymnasium.vector import AutoresetMode
 
 from snake_env.core.single import SingleEnv
 from snake_env.core.vector import BatchEnv
@@ -6,7 +10,66 @@ from snake_env.snake.batch import Position, SnakeBatch
 
 
 class SnakeEnv(SingleEnv):
+    """Snake, as `gym.make("snake_env/Snake-v0")` makes it.
+
+    The snake starts top left with length 1, headed right, and each food adds a cell. The tail moves
+    first, so the head may enter the cell that it leaves.
+
+    Endings, in `info["ending"]`: "win" (the board is full), "wall" and "self" terminate the episode,
+    and "starved" truncates it. `info["food_eaten"]` counts the meals.
+
+    Args:
+        render_mode: "ansi" for text, "rgb_array" for an image, "human" for a window, or None.
+        width: The number of columns.
+        height: The number of rows.
+        wrap: Whether opposite edges join. Otherwise they are walls.
+        food: A list of (row, col) in place of random food. Eating all of it wins.
+        observation: "grid" (a code for each cell), "planes" (four images), "window" (the cells around the head) or
+            "features" (11 bits).
+        actions: "absolute" (up, right, down, left) or "relative" (straight, right, left). On a board with even
+            sides, also "streets" (the two moves of a one-way system) or "two-way" (those and their opposites).
+        window: The side of the "window" observation: odd, from 3 to 101.
+        patience: The moves without a meal after which the snake starves. None is 4 × cells, and at least 100.
+        food_reward: Added for a meal.
+        death_reward: Added for a fatal move.
+        win_reward: Added on the winning meal.
+        step_reward: Paid for every move.
+    """
+
     _batch_class = SnakeBatch
+
+    def __init__(
+        self,
+        render_mode: str | None = None,
+        *,
+        width: int = 10,
+        height: int = 10,
+        wrap: bool = False,
+        food: Iterable[Sequence[int]] | None = None,
+        observation: str = "grid",
+        actions: str = "absolute",
+        window: int = 11,
+        patience: int | None = None,
+        food_reward: float = 1.0,
+        death_reward: float = -1.0,
+        win_reward: float = 1.0,
+        step_reward: float = 0.0,
+    ) -> None:
+        super().__init__(
+            render_mode,
+            width=width,
+            height=height,
+            wrap=wrap,
+            food=food,
+            observation=observation,
+            actions=actions,
+            window=window,
+            patience=patience,
+            food_reward=food_reward,
+            death_reward=death_reward,
+            win_reward=win_reward,
+            step_reward=step_reward,
+        )
 
     @property
     def position(self) -> Position:
@@ -15,7 +78,74 @@ class SnakeEnv(SingleEnv):
 
 
 class SnakeVectorEnv(BatchEnv):
+    """Many games of `SnakeEnv`, as `gym.make_vec("snake_env/Snake-v0")` makes them.
+
+    Observations, actions and rewards are those of `SnakeEnv`, with a row for each game.
+
+    Args:
+        num_envs: The number of games.
+        width: The number of columns.
+        height: The number of rows.
+        wrap: Whether opposite edges join. Otherwise they are walls.
+        food: A list of (row, col) in place of random food. Eating all of it wins.
+        observation: "grid" (a code for each cell), "planes" (four images), "window" (the cells around the head) or
+            "features" (11 bits).
+        actions: "absolute" (up, right, down, left) or "relative" (straight, right, left). On a board with even
+            sides, also "streets" (the two moves of a one-way system) or "two-way" (those and their opposites).
+        window: The side of the "window" observation: odd, from 3 to 101.
+        patience: The moves without a meal after which the snake starves. None is 4 × cells, and at least 100.
+        food_reward: Added for a meal.
+        death_reward: Added for a fatal move.
+        win_reward: Added on the winning meal.
+        step_reward: Paid for every move.
+        max_episode_steps: An episode is truncated after this many moves. None sets no limit.
+        autoreset_mode: When an ended game starts again: at the next step, in the same step, or only by `reset`.
+        threads: How many threads share a step. It changes no result, and pays from some thousands of games.
+        render_mode: "ansi" for text, "rgb_array" for an image, "human" for a window, or None.
+    """
+
     _batch_class = SnakeBatch
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        *,
+        width: int = 10,
+        height: int = 10,
+        wrap: bool = False,
+        food: Iterable[Sequence[int]] | None = None,
+        observation: str = "grid",
+        actions: str = "absolute",
+        window: int = 11,
+        patience: int | None = None,
+        food_reward: float = 1.0,
+        death_reward: float = -1.0,
+        win_reward: float = 1.0,
+        step_reward: float = 0.0,
+        max_episode_steps: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        threads: int = 1,
+        render_mode: str | None = None,
+    ) -> None:
+        super().__init__(
+            num_envs,
+            width=width,
+            height=height,
+            wrap=wrap,
+            food=food,
+            observation=observation,
+            actions=actions,
+            window=window,
+            patience=patience,
+            food_reward=food_reward,
+            death_reward=death_reward,
+            win_reward=win_reward,
+            step_reward=step_reward,
+            max_episode_steps=max_episode_steps,
+            autoreset_mode=autoreset_mode,
+            threads=threads,
+            render_mode=render_mode,
+        )
 
     @property
     def position(self) -> tuple[Position, ...]:

@@ -19,7 +19,14 @@ def cells_on_board(name: str, cells: Iterable[Sequence[int]], width: int, height
 
 
 class SnakeGame:
-    """Snake with a given list of food. A move is O(1), and memory follows the snake, not the board."""
+    """Snake with a given list of food. A move is O(1), and memory follows the snake, not the board.
+
+    Args:
+        width: The number of columns.
+        height: The number of rows. The snake starts at (0, 0), top left, with length 1.
+        food: The (row, col) of each food, in the order in which they appear.
+        wrap: Whether opposite edges join. Otherwise they are walls.
+    """
 
     def __init__(self, width: int, height: int, food: Iterable[Sequence[int]], wrap: bool = False) -> None:
         self._width, self._height = whole("width", width, 1), whole("height", height, 1)

@@ -6,18 +6,23 @@ import numpy as np
 
 from snake_env.core.compile import kernel, routine
 from snake_env.ladders.board import Board, as_board, jump_table
-from snake_env.ladders.model import D6, Dice, checked_dice, distinct_rolls
 from snake_env.ladders.rules import FINISHES, MAX_ROLL, NEVER, World, advance
+from snake_env.ladders.solver.model import D6, Dice, checked_dice, distinct_rolls
 
 
 class Route(NamedTuple):
+    """A way from the start to the last square."""
+
     rolls: tuple[int, ...]
     squares: tuple[int, ...]
     """The start, then where the token rests after each roll."""
 
 
 def shortest_route(board: Board) -> Route | None:
-    """A route of the fewest rolls from 1 to 6, or None if the end cannot be reached. O(squares)."""
+    """A route of the fewest rolls from 1 to 6, or None if the end cannot be reached. O(squares).
+
+    The route has `rolls`, and `squares`: the start, then where the token rests after each roll.
+    """
     return route_with(as_board(board), D6)
 
 
@@ -36,13 +41,16 @@ def route_with(board: Board, dice: Dice) -> Route | None:
 
 
 def fewest_rolls(board: Board) -> int:
-    """The length of the shortest route, or -1 if there is none."""
+    """The fewest rolls from 1 to 6 that finish `board`, or -1 if there is none."""
     route = shortest_route(board)
     return -1 if route is None else len(route.rolls)
 
 
 def snakes_and_ladders(snakes: Any, ladders: Any, board_size: int) -> int:
-    """The fewest rolls from square 1, or -1. Jumps are {from: to} or (from, to) pairs."""
+    """The fewest rolls from square 1 to square `board_size`, or -1 if it cannot be reached.
+
+    `snakes` and `ladders` are each {from: to} or (from, to) pairs.
+    """
     return fewest_rolls(Board(board_size, snakes, ladders))
 
 

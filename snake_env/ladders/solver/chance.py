@@ -10,7 +10,7 @@ import numpy as np
 
 from snake_env.core.checks import whole
 from snake_env.ladders.board import Board, as_board
-from snake_env.ladders.model import D6, Dice, Model
+from snake_env.ladders.solver.model import D6, Dice, Model
 
 MAX_LENGTH_WORK = 2 * 10**9
 NEGLIGIBLE = 1e-15
@@ -22,14 +22,17 @@ class TooLong(ValueError):
 
 
 def expected_rolls(board: Board, dice: Dice = D6) -> float:
-    """The mean length of a game under the best choice of die; inf unless a finish is certain."""
+    """The mean length of a game under the best choice of die; inf unless a finish is certain.
+
+    `dice` lists the equally likely faces of each die. The default is one six-sided die.
+    """
     board = as_board(board)
     return float(optimal_costs(Model.of(board, dice))[board.start].min())
 
 
 def optimal_costs(model: Model, discount: float = 1.0) -> np.ndarray:
     """Expected (discounted) rolls after each action on each square, by policy iteration: (squares, dice)."""
-    from snake_env.ladders.linear import expected_steps
+    from snake_env.ladders.solver.linear import expected_steps
 
     squares = np.arange(len(model.rests))
     live, policy = _sure_to_finish(model)
@@ -157,7 +160,11 @@ class GameLength:
 
 
 def game_length(board: Board, dice: Dice = D6) -> GameLength:
-    """How long a game takes when each die is chosen for the fewest expected rolls."""
+    """How long a game takes when each die is chosen for the fewest expected rolls.
+
+    `dice` lists the equally likely faces of each die. The default is one six-sided die.
+    The result has `median`, `most_likely` and `within(rolls)`.
+    """
     board = as_board(board)
     model = Model.of(board, dice)
     policy = optimal_costs(model).argmin(axis=1) if len(model.chances) > 1 else np.zeros(board.size + 1, np.int64)

@@ -7,11 +7,10 @@ again, and there the head and the heading are the whole body.
 import numpy as np
 
 from snake_env.snake.batch import Snakes
-from snake_env.snake.rules import RIGHT, neighbour_table
-from snake_env.snake.solution import SnakeSolution
+from snake_env.snake.rules import RIGHT, neighbour_table, opposite
+from snake_env.snake.solver.solution import SnakeSolution
 
-WAYS = np.arange(4)
-BACK = WAYS ^ 2
+BACK = np.array([opposite(way) for way in range(4)])
 
 
 class ForwardSolution:

@@ -10,20 +10,23 @@ import numpy as np
 from snake_env.core.cache import keep, recall
 from snake_env.core.checks import flag, whole
 from snake_env.snake.batch import Snakes
-from snake_env.snake.bodies import shape_of, trie_of
 from snake_env.snake.game import cells_on_board
 from snake_env.snake.rules import neighbour_table
-from snake_env.snake.solver import Table, action_costs, solve
+from snake_env.snake.solver.bodies import BITBOARD_CELLS, trie_of
+from snake_env.snake.solver.geometry import geometry_of
+from snake_env.snake.solver.induction import solve
+from snake_env.snake.solver.policy import PolicyTable, action_costs
 
 VERSION = 1
-MAX_CELLS, MAX_WRAPPED_CELLS, MAX_LARGE_CELLS, MAX_STRIP_CELLS = 30, 25, 36, 64
+MAX_CELLS, MAX_WRAPPED_CELLS, MAX_LARGE_CELLS = 30, 25, 36
+MAX_STRIP_CELLS = BITBOARD_CELLS
 Progress = Callable[[int, int], None]
 
 
 class SnakeSolution:
     """The exact optimum of one board, under uniform food, among policies that always win."""
 
-    def __init__(self, width: int, height: int, wrap: bool, expected_moves: float, table: Table | None) -> None:
+    def __init__(self, width: int, height: int, wrap: bool, expected_moves: float, table: PolicyTable | None) -> None:
         self._board, self._found = (width, height, wrap), table
         self.expected_moves = expected_moves
         """From the corner start; inf where no policy always wins."""
@@ -55,6 +58,7 @@ class SnakeSolution:
         return self.costs_of(one)[0]
 
     def check_has_policy(self) -> None:
+        """Raise ValueError, with the way to build it, if there is no policy table."""
         width, height, _ = self._board
         if not self.has_policy:
             raise ValueError(
@@ -81,6 +85,8 @@ def solve_snake(
 
     Takes up to 30 cells with walls and 25 wrapped. `large=True` builds the table of up to 36 cells
     with walls, in minutes and gigabytes. `progress(done, total)` is called along the way.
+
+    The result has `expected_moves`, the optimum from the start, and `action_values(body, food)`.
     """
     board = whole("width", width, 1), whole("height", height, 1), flag("wrap", wrap)
     if not flag("large", large) and board in _shipped():
@@ -92,7 +98,7 @@ def solve_snake(
         )
     if kept := _recalled(*board):
         return kept
-    expected, table = solve(shape_of(*board), progress or (lambda done, total: None))
+    expected, table = solve(geometry_of(*board), progress or (lambda done, total: None))
     arrays = {"children": table.trie.children, "values": table.values, "policy": table.policy}
     keep(_name(*board), {"expected": np.array(expected), **arrays})
     return SnakeSolution(*board, expected, table)
@@ -102,7 +108,7 @@ def solve_on_streets(width: int, height: int, wrap: bool) -> SnakeSolution | Non
     """The optimum of a snake that has only the two moves of `actions="streets"`, or None if too large."""
     if not _fits(width, height, wrap, large=False):
         return None
-    expected, table = solve(shape_of(width, height, wrap, streets=True), lambda done, total: None)
+    expected, table = solve(geometry_of(width, height, wrap, streets=True), lambda done, total: None)
     return SnakeSolution(width, height, wrap, expected, table)
 
 
@@ -125,8 +131,8 @@ def _recalled(width: int, height: int, wrap: bool) -> SnakeSolution | None:
     kept = recall(_name(width, height, wrap), ("expected", "children", "values", "policy"))
     if kept is None:
         return None
-    shape = shape_of(width, height, wrap)
-    table = Table(shape, trie_of(shape, kept["children"]), kept["values"], kept["policy"])
+    geometry = geometry_of(width, height, wrap)
+    table = PolicyTable(geometry, trie_of(geometry, kept["children"]), kept["values"], kept["policy"])
     return SnakeSolution(width, height, wrap, float(kept["expected"]), table)
 
 
