@@ -13,7 +13,7 @@ import numba
 import pytest
 from naive import SNAKE
 
-from snake_agents import _cli as command_line
+from snake_agents import cli as command_line
 from snake_env.ladders.batch import FIXED, RANDOM
 from snake_env.snake.batch import KERNELS
 
