@@ -81,8 +81,8 @@ class Environment:
             return []
         if hasattr(self.base, "envs"):
             return [type(layer).__name__ for layer in layers_of(self.base.envs[0])[:-1]]
-        names = [part for part in self.ask("__str__")[0].split("<") if part.isidentifier()]
-        return [name for name in names if not name.endswith("Env")]
+        wrapped = self.ask("__str__")[0].rpartition(f"<{self.ask('_class_name')[0]}")[0]
+        return wrapped.split("<")[1:]
 
     def _find_step_limit(self) -> int | None:
         """The tightest `max_episode_steps` around the games."""

@@ -62,6 +62,9 @@ class EnvBase(Seeded):
     def _peek(self) -> Batch:
         return self._batch
 
+    def _class_name(self) -> str:
+        return type(self).__name__
+
     def _present_observations(self) -> np.ndarray | None:
         return self._batch.look()[0] if self._started else None
 
