@@ -25,6 +25,8 @@ class Blunder(TypedDict):
     played: str
     best: str
     cost: float | None
+    lost_by: NotRequired[int | None]
+    proved: NotRequired[list[str]]
 
 
 class OracleFigures(TypedDict):
@@ -83,6 +85,10 @@ class Scorecard:
     step_limits: StepLimits
     masks: bool
     deterministic: bool
+    causes: dict[str, int] | None = None
+    lost_at_length: dict[str, list[int]] = field(default_factory=dict)
+    pace: float | None = None
+    advice: list[str] = field(default_factory=list)
     regret: Regret | None = None
     turning_points: list[Blunder] = field(default_factory=list)
     moves_per_food: dict[str, list[float]] = field(default_factory=dict)
