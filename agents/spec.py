@@ -124,6 +124,15 @@ class GameSpec(ABC):
 
     unit: ClassVar[str] = "moves"
     controls: ClassVar[type[Controls]] = Controls
+    score_in_words: ClassVar[str] = "The share of games won, times the oracle's moves, divided by the agent's moves."
+    outcomes: ClassVar[dict[str, str]] = {
+        "win": "it won",
+        "stalled": "it used up the moves that the game allows",
+        "cut off": "a step limit or a wrapper stopped the game",
+    }
+    """What each ending and each cause of a loss means."""
+    deals_boards: ClassVar[bool] = False
+    """Whether each game has a board of its own, which `position` leaves out."""
 
     def describe(self) -> str:
         return self.name
@@ -156,9 +165,18 @@ class GameSpec(ABC):
         """JavaScript that defines `drawGame`, or None for a report without replays."""
         return None
 
-    def replay_data(self, batch: Any, records: list[Any], blunders: list[dict[str, Any]]) -> dict[str, Any]:
-        """What `drawGame` needs of one game: `batch` holds it, and `records` has its record after each move."""
+    def replay_data(
+        self, batch: Any, records: list[Any], blunders: list[dict[str, Any]], last_move: int | None
+    ) -> dict[str, Any]:
+        """What `drawGame` needs of one game: `batch` holds it, and `records` has its record after each move.
+
+        `last_move` is as in `moves_of`, and None for a game with no moves.
+        """
         raise NotImplementedError
+
+    def position_data(self, batch: Any, blunder: dict[str, Any]) -> dict[str, Any] | None:
+        """As `replay_data`, with the blunder's position as the last frame. `batch` holds the start of its game."""
+        return None
 
     # Training
 

@@ -35,28 +35,29 @@ def evaluate(
     from rich.console import Console
 
     import snake_agents
-    from snake_agents.scoring.text import comparison, renderable
+    from snake_agents.scoring.comparison import comparison
+    from snake_agents.scoring.text import renderable
     from snake_env.core import needs
 
     check_output(html)
-    if html:
-        needs("snake_agents.report.page", "report")
+    report = needs("snake_agents.report.page", "report") if html else None
     groups = {name: _members(name) for name in agents}
     loaded = _load_all([member for members in groups.values() for member in members], game, options)
     cards = {
         name: snake_agents.evaluate(each, each.env, episodes, seed, progress=True) for name, each in loaded.items()
     }
 
-    first, *others = cards.values()
+    first = next(iter(cards.values()))
+    grouped = {name: [cards[member] for member in members] for name, members in groups.items()}
     alone = list(groups.values()) == [[agents[0]]]
-    summary = None if alone else snake_agents.compare({name: map(cards.get, groups[name]) for name in groups})
-    if html:
-        first.write_html(html, others)
+    summary = None if alone else snake_agents.compare(grouped)
+    if report:
+        report.write_report(html, grouped)
     if as_json:
         many = {"format": 1, "groups": summary, "cards": [card.to_dict() for card in cards.values()]}
         click.echo(json.dumps(first.to_dict() if alone else many, allow_nan=False))
     else:
-        Console().print(renderable(first) if summary is None else comparison(summary, list(cards.values())))
+        Console().print(renderable(first) if alone else comparison(grouped))
 
 
 def _load_all(names: list[str], game: str | None, options: dict[str, Any]) -> dict[str, Any]:

@@ -30,10 +30,11 @@ function drawGame(pen, game, move, blunder) {
   }
   pen.restore();
   const [square, roll] = game.frames[move];
-  [[0.27, INK], [0.235, "#fff"], [0.18, "#d55400"]].forEach(([radius, colour]) => disc(pen, at(square), radius, colour));
   if (blunder) {
-    blunder.played.forEach((each) => badge(pen, moved(at(each), [0, 1], 0.18, 0.15), false));
-    blunder.best.forEach((each) => badge(pen, moved(at(each), [0, 1], 0.18, -0.15), true));
+    // In the lower corners, since one square may hold both marks and the token.
+    blunder.played.forEach((each) => badge(pen, moved(at(each), [0, 1], 0.27, 0.27), false, 0.75));
+    blunder.best.forEach((each) => badge(pen, moved(at(each), [0, 1], 0.27, -0.27), true, 0.75));
   }
-  return roll < 0 ? `square ${square}` : `rolled ${roll}, square ${square}`;
+  [[0.27, INK], [0.235, "#fff"], [0.18, "#009e73"]].forEach(([radius, colour]) => disc(pen, at(square), radius, colour));
+  return roll < 0 ? `square ${square}` : `square ${square}, after a roll of ${roll}`;
 }

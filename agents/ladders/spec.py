@@ -19,12 +19,14 @@ from snake_agents.spec import GameSpec, SolveOptions
 from snake_env.ladders import (
     D6,
     EFRON,
+    FINISHES,
     Board,
     DiceBatch,
     LaddersBatch,
     RandomLaddersBatch,
     as_board,
     fewest_roll_costs,
+    landing,
     layout,
     optimal_costs,
     place,
@@ -32,6 +34,7 @@ from snake_env.ladders import (
 )
 
 MAX_DRAWN_SQUARES = 2500
+NO_ROLL = -1
 BFS, OPTIMAL = Expert("bfs"), Expert("optimal")
 _SOLVED: WeakValueDictionary[Any, np.ndarray] = WeakValueDictionary()
 """The cost tables that are in use, so that one board is solved once however many specs describe it."""
@@ -78,22 +81,36 @@ class BoardSpec(GameSpec):
             return None
         return resources.files(__package__).joinpath("replay.js").read_text("utf-8")
 
-    def replay_data(self, batch: LaddersBatch, records: list[Any], blunders: list[dict[str, Any]]) -> dict[str, Any]:
+    def replay_data(
+        self, batch: LaddersBatch, records: list[Any], blunders: list[dict[str, Any]], last_move: int | None
+    ) -> dict[str, Any]:
+        return self._drawing(batch.board(), [[int(each.square), int(each.roll)] for each in records], blunders)
+
+    def position_data(self, batch: LaddersBatch, blunder: dict[str, Any]) -> dict[str, Any]:
+        return self._drawing(batch.board(), [[blunder["position"]["square"], NO_ROLL]], [blunder])
+
+    def _drawing(self, board: Board, frames: list[list[int]], blunders: list[dict[str, Any]]) -> dict[str, Any]:
         """A frame is (square, roll). Square 0 lies under square 1."""
-        board = batch.board()
         rows, columns = layout(board.size)
         return {
             "width": columns,
             "height": rows + (board.start == 0),
             "places": [(rows, 0), *(place(square, board.size) for square in range(1, board.size + 1))],
             "jumps": [*board.ladders.items(), *board.snakes.items()],
-            "frames": [[int(each.square), int(each.roll)] for each in records],
-            "marks": [{key: self._landings(each, key) for key in ("played", "best")} for each in blunders],
+            "frames": frames,
+            "marks": [{key: self._landings(board, each, key) for key in ("played", "best")} for each in blunders],
         }
 
-    def _landings(self, blunder: dict[str, Any], key: str) -> list[int]:
+    def _landings(self, board: Board, blunder: dict[str, Any], key: str) -> list[int]:
+        """The squares that a move can reach, before any snake or ladder."""
         dice = {self.move_name(move): die for move, die in enumerate(self.sample.dice)}
-        return sorted({min(blunder["position"]["square"] + face, self.sample.size) for face in dice[blunder[key]]})
+        square, finish, squares = blunder["position"]["square"], FINISHES.index(board.finish), set()
+        for roll in dice[blunder[key]]:
+            target = int(landing(board.size, finish, square, roll))
+            if target < 0:  # A roll of 0, or one past the end that does not bounce.
+                target = board.size if roll and board.finish == "overshoot" else square
+            squares.add(target)
+        return sorted(squares)
 
 
 class OneBoardSpec(BoardSpec):
@@ -153,6 +170,7 @@ class DiceSpec(OneBoardSpec):
     batch_class = DiceBatch
     baselines = {"random": RandomPlayer, "optimal": ByTable}
     controls = DiceControls
+    score_in_words = "The oracle's rolls divided by the agent's, over all games."
     _usual_dice = EFRON
 
     def _solve_board(self) -> np.ndarray:
@@ -178,6 +196,7 @@ class DiceSpec(OneBoardSpec):
 class RandomLaddersSpec(BoardSpec):
     name = "ladders-random"
     batch_class = RandomLaddersBatch
+    deals_boards = True
     baselines = {"random": RandomPlayer, "furthest": Furthest, "bfs": BySearch, "optimal": BySearch}
     named_recipes = {"ladders-random": Tuning({}, recipes.GRAPH)}
     networks = {"graph": "snake_agents.ladders.graph:Graph"}

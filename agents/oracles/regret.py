@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 WASTED, GAVE_UP = "wasted moves", "gave up a sure win"
 KEPT = 5
 """How many blunders of each kind, and how many lost games, a card describes."""
+MARKED = 10
+"""How many blunders a replay marks."""
 MISTAKE = np.dtype([*((name, "i8") for name in ("game", "move", "played", "best")), ("cost", "f8"), ("key", "u8")])
 """A move that was not optimal. Two with one `key` are the same move in the same position."""
 _HASH_BASE = np.uint64(0x9E3779B97F4A7C15)
@@ -80,12 +82,19 @@ class Judge:
         mistakes = self._worst_first()
         fatal = np.isinf(mistakes["cost"])
         worst = np.concatenate([_distinct(mistakes[fatal])[:KEPT], _distinct(mistakes[~fatal])[:KEPT]])
-        return summary(self._judged, mistakes["cost"], np.ones(len(mistakes), np.int64), self._described(worst))
+        blunders = self._described(worst)
+        if self._spec.deals_boards:
+            for each in blunders:
+                each["stream"] = f"{self._recordings[each['game']].stream:016x}"
+        return summary(self._judged, mistakes["cost"], np.ones(len(mistakes), np.int64), blunders)
 
     def in_game(self, number: int) -> list[dict[str, Any]]:
         mistakes = self._worst_first()
-        worst = mistakes[mistakes["game"] == number][: 2 * KEPT]
+        worst = mistakes[mistakes["game"] == number][:MARKED]
         return self._described(np.sort(worst, order="move"))
+
+    def count_in_game(self, number: int) -> int:
+        return sum(int((mistakes["game"] == number).sum()) for mistakes in self._found)
 
     def turning_point(self, number: int) -> list[dict[str, Any]]:
         """The move after which the game was never safe again, if there was one."""

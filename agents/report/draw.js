@@ -20,11 +20,12 @@ function moved([x, y], [dx, dy], ahead, aside = 0) {
 }
 
 // A tick for the best move and a cross for the one played, so that colour is not needed.
-function badge(pen, [x, y], best) {
-  disc(pen, [x, y], 0.3, INK);
-  disc(pen, [x, y], 0.26, best ? BEST : PLAYED);
+function badge(pen, [x, y], best, size = 1) {
+  disc(pen, [x, y], 0.3 * size, INK);
+  disc(pen, [x, y], 0.26 * size, best ? BEST : PLAYED);
   const strokes = best ? [[[-1.2, 0], [-0.3, 1], [1.2, -1]]] : [[[-1, -1], [1, 1]], [[-1, 1], [1, -1]]];
-  strokes.forEach((points) => line(pen, points.map(([a, b]) => [x + a * 0.11, y + b * 0.11]), 0.07, INK));
+  const place = ([a, b]) => [x + a * 0.11 * size, y + b * 0.11 * size];
+  strokes.forEach((points) => line(pen, points.map(place), 0.07 * size, INK));
 }
 
 function draw(canvas, game, move, blunder) {

@@ -4,26 +4,50 @@ import base64
 
 import jinja2
 
+from snake_agents.report import words
 from snake_agents.report.charts import charts
-from snake_agents.report.replays import replay_data
-from snake_agents.scoring import text
+from snake_agents.report.replays import position_data, replay_data
+from snake_agents.scoring import comparison, text
 from snake_agents.scoring.card import Scorecard
 from snake_agents.scoring.compare import check_comparable
+from snake_env.core import PathLike, replacing
 
 _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader(__package__, ""), autoescape=True, trim_blocks=True)
+_TEMPLATES.filters["base64"] = lambda data: base64.b64encode(data).decode()
 
 
-def page(card: Scorecard, beside: list[Scorecard]) -> str:
-    check_comparable([card, *beside])
-    spec = text.spec_of(card)
+def write_beside(path: PathLike, cards: list[Scorecard]) -> None:
+    write_report(path, comparison.one_group_each(cards))
+
+
+def write_report(path: PathLike, groups: comparison.Groups) -> None:
+    """The report on the first card of the first group, with all the others beside it."""
+    html = page(groups)
+    with replacing(path) as file:
+        file.write(html.encode(errors="replace"))
+
+
+def page(groups: comparison.Groups) -> str:
+    agents = comparison.labelled(groups)
+    cards = [card for _, card in agents]
+    check_comparable(cards)
+    card, spec = cards[0], text.spec_of(cards[0])
     script = spec.replay_script()
+    blunders = card.regret["blunders"] if card.regret else []
+    listed = [*blunders, *card.turning_points]
     return _TEMPLATES.get_template("page.html").render(
         card=card,
-        beside=beside,
+        groups=groups,
+        agents=agents,
+        baselines=text.baseline_rows(cards),
+        keys=text.columns(max(cards, key=lambda each: each.win_rate)),
         spec=spec,
         text=text,
-        keys=text.columns(card),
-        charts={title: base64.b64encode(svg).decode() for title, svg in charts(card, beside).items()},
-        replays=[replay_data(spec, kept) for kept in card.replays] if script else [],
+        words=words,
+        comparison=comparison,
+        charts=charts(groups),
+        blunders=blunders,
+        positions=[position_data(spec, card, each) if script else None for each in listed],
+        replays=[replay_data(spec, card, kept) for kept in card.replays] if script else [],
         game_script=script,
     )

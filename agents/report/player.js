@@ -1,17 +1,38 @@
-// The replay's controls. Frame k is the position after k moves, so a blunder on move m shows at frame m - 1.
+// The replay's controls. Frame k is the position after k moves, so it is shown as "before move k + 1".
 const element = (id) => document.getElementById(id);
 const tabs = [...element("games").children];
-let game, move, timer;
+const SHORTEST_TICK = 30; // In milliseconds. Faster play takes several moves a tick.
+let game, frame, timer;
+
+const lastFrame = () => game.frames.length - 1;
+const blunderBefore = () => game.blunders.findLast((each) => each.move - 1 < frame);
+const blunderAfter = () => game.blunders.find((each) => each.move - 1 > frame);
 
 function show(wanted) {
-  const last = game.frames.length - 1;
-  move = Math.max(0, Math.min(wanted, last));
-  const blunder = game.blunders.find((each) => each.move === move + 1);
-  const about = draw(element("board"), game, move, blunder);
-  Object.assign(element("slider"), { max: last, value: move });
-  element("status").textContent = `Game ${game.game} (${game.ending}): move ${move} of ${last}, ${about}`;
-  element("verdict").textContent = blunder ? `Move ${blunder.move}: ${blunder.text}. ✗ played, ✓ best.` : "";
-  if (move === last) pause();
+  frame = Math.max(0, Math.min(wanted, lastFrame()));
+  const index = game.blunders.findIndex((each) => each.move - 1 === frame);
+  const blunder = game.blunders[index], isOver = frame === lastFrame();
+  const about = draw(element("board"), game, frame, blunder);
+  const when = isOver ? `after move ${frame}` : `before move ${frame + 1}`;
+  Object.assign(element("slider"), { max: lastFrame(), value: frame });
+  element("status").textContent = `Game ${game.game}, ${when} of ${lastFrame()}: ${about}`;
+  element("verdict").textContent = blunder ? `Move ${blunder.move}: ${blunder.text}.` : "";
+  element("count").textContent = blunder ? `${index + 1} of ${game.blunders.length}` : `${game.blunders.length} marked`;
+  // Not `disabled`, which would take the keyboard's focus away.
+  element("previous").setAttribute("aria-disabled", !blunderBefore());
+  element("blunder").setAttribute("aria-disabled", !blunderAfter());
+  if (isOver) {
+    element("verdict").textContent = `The end: ${game.ending}.`;
+    pause();
+  }
+}
+
+function play() {
+  const wait = MILLISECONDS_A_MOVE / element("speed").value;
+  const moves = Math.ceil(SHORTEST_TICK / wait);
+  clearInterval(timer);
+  timer = setInterval(() => show(frame + moves), wait * moves);
+  element("play").textContent = "Pause";
 }
 
 function pause() {
@@ -25,27 +46,30 @@ function jump(wanted) {
   show(wanted);
 }
 
-function nextBlunder() {
-  jump((game.blunders.find((each) => each.move - 1 > move) ?? game.blunders[0]).move - 1);
+function jumpTo(blunder) {
+  if (blunder) jump(blunder.move - 1);
 }
 
 function choose(index) {
   game = REPLAYS[index];
   tabs.forEach((tab, k) => tab.setAttribute("aria-pressed", k === index));
-  element("blunder").disabled = !game.blunders.length;
-  jump(Math.floor(game.frames.length / 2));
-  if (game.blunders.length) nextBlunder();
+  element("blunders").hidden = element("key").hidden = !game.blunders.length;
+  element("note").textContent = game.note;
+  jump(0);
 }
 
 element("play").onclick = () => {
   if (timer) return pause();
-  if (move === game.frames.length - 1) show(0);
-  timer = setInterval(() => show(move + 1), MILLISECONDS_A_MOVE);
-  element("play").textContent = "Pause";
+  if (frame === lastFrame()) show(0);
+  play();
 };
-element("back").onclick = () => jump(move - 1);
-element("forward").onclick = () => jump(move + 1);
+element("speed").onchange = () => timer && play();
+element("start").onclick = () => jump(0);
+element("end").onclick = () => jump(lastFrame());
+element("back").onclick = () => jump(frame - 1);
+element("forward").onclick = () => jump(frame + 1);
 element("slider").oninput = (event) => jump(Number(event.target.value));
-element("blunder").onclick = nextBlunder;
+element("previous").onclick = () => jumpTo(blunderBefore());
+element("blunder").onclick = () => jumpTo(blunderAfter());
 tabs.forEach((tab, k) => (tab.onclick = () => choose(k)));
 choose(0);

@@ -1,26 +1,75 @@
-"""Turns a card's recorded games into the data that the page's player draws. The rules run here, not there."""
+"""Turns a card's games and positions into the data that the page draws. The rules run here, not there."""
 
 from typing import Any
 
 import numpy as np
 
+from snake_agents.oracles.regret import MARKED
 from snake_agents.oracles.replay import frames
-from snake_agents.scoring.card import Replay
+from snake_agents.players.player import FIRST
+from snake_agents.scoring.card import Blunder, Replay, Scorecard
+from snake_agents.scoring.seeds import game_seeds
 from snake_agents.spec import GameSpec
-from snake_env.core import ENDINGS, Recording
+from snake_env.core import ENDINGS, Recording, stream_of
 
 
-def replay_data(spec: GameSpec, kept: Replay) -> dict[str, Any]:
-    recording = Recording(int(kept["stream"], 16) % 2**64, np.frombuffer(bytes.fromhex(kept["actions"]), np.uint8))
-    records, blunders = [], [dict(each) for each in kept["blunders"]]
+def replay_data(spec: GameSpec, card: Scorecard, kept: Replay) -> dict[str, Any]:
+    recording = Recording(_stream(kept["stream"]), np.frombuffer(bytes.fromhex(kept["actions"]), np.uint8))
+    records, blunders, last_move = [], [dict(each) for each in kept["blunders"]], None
     for batch in frames(spec, recording):
         records.append(batch.records[0].copy())
-    drawn = spec.replay_data(batch, records, blunders)
+        if len(records) == len(recording.actions):
+            last_move = int(spec.moves_of(batch, FIRST)[0, recording.actions[-1]])
+    drawn = spec.replay_data(batch, records, blunders, last_move)
     marked = zip(blunders, drawn.pop("marks"), strict=True)
+    ending = ENDINGS[records[-1].ending] or "cut off"
     return {
         "label": kept["label"],
         "game": kept["game"],
-        "ending": ENDINGS[records[-1].ending] or "cut off",
+        "ending": spec.outcomes.get(ending, ending),
+        "note": _what_is_marked(spec, card, kept),
         "blunders": [{"move": each["move"], "text": spec.verdict(each), **marks} for each, marks in marked],
         **drawn,
     }
+
+
+def _what_is_marked(spec: GameSpec, card: Scorecard, kept: Replay) -> str:
+    if card.regret is None:
+        marked = " Only the move at which the game went wrong is marked." if kept["blunders"] else ""
+        return f"Moves are not judged, because the exact cost of each is not known for {spec.describe()}.{marked}"
+    marked_count = sum(each.get("exact", True) for each in kept["blunders"])
+    if marked_count == MARKED and "bad_moves" not in kept:
+        note = f"Only the {MARKED} worst blunders of this game are marked."
+    elif kept.get("bad_moves", 0) > marked_count:
+        note = f"Only the {marked_count} worst of this game's {kept['bad_moves']:,} blunders are marked."
+    else:
+        note = "Every blunder of this game is marked." if marked_count else "No move of this game was a blunder."
+    if any(each.get("exact", True) and each["cost"] is None for each in kept["blunders"]):
+        note += " Moves made while no win is sure are not judged."
+    return note
+
+
+def position_data(spec: GameSpec, card: Scorecard, blunder: Blunder) -> dict[str, Any] | None:
+    """A listed blunder's position as a game that ends there, or None if its board cannot be known."""
+    stream = _stream_of_game(card, blunder)
+    if stream is None and spec.deals_boards:
+        return None
+    batch = spec.batch(1)
+    batch.begin([stream or 0])
+    return spec.position_data(batch, dict(blunder))
+
+
+def _stream_of_game(card: Scorecard, blunder: Blunder) -> int | None:
+    """Without the blunder's own stream, the card's seed gives it, if the replays show that games followed the seed."""
+    if "stream" in blunder:
+        return _stream(blunder["stream"])
+    game = blunder.get("game")
+    if game is None or card.seed is None or not card.episodes or not card.replays:
+        return None
+    streams = dict(enumerate(map(stream_of, game_seeds(card.seed, card.episodes))))
+    followed_seed = all(streams.get(kept["game"]) == _stream(kept["stream"]) for kept in card.replays)
+    return streams.get(game) if followed_seed else None
+
+
+def _stream(digits: str) -> int:
+    return int(digits, 16) % 2**64

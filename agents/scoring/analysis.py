@@ -34,7 +34,7 @@ def analyse(spec: GameSpec, recordings: list[Recording], bar: Callable[..., Any]
         "regret": judge and judge.summary(),
         "turning_points": [point for number in _least_fed_losses(results) for point in turning_point(number)],
         "replays": [
-            _replay(label, number, recordings[number], judge.in_game(number) if judge else turning_point(number))
+            _replay(label, number, recordings[number], judge, turning_point(number))
             for label, number in _typical_and_worst(spec, results, oracle).items()
         ],
     }
@@ -61,6 +61,13 @@ def _typical_and_worst(spec: GameSpec, results: Results, oracle: Oracle) -> dict
     return {"typical": int(order[len(order) // 2]), "worst": int(order[0])}
 
 
-def _replay(label: str, number: int, recording: Recording, blunders: list[dict[str, Any]]) -> dict[str, Any]:
+def _replay(
+    label: str, number: int, recording: Recording, judge: Judge | None, turning_point: list[dict[str, Any]]
+) -> dict[str, Any]:
+    """It marks the game's worst blunders, and the move at which it went wrong."""
     stream, actions = f"{recording.stream:016x}", recording.actions.tobytes().hex()
-    return {"label": label, "game": number, "stream": stream, "actions": actions, "blunders": blunders}
+    found = {"label": label, "game": number, "stream": stream, "actions": actions}
+    if judge is None:
+        return {**found, "blunders": turning_point}
+    by_move = {each["move"]: each for each in (*turning_point, *judge.in_game(number))}
+    return {**found, "bad_moves": judge.count_in_game(number), "blunders": [by_move[move] for move in sorted(by_move)]}

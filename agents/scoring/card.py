@@ -11,13 +11,14 @@ from typing_extensions import TypedDict
 from snake_agents.catalogue import spec_class
 from snake_agents.scoring.text import as_text
 from snake_agents.support.formats import STRICT, CurvePoint, Figures, explained
-from snake_env.core import PathLike, blaming, brief, check_format, needs, read_json, replacing, write_json
+from snake_env.core import PathLike, blaming, brief, check_format, needs, read_json, write_json
 
 FORMAT = 1
 
 
 class Blunder(TypedDict):
     game: NotRequired[int | None]
+    stream: NotRequired[str]
     move: int | None
     kind: str
     exact: NotRequired[bool]
@@ -55,6 +56,7 @@ class Replay(TypedDict):
     game: int
     stream: str
     actions: str
+    bad_moves: NotRequired[int]
     blunders: list[Blunder]
 
 
@@ -124,9 +126,7 @@ class Scorecard:
 
     def write_html(self, path: PathLike, beside: Iterable["Scorecard"] = ()) -> None:
         """Write the report as one file that needs no network, with any other cards beside this one."""
-        page = needs("snake_agents.report.page", "report").page(self, list(beside))
-        with replacing(path) as file:
-            file.write(page.encode(errors="replace"))
+        needs("snake_agents.report.page", "report").write_beside(path, [self, *beside])
 
     def __str__(self) -> str:
         return as_text(self)

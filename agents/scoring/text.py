@@ -37,9 +37,24 @@ def shown(key: str, value: float | None) -> str:
     return "-" if value is None else format(value, FORMS[key])
 
 
+def span(key: str, ends: list[float] | None) -> str:
+    return "-".join(shown(key, end) for end in ends or ())
+
+
 def interval(card: Any, key: str) -> str:
-    ends = card.intervals.get(key)
-    return "-".join(shown(key, end) for end in ends) if ends and card.episodes else ""
+    return span(key, card.intervals.get(key)) if card.episodes else ""
+
+
+def baseline_rows(cards: list[Any]) -> dict[str, Any]:
+    """The baselines' figures by the name of their row, leaving out one that is among the agents already."""
+    rows = {}
+    for name, figures in cards[0].baselines.items():
+        namesakes = [card for card in cards if card.agent == name]
+        if "games" in figures:
+            rows[f"{name} ({figures['games']:,} games)"] = figures
+        elif not any(all(getattr(card, key) == figures.get(key) for key in HEADINGS) for card in namesakes):
+            rows[f"{name} (baseline)" if namesakes else name] = figures
+    return rows
 
 
 def title(card: Any) -> str:
@@ -52,7 +67,16 @@ def oracle_line(card: Any) -> str:
     kind = "exact" if oracle["exact"] else f"version {oracle['version']}, not exact"
     level = f"It lost {oracle['games_lost']:,} games." if oracle.get("games_lost") else "It scores 1."
     moves = "" if oracle["mean_moves"] is None else f", {shown('mean_moves', oracle['mean_moves'])} moves"
-    return f"Oracle: {oracle['name']} ({kind}){moves}. {level}"
+    return f"Oracle: {oracle['name']} ({kind}){moves}. {level}{_luck(card)}"
+
+
+def _luck(card: Any) -> str:
+    """An exact oracle counts with its mean over all possible games, but its row comes from the games played."""
+    sampled = card.baselines.get(card.oracle["name"], {}).get("score")
+    if not card.episodes or not card.oracle["exact"] or sampled is None or shown("score", sampled) == shown("score", 1):
+        return ""
+    luck = "luckier" if sampled > 1 else "less lucky"
+    return f" Its row has {shown('score', sampled)} because these games were {luck} than average."
 
 
 def regret_line(card: Any) -> str | None:
@@ -81,14 +105,23 @@ def new_table(headings: list[str]) -> Table:
     return table
 
 
-def renderable(card: Any) -> Group:
-    keys, spec = columns(card), spec_of(card)
+def figures_table(agents: list[tuple[str, Any]]) -> Table:
+    """Each named card with its intervals, and then the baselines."""
+    cards = [card for _, card in agents]
+    keys = columns(max(cards, key=lambda card: card.win_rate))
     table = new_table([HEADINGS[key] for key in keys])
-    table.add_row(Text(printable(card.agent)), *(shown(key, getattr(card, key)) for key in keys), style="bold")
-    if card.episodes:
-        table.add_row("  95% interval", *(interval(card, key) for key in keys), style="dim", end_section=True)
-    for name, figures in card.baselines.items():
+    for name, card in agents:
+        table.add_row(Text(printable(name)), *(shown(key, getattr(card, key)) for key in keys), style="bold")
+        if card.episodes:
+            table.add_row("  95% interval", *(interval(card, key) for key in keys), style="dim")
+    table.add_section()
+    for name, figures in baseline_rows(cards).items():
         table.add_row(Text(printable(name)), *(shown(key, figures.get(key)) for key in keys))
+    return table
+
+
+def renderable(card: Any) -> Group:
+    spec, table = spec_of(card), figures_table([(card.agent, card)])
     endings = ", ".join(f"{name} {n:,}" if card.episodes else f"{name} {n:.2%}" for name, n in card.endings.items())
     lines = [oracle_line(card), f"Endings: {endings}.", regret_line(card)]
     blunders = card.regret["blunders"] if card.regret else []
@@ -109,17 +142,3 @@ def as_text(card: Any, html: bool = False) -> str:
     if html:
         return console.export_html(inline_styles=True, code_format='<pre style="line-height:1.3">{code}</pre>')
     return "\n".join(line.rstrip() for line in console.export_text().splitlines())
-
-
-def comparison(summary: dict[str, dict[str, Any]], cards: list[Any]) -> Group:
-    """What `compare` returned, under the cards that it was given."""
-    keys = columns(max(cards, key=lambda card: card.win_rate))
-    each = new_table([HEADINGS[key] for key in keys])
-    for card in cards:
-        each.add_row(Text(printable(card.agent)), *(shown(key, getattr(card, key)) for key in keys))
-    groups = new_table(["runs", "interquartile mean score", "95% interval"])
-    for name, found in summary.items():
-        ends = "-".join(shown("score", end) for end in found["interval"] or ())
-        groups.add_row(Text(printable(name)), str(found["runs"]), shown("score", found["iqm"]), ends or "-")
-    warnings = [Text(printable(f"Warning: {card.agent}: {each}"), "yellow") for card in cards for each in card.warnings]
-    return Group(Text(title(cards[0]), "bold"), each, groups, *warnings)

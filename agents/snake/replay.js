@@ -2,6 +2,23 @@
 const MARGIN = 0.5, MILLISECONDS_A_MOVE = 70;
 const WAYS = [[0, -1], [1, 0], [0, 1], [-1, 0]];
 
+// The step between two cells that are neighbours, perhaps across an edge that wraps.
+function wayBetween(from, to) {
+  return [to[0] - from[0], to[1] - from[1]].map((gap) => (Math.abs(gap) > 1 ? -Math.sign(gap) : gap));
+}
+
+function crash(pen, centre) {
+  for (const [size, colour] of [[0.5, "#e0281e"], [0.27, "#ffd84d"]]) {
+    pen.beginPath();
+    for (let corner = 0; corner < 16; corner++) {
+      const angle = (corner * Math.PI) / 8;
+      pen.lineTo(...moved(centre, [Math.cos(angle), Math.sin(angle)], corner % 2 ? size / 2 : size));
+    }
+    pen.fillStyle = colour;
+    pen.fill();
+  }
+}
+
 function drawGame(pen, game, move, blunder) {
   const at = (cell) => [(cell % game.width) + 0.5, Math.floor(cell / game.width) + 0.5];
   for (let cell = 0; cell < game.width * game.height; cell++) {
@@ -14,11 +31,12 @@ function drawGame(pen, game, move, blunder) {
   pen.strokeRect(-0.04, -0.04, game.width + 0.08, game.height + 0.08);
   pen.setLineDash([]);
 
-  const now = game.died ? Math.min(move, game.frames.length - 2) : move; // A fatal move moves nothing.
+  const crashed = game.crash !== null && move === game.frames.length - 1;
+  const now = crashed ? move - 1 : move; // A fatal move moves nothing.
   const [head, length, food, heading] = game.frames[now];
   for (let age = length - 1; age > 0; age--) {
     const [from, to] = [at(game.frames[now - age][0]), at(game.frames[now - age + 1][0])];
-    const way = WAYS[game.frames[now - age + 1][3]], share = age / length;
+    const way = wayBetween(from, to), share = age / length;
     const colour = `rgb(${110 - 80 * share}, ${196 - 92 * share}, ${240 - 44 * share})`;
     const reach = String(moved(from, way, 1)) === String(to) ? 1 : 0.4;
     line(pen, [from, moved(from, way, reach)], 0.66, colour);
@@ -30,9 +48,10 @@ function drawGame(pen, game, move, blunder) {
     disc(pen, moved(at(head), WAYS[heading], 0.16, side), 0.085, INK);
   }
   if (food >= 0) disc(pen, at(food), 0.32, "#eba01e");
+  if (crashed) crash(pen, moved(at(head), WAYS[game.crash], 0.6));
   if (blunder) {
     badge(pen, moved(at(head), WAYS[blunder.played], 0.7), false);
-    badge(pen, moved(at(head), WAYS[blunder.best], 0.7), true);
+    if (blunder.best !== blunder.played) badge(pen, moved(at(head), WAYS[blunder.best], 0.7), true);
   }
   return `length ${length}`;
 }

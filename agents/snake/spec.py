@@ -42,6 +42,15 @@ class SnakeSpec(GameSpec):
     tolerance = 1e-4  # The exact table is in single precision.
     counts_food = True
     controls = Steering
+    outcomes = {
+        **GameSpec.outcomes,
+        "win": "it filled the board",
+        "wall": "it hit the wall",
+        "self": "it ran into itself",
+        "starved": "it went too long without food",
+        "avoidable": "it crashed, though another of its moves would not have",
+        "trapped": "it was shut in, so every move crashed and the mistake came earlier",
+    }
     named_recipes = recipes.NAMED
 
     def oracle(self, games: int, results_of: ResultsOf) -> Oracle:
@@ -99,19 +108,34 @@ class SnakeSpec(GameSpec):
         return DIRECTIONS[move]
 
     def verdict(self, blunder: dict[str, Any]) -> str:
-        return super().verdict(blunder) if blunder.get("exact") else diagnosis.verdict(blunder)
+        if not blunder.get("exact"):
+            return diagnosis.verdict(blunder)
+        # A bare "right" would read as praise.
+        return super().verdict({**blunder, "played": f"going {blunder['played']}", "best": f"to go {blunder['best']}"})
 
     def replay_script(self) -> str:
         return resources.files(__package__).joinpath("replay.js").read_text("utf-8")
 
-    def replay_data(self, batch: SnakeBatch, records: list[Any], blunders: list[dict[str, Any]]) -> dict[str, Any]:
-        """A frame is (head, length, food, heading). The body is the last so many heads."""
+    def replay_data(
+        self, batch: SnakeBatch, records: list[Any], blunders: list[dict[str, Any]], last_move: int | None
+    ) -> dict[str, Any]:
+        frames = [[int(each.head), int(each.points) + 1, int(each.food), int(each.heading)] for each in records]
+        return self._drawing(frames, blunders, last_move if records[-1].ending in (WALL, SELF) else None)
+
+    def position_data(self, batch: SnakeBatch, blunder: dict[str, Any]) -> dict[str, Any]:
+        position, width = blunder["position"], self.sample.width
+        food = position["food"][0] * width + position["food"][1] if position["food"] else -1
+        cells = [row * width + column for row, column in reversed(position["body"])]
+        return self._drawing([[cell, len(cells), food, position["heading"]] for cell in cells], [blunder], None)
+
+    def _drawing(self, frames: list[list[int]], blunders: list[dict[str, Any]], crash: int | None) -> dict[str, Any]:
+        """A frame is (head, length, food, heading), and the body is the last so many heads. `crash` is a direction."""
         return {
-            "width": batch.width,
-            "height": batch.height,
-            "wrap": batch.wrap,
-            "died": int(records[-1].ending) in (WALL, SELF),
-            "frames": [[int(each.head), int(each.points) + 1, int(each.food), int(each.heading)] for each in records],
+            "width": self.sample.width,
+            "height": self.sample.height,
+            "wrap": self.sample.wrap,
+            "crash": crash,
+            "frames": frames,
             "marks": [{key: DIRECTIONS.index(each[key]) for key in ("played", "best")} for each in blunders],
         }
 

@@ -1,0 +1,79 @@
+"""What the report says about a card, for a reader who has met none of its terms."""
+
+from snake_agents.scoring.card import Scorecard
+from snake_agents.scoring.text import baseline_rows, shown
+from snake_agents.spec import GameSpec
+
+NEARLY_ALL, MOST = 0.95, 0.5
+LEVEL, CLOSE = 0.995, 0.9
+"""Scores that count as the oracle's level, and as close to it."""
+
+
+def headline(card: Scorecard) -> str:
+    if not card.win_rate:
+        return "It never won." if card.episodes else "It never wins."
+    if card.score is None:
+        return "It won only games that the oracle lost, so it has no score."
+    if card.score >= CLOSE:
+        best = "perfect play" if card.oracle["exact"] else "the best known player"
+        return f"It is {'at least level with' if card.score >= LEVEL else 'close to'} {best}{_here(card)}."
+    if card.win_rate >= NEARLY_ALL:
+        return f"It wins {'every' if card.win_rate == 1 else 'nearly every'} game, but slowly."
+    return "It wins more often than not." if card.win_rate > MOST else "It wins some games, but not most."
+
+
+def _here(card: Scorecard) -> str:
+    return " in these games" if card.episodes else ""
+
+
+def verdict(card: Scorecard, spec: GameSpec) -> list[str]:
+    """The sentences under the headline."""
+    lines = []
+    if card.win_rate and card.score is not None:
+        wins = f"It wins {shown('win_rate', card.win_rate)} of its games"
+        wins += f", in {shown('mean_moves', card.mean_moves)} {spec.unit} on average"
+        if card.oracle["mean_moves"] is not None:
+            wins += f", where the oracle needs {shown('mean_moves', card.oracle['mean_moves'])}"
+        lines += [f"{wins}.", f"Its score is {shown('score', card.score)}, on a scale where the oracle has 1."]
+    elif card.mean_food is not None:
+        lines.append(f"So look at food, not at the score: it ate {shown('mean_food', card.mean_food)} a game.")
+    return [*lines, *_among_baselines(card)]
+
+
+def _among_baselines(card: Scorecard) -> list[str]:
+    """Names the nearest baseline on each side, of those that lie outside the agent's interval."""
+    key = "score" if card.win_rate or card.mean_food is None else "mean_food"
+    if not (interval := card.intervals.get(key)):
+        return []
+    rows = baseline_rows([card]).items()
+    levels = sorted((level, name) for name, figures in rows if (level := figures.get(key)) is not None)
+    below = [f"better than {name} ({shown(key, level)})" for level, name in levels if level < interval[0]]
+    above = [f"worse than {name} ({shown(key, level)})" for level, name in levels if level > interval[1]]
+    nearest = below[-1:] + above[:1]
+    return [f"Among the baselines, that is {' and '.join(nearest)}."] if nearest else []
+
+
+def glossary(card: Scorecard, spec: GameSpec) -> dict[str, str]:
+    """The terms that this card's report uses."""
+    kind = "It is exact: no player that always wins is faster on average."
+    if not card.oracle["exact"]:
+        kind = "It is strong but not perfect, so a score can pass 1."
+    terms = {
+        "oracle": f"The best known player of this game, here {card.oracle['name']}. {kind}",
+        "score": f"{spec.score_in_words} 1 is the oracle's level, and both losing and being slow lower it.",
+        "baseline": "A built-in player that needs no training, to measure your agent against.",
+    }
+    if card.episodes:
+        terms["95% interval"] = (
+            "Other games would give other figures. The true figure lies in such a range 95 times in 100, "
+            "and more games narrow it."
+        )
+    if card.pace is not None:
+        terms["pace"] = (
+            "The moves that the oracle needs to eat as much as the agent ate, divided by the agent's moves up to "
+            "its last meal. 1 is as quick as the oracle, and 0.5 takes twice as long."
+        )
+    if card.regret:
+        terms["regret"] = f"The extra {spec.unit} that a choice costs on average, beside the best choice."
+        terms["blunder"] = "A move with regret, or one that gives up a win that was sure."
+    return terms

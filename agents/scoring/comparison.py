@@ -1,0 +1,147 @@
+"""Several agents side by side: which is better, by how much and how surely. The terminal and the report show this."""
+
+import math
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from rich.console import Group
+from rich.text import Text
+
+from snake_agents.oracles.intervals import Interval
+from snake_agents.scoring import text
+from snake_agents.scoring.card import Scorecard
+from snake_agents.scoring.compare import _interval, _iqm
+from snake_agents.support.printable import printable
+
+Groups = dict[str, list[Scorecard]]
+"""Each agent's cards, one for each training run."""
+ENOUGH_RUNS = 5
+
+
+class Estimate(NamedTuple):
+    value: float
+    interval: Interval
+
+
+class Standing(NamedTuple):
+    name: str
+    runs: int
+    figures: dict[str, Estimate]
+    """The score and the food, where the agent has them."""
+
+
+def one_group_each(cards: list[Scorecard]) -> Groups:
+    """Agents that share a name, as two lambdas do, are numbered."""
+    groups: Groups = {}
+    for card in cards:
+        name, number = card.agent, 1
+        while name in groups:
+            number += 1
+            name = f"{card.agent} ({number})"
+        groups[name] = [card]
+    return groups
+
+
+def labelled(groups: Groups) -> list[tuple[str, Scorecard]]:
+    """Every card, with the name of its row."""
+    return [(name if len(cards) == 1 else card.agent, card) for name, cards in groups.items() for card in cards]
+
+
+def ranked(groups: Groups) -> list[Standing]:
+    """The best first: by score, and then by food."""
+    standings = [Standing(name, len(cards), _figures(cards)) for name, cards in groups.items()]
+    return sorted(standings, key=lambda each: (_value(each, "score"), _value(each, "mean_food")), reverse=True)
+
+
+def _value(standing: Standing, key: str) -> float:
+    return standing.figures[key].value if key in standing.figures else -math.inf
+
+
+def _figures(cards: list[Scorecard]) -> dict[str, Estimate]:
+    """One run has its interval over games. Several have their interquartile mean, with an interval over runs."""
+    found = {}
+    for key in "score", "mean_food":
+        values = [getattr(card, key) for card in cards]
+        if None not in values:
+            interval = cards[0].intervals.get(key) if len(cards) == 1 else _interval(np.array(values))
+            found[key] = Estimate(float(_iqm(np.array(values))), interval)
+    return found
+
+
+def gap(ahead: Estimate, behind: Estimate) -> Estimate:
+    """The difference, with an interval from theirs by Newcombe's square-and-add, which takes them as independent."""
+    value = ahead.value - behind.value
+    if ahead.interval is None or behind.interval is None:
+        return Estimate(value, None)
+    (ahead_low, ahead_high), (behind_low, behind_high) = ahead.interval, behind.interval
+    below = math.hypot(ahead.value - ahead_low, behind_high - behind.value)
+    above = math.hypot(ahead_high - ahead.value, behind.value - behind_low)
+    return Estimate(value, [value - below, value + above])
+
+
+def findings(groups: Groups) -> list[str]:
+    """Each agent against the next best, in words."""
+    standings = ranked(groups)
+    scored = [each for each in standings if "score" in each.figures]
+    lines = [_finding(ahead, behind) for ahead, behind in pairwise(scored)]
+    lines += [f"{each.name} has no score, so it is not ranked." for each in standings if each not in scored]
+    fewest_runs = min(each.runs for each in standings)
+    if lines and max(each.runs for each in standings) > 1 and fewest_runs < ENOUGH_RUNS:
+        lines.append(f"With fewer than {ENOUGH_RUNS} runs each, the luck of training is larger than the intervals show.")
+    return lines
+
+
+def _finding(ahead: Standing, behind: Standing) -> str:
+    by_food = _value(ahead, "score") == _value(behind, "score") and "mean_food" in ahead.figures
+    key = "mean_food" if by_food else "score"
+    difference = gap(ahead.figures[key], behind.figures[key])
+    if difference.value == 0:
+        return f"{ahead.name} and {behind.name} are level."
+    amount = f"by {text.shown(key, difference.value)} " + ("food a game, at the same score" if by_food else "in score")
+    if difference.interval is None:
+        return f"{ahead.name} is ahead of {behind.name} {amount}, but one game cannot tell skill from luck."
+    low, high = difference.interval
+    if low < high:
+        amount += f" (95% interval {text.shown(key, low)} to {text.shown(key, high)})"
+    if low > 0:
+        return f"{ahead.name} is better than {behind.name} {amount}, which is more than luck explains."
+    return f"{ahead.name} is ahead of {behind.name} {amount}, which could be luck."
+
+
+def group_rows(groups: Groups) -> tuple[list[str], list[list[str]]]:
+    """The headings and rows of the groups' table. It has no rows unless some agent has several runs."""
+    standings = ranked(groups) if any(len(cards) > 1 for cards in groups.values()) else []
+    keys = [key for key in ("score", "mean_food") if all(key in each.figures for each in standings)]
+    headings = [heading for key in keys for heading in (text.HEADINGS[key], "95% interval")]
+    rows = []
+    for each in standings:
+        row = [each.name, str(each.runs)]
+        for key in keys:
+            value, interval = each.figures[key]
+            row += [text.shown(key, value), text.span(key, interval)]
+        rows.append(row)
+    return ["runs", *headings], rows
+
+
+GROUPS_NOTE = (
+    "A group's figure is the interquartile mean of its runs: their mean without the best and the worst quarter. "
+    "Its interval is over runs, or over games if there is one run."
+)
+
+
+def comparison(groups: Groups) -> Group:
+    """For the terminal."""
+    agents = labelled(groups)
+    first = agents[0][1]
+    parts = [Text(text.title(first), "bold"), text.figures_table(agents)]
+    headings, rows = group_rows(groups)
+    if rows:
+        table = text.new_table(headings)
+        for row in rows:
+            table.add_row(*(Text(printable(cell)) for cell in row))
+        parts += [table, Text(GROUPS_NOTE, "dim")]
+    parts += [Text(printable(line)) for line in (text.oracle_line(first), *findings(groups))]
+    for name, card in agents:
+        parts += [Text(printable(f"Warning: {name}: {warning}"), "yellow") for warning in card.warnings]
+    return Group(*parts)
