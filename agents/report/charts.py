@@ -1,6 +1,7 @@
 """The report's charts, as SVG."""
 
 import io
+import math
 from collections.abc import Iterator
 from itertools import cycle
 from typing import Any, NamedTuple
@@ -77,7 +78,9 @@ def _lines(groups: Groups) -> Iterator[tuple[Scorecard, dict[str, Any]]]:
 
 
 def _legend(axes: Any) -> None:
-    axes.figure.legend(loc="outside upper center", ncols=3, frameon=False, fontsize=9, columnspacing=1, handlelength=1.2)
+    axes.figure.legend(
+        loc="outside upper center", ncols=3, frameon=False, fontsize=9, columnspacing=1, handlelength=1.2
+    )
 
 
 def _by_length(axes: Any) -> None:
@@ -125,7 +128,9 @@ def _curve(axes: Any, groups: Groups) -> str:
     panels[-1].set_xlabel("training steps")
     panels[-1].xaxis.set_major_formatter(EngFormatter(sep=""))
     caption = "Each point is a short test during training."
-    return caption if keys == ["score"] else f"{caption} Until an agent wins, its score is 0 and food shows its progress."
+    return (
+        caption if keys == ["score"] else f"{caption} Until an agent wins, its score is 0 and food shows its progress."
+    )
 
 
 def _outcomes(card: Scorecard, by_cause: bool) -> dict[str, float]:
@@ -170,15 +175,15 @@ def _losses(card: Scorecard) -> np.ndarray:
 
 def _lost_at_length(axes: Any, groups: Groups) -> str:
     card = _first(groups)
-    losses, colours = _losses(card), _outcome_colours([*(card.causes or {}), *card.lost_at_length])
-    if card.causes:
-        colours = {**colours, **_outcome_colours(list(card.causes))}
-    width = -(-losses.shape[1] // MOST_BARS)
+    losses, colours = _losses(card), _outcome_colours(list(card.causes or card.lost_at_length))
+    width = math.ceil(losses.shape[1] / MOST_BARS)
     firsts = np.arange(0, losses.shape[1], width)
     binned = np.add.reduceat(losses, firsts, axis=1)
     for cause, heights, bottoms in zip(card.lost_at_length, binned, binned.cumsum(axis=0) - binned, strict=True):
         if heights.any():
-            axes.bar(firsts + (width + 1) / 2, heights, 0.9 * width, bottoms, color=colours[cause], label=_label(cause))
+            axes.bar(
+                firsts + (width + 1) / 2, heights, 0.9 * width, bottoms, color=colours.get(cause), label=_label(cause)
+            )
     axes.set(ylabel="games lost", xlim=(0, losses.shape[1] + width), ylim=(0, 1.05 * binned.sum(axis=0).max()))
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
     _by_length(axes)

@@ -27,13 +27,13 @@ def replay_data(spec: GameSpec, card: Scorecard, kept: Replay) -> dict[str, Any]
         "label": kept["label"],
         "game": kept["game"],
         "ending": spec.outcomes.get(ending, ending),
-        "note": _what_is_marked(spec, card, kept),
+        "note": _what_is_marked(spec, card, kept, ending == "win"),
         "blunders": [{"move": each["move"], "text": spec.verdict(each), **marks} for each, marks in marked],
         **drawn,
     }
 
 
-def _what_is_marked(spec: GameSpec, card: Scorecard, kept: Replay) -> str:
+def _what_is_marked(spec: GameSpec, card: Scorecard, kept: Replay, won: bool) -> str:
     if card.regret is None:
         marked = " Only the move at which the game went wrong is marked." if kept["blunders"] else ""
         return f"Moves are not judged, because the exact cost of each is not known for {spec.describe()}.{marked}"
@@ -44,7 +44,7 @@ def _what_is_marked(spec: GameSpec, card: Scorecard, kept: Replay) -> str:
         note = f"Only the {marked_count} worst of this game's {kept['bad_moves']:,} blunders are marked."
     else:
         note = "Every blunder of this game is marked." if marked_count else "No move of this game was a blunder."
-    if any(each.get("exact", True) and each["cost"] is None for each in kept["blunders"]):
+    if not won or any(each["cost"] is None for each in kept["blunders"]):
         note += " Moves made while no win is sure are not judged."
     return note
 

@@ -2,16 +2,15 @@
 
 import math
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import numpy as np
 from rich.console import Group
 from rich.text import Text
 
 from snake_agents.oracles.intervals import Interval
 from snake_agents.scoring import text
 from snake_agents.scoring.card import Scorecard
-from snake_agents.scoring.compare import _interval, _iqm
+from snake_agents.scoring.compare import compare
 from snake_agents.support.printable import printable
 
 Groups = dict[str, list[Scorecard]]
@@ -50,22 +49,19 @@ def labelled(groups: Groups) -> list[tuple[str, Scorecard]]:
 
 def ranked(groups: Groups) -> list[Standing]:
     """The best first: by score, and then by food."""
-    standings = [Standing(name, len(cards), _figures(cards)) for name, cards in groups.items()]
-    return sorted(standings, key=lambda each: (_value(each, "score"), _value(each, "mean_food")), reverse=True)
+    scored = {name: cards for name, cards in groups.items() if all(card.score is not None for card in cards)}
+    summaries = compare(scored) if scored else {}
+    standings = [Standing(name, each["runs"], _figures(each, groups[name])) for name, each in summaries.items()]
+    return standings + [Standing(name, len(cards), {}) for name, cards in groups.items() if name not in scored]
 
 
-def _value(standing: Standing, key: str) -> float:
-    return standing.figures[key].value if key in standing.figures else -math.inf
-
-
-def _figures(cards: list[Scorecard]) -> dict[str, Estimate]:
-    """One run has its interval over games. Several have their interquartile mean, with an interval over runs."""
-    found = {}
-    for key in "score", "mean_food":
-        values = [getattr(card, key) for card in cards]
-        if None not in values:
-            interval = cards[0].intervals.get(key) if len(cards) == 1 else _interval(np.array(values))
-            found[key] = Estimate(float(_iqm(np.array(values))), interval)
+def _figures(summary: dict[str, Any], cards: list[Scorecard]) -> dict[str, Estimate]:
+    """Several runs have an interval over runs, and one run has its own over games."""
+    found = {"score": Estimate(summary["iqm"], summary["interval"])}
+    if "food_iqm" in summary:
+        found["mean_food"] = Estimate(summary["food_iqm"], summary["food_interval"])
+    if len(cards) == 1:
+        return {key: Estimate(each.value, cards[0].intervals.get(key)) for key, each in found.items()}
     return found
 
 
@@ -84,27 +80,40 @@ def findings(groups: Groups) -> list[str]:
     """Each agent against the next best, in words."""
     standings = ranked(groups)
     scored = [each for each in standings if "score" in each.figures]
-    lines = [_finding(ahead, behind) for ahead, behind in pairwise(scored)]
+    lines = [line for ahead, behind in pairwise(scored) for line in _between(ahead, behind)]
     lines += [f"{each.name} has no score, so it is not ranked." for each in standings if each not in scored]
     fewest_runs = min(each.runs for each in standings)
     if lines and max(each.runs for each in standings) > 1 and fewest_runs < ENOUGH_RUNS:
-        lines.append(f"With fewer than {ENOUGH_RUNS} runs each, the luck of training is larger than the intervals show.")
+        lines.append(
+            f"With fewer than {ENOUGH_RUNS} runs each, the luck of training is larger than the intervals show."
+        )
     return lines
 
 
-def _finding(ahead: Standing, behind: Standing) -> str:
-    by_food = _value(ahead, "score") == _value(behind, "score") and "mean_food" in ahead.figures
-    key = "mean_food" if by_food else "score"
+def _between(ahead: Standing, behind: Standing) -> list[str]:
+    """Food is compared too where the scores leave the matter open."""
+    by_score = gap(ahead.figures["score"], behind.figures["score"])
+    lines = [_finding(ahead, behind, "score")] if by_score.value else []
+    if "mean_food" in ahead.figures and not _is_sure(by_score):
+        fed, hungry = sorted((ahead, behind), key=lambda each: -each.figures["mean_food"].value)
+        if fed.figures["mean_food"].value > hungry.figures["mean_food"].value:
+            lines.append(_finding(fed, hungry, "mean_food"))
+    return lines or [f"{ahead.name} and {behind.name} are level."]
+
+
+def _is_sure(difference: Estimate) -> bool:
+    return difference.interval is not None and difference.interval[0] > 0
+
+
+def _finding(ahead: Standing, behind: Standing, key: str) -> str:
     difference = gap(ahead.figures[key], behind.figures[key])
-    if difference.value == 0:
-        return f"{ahead.name} and {behind.name} are level."
-    amount = f"by {text.shown(key, difference.value)} " + ("food a game, at the same score" if by_food else "in score")
+    amount = f"by {text.shown(key, difference.value)} " + ("in score" if key == "score" else "food a game")
     if difference.interval is None:
         return f"{ahead.name} is ahead of {behind.name} {amount}, but one game cannot tell skill from luck."
     low, high = difference.interval
     if low < high:
         amount += f" (95% interval {text.shown(key, low)} to {text.shown(key, high)})"
-    if low > 0:
+    if _is_sure(difference):
         return f"{ahead.name} is better than {behind.name} {amount}, which is more than luck explains."
     return f"{ahead.name} is ahead of {behind.name} {amount}, which could be luck."
 
