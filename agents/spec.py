@@ -4,7 +4,7 @@ Nothing outside a game's own folder asks which game it has. It asks the game's `
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -12,6 +12,7 @@ import numpy as np
 
 from snake_agents.oracles.oracle import Expert, Oracle, ResultsOf
 from snake_agents.oracles.regret import Judge
+from snake_agents.oracles.replay import Results
 from snake_agents.players.controls import Controls
 from snake_agents.players.player import Player, RandomPlayer
 from snake_agents.runs.recipe import Recipe, Tuning
@@ -23,6 +24,15 @@ class Prior(NamedTuple):
 
     actions: slice
     input: int
+
+
+class Learner(NamedTuple):
+    """What advice must know of an agent that its card does not say."""
+
+    sees_own_view: bool
+    """Whether it is shown the game's observation, and not some wrapper's."""
+    can_sample: bool
+    """Whether `deterministic=False` reaches it."""
 
 
 class SolveOptions(NamedTuple):
@@ -107,6 +117,14 @@ class GameSpec(ABC):
         """How far each game got, from its last record."""
         return finals["points"]
 
+    def causes(self, results: Results, last_masks: np.ndarray) -> dict[str, np.ndarray]:
+        """For each cause of a loss, which games it ended. `last_masks` has each game's mask for its last move."""
+        return {}
+
+    def advice(self, card: dict[str, Any], learner: Learner) -> Iterable[str]:
+        """Sentences on what to try next, the best first. Each rests on a figure of `card`."""
+        return ()
+
     def turning_point(self, recording: Recording, number: int, judge: Judge | None) -> list[dict[str, Any]]:
         """The move at which game `number`, which was not won, went wrong; or none."""
         return []
@@ -151,6 +169,10 @@ class GameSpec(ABC):
         """What was wrong with a move."""
         cost = blunder["kind"] if blunder["cost"] is None else f"wasted {blunder['cost']:.2f} moves"
         return f"{blunder['played']} {cost}; best was {blunder['best']}"
+
+    def how_to_get_regret(self) -> str | None:
+        """For a card that has no regret: a sentence on how to get it, if there is a way."""
+        return None
 
     def replay_script(self) -> str | None:
         """JavaScript that defines `drawGame`, or None for a report without replays."""

@@ -21,8 +21,8 @@ Watcher = Callable[[Any, np.ndarray, np.ndarray, np.ndarray], None]
 class Results(NamedTuple):
     finals: np.ndarray
     """Each game's last record."""
-    meal_moves: np.ndarray
-    """Entry k is the moves that all games took over meal k + 1, if they finished it."""
+    meals: np.ndarray
+    """The moves that each meal took: all those of the first game in order, then those of the second, and so on."""
 
     @property
     def moves(self) -> np.ndarray:
@@ -41,12 +41,25 @@ class Results(NamedTuple):
     def won(self) -> np.ndarray:
         return self.endings == WIN
 
+    @property
+    def first_meals(self) -> np.ndarray:
+        """Where each game's meals begin in `meals`."""
+        return self.food.cumsum() - self.food
+
+    @property
+    def meal_moves(self) -> np.ndarray:
+        """Entry k is the moves that all games took over meal k + 1, if they finished it."""
+        place_in_game = np.arange(len(self.meals)) - np.repeat(self.first_meals, self.food)
+        return np.bincount(place_in_game, self.meals).astype(np.int64)
+
+    def moves_to_eat(self, counts: np.ndarray) -> np.ndarray:
+        """The moves that game k took over its first `counts[k]` meals, for as many games as there are counts."""
+        so_far, firsts = np.append(0, self.meals.cumsum()), self.first_meals[: len(counts)]
+        return so_far[firsts + counts] - so_far[firsts]
+
     @classmethod
     def joined(cls, parts: Sequence[Results]) -> Results:
-        meal_moves = np.zeros(max(len(part.meal_moves) for part in parts), np.int64)
-        for part in parts:
-            meal_moves[: len(part.meal_moves)] += part.meal_moves
-        return cls(np.concatenate([part.finals for part in parts]), meal_moves)
+        return cls(np.concatenate([part.finals for part in parts]), np.concatenate([part.meals for part in parts]))
 
 
 class Round:
@@ -57,7 +70,7 @@ class Round:
         self.batch.begin(streams)
         self._latest = self.batch.records.copy()
         self._last_meal = np.zeros(len(streams), np.int64)
-        self._meals: list[tuple[np.ndarray, np.ndarray]] = []
+        self._meals: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
 
     def step(self, slots: np.ndarray, actions: np.ndarray) -> np.ndarray:
         """Move the games in `slots`, and return those of them that go on."""
@@ -66,19 +79,20 @@ class Round:
         ate = records["points"] > self._latest["points"][slots]
         if ate.any():
             fed, moves = slots[ate], records["moves"][ate]
-            self._meals.append((records["points"][ate] - 1, moves - self._last_meal[fed]))
+            self._meals.append((fed, records["points"][ate] - 1, moves - self._last_meal[fed]))
             self._last_meal[fed] = moves
         self._latest[slots] = records
         return slots[~records["over"]]
 
     def results(self) -> Results:
-        meal_moves = np.zeros(self._latest["points"].max(), np.int64)
-        for meals, moves in self._meals:
-            np.add.at(meal_moves, meals, moves)
-        return Results(self._latest, meal_moves)
+        results = Results(self._latest, np.zeros(self._latest["points"].sum(), np.int32))
+        firsts = results.first_meals
+        for slots, place_in_game, moves in self._meals:
+            results.meals[firsts[slots] + place_in_game] = moves
+        return results
 
 
-def replay(spec: GameSpec, recordings: Sequence[Recording], watch: Watcher | None = None) -> Results:
+def replay(spec: GameSpec, recordings: Sequence[Recording], *watchers: Watcher) -> Results:
     parts = []
     for first in range(0, len(recordings), GAMES_AT_ONCE):
         streams, actions, finals = zip(*recordings[first : first + GAMES_AT_ONCE], strict=True)
@@ -87,7 +101,7 @@ def replay(spec: GameSpec, recordings: Sequence[Recording], watch: Watcher | Non
         slots, move = np.flatnonzero(lengths), 0
         while len(slots):
             chosen = all_actions[starts[slots] + move]
-            if watch:
+            for watch in watchers:
                 watch(games.batch, slots, first + slots, chosen)
             slots, move = games.step(slots, chosen), move + 1
             slots = slots[lengths[slots] > move]

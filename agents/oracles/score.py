@@ -43,6 +43,13 @@ def intervals(spec: GameSpec, results: Results, oracle: Oracle) -> dict[str, Int
     return found
 
 
+def pace(results: Results, reference: Results) -> float | None:
+    """The reference's moves over the agent's, for the meals that both ate in the same games."""
+    games = min(len(results.food), len(reference.food))
+    meals = np.minimum(results.food[:games], reference.food[:games])
+    return float(reference.moves_to_eat(meals).sum() / results.moves_to_eat(meals).sum()) if meals.any() else None
+
+
 def is_surely_above(results: Results, oracle: Oracle) -> bool:
     """Whether the score is above 1 by more than luck explains: a one-sided t-test, by the delta method."""
     score, terms = _score(results, oracle), _terms(results, oracle)

@@ -4,6 +4,7 @@ import inspect
 from typing import Any
 
 import numpy as np
+from gymnasium import spaces
 
 from snake_agents.players.agent import Agent
 from snake_agents.players.environment import Environment
@@ -28,6 +29,30 @@ class Actor:
         for i in np.flatnonzero(playing).tolist():
             self.last[i] = self.agent(_row(observation, i))
         return np.array(self.last)
+
+
+class BatchActor(Actor):
+    """A function from a batch of observations to their actions, in any library's arrays."""
+
+    def act(self, observation: Any, playing: np.ndarray) -> Any:
+        is_single = self.environment.is_single
+        answer = self.agent(_batch_of_one(observation) if is_single else observation)
+        actions = np.asarray(answer.detach().cpu() if hasattr(answer, "detach") else answer)
+        self._check(actions, len(playing))
+        if _is_foreign_array(observation) and _is_foreign_array(answer):
+            actions = answer  # A wrapper that shows another library's arrays takes them too.
+        return actions[0] if is_single else actions
+
+    def _check(self, actions: np.ndarray, games: int) -> None:
+        space = self.environment.space("action_space")
+        shape = (games, *(space.shape or ()))
+        if actions.shape != shape:
+            raise ValueError(
+                f"with batched=True the function must return an action for each observation, in the shape {shape}, "
+                f"not {actions.shape}; if it has a value for each action, return their argmax over the last axis"
+            )
+        if isinstance(space, spaces.Discrete) and actions.dtype.kind not in "iu":
+            raise ValueError(f"with batched=True the function must return whole numbers, not {actions.dtype}")
 
 
 class OwnActor(Actor):
@@ -78,13 +103,13 @@ class ModelActor(Actor):
         return actions
 
 
-def actor_for(agent: Any, environment: Environment, deterministic: bool) -> Actor:
+def actor_for(agent: Any, environment: Environment, deterministic: bool, batched: bool) -> Actor:
     if isinstance(agent, Agent):
         return OwnActor(agent, environment, deterministic)
     if hasattr(agent, "predict"):
         return ModelActor(agent, environment, deterministic)
     if callable(agent):
-        return Actor(agent, environment, deterministic)
+        return (BatchActor if batched else Actor)(agent, environment, deterministic)
     raise TypeError(f"an agent is a name, a model with predict(), a function or a table, not {brief(agent)}")
 
 
@@ -99,6 +124,18 @@ def _masks(environment: Environment) -> np.ndarray:
         if "action_masks" in vars(layer) or hasattr(type(layer), "action_masks"):
             return np.asarray(layer.action_masks())
     return np.stack(environment.ask("action_masks"))
+
+
+def _is_foreign_array(value: Any) -> bool:
+    return hasattr(value, "__dlpack__") and not isinstance(value, np.ndarray | np.generic)
+
+
+def _batch_of_one(observation: Any) -> Any:
+    if isinstance(observation, dict):
+        return {key: _batch_of_one(part) for key, part in observation.items()}
+    if isinstance(observation, tuple):
+        return tuple(_batch_of_one(part) for part in observation)
+    return observation[None] if _is_foreign_array(observation) else np.asarray(observation)[None]
 
 
 def _row(observation: Any, i: int) -> Any:

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from snake_agents.oracles.baselines import play_baseline
+from snake_agents.oracles.causes import LastMoves, counted
 from snake_agents.oracles.oracle import Oracle
 from snake_agents.oracles.regret import KEPT, Judge
 from snake_agents.oracles.replay import Results, replay
-from snake_agents.oracles.score import figures, intervals
+from snake_agents.oracles.score import figures, intervals, pace
 from snake_agents.scoring import cautions
 from snake_agents.spec import GameSpec
 from snake_env.core import ENDINGS, Recording
@@ -18,7 +19,8 @@ from snake_env.core import ENDINGS, Recording
 def analyse(spec: GameSpec, recordings: list[Recording], bar: Callable[..., Any]) -> dict[str, Any]:
     streams = [recording.stream for recording in recordings]
     judge = Judge(spec, recordings) if spec.expert().exact else None
-    results = replay(spec, recordings, judge)
+    last_moves = LastMoves(recordings, spec.sample.actions)
+    results = replay(spec, recordings, last_moves, *([judge] if judge else []))
     baselines = {name: play_baseline(spec, name, streams, bar(name, len(streams))) for name in spec.rows()}
     oracle = spec.oracle(len(streams), baselines.__getitem__)
 
@@ -29,6 +31,7 @@ def analyse(spec: GameSpec, recordings: list[Recording], bar: Callable[..., Any]
         **figures(spec, results, oracle),
         "intervals": intervals(spec, results, oracle),
         "endings": {ENDINGS[code] or "cut off": int(n) for code, n in enumerate(np.bincount(results.endings)) if n},
+        **counted(spec.causes(results, last_moves.masks), results),
         "oracle": oracle.to_dict(results.won),
         "baselines": {name: figures(spec, each, oracle) for name, each in baselines.items()},
         "regret": judge and judge.summary(),
@@ -41,6 +44,7 @@ def analyse(spec: GameSpec, recordings: list[Recording], bar: Callable[..., Any]
     if spec.counts_food:
         best = list(baselines)[-1]
         found["moves_per_food"] = {"agent": _moves_per_food(results), best: _moves_per_food(baselines[best])}
+        found["pace"] = pace(results, baselines[best])
     return {**found, "warnings": list(cautions.about_oracle(results, oracle, found))}
 
 

@@ -13,13 +13,14 @@ from snake_env.core import brief
 
 
 def compare(groups: Mapping[str, Iterable[Any]]) -> dict[str, dict[str, Any]]:
-    """Each group's interquartile mean score, with a 95% bootstrap interval over its runs.
+    """Ranks groups by their interquartile mean score and then food, with 95% bootstrap intervals over their runs.
 
     Args:
         groups: Lists of cards by name, such as {"ppo": cards, "dqn": others}. A card is a `Scorecard` or its JSON.
 
     Returns:
-        {"runs", "iqm", "interval", "scores"} for each group. Cards of different games raise ValueError.
+        For each group, the best first: "rank", "runs", the score's "iqm", "interval" and "scores", and in Snake
+        "food_iqm", "food_interval" and "foods". Cards of different games raise ValueError.
     """
     if not isinstance(groups, Mapping) or not groups:
         raise ValueError(f'compare takes named groups of cards, as in {{"ppo": cards}}, not {brief(groups)}')
@@ -30,16 +31,19 @@ def compare(groups: Mapping[str, Iterable[Any]]) -> dict[str, dict[str, Any]]:
         if not cards[name] or any(card.score is None for card in cards[name]):
             raise ValueError(f"the group {name!r} is empty, or has a card with no score")
     check_comparable([card for group in cards.values() for card in group])
-    found = {}
-    for name, group in cards.items():
-        scores = np.array([card.score for card in group])
-        found[name] = {
-            "runs": len(scores),
-            "iqm": float(_iqm(scores)),
-            "interval": _interval(scores),
-            "scores": scores.tolist(),
-        }
-    return found
+    found = {name: _summary(group) for name, group in cards.items()}
+    merits = {name: (each["iqm"], each.get("food_iqm", 0.0)) for name, each in found.items()}
+    ranks = {name: 1 + sum(other > merit for other in merits.values()) for name, merit in merits.items()}
+    return {name: {**found[name], "rank": ranks[name]} for name in sorted(found, key=ranks.__getitem__)}
+
+
+def _summary(group: list[Scorecard]) -> dict[str, Any]:
+    scores = np.array([card.score for card in group])
+    found = {"runs": len(scores), "iqm": float(_iqm(scores)), "interval": _interval(scores), "scores": scores.tolist()}
+    if any(card.mean_food is None for card in group):
+        return found
+    foods = np.array([card.mean_food for card in group])
+    return {**found, "food_iqm": float(_iqm(foods)), "food_interval": _interval(foods), "foods": foods.tolist()}
 
 
 def check_comparable(cards: list[Scorecard]) -> None:

@@ -1,10 +1,12 @@
 """`evaluate`: plays an agent, and sets it beside the oracle and the baselines on the same games."""
 
 import os
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
+from snake_agents.players.agent import Agent
 from snake_agents.players.environment import Environment
 from snake_agents.players.loading import Source
 from snake_agents.scoring import cautions
@@ -12,13 +14,23 @@ from snake_agents.scoring.analysis import analyse
 from snake_agents.scoring.card import Scorecard
 from snake_agents.scoring.recording import record_games
 from snake_agents.scoring.seeds import game_seeds
+from snake_agents.spec import Learner
 from snake_agents.support.progress import progress_bars
 from snake_agents.support.versions import versions
 from snake_env.core import flag
 
+MOST_ADVICE = 3
+
 
 def evaluate(
-    agent: Any, env: Any, episodes: int = 1000, seed: int = 0, *, deterministic: bool = True, progress: bool = False
+    agent: Any,
+    env: Any,
+    episodes: int = 1000,
+    seed: int = 0,
+    *,
+    deterministic: bool = True,
+    progress: bool = False,
+    batched: bool = False,
 ) -> Scorecard:
     """Score `agent` against the oracle of `env`.
 
@@ -30,12 +42,13 @@ def evaluate(
         seed: Which games. The same seed gives every agent the same ones.
         deterministic: False lets a model sample its actions.
         progress: Whether to show progress bars.
+        batched: True gives a function a batch of observations, for which it returns an array of actions.
 
     Returns:
         A `Scorecard`. If no right one can be given, ValueError says why.
     """
     environment, seeds = Environment(env), game_seeds(seed, episodes)
-    spec = environment.spec
+    spec, batched = environment.spec, flag("batched", batched)
     spec.check_scorable()
     if isinstance(agent, str | os.PathLike):
         agent = Source(agent).bound_to(environment)
@@ -50,13 +63,21 @@ def evaluate(
     if isinstance(agent, np.ndarray | list | tuple):
         found = _score_table(agent, environment)
     else:
-        found = {**_score_play(agent, environment, seeds, deterministic, progress), "seed": int(seed)}
+        found = {**_score_play(agent, environment, seeds, deterministic, progress, batched), "seed": int(seed)}
+        found["advice"] = _advice(agent, environment, {**protocol, **found})
     warnings = [
         *cautions.about_endings(spec, found["endings"]),
         *found["warnings"],
         *cautions.about_agent(agent, environment.wrappers),
     ]
     return Scorecard.from_dict({**protocol, **found, "warnings": warnings})
+
+
+def _advice(agent: Any, environment: Environment, card: dict[str, Any]) -> list[str]:
+    if isinstance(agent, Agent) and agent.name in environment.spec.baselines:
+        return []  # A baseline does not learn.
+    learner = Learner(environment.shows_own_observations, can_sample=hasattr(agent, "predict"))
+    return list(islice(environment.spec.advice(card, learner), MOST_ADVICE))
 
 
 def _score_table(table: Any, environment: Environment) -> dict[str, Any]:
@@ -67,10 +88,10 @@ def _score_table(table: Any, environment: Environment) -> dict[str, Any]:
 
 
 def _score_play(
-    agent: Any, environment: Environment, seeds: list[int], deterministic: bool, progress: bool
+    agent: Any, environment: Environment, seeds: list[int], deterministic: bool, progress: bool, batched: bool
 ) -> dict[str, Any]:
     with progress_bars(progress) as bar:
-        recordings, masks = record_games(agent, environment, seeds, deterministic, bar("agent", len(seeds)))
+        recordings, masks = record_games(agent, environment, seeds, deterministic, bar("agent", len(seeds)), batched)
         found = analyse(environment.spec, recordings, bar)
     found["warnings"] += cautions.about_seeds(seeds, [recording.stream for recording in recordings])
     name = getattr(agent, "name", None) or getattr(agent, "__name__", type(agent).__name__)

@@ -25,16 +25,19 @@ def record_games(
     seeds: list[int],
     deterministic: bool = True,
     tick: Callable[[int], None] = lambda done: None,
+    batched: bool = False,
 ) -> tuple[list[Recording], bool]:
     """A recording of each game, and whether the agent had masks.
 
     A function plays in the user's own environment, even a bare one: it may well be reading `env.unwrapped`.
+    Only one that asks for batches, of a single environment, is given another.
     """
-    if environment.is_bare and (isinstance(agent, Agent) or is_model(agent)):
+    wants_batch = isinstance(agent, Agent) or is_model(agent) or (batched and environment.is_single)
+    if environment.is_bare and wants_batch:
         spec, count = environment.spec, min(len(seeds), GAMES_AT_ONCE)
         batch = gym.make_vec(spec.env_id, count, max_episode_steps=environment.step_limit, **spec.kwargs)
         environment = Environment(batch)
-    actor, slots = actor_for(agent, environment, deterministic), environment.slots
+    actor, slots = actor_for(agent, environment, deterministic, batched), environment.slots
     recordings: list[Recording] = []
     with frozen_statistics(environment), seeded(seeds[0], agent, *environment.layers):
         for first in range(0, len(seeds), slots):

@@ -55,9 +55,23 @@ def oracle_line(card: Any) -> str:
     return f"Oracle: {oracle['name']} ({kind}){moves}. {level}"
 
 
+def causes_line(card: Any) -> str | None:
+    counts = [f"{cause} {count:,}" for cause, count in (card.causes or {}).items() if count]
+    return f"Why games were lost: {', '.join(counts)}." if counts else None
+
+
+def pace_line(card: Any) -> str | None:
+    if card.pace is None:
+        return None
+    reference = next((name for name in card.moves_per_food if name != "agent"), card.oracle["name"])
+    return f"Pace: {card.pace:.2f}. For the same meals, {reference} takes {card.pace:.0%} of this agent's moves."
+
+
 def regret_line(card: Any) -> str | None:
     regret = card.regret
-    if not regret or regret["optimal_share"] is None:
+    if not regret:
+        return spec_of(card).how_to_get_regret()
+    if regret["optimal_share"] is None:
         return None
     line = f"Optimal moves: {regret['optimal_share']:.1%}."
     if regret["mean_regret"] is not None:
@@ -90,7 +104,7 @@ def renderable(card: Any) -> Group:
     for name, figures in card.baselines.items():
         table.add_row(Text(printable(name)), *(shown(key, figures.get(key)) for key in keys))
     endings = ", ".join(f"{name} {n:,}" if card.episodes else f"{name} {n:.2%}" for name, n in card.endings.items())
-    lines = [oracle_line(card), f"Endings: {endings}.", regret_line(card)]
+    lines = [oracle_line(card), f"Endings: {endings}.", causes_line(card), pace_line(card), regret_line(card)]
     blunders = card.regret["blunders"] if card.regret else []
     worst = [each for each in blunders if each["cost"] is None][:2] + [each for each in blunders if each["cost"]][:2]
     for heading, listed in (
@@ -98,6 +112,7 @@ def renderable(card: Any) -> Group:
         ("Where lost games went wrong:", card.turning_points[:2]),
     ):
         lines += [heading, *("  " + blunder_line(spec, each) for each in listed)] if listed else []
+    lines += ["What to try:", *("  " + sentence for sentence in card.advice)] if card.advice else []
     notes = [Text(printable(line)) for line in lines if line]
     warnings = [Text("Warning: " + printable(warning), "yellow") for warning in card.warnings]
     return Group(Text(title(card), "bold"), table, *notes, *warnings)

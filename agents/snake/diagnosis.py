@@ -1,17 +1,30 @@
-"""Names the move at which a game of Snake went wrong."""
+"""Says why a game of Snake was lost, and names the move at which it went wrong."""
 
 from typing import Any
 
 import numpy as np
 
 from snake_agents.oracles.regret import Judge, blunder
-from snake_agents.oracles.replay import before_move, frames
+from snake_agents.oracles.replay import Results, before_move, frames
 from snake_agents.players.player import FIRST
-from snake_agents.snake.planner.planner import SURE, Planner
+from snake_agents.snake.bracket import History
 from snake_agents.spec import GameSpec
 from snake_env.core import SELF, STARVED, WALL, Recording
 
 LAST_CHANCE, LOOP, WANDERED = "the planner could still win", "began a loop", "never ate again"
+NO_WAY_OUT = "left no way out"
+
+
+def causes(results: Results, last_masks: np.ndarray) -> dict[str, np.ndarray]:
+    """A trapped snake is allowed every action, so a mask that forbids one shows that another was safe."""
+    crashed, had_safe_move = np.isin(results.endings, (WALL, SELF)), ~last_masks.all(axis=1)
+    starved = results.endings == STARVED
+    return {
+        "avoidable": crashed & had_safe_move,
+        "trapped": crashed & ~had_safe_move,
+        "starved": starved,
+        "cut off": ~(crashed | starved | results.won),
+    }
 
 
 def turning_point(spec: GameSpec, recording: Recording, number: int, judge: Judge | None) -> list[dict[str, Any]]:
@@ -19,7 +32,7 @@ def turning_point(spec: GameSpec, recording: Recording, number: int, judge: Judg
     if recording.final["ending"] not in (WALL, SELF):
         found = _start_of_circling(spec, recording)
     elif judge is None:
-        found = _last_chance(spec, recording)
+        found = _bracket(spec, recording)
     else:
         return judge.turning_point(number)
     return [] if found is None else [{"game": number, **found}]
@@ -31,24 +44,40 @@ def verdict(point: dict[str, Any]) -> str:
         return f"began a loop of {point['loop_moves']} moves by going {point['played']}, and never left it"
     if point["kind"] == WANDERED:
         return "wandered from here on, and never ate again"
-    return f"played {point['played']}; the planner could still win, by {point['best']} (not exact)"
+    played, best, lost_by = point["played"], point["best"], point.get("lost_by")
+    if lost_by is None:
+        return f"played {played}; the planner could still win, by {best} (not exact)"
+    if "safe" not in point["proved"]:
+        return f"played {played}, and then no win was possible (proved); it may have been lost before"
+    if lost_by == point["move"]:
+        return f"going {played} lost the game, and going {best} was a sure win (both proved)"
+    return (
+        f"played {played}, where going {best} was a sure win; after move {lost_by} no win was possible "
+        "(both proved, so the mistake is one of these moves)"
+    )
 
 
-def _entry(spec: GameSpec, recording: Recording, move: int, kind: str) -> dict[str, Any]:
+def _entry(spec: GameSpec, recording: Recording, move: int, kind: str, best: int | None = None) -> dict[str, Any]:
+    """`best` is a direction, and the expert's if none is given."""
     batch = before_move(spec, recording, move)
     (directions,) = spec.moves_of(batch, FIRST)
     played = directions[recording.actions[move - 1]]
-    best = directions[spec.player(spec.expert().name, [0]).costs(batch, FIRST).argmin()]
+    if best is None:
+        best = directions[spec.player(spec.expert().name, [0]).costs(batch, FIRST).argmin()]
     return {"move": move, **blunder(spec, spec.position(batch), played, best, np.inf), "kind": kind, "exact": False}
 
 
-def _last_chance(spec: GameSpec, recording: Recording) -> dict[str, Any] | None:
-    """The last move before which the planner finds a sure win. A better player might find a later one."""
-    positions = [batch.snakes(FIRST) for batch in frames(spec, recording)][:-1]
-    for move in range(len(positions), 0, -1):
-        if Planner(spec.sample, 1).costs(FIRST, positions[move - 1]).min() == SURE:
-            return _entry(spec, recording, move, LAST_CHANCE)
-    return None
+def _bracket(spec: GameSpec, recording: Recording) -> dict[str, Any] | None:
+    """The moves among which a crashed game was lost, or None if it was lost from the start."""
+    history = History(spec, recording)
+    lost_by = history.lost_by()
+    if lost_by == 0:
+        return None
+    if safe := history.last_safe(lost_by):
+        entry, proved = _entry(spec, recording, safe.moves + 1, LAST_CHANCE, safe.direction), ["safe", "lost"]
+    else:
+        entry, proved = _entry(spec, recording, lost_by, NO_WAY_OUT), ["lost"]
+    return {**entry, "lost_by": lost_by, "proved": proved}
 
 
 def _start_of_circling(spec: GameSpec, recording: Recording) -> dict[str, Any] | None:

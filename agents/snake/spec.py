@@ -1,7 +1,7 @@
 """What Snake supplies."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib import resources
 from typing import Any
 
@@ -9,14 +9,16 @@ import numpy as np
 
 from snake_agents.oracles.oracle import Expert, Oracle, ResultsOf
 from snake_agents.oracles.regret import Judge
+from snake_agents.oracles.replay import Results
 from snake_agents.players.player import RandomPlayer
 from snake_agents.runs.recipe import Tuning
 from snake_agents.snake import baselines, diagnosis, recipes
+from snake_agents.snake.advice import advice
 from snake_agents.snake.controls import Steering
 from snake_agents.snake.cycle import cycle_of
 from snake_agents.snake.exact import exact_policy, exact_solution
 from snake_agents.snake.planner.planner import MAX_CELLS, VERSION
-from snake_agents.spec import GameSpec, Prior, SolveOptions
+from snake_agents.spec import GameSpec, Learner, Prior, SolveOptions
 from snake_agents.support.progress import progress_bars
 from snake_env.core import SELF, WALL, Recording
 from snake_env.snake import WINDOW_FILL, SnakeBatch, solve_snake
@@ -61,6 +63,12 @@ class SnakeSpec(GameSpec):
         can_play = {"cycle": len(cycle.order) > 0, "optimal": self.plain.expert().exact}
         return [name for name in self.baselines if can_play.get(name, True)]
 
+    def causes(self, results: Results, last_masks: np.ndarray) -> dict[str, np.ndarray]:
+        return diagnosis.causes(results, last_masks)
+
+    def advice(self, card: dict[str, Any], learner: Learner) -> Iterable[str]:
+        return advice(card, learner)
+
     def turning_point(self, recording: Recording, number: int, judge: Judge | None) -> list[dict[str, Any]]:
         return diagnosis.turning_point(self, recording, number, judge)
 
@@ -100,6 +108,14 @@ class SnakeSpec(GameSpec):
 
     def verdict(self, blunder: dict[str, Any]) -> str:
         return super().verdict(blunder) if blunder.get("exact") else diagnosis.verdict(blunder)
+
+    def how_to_get_regret(self) -> str | None:
+        if (self.sample.width, self.sample.height, self.sample.wrap) != (6, 6, False) or self.kwargs["food"]:
+            return None
+        return (
+            "For the exact regret of every move, run `snake-env solve snake --size 6x6 --large` once "
+            "(a few minutes, and 6 GB of memory), and score again."
+        )
 
     def replay_script(self) -> str:
         return resources.files(__package__).joinpath("replay.js").read_text("utf-8")

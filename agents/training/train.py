@@ -114,7 +114,7 @@ def carry_out(run: Run, folder: Path | None, tensorboard: bool = False, bar: Cal
             checkpoint()
             if tensorboard and folder is not None:
                 log_to_tensorboard(folder, [point])
-            tick(learner.done, note=f"score {point['score'] or 0:.3f}, won {point['win_rate']:.0%}")
+            tick(learner.done, note=_standing(point))
     return run
 
 
@@ -137,3 +137,10 @@ def log_to_tensorboard(folder: Path, points: list[dict[str, Any]]) -> None:
             for key, value in point.items():
                 if key != "steps" and value is not None:
                     writer.add_scalar(f"oracle/{key}", value, point["steps"])
+
+
+def _standing(point: dict[str, Any]) -> str:
+    """A point of the learning curve in a few words. Until there are wins the score is 0, and only food tells."""
+    if not point["win_rate"] and "mean_food" in point:
+        return f"food {point['mean_food']:.1f}, no wins yet"
+    return f"score {point['score'] or 0:.3f}, won {point['win_rate']:.0%}"
