@@ -219,10 +219,10 @@ def _moves_lost(axes: Any, groups: Groups) -> str:
     for card, style in _lines(groups):
         lag = np.append(0, _lag(card, first))
         axes.plot(np.arange(1, len(lag) + 1), lag, **style)
-    axes.axhline(0, color=ORANGE, linestyle="--", label=_label(str(_reference(first))))
+    axes.axhline(0, color=ORANGE, linestyle="--", label=_label(f"{_reference(first)} (zero)"))
     axes.set_ylabel("extra moves so far")
     _by_length(axes)
     return (
-        f"The moves taken to reach each length, less those of {_reference(first)}. Time is lost where the line is "
-        "steep. Each meal is a mean over the games that got to it, and being quick is no use if the game is then lost."
+        f"The moves taken to reach each length, less those of {_reference(first)}. Time is lost where the line "
+        "rises. Each meal is a mean over the games that got to it, and being quick is no use if the game is then lost."
     )

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from snake_agents.oracles.regret import MARKED
+from snake_agents.oracles.regret import GAVE_UP, MARKED
 from snake_agents.oracles.replay import frames
 from snake_agents.players.player import FIRST
 from snake_agents.scoring.card import Blunder, Replay, Scorecard
@@ -37,14 +37,14 @@ def _what_is_marked(spec: GameSpec, card: Scorecard, kept: Replay, won: bool) ->
     if card.regret is None:
         marked = " Only the move at which the game went wrong is marked." if kept["blunders"] else ""
         return f"Moves are not judged, because the exact cost of each is not known for {spec.describe()}.{marked}"
-    marked_count = sum(each.get("exact", True) for each in kept["blunders"])
-    if marked_count == MARKED and "bad_moves" not in kept:
+    bad_moves = kept.get("bad_moves", len(kept["blunders"]))
+    if bad_moves > MARKED:
+        note = f"Only the {MARKED} worst of this game's {bad_moves:,} blunders are marked."
+    elif bad_moves == MARKED and "bad_moves" not in kept:
         note = f"Only the {MARKED} worst blunders of this game are marked."
-    elif kept.get("bad_moves", 0) > marked_count:
-        note = f"Only the {marked_count} worst of this game's {kept['bad_moves']:,} blunders are marked."
     else:
-        note = "Every blunder of this game is marked." if marked_count else "No move of this game was a blunder."
-    if not won or any(each["cost"] is None for each in kept["blunders"]):
+        note = "Every blunder of this game is marked." if bad_moves else "No move of this game was a blunder."
+    if not won or any(each["kind"] == GAVE_UP for each in kept["blunders"]):
         note += " Moves made while no win is sure are not judged."
     return note
 

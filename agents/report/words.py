@@ -36,7 +36,9 @@ def verdict(card: Scorecard, spec: GameSpec) -> list[str]:
             wins += f", where the oracle needs {shown('mean_moves', card.oracle['mean_moves'])}"
         lines += [f"{wins}.", f"Its score is {shown('score', card.score)}, on a scale where the oracle has 1."]
     elif card.mean_food is not None:
-        lines.append(f"So look at food, not at the score: it ate {shown('mean_food', card.mean_food)} a game.")
+        lines.append(
+            f"With no wins its score is 0, so look at its food: it ate {shown('mean_food', card.mean_food)} a game."
+        )
     return [*lines, *_among_baselines(card)]
 
 

@@ -73,5 +73,5 @@ def _replay(
     found = {"label": label, "game": number, "stream": stream, "actions": actions}
     if judge is None:
         return {**found, "blunders": turning_point}
-    by_move = {each["move"]: each for each in (*turning_point, *judge.in_game(number))}
+    by_move = {each["move"]: each for each in (*judge.in_game(number), *turning_point)}
     return {**found, "bad_moves": judge.count_in_game(number), "blunders": [by_move[move] for move in sorted(by_move)]}
