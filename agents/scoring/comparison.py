@@ -4,7 +4,7 @@ import math
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from rich.console import Group
+from rich.console import Group, RenderableType
 from rich.text import Text
 
 from snake_agents.oracles.intervals import Interval
@@ -143,7 +143,7 @@ def comparison(groups: Groups) -> Group:
     """For the terminal."""
     agents = labelled(groups)
     first = agents[0][1]
-    parts = [Text(text.title(first), "bold"), text.figures_table(agents)]
+    parts: list[RenderableType] = [Text(text.title(first), "bold"), text.figures_table(agents)]
     headings, rows = group_rows(groups)
     if rows:
         table = text.new_table(headings)

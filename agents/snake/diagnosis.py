@@ -46,13 +46,13 @@ def verdict(point: dict[str, Any]) -> str:
         return "wandered from here on, and never ate again"
     played, best, lost_by = point["played"], point["best"], point.get("lost_by")
     if lost_by is None:
-        return f"played {played}; the planner could still win, by {best} (not exact)"
+        return f"went {played}; the planner could still win, by {best} (not exact)"
     if "safe" not in point["proved"]:
-        return f"played {played}, and then no win was possible (proved); it may have been lost before"
+        return f"went {played}, and then no win was possible (proved); it may have been lost before"
     if lost_by == point["move"]:
         return f"going {played} lost the game, and going {best} was a sure win (both proved)"
     return (
-        f"played {played}, where going {best} was a sure win; after move {lost_by} no win was possible "
+        f"went {played}, where going {best} was a sure win; after move {lost_by} no win was possible "
         "(both proved, so the mistake is one of these moves)"
     )
 
