@@ -15,9 +15,12 @@ import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import PPO
 
-from snake_agents import Scorecard, evaluate
+from snake_agents import BatchVecEnv, Scorecard, evaluate
 
-SIDE, STEPS, GAMES, SEED = 8, 50_000, 200, 0
+SIDE, STEPS, GAMES, SEED = 8, 40_000, 200, 0
+AT_ONCE, ROLLOUT = 16, 2048
+"""SB3's default rollout, shared among a batch of games to save time. Every other setting is its default."""
+ENV_ID = "snake_env/Snake-v0"
 
 
 class Setup(NamedTuple):
@@ -40,16 +43,22 @@ TRIALS = {
 }
 
 
-def environment(setup: Setup) -> gym.Env:
-    return gym.make("snake_env/Snake-v0", width=SIDE, height=SIDE, observation=setup.observation, actions=setup.actions)
+def arguments(setup: Setup) -> dict[str, Any]:
+    return {"width": SIDE, "height": SIDE, "observation": setup.observation, "actions": setup.actions}
 
 
 def trained(setup: Setup, folder: Path) -> Any:
     algorithm = MaskablePPO if setup.masks else PPO
     path = folder / f"{algorithm.__name__}-{setup.observation}-{setup.actions}.zip"
     if not path.exists():
-        algorithm("MlpPolicy", environment(setup), seed=SEED, device="cpu").learn(STEPS).save(path)
+        games = BatchVecEnv(ENV_ID, AT_ONCE, **arguments(setup))
+        algorithm("MlpPolicy", games, n_steps=ROLLOUT // AT_ONCE, seed=SEED, device="cpu").learn(STEPS).save(path)
     return algorithm.load(path, device="cpu")
+
+
+def scored(setup: Setup, folder: Path) -> Scorecard:
+    env = gym.make(ENV_ID, **arguments(setup))
+    return evaluate(trained(setup, folder), env, GAMES, deterministic=setup.deterministic)
 
 
 def summary(card: Scorecard) -> str:
@@ -59,10 +68,7 @@ def summary(card: Scorecard) -> str:
 
 def main(folder: Path) -> None:
     for name, setups in TRIALS.items():
-        before, after = (
-            evaluate(trained(setup, folder), environment(setup), GAMES, deterministic=setup.deterministic)
-            for setup in setups
-        )
+        before, after = (scored(setup, folder) for setup in setups)
         print(name, f"before: {summary(before)}", *before.advice, f"after: {summary(after)}", sep="\n  ", flush=True)
 
 

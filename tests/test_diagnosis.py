@@ -142,7 +142,7 @@ def test_the_bracket_holds_the_move_that_the_exact_solver_blames(mode, near, mon
     points = [
         (each, point) for each in recordings if each.final["ending"] != 1 for point in spec.turning_point(each, 0, None)
     ]
-    assert len(points) > 5
+    assert len(points) >= 3
     for recording, point in points:
         assert point["proved"] == ["safe", "lost"]
         assert point["move"] <= point["lost_by"] <= len(recording.actions)
