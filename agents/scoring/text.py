@@ -112,7 +112,7 @@ def renderable(card: Any) -> Group:
         ("Where lost games went wrong:", card.turning_points[:2]),
     ):
         lines += [heading, *("  " + blunder_line(spec, each) for each in listed)] if listed else []
-    lines += ["What to try:", *("  " + sentence for sentence in card.advice)] if card.advice else []
+    lines += ["What to try:", *("- " + sentence for sentence in card.advice)] if card.advice else []
     notes = [Text(printable(line)) for line in lines if line]
     warnings = [Text("Warning: " + printable(warning), "yellow") for warning in card.warnings]
     return Group(Text(title(card), "bold"), table, *notes, *warnings)
