@@ -44,6 +44,7 @@ bench: install .venv-bench/installed
 	$(BENCH_BIN)/python benchmarks/side_by_side.py
 	$(BIN)/python benchmarks/growth.py
 	$(BIN)/python benchmarks/training.py
+	$(BIN)/python benchmarks/defaults.py
 
 oracles: install
 	$(BIN)/python benchmarks/planner.py

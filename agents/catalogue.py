@@ -26,12 +26,37 @@ def spec_class(game: str) -> type[GameSpec]:
     for candidate in spec_classes():
         if game in (candidate.name, candidate.batch_class.env_id):
             return candidate
+    batch_class, _ = _registered(game)
+    by_batch_class = {each.batch_class: each for each in spec_classes()}
+    # The batch of a later version is a subclass of the first version's.
+    for parent in batch_class.__mro__ if batch_class else ():
+        if parent in by_batch_class:
+            return by_batch_class[parent]
     raise ValueError(f"game must be one of {', '.join(GAMES)}, not {reprlib.repr(game)}")
 
 
 def spec_for(game: str, kwargs: dict[str, Any]) -> GameSpec:
     """The game with this short name or id, and these arguments."""
-    return spec_class(game)(kwargs)
+    kind = spec_class(game)
+    batch_class, defaults = _registered(game)
+    return kind({**defaults, **kwargs}, batch_class)
+
+
+def rules_named_by(game: str) -> dict[str, Any]:
+    """The arguments of the game itself that an id sets, such as the size in Snake-6x6-v1."""
+    interface = spec_class(game).interface
+    _, defaults = _registered(game)
+    return {key: value for key, value in defaults.items() if key not in interface}
+
+
+def _registered(game: str) -> tuple[Any, dict[str, Any]]:
+    """The batch class and the default arguments of one of our ids. For anything else, None and no arguments."""
+    from gymnasium.envs.registration import load_env_creator, registry
+
+    found = registry.get(game) if isinstance(game, str) else None
+    if found is None or found.namespace != "snake_env" or not isinstance(found.entry_point, str):
+        return None, {}
+    return getattr(load_env_creator(found.entry_point), "_batch_class", None), found.kwargs
 
 
 def games_taking(argument: str) -> list[str]:

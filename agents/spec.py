@@ -8,7 +8,9 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
+import gymnasium as gym
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 
 from snake_agents.oracles.oracle import Expert, Oracle, ResultsOf
 from snake_agents.oracles.regret import Judge
@@ -43,9 +45,10 @@ class GameSpec(ABC):
     interface: ClassVar[tuple[str, ...]] = ()
     """The arguments that change what an agent sees, how it names its moves or what it is paid, but not the game."""
 
-    def __init__(self, kwargs: dict[str, Any]) -> None:
+    def __init__(self, kwargs: dict[str, Any], version: type[Batch] | None = None) -> None:
+        """`version` is the subclass of `batch_class` that a later id of the game uses."""
         self.check_names(kwargs)
-        self.sample: Any = self.batch_class(1, **kwargs)
+        self.sample: Any = (version or self.batch_class)(1, **kwargs)
         """A batch of one game that is never played, to ask about spaces and sizes."""
         self.env_id: str = self.sample.env_id
         self.kwargs: dict[str, Any] = self.sample.kwargs
@@ -58,7 +61,15 @@ class GameSpec(ABC):
                 raise ValueError(f"{cls.name} has no argument {key!r}; it has {', '.join(known)}")
 
     def batch(self, count: int) -> Any:
-        return self.batch_class(count, **self.kwargs)
+        return type(self.sample)(count, **self.kwargs)
+
+    @property
+    def env_spec(self) -> EnvSpec:
+        """For `gym.make`, in place of the id: the notice that an id is out of date is for users who chose it."""
+        return gym.spec(self.env_id)
+
+    def make(self) -> gym.Env:
+        return gym.make(self.env_spec, **self.kwargs)
 
     @property
     def rules(self) -> dict[str, Any]:

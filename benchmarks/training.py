@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-import gymnasium as gym
 from stable_baselines3.common.vec_env import DummyVecEnv
 
 from snake_agents.training.learner import Learner, torch_for_training
@@ -25,7 +24,7 @@ def timed(function: Callable, spent: Counter, name: str) -> Callable:
 
 
 run = new_run("snake", 0, {}, None, None, {})
-dummy = DummyVecEnv([lambda: gym.make(run.spec.env_id, **run.spec.kwargs)] * run.recipe.games)
+dummy = DummyVecEnv([run.spec.make] * run.recipe.games)
 for name, env in ("BatchVecEnv", None), ("DummyVecEnv", dummy):
     with torch_for_training(run.recipe.threads):
         learner, spent = Learner(run.spec, run.recipe, 0, env=env), Counter()

@@ -12,11 +12,11 @@ import snake_env  # noqa: F401
 
 STEPS = int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000
 GAMES, ROLLOUT, BATCH, GAMMA, LAMBDA, CLIP = 128, 32, 512, 0.99, 0.9, 0.2
-GAME = {"width": 6, "height": 6, "observation": "window", "window": 7, "actions": "streets", "food_reward": 0.15}
+GAME = {"window": 7, "actions": "streets", "food_reward": 0.15}
 
 torch.manual_seed(0)
 torch.set_num_threads(1)
-envs = gym.make_vec("snake_env/Snake-v0", GAMES, **GAME)
+envs = gym.make_vec("snake_env/Snake-6x6-v1", GAMES, **GAME)
 inputs, outputs = envs.single_observation_space.shape[0], envs.single_action_space.n + 1
 network = nn.Sequential(nn.Linear(inputs, 128), nn.ReLU(), nn.Linear(128, 128), nn.ReLU(), nn.Linear(128, outputs))
 optimizer = torch.optim.Adam(network.parameters())
@@ -67,7 +67,7 @@ for update in range(updates):
         nn.utils.clip_grad_norm_(network.parameters(), 0.5)
         optimizer.step()
 
-env = gym.make("snake_env/Snake-v0", **GAME)
+env = gym.make("snake_env/Snake-6x6-v1", **GAME)
 
 
 @torch.no_grad()

@@ -19,7 +19,7 @@ def as_text(value: object) -> str:
 
 if len(sys.argv) != 2 or not Path(sys.argv[1]).is_dir():
     sys.exit(__doc__)
-env = gym.make("snake_env/SnakesAndLaddersDice-v0")
+env = gym.make("snake_env/SnakesAndLaddersDice-v1")
 grades = csv.writer(sys.stdout, lineterminator="\n")
 grades.writerow(["file", "score", "optimal_share", "error"])
 for path in sorted(Path(sys.argv[1]).glob("*.npy")):

@@ -6,7 +6,7 @@ import numpy as np
 import snake_agents
 import snake_env  # noqa: F401
 
-env = gym.make("snake_env/SnakesAndLaddersDice-v0")
+env = gym.make("snake_env/SnakesAndLaddersDice-v1")
 v_star, q_star = env.unwrapped.optimal_values(discount=1.0)
 q, visits = np.zeros_like(q_star), np.zeros_like(q_star)
 rng = np.random.default_rng(0)

@@ -2,9 +2,9 @@
 
 import gymnasium as gym
 
-import snake_env  # noqa: F401  (registers the ids)
+from snake_env import Ending  # Importing snake_env registers the ids.
 
-env = gym.make("snake_env/Snake-v0", width=8, height=6, render_mode="ansi")
+env = gym.make("snake_env/Snake-v1", width=8, height=6, render_mode="ansi")
 observation, info = env.reset(seed=0)
 env.action_space.seed(0)
 terminated = truncated = False
@@ -13,4 +13,4 @@ while not (terminated or truncated):
     observation, reward, terminated, truncated, info = env.step(action)
 
 print(env.render())
-print(f"ending: {info['ending']}, food: {info['food_eaten']}")
+print(f"ending: {Ending(info['ending']).name}, food: {info['food_eaten']}")

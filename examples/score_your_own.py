@@ -6,7 +6,7 @@ import numpy as np
 import snake_agents
 import snake_env  # noqa: F401
 
-env = gym.make("snake_env/Snake-v0", width=4, height=4)
+env = gym.make("snake_env/Snake-4x4-v1", actions="absolute")
 STEPS = np.array([(-1, 0), (0, 1), (1, 0), (0, -1)])  # up, right, down, left
 
 

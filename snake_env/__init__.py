@@ -3,6 +3,7 @@
 import gymnasium
 
 from snake_env import former_names
+from snake_env.core.ending import Ending
 from snake_env.ladders.board import Board
 from snake_env.ladders.env import (
     DiceLaddersEnv,
@@ -24,6 +25,7 @@ __all__ = [
     "Board",
     "DiceLaddersEnv",
     "DiceLaddersVectorEnv",
+    "Ending",
     "LaddersEnv",
     "LaddersVectorEnv",
     "Position",
@@ -40,16 +42,24 @@ __all__ = [
     "solve_snake",
 ]
 
-for _name, _path in {
-    "Snake": "snake.env:Snake",
-    "SnakesAndLadders": "ladders.env:Ladders",
-    "SnakesAndLaddersRandom": "ladders.env:RandomLadders",
-    "SnakesAndLaddersDice": "ladders.env:DiceLadders",
-}.items():
-    gymnasium.register(
-        f"snake_env/{_name}-v0",
-        entry_point=f"snake_env.{_path}Env",
-        vector_entry_point=f"snake_env.{_path}VectorEnv",
-    )
+
+def _register(name: str, path: str, **defaults: object) -> None:
+    """`path` has a gap, where the name of the batch's class has "Vector"."""
+    single, vector = f"snake_env.{path.format('')}", f"snake_env.{path.format('Vector')}"
+    gymnasium.register(f"snake_env/{name}", entry_point=single, vector_entry_point=vector, kwargs=defaults)
+
+
+_register("Snake-v0", "snake.env:Snake{}Env")
+_register("SnakesAndLadders-v0", "ladders.env:Ladders{}Env")
+_register("SnakesAndLaddersRandom-v0", "ladders.env:RandomLadders{}Env")
+_register("SnakesAndLaddersDice-v0", "ladders.env:DiceLadders{}Env")
+
+_FROM_THE_HEAD = {"observation": "window", "actions": "relative"}
+_register("Snake-v1", "snake.v1:Snake{}EnvV1", **_FROM_THE_HEAD)
+_register("Snake-6x6-v1", "snake.v1:Snake{}EnvV1", width=6, height=6, **_FROM_THE_HEAD)
+_register("Snake-4x4-v1", "snake.v1:Snake{}EnvV1", width=4, height=4, **_FROM_THE_HEAD)
+_register("SnakesAndLadders-v1", "ladders.v1:Ladders{}EnvV1")
+_register("SnakesAndLaddersRandom-v1", "ladders.v1:RandomLadders{}EnvV1")
+_register("SnakesAndLaddersDice-v1", "ladders.v1:DiceLadders{}EnvV1")
 
 former_names.install()

@@ -12,6 +12,17 @@ from snake_env import SnakeGame
 SNAKE, LADDERS, RANDOM, DICE = IDS = [
     f"snake_env/{name}-v0" for name in ("Snake", "SnakesAndLadders", "SnakesAndLaddersRandom", "SnakesAndLaddersDice")
 ]
+V1_IDS = [
+    f"snake_env/{name}-v1"
+    for name in (
+        "Snake",
+        "Snake-6x6",
+        "Snake-4x4",
+        "SnakesAndLadders",
+        "SnakesAndLaddersRandom",
+        "SnakesAndLaddersDice",
+    )
+]
 STEPS = [(-1, 0), (0, 1), (1, 0), (0, -1)]
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env, data_equivalence
-from naive import DICE, IDS, LADDERS, RANDOM, SNAKE, play
+from naive import DICE, IDS, LADDERS, RANDOM, SNAKE, V1_IDS, play
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.utils import get_action_masks
 from stable_baselines3 import DQN, PPO
@@ -19,7 +19,8 @@ from stable_baselines3.common.vec_env import SubprocVecEnv
 
 from snake_env import Board
 
-every_id = pytest.mark.parametrize("env_id", IDS)
+every_id = pytest.mark.parametrize("env_id", IDS + V1_IDS)
+every_game = pytest.mark.parametrize("env_id", IDS)
 
 
 def rollout(env, seed=None, steps=60):
@@ -35,8 +36,9 @@ def rollout(env, seed=None, steps=60):
 @every_id
 @pytest.mark.filterwarnings("error")
 def test_both_checkers_pass_without_a_warning(env_id):
-    check_env(gym.make(env_id).unwrapped)
-    env_checker.check_env(gym.make(env_id))
+    spec = gym.spec(env_id)  # An id of v0 would give the notice that it is out of date.
+    check_env(gym.make(spec).unwrapped)
+    env_checker.check_env(gym.make(spec))
 
 
 @every_id
@@ -77,7 +79,7 @@ def test_nothing_returned_is_written_to_again(env_id):
     assert data_equivalence(first, kept)
 
 
-@every_id
+@pytest.mark.parametrize("env_id", [*IDS, V1_IDS[0]])
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
 @pytest.mark.parametrize("mode", ["rgb_array", "human"])
 def test_a_copy_made_after_a_render_plays_on_identically_and_independently(env_id, duplicate, mode):
@@ -139,7 +141,7 @@ def test_ids_and_masks_reach_spawned_workers():
     env.close()
 
 
-@every_id
+@every_game
 def test_record_video_needs_no_screen(env_id, tmp_path):
     env = gym.wrappers.RecordVideo(gym.make(env_id, render_mode="rgb_array", max_episode_steps=2), tmp_path / "v")
     play(env, lambda _: 1, 0)

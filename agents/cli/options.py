@@ -76,12 +76,6 @@ def _check_takes(game: str, argument: str, is_given: bool, options_are: str) -> 
         raise ValueError(f"{options_are} for {' and '.join(takers)}, not {game}")
 
 
-def make_env(spec: Any) -> Any:
-    import gymnasium as gym
-
-    return gym.make(spec.env_id, **spec.kwargs)
-
-
 def spec_to_play(source: Any, game: str | None, **options: Any) -> Any:
     """The game that a run was trained on, or for a baseline the first that takes the options, changed as they say."""
     if source.run is None:
@@ -92,13 +86,13 @@ def spec_to_play(source: Any, game: str | None, **options: Any) -> Any:
         raise ValueError(f"{source.name} was made for {trained_on.name}, not {game}")
     kwargs = env_kwargs(trained_on.name, **options)
     trained_on.check_same_game(source.name, catalogue.spec_for(trained_on.name, {**trained_on.rules, **kwargs}))
-    return catalogue.spec_for(trained_on.name, {**trained_on.kwargs, **kwargs})
+    return catalogue.spec_for(trained_on.env_id, {**trained_on.kwargs, **kwargs})
 
 
 def agent_for(source: Any, spec: Any) -> Any:
     from snake_agents.players.environment import Environment
 
-    return source.bound_to(Environment(make_env(spec)))
+    return source.bound_to(Environment(spec.make()))
 
 
 def check_output(path: str | None, suffix: str | None = None) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from snake_agents.catalogue import spec_for
-from snake_agents.cli.options import GAME, agent_for, check_output, env_kwargs, game_options, make_env, spec_to_play
+from snake_agents.cli.options import GAME, agent_for, check_output, env_kwargs, game_options, spec_to_play
 
 WATCH_EXAMPLES = """\b
 Examples:
@@ -58,4 +58,4 @@ def play(game: str, seed: int | None, fps: float | None, **options: Any) -> None
     from snake_env.core import needs
 
     spec = spec_for(game, env_kwargs(game, **options))
-    needs("snake_agents.viewer.by_hand", "render").play_by_hand(make_env(spec), spec.describe(), seed, fps, click.echo)
+    needs("snake_agents.viewer.by_hand", "render").play_by_hand(spec.make(), spec.describe(), seed, fps, click.echo)

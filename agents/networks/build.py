@@ -7,6 +7,7 @@ from typing import Any
 import torch
 from gymnasium import spaces
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.common.preprocessing import is_image_space
 from stable_baselines3.dqn.policies import DQNPolicy
 
 from snake_agents.catalogue import spec_classes
@@ -30,6 +31,8 @@ def check_fits(recipe: Recipe, spec: GameSpec) -> None:
         raise ValueError('street_prior needs the mlp, observation="window" and actions="two-way"; set it to 0')
     if recipe.careful_steps and "death_reward" not in spec.kwargs:
         raise ValueError("careful_steps are for snake, the only game that can be lost")
+    if is_image_space(spec.sample.observation_space):
+        raise ValueError('no recipe has a network for pictures; train on them with SB3\'s own PPO("CnnPolicy", env)')
     inputs = spaces.flatdim(spec.sample.observation_space)
     if inputs * max(*recipe.layers[:1], recipe.batch, recipe.games) > MAX_NUMBERS:
         raise ValueError(f"{inputs:,} inputs are too many: a layer or a batch holds {MAX_NUMBERS:,} numbers at most")

@@ -6,8 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import gymnasium as gym
-
 from snake_agents.catalogue import baseline_names
 from snake_agents.players.agent import Agent
 from snake_agents.players.environment import Environment
@@ -33,7 +31,7 @@ def load(name: PathLike, env: Any = None) -> Agent:
     if env is None:
         if source.run is None:
             raise ValueError(f"the baseline {source.name} needs an environment to play")
-        env = gym.make(source.run.spec.env_id, **source.run.spec.kwargs)
+        env = source.run.spec.make()
     return source.bound_to(Environment(env))
 
 

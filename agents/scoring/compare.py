@@ -58,9 +58,10 @@ def check_same_protocol(protocols: list[tuple[str, dict[str, Any]]]) -> None:
 
 
 def game_protocol(env_id: str, kwargs: dict[str, Any]) -> dict[str, Any]:
-    """What an agent sees, its wrappers and its masks are part of the agent, so they may differ."""
-    interface = spec_class(env_id).interface
-    return {"env_id": env_id, **{key: value for key, value in kwargs.items() if key not in interface}}
+    """What an agent sees, its wrappers and its masks are part of the agent, so they may differ. So may the version."""
+    game = spec_class(env_id)
+    rules = {key: value for key, value in kwargs.items() if key not in game.interface}
+    return {"env_id": game.batch_class.env_id.rpartition("-v")[0], **rules}
 
 
 def _protocol(card: Scorecard) -> dict[str, Any]:

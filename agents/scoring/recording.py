@@ -32,7 +32,7 @@ def record_games(
     """
     if environment.is_bare and (isinstance(agent, Agent) or is_model(agent)):
         spec, count = environment.spec, min(len(seeds), GAMES_AT_ONCE)
-        batch = gym.make_vec(spec.env_id, count, max_episode_steps=environment.step_limit, **spec.kwargs)
+        batch = gym.make_vec(spec.env_spec, count, max_episode_steps=environment.step_limit, **spec.kwargs)
         environment = Environment(batch)
     actor, slots = actor_for(agent, environment, deterministic), environment.slots
     recordings: list[Recording] = []

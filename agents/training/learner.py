@@ -42,7 +42,7 @@ def torch_for_training(threads: int) -> Iterator[None]:
 class Learner:
     def __init__(self, spec: GameSpec, recipe: Recipe, seed: int, done: int = 0, env: VecEnv | None = None) -> None:
         self.recipe, self._seed, self._learning_rate = recipe, seed, recipe.learning_rate
-        self.env: Any = env or BatchVecEnv(spec.env_id, recipe.games, **spec.kwargs)
+        self.env: Any = env or BatchVecEnv(spec.env_spec, recipe.games, **spec.kwargs)
         self.model = build_model(recipe, spec, self.env, self._seed_at(done), lambda _: self._learning_rate)
         self.model.num_timesteps = done
         self.model.set_logger(Logger(None, []))

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from snake_agents.catalogue import spec_classes, spec_for
+from snake_agents.catalogue import rules_named_by, spec_classes, spec_for
 from snake_agents.players.loading import Source
 from snake_agents.runs.recipe import DQN, MAX_STEPS, Recipe, Tuning
 from snake_agents.runs.run import OUR_FILES, Run
@@ -23,8 +23,9 @@ def new_run(
     1. the game's tuned recipe;
     2. a named recipe;
     3. the run that is started from, which fixes the environment and the network;
-    4. the user's own `env_kwargs` and `changes`.
+    4. the user's own `env_kwargs` and `changes`, and a size that is part of the id.
     """
+    env_kwargs = {**rules_named_by(game), **env_kwargs}
     asked, algorithm = spec_for(game, env_kwargs), changes.get("algorithm")
     source = None if start_from is None else _source(start_from, asked)
     if named is not None:

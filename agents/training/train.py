@@ -5,9 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import gymnasium as gym
-
-from snake_agents.catalogue import spec_for
+from snake_agents.catalogue import rules_named_by, spec_for
 from snake_agents.networks import trained
 from snake_agents.players.agent import Agent
 from snake_agents.players.environment import Environment
@@ -69,8 +67,8 @@ def _stored_run(folder: Path, game: str, seed: int | None, env_kwargs: dict[str,
     run = Run.load(folder)
     spec, values = spec_for(game, env_kwargs), run.recipe.changed(changes).to_dict()
     asked = {
-        "env_id": spec.env_id,
-        "env_kwargs": {key: spec.kwargs[key] for key in env_kwargs},
+        "env_id": run.spec.env_id if game == run.spec.name else spec.env_id,  # A short name fits any version.
+        "env_kwargs": {key: spec.kwargs[key] for key in [*rules_named_by(game), *env_kwargs]},
         "recipe": {key: values[key] for key in changes},
         "seed": run.seed if seed is None else seed,
     }
@@ -93,7 +91,7 @@ def carry_out(run: Run, folder: Path | None, tensorboard: bool = False, bar: Cal
         teacher, taught_by = None, run.teacher
         if run.steps < recipe.steps_of_imitation:
             teacher, taught_by = Teacher(run.spec, learner.batch), _present_teacher(run)
-        environment = Environment(gym.make(run.spec.env_id, **run.spec.kwargs))
+        environment = Environment(run.spec.make())
         agent = Agent("agent", partial(trained.NetworkPlayer, "agent", network, run.spec), environment)
         tick = bar() if bar else lambda done, **fields: None
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.vec_env import VecEnv
 
@@ -14,7 +15,7 @@ from snake_env.core import BatchEnv
 class BatchVecEnv(VecEnv):
     """`gym.make_vec(env_id, num_envs, **kwargs)` for SB3: a `DummyVecEnv` of `Monitor`s, seed for seed."""
 
-    def __init__(self, env_id: str, num_envs: int = 1, **kwargs: Any) -> None:
+    def __init__(self, env_id: str | EnvSpec, num_envs: int = 1, **kwargs: Any) -> None:
         native = gym.make_vec(env_id, num_envs, autoreset_mode=AutoresetMode.DISABLED, **kwargs)
         if not isinstance(native, BatchEnv):
             raise ValueError(f"{env_id} is not one of the snake_env environments")

@@ -40,7 +40,7 @@ class Outcome(NamedTuple):
     terminated: np.ndarray
     truncated: np.ndarray
     success: np.ndarray
-    ending: np.ndarray  # uint64 (n, 4), to be viewed as ENDING_TEXT: a kernel writes words faster than text
+    ending: np.ndarray  # uint64: (n, 1) codes, or (n, 4) to view as ENDING_TEXT, as words are faster to write than text
     points: np.ndarray
 
 
@@ -78,8 +78,11 @@ def _count(game: Any, limit: int) -> None:
 def _report(game: Any, out: Outcome, i: int) -> None:
     ending, points = game.ending, game.points
     out.success[i], out.points[i] = ending == WIN, points
-    for k in range(4):
-        out.ending[i, k] = _ENDING_WORDS[ending, k]
+    if out.ending.shape[1] == 1:
+        out.ending[i, 0] = ending
+    else:
+        for k in range(4):
+            out.ending[i, k] = _ENDING_WORDS[ending, k]
 
 
 @rule

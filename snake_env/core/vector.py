@@ -144,7 +144,8 @@ class BatchEnv(PerGameAttributes, VectorEnv):
         return out
 
     def _info(self, out: Outcome, chosen: np.ndarray | None = None) -> dict[str, Any]:
-        columns = {"action_mask": out.mask, "is_success": out.success, "ending": out.ending.view(ENDING_TEXT).ravel()}
+        endings = out.ending.view(np.int64 if self._batch.numeric_info else ENDING_TEXT).ravel()
+        columns = {"action_mask": out.mask, "is_success": out.success, "ending": endings}
         if self._batch.points_key:
             columns[self._batch.points_key] = out.points
         info = {}

@@ -99,6 +99,8 @@ class RandomLaddersBatch(LaddersBatch):
     """The player chooses the roll, on a new board each episode."""
 
     env_id = "snake_env/SnakesAndLaddersRandom-v0"
+    square_type: Any = np.int16
+    lower_bound = 1
 
     def __init__(
         self,
@@ -111,7 +113,8 @@ class RandomLaddersBatch(LaddersBatch):
     ) -> None:
         size, snakes, ladders = random_counts(size, snakes, ladders, MAX_RANDOM_SIZE)
         self.dice = checked_dice(CHOSEN_ROLLS)
-        self._declare(count, spaces.Box(1, size, (size + 1,), np.int16), len(self.dice), 4 * size)
+        observations = spaces.Box(self.lower_bound, size, (size + 1,), self.square_type)
+        self._declare(count, observations, len(self.dice), 4 * size)
         jumps = np.tile(np.arange(size + 1, dtype=np.int32), (count, 1))
         # No route without a repeated square is longer than the board.
         patience = size if patience is None else patience
@@ -127,7 +130,8 @@ class RandomLaddersBatch(LaddersBatch):
 
     def is_observation(self, observations: np.ndarray) -> bool:
         size = self._board.size
-        if observations.dtype.kind not in "iu" or observations.min() < 1 or observations.max() > size:
+        is_whole = observations.dtype.kind in "iu" or (self.dtype.kind == "f" and (observations % 1 == 0).all())
+        if not is_whole or observations.min() < 1 or observations.max() > size:
             return False
         is_plain = observations[:, 1:] == np.arange(1, size + 1)
         in_reach = sliding_window_view(is_plain, min(rules.MAX_ROLL, size), axis=1).any(axis=2)

@@ -18,14 +18,17 @@ class SnakeEnv(SingleEnv):
     Endings, in `info["ending"]`: "win" (the board is full), "wall" and "self" terminate the episode,
     and "starved" truncates it. `info["food_eaten"]` counts the meals.
 
+    "snake_env/Snake-v1" makes a subclass whose endings are the codes of `Ending`, and passes it
+    `observation="window"` and `actions="relative"` unless you choose others.
+
     Args:
         render_mode: "ansi" for text, "rgb_array" for an image, "human" for a window, or None.
         width: The number of columns.
         height: The number of rows.
         wrap: Whether opposite edges join. Otherwise they are walls.
         food: A list of (row, col) in place of random food. Eating all of it wins.
-        observation: "grid" (a code for each cell), "planes" (four images), "window" (the cells around the head) or
-            "features" (11 bits).
+        observation: "grid" (a code for each cell), "planes" (four images), "window" (the cells around the head),
+            "features" (11 bits) or "pixels" (a small RGB picture).
         actions: "absolute" (up, right, down, left) or "relative" (straight, right, left). On a board with even
             sides, also "streets" (the two moves of a one-way system) or "two-way" (those and their opposites).
         window: The side of the "window" observation: odd, from 3 to 101.
@@ -88,8 +91,8 @@ class SnakeVectorEnv(BatchEnv):
         height: The number of rows.
         wrap: Whether opposite edges join. Otherwise they are walls.
         food: A list of (row, col) in place of random food. Eating all of it wins.
-        observation: "grid" (a code for each cell), "planes" (four images), "window" (the cells around the head) or
-            "features" (11 bits).
+        observation: "grid" (a code for each cell), "planes" (four images), "window" (the cells around the head),
+            "features" (11 bits) or "pixels" (a small RGB picture).
         actions: "absolute" (up, right, down, left) or "relative" (straight, right, left). On a board with even
             sides, also "streets" (the two moves of a one-way system) or "two-way" (those and their opposites).
         window: The side of the "window" observation: odd, from 3 to 101.

@@ -1,10 +1,11 @@
-"""The four observations of Snake. docs/snake.md gives their layouts."""
+"""The observations of Snake. docs/snake.md gives their layouts."""
 
 import numpy as np
 from gymnasium import spaces
 
 from snake_env.core.compile import rule
 from snake_env.core.memory import copy_row
+from snake_env.snake.pixels import pixel_space, show_pixels
 from snake_env.snake.rules import DOWN, HEAD, LEFT, NO_FOOD, RIGHT, UP, World, frame, is_free, towards_head
 
 FOOD = 9  # Added to its cell's code, as listed food may lie under the snake.
@@ -17,6 +18,8 @@ def space_of(view: str, width: int, height: int, window: int) -> spaces.Box:
         return spaces.Box(0, HEAD + LEFT + FOOD, (width * height,), np.uint8)
     if view == "planes":
         return spaces.Box(0, 1, (4, height, width), np.float32)
+    if view == "pixels":
+        return pixel_space(width, height)
     if view == "features":
         return spaces.Box(0, 1, (11,), np.uint8)
     return spaces.Box(-1, 1, (2 * window * window + 2 * (2 * window - 3) + 4,), np.float32)
@@ -138,4 +141,10 @@ def show_window(world: World, i: int, out: np.ndarray) -> None:
     out[i, at + 3] = 1 / length
 
 
-VIEWS = {"grid": show_grid, "window": show_window, "planes": show_planes, "features": show_features}
+VIEWS = {
+    "grid": show_grid,
+    "window": show_window,
+    "planes": show_planes,
+    "features": show_features,
+    "pixels": show_pixels,
+}

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from snake_env.snake.observations import FOOD, WINDOW_TAIL_AGE
+from snake_env.snake.pixels import BLUE, BRIGHT, cell_side
 from snake_env.snake.rules import BODY, EMPTY, HEAD, NO_FOOD, RIGHT
 
 Reading = tuple[list[int], int, int]
@@ -65,7 +66,18 @@ def _is_features(observation: np.ndarray, batch: Any) -> bool:
     return bool(np.isin(observation, (0, 1)).all() and headings.sum() == 1)
 
 
-LOOKS_RIGHT = {"grid": _can_be_read, "planes": _can_be_read, "window": _is_window, "features": _is_features}
+def _is_pixels(observation: np.ndarray, batch: Any) -> bool:
+    head_pixels = np.count_nonzero(observation[..., BLUE] == BRIGHT)
+    return bool(head_pixels == cell_side(batch.width, batch.height) ** 2)
+
+
+LOOKS_RIGHT = {
+    "grid": _can_be_read,
+    "planes": _can_be_read,
+    "window": _is_window,
+    "features": _is_features,
+    "pixels": _is_pixels,
+}
 
 
 def free_in_window(observations: np.ndarray, batch: Any) -> np.ndarray:
