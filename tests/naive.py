@@ -12,16 +12,8 @@ from snake_env import SnakeGame
 SNAKE, LADDERS, RANDOM, DICE = IDS = [
     f"snake_env/{name}-v0" for name in ("Snake", "SnakesAndLadders", "SnakesAndLaddersRandom", "SnakesAndLaddersDice")
 ]
-V1_IDS = [
-    f"snake_env/{name}-v1"
-    for name in (
-        "Snake",
-        "Snake-6x6",
-        "Snake-4x4",
-        "SnakesAndLadders",
-        "SnakesAndLaddersRandom",
-        "SnakesAndLaddersDice",
-    )
+V1_IDS = [f"snake_env/Snake{size}-v1" for size in ("", "-6x6", "-4x4")] + [
+    each.replace("-v0", "-v1") for each in IDS[1:]
 ]
 STEPS = [(-1, 0), (0, 1), (1, 0), (0, -1)]
 
