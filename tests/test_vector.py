@@ -78,12 +78,12 @@ def test_the_sb3_adapter_equals_dummy_vec_env(env_id):
         env.seed(4)
         rng, log = np.random.default_rng(0), [env.reset()]
         for _ in range(40):
-            step = env.step(rng.integers(4, size=3))
+            step = env.step(rng.integers(env.action_space.n, size=3))
             assert all(step[3][i]["episode"].pop("t") >= 0 for i in np.flatnonzero(step[2]))
             log += [step, env.env_method("action_masks"), list(env.reset_infos)]
             if len(log) == 10:  # A reset in the middle of the games starts their returns again.
                 log.append(env.reset())
-        names = ["action_space", "observation_space", "position" if env_id == SNAKE else "board"]
+        names = ["action_space", "observation_space", "position" if "Ladders" not in env_id else "board"]
         log += [[repr(env.get_attr(name, [2, 0])) for name in names], env.metadata["render_fps"]]
         logs.append(plain(log))
         with pytest.raises(AttributeError):

@@ -60,7 +60,7 @@ def test_torch_takes_every_result_single_and_batched(env_id):
         env.step(action)
         observation, _, terminated, truncated, info = env.step(action)
         assert all(isinstance(value, torch.Tensor) for value in info.values())
-        assert torch.equal(info["ending"] != Ending.PLAYING, terminated | truncated)
+        assert torch.equal(info["ending"] != Ending.PLAYING, torch.as_tensor(terminated | truncated))
         if isinstance(single.observation_space, gym.spaces.Box):
             assert torch.nn.Linear(single.observation_space.shape[0], 2)(observation).isfinite().all()
 
