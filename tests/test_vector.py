@@ -11,7 +11,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers import vector
-from naive import DICE, IDS, RANDOM, SNAKE
+from naive import DICE, IDS, RANDOM, SNAKE, V1_IDS
 from stable_baselines3 import PPO
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv
@@ -42,7 +42,7 @@ def rollout(env, steps=80, seed=11, disabled=False):
     return plain(log)
 
 
-@every_id
+@pytest.mark.parametrize("env_id", IDS + V1_IDS)
 @pytest.mark.parametrize("mode", AutoresetMode)
 @pytest.mark.parametrize("limit", [None, 5])
 def test_the_batch_equals_sync_mode(env_id, mode, limit):
@@ -68,7 +68,7 @@ def test_gymnasiums_vector_wrappers_work(env_id):
     assert logs[0][1]
 
 
-@every_id
+@pytest.mark.parametrize("env_id", IDS + V1_IDS)
 def test_the_sb3_adapter_equals_dummy_vec_env(env_id):
     logs = []
     for env in (
@@ -78,12 +78,12 @@ def test_the_sb3_adapter_equals_dummy_vec_env(env_id):
         env.seed(4)
         rng, log = np.random.default_rng(0), [env.reset()]
         for _ in range(40):
-            step = env.step(rng.integers(4, size=3))
+            step = env.step(rng.integers(env.action_space.n, size=3))
             assert all(step[3][i]["episode"].pop("t") >= 0 for i in np.flatnonzero(step[2]))
             log += [step, env.env_method("action_masks"), list(env.reset_infos)]
             if len(log) == 10:  # A reset in the middle of the games starts their returns again.
                 log.append(env.reset())
-        names = ["action_space", "observation_space", "position" if env_id == SNAKE else "board"]
+        names = ["action_space", "observation_space", "position" if "Ladders" not in env_id else "board"]
         log += [[repr(env.get_attr(name, [2, 0])) for name in names], env.metadata["render_fps"]]
         logs.append(plain(log))
         with pytest.raises(AttributeError):
