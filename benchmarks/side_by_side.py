@@ -12,6 +12,7 @@ from timing import SNAKE, Trial, alternate, random_batch, random_single, rate
 import snake_agents
 
 TWELVE = {"width": 12, "height": 12}
+WINDOW = {"observation": "window", "actions": "relative"}
 JUMANJI_MODES = [(10, "carry"), (10, "sum"), (100, "carry"), (100, "sum"), (200, "state")]
 LADDERS = {
     "ladders": "snake_env/SnakesAndLadders-v0",
@@ -20,15 +21,15 @@ LADDERS = {
 }
 
 
-def long_snakes(count: int = 1024, recorded: int = 64, steps: int = 1500) -> Trial:
+def long_snakes(count: int = 1024, recorded: int = 64, steps: int = 1500, **view: str) -> Trial:
     """The planner's moves, recorded once and played back from the same seeds."""
-    source, actions = gym.make_vec(SNAKE, recorded, **TWELVE), []
+    source, actions = gym.make_vec(SNAKE, recorded, **TWELVE, **view), []
     planner, (observation, _) = snake_agents.load("planner", source), source.reset(seed=0)
     for _ in range(steps):
         actions.append(planner.predict(observation)[0])
         observation = source.step(actions[-1])[0]
     order = np.random.default_rng(0).integers(recorded, size=count)
-    env, tiled, seeds = gym.make_vec(SNAKE, count, **TWELVE), [each[order] for each in actions], order.tolist()
+    env, tiled, seeds = gym.make_vec(SNAKE, count, **TWELVE, **view), [each[order] for each in actions], order.tolist()
 
     def trial() -> int:
         env.reset(seed=seeds)
@@ -39,10 +40,13 @@ def long_snakes(count: int = 1024, recorded: int = 64, steps: int = 1500) -> Tri
     return trial
 
 
-def fresh_array(count: int) -> Trial:
+def fresh_array(count: int, **view: str) -> Trial:
+    """Filling as many bytes as the observations have."""
+    size = gym.make(SNAKE, **TWELVE, **view).reset(seed=0)[0].nbytes
+
     def trial() -> int:
         for _ in range(100):
-            np.empty((count, 144), np.uint8).fill(1)
+            np.empty((count, size), np.uint8).fill(1)
         return 100 * count
 
     return trial
@@ -81,6 +85,10 @@ def main() -> None:
     planes = random_batch(SNAKE, 1024, observation="planes", **TWELVE)
     row("the same, four float32 planes", "Jumanji", planes, jumanji)
     row("Snake, 4,096 games", "filling a fresh array", random_batch(SNAKE, 4096, **TWELVE), fresh_array(4096))
+    window = random_batch(SNAKE, 1024, **TWELVE, **WINDOW)
+    row("the window, 1,024 games", "Jumanji", window, jumanji)
+    row("the window, long snakes", "Jumanji, random play", long_snakes(**WINDOW), jumanji)
+    row("the window, 1,024 games", "filling a fresh array", window, fresh_array(1024, **WINDOW))
     ours, theirs = gym.make(SNAKE, **TWELVE), pypi_snake()
     single = row("one game, unwrapped", peer, random_single(ours.unwrapped), random_single(theirs.unwrapped))
     row("one game, wrapped", peer, random_single(ours), random_single(theirs))

@@ -25,6 +25,30 @@ def snake_move(body, food, way, width, height, wrap):
     return "self" if head in rest else (head, *rest)
 
 
+def snake_window(position, hunger, *, width, height, wrap, window, actions, **_):
+    """The window observation, by asking of each cell in sight what it holds."""
+    body, food, heading = position
+    (row, col), reach, limit = body[0], window // 2, window - 2
+    clockwise = [[1, 2], [0, 3]][row % 2][col % 2]
+    ahead = {"absolute": 0, "relative": heading}.get(actions, clockwise)
+    shown = {food: (-1, 0)} | {cell: (1, (len(body) - k) / len(body)) for k, cell in enumerate(body)}
+
+    def holds(r, c):
+        cell = (r % height, c % width)
+        return shown.get(cell, (0, 0)) if wrap or cell == (r, c) else (1, -0.5)
+
+    sight = range(-reach, reach + 1)
+    square = np.rot90(np.array([[holds(row + down, col + right) for right in sight] for down in sight]), ahead)
+    down, right = (food[0] - row, food[1] - col) if food else (0, 0)
+    if wrap:
+        down, right = (down + height // 2) % height - height // 2, (right + width // 2) % width - width // 2
+    for _turn in range(ahead):
+        down, right = -right, down
+    pointers = [np.arange(-limit, limit + 1) == min(max(each, -limit), limit) for each in (down, right)]
+    numbers = [len(body) / (width * height), min(hunger / (width * height), 1), (row + col) % 2, 1 / len(body)]
+    return np.concatenate([square[..., 0].ravel(), square[..., 1].ravel(), *pointers, numbers]).astype(np.float32)
+
+
 def snake_optimum(width, height, wrap):
     """The value of a body, by plain search over every way to the food."""
     cells = list(itertools.product(range(height), range(width)))

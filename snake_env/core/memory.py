@@ -1,9 +1,13 @@
-"""A block copy for kernels. Numba's own slice assignment and loops are several times slower on short rows."""
+"""Block copies for kernels. Numba's own slice assignment and loops are several times slower on short rows."""
 
 from typing import Any
 
+from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
+
+CHUNK = 8
+"""The items that `copy_chunk` copies. Eight float32 values are one instruction's work."""
 
 
 def _copy_row(typing: Any, source: Any, row: Any, target: Any, target_row: Any) -> Any:
@@ -23,4 +27,36 @@ def _copy_row(typing: Any, source: Any, row: Any, target: Any, target_row: Any) 
     return types.void(source, types.intp, target, types.intp), generate
 
 
+def _copy_chunk(typing: Any, source: Any, start: Any, step: Any, target: Any, at: Any) -> Any:
+    """copy_chunk(source, start, step, target, at) is target[at : at + CHUNK] = source[start::step][:CHUNK].
+
+    The source holds signed whole numbers, the target floats, and the step is 1 or -1. Both must be long enough.
+    """
+    if not (source.dtype in types.signed_domain and target.dtype in types.real_domain):
+        return None
+    if not (source.layout == target.layout == "C" and source.ndim == target.ndim == 1):
+        return None
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        def chunk_at(kind: Any, array: Any, index: Any) -> Any:
+            item = builder.gep(context.make_array(kind)(context, builder, array).data, [index])
+            return builder.bitcast(item, chunk_of(kind).as_pointer())
+
+        def chunk_of(kind: Any) -> Any:
+            return ir.VectorType(context.get_data_type(kind.dtype), CHUNK)
+
+        source_array, first, direction, target_array, target_first = arguments
+        is_backwards = builder.icmp_signed("<", direction, direction.type(0))
+        lowest = builder.select(is_backwards, builder.sub(first, first.type(CHUNK - 1)), first)
+        forwards = builder.load(chunk_at(source, source_array, lowest), align=1)
+        last_to_first = ir.VectorType(ir.IntType(32), CHUNK)(list(reversed(range(CHUNK))))
+        backwards = builder.shuffle_vector(forwards, forwards, last_to_first)
+        floats = builder.sitofp(builder.select(is_backwards, backwards, forwards), chunk_of(target))
+        builder.store(floats, chunk_at(target, target_array, target_first), align=1)
+        return context.get_dummy_value()
+
+    return types.void(source, types.intp, types.intp, target, types.intp), generate
+
+
 copy_row: Any = intrinsic(_copy_row)
+copy_chunk: Any = intrinsic(_copy_chunk)

@@ -4,11 +4,11 @@
 """
 
 from snake_env.snake.batch import SnakeBatch, Snakes
-from snake_env.snake.observations import WINDOW_FILL
 from snake_env.snake.rules import DOWN, EMPTY, LEFT, RIGHT, UP, World, is_free, neighbour_table, opposite, street_exits
 from snake_env.snake.solver.bodies import BIT_COUNT
 from snake_env.snake.solver.forward import ForwardSolution
 from snake_env.snake.solver.solution import SnakeSolution, is_solved, solve_on_streets, solve_snake
+from snake_env.snake.window import WINDOW_FILL
 
 __all__ = [
     "BIT_COUNT",

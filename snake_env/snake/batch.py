@@ -9,7 +9,7 @@ from snake_env.core.batch import Batch
 from snake_env.core.checks import flag, needs, one_of, real, whole
 from snake_env.core.compile import kernel
 from snake_env.core.loop import PLAYING, WIN, Kernels, build
-from snake_env.snake import rules
+from snake_env.snake import rules, trail
 from snake_env.snake.game import Cell, cells_on_board
 from snake_env.snake.observations import VIEWS, space_of
 from snake_env.snake.reading import LOOKS_RIGHT, READERS, free_in_window
@@ -17,7 +17,9 @@ from snake_env.snake.text import text
 
 MAX_SIDE = 2**16
 MAX_CELLS = 2**22
+MAX_TRAIL_BYTES = 2**30
 KERNELS = {name: build(rules.begin, rules.play, rules.allow, show) for name, show in VIEWS.items()}
+KERNELS["window"] = build(trail.begin, trail.play, rules.allow, VIEWS["window"])
 
 
 class Position(NamedTuple):
@@ -102,17 +104,26 @@ class SnakeBatch(Batch):
         setup["turns"][0, : len(turns)] = turns
         grid = np.zeros((count, self.cells + 1), np.uint8)
         grid[:, -1] = rules.BODY
+        # Without a trail the window is the same, but slower. No batch is refused for the size of one.
+        has_trail = self.view == "window" and count * trail.bytes_a_game(setup[0]) <= MAX_TRAIL_BYTES
         self.world = rules.World(
             setup[0],
             np.zeros(count, rules.GAME),
             grid,
             rules.neighbour_table(self.width, self.height, self.wrap),
             np.array([row * self.width + col for row, col in listed], np.int32),
+            *(trail.blank(setup[0], count) if has_trail else trail.absent()),
         )
 
     @property
     def kernels(self) -> Kernels:
         return KERNELS[self.view]
+
+    def follow(self, other: Batch) -> None:
+        super().follow(other)
+        if self.world.setup.window != other.world.setup.window:  # Its trail has the margins of its own window.
+            sheets, clocks = trail.absent()
+            self.world = self.world._replace(trail=sheets, clocks=clocks)
 
     def position(self, i: int) -> Position:
         game = self.world.games[i]
@@ -149,6 +160,8 @@ class SnakeBatch(Batch):
         game.head, game.tail, game.food, game.heading = body[0], body[-1], food, heading
         game.points, game.moves, game.over = len(body) - 1, 0, food == rules.NO_FOOD
         game.ending = WIN if game.over else PLAYING
+        if len(self.world.trail):
+            _retrace(self.world, i)
 
     def masks_from(self, observations: np.ndarray) -> np.ndarray:
         if self.view == "window" and self.kwargs["food"] is None:
@@ -186,6 +199,11 @@ def _read_bodies(world: rules.World, chosen: np.ndarray, bodies: np.ndarray) -> 
         for k in range(world.games[i].points, -1, -1):
             bodies[row, k] = cell
             cell = rules.towards_head(world, i, cell)
+
+
+@kernel
+def _retrace(world: rules.World, i: int) -> None:
+    trail.retrace(world, i)
 
 
 @kernel

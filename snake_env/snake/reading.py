@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from snake_env.snake.observations import FOOD, WINDOW_TAIL_AGE
+from snake_env.snake.observations import FOOD
 from snake_env.snake.rules import BODY, EMPTY, HEAD, NO_FOOD, RIGHT
+from snake_env.snake.window import WINDOW_TAIL_AGE
 
 Reading = tuple[list[int], int, int]
 """The body's cells, head first; the food's cell; the heading."""

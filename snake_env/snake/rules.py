@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from snake_env.core.compile import rule
+from snake_env.core.compile import int64, rule, uint32
 from snake_env.core.loop import EPISODE, SELF, STARVED, WALL, WIN, record
 from snake_env.core.stream import draw
 
@@ -43,6 +43,8 @@ class World(NamedTuple):
     grid: np.ndarray  # uint8 (n, cells + 1)
     neighbours: np.ndarray  # uint32 (cells, 4)
     listed: np.ndarray  # int32, the cells of the food list; empty for random food
+    trail: np.ndarray  # (n, sheets, size), which trail.py keeps for the window. With other views it has no rows
+    clocks: np.ndarray  # int32, for each row of the trail: the time at which the head entered its cell
 
 
 def neighbour_table(width: int, height: int, wrap: bool) -> np.ndarray:
@@ -69,6 +71,34 @@ def round_the_block(cell: int, width: int) -> int:
     """The clockwise direction inside the 2 × 2 block that holds `cell`."""
     row, col = cell // width % 2, cell % width % 2
     return (RIGHT + (2 * row + (col ^ row))) % 4
+
+
+@rule
+def row_and_col(world: World, cell: int) -> tuple[int, int]:
+    width = world.setup.width
+    row = int64(uint32(cell) // uint32(width))  # Division is quicker where nothing can be negative.
+    return row, cell - row * width
+
+
+@rule
+def offset_from_head(world: World, i: int, cell: int) -> tuple[int, int]:
+    """Rows down and columns right, without crossing an edge."""
+    row, col = row_and_col(world, cell)
+    head_row, head_col = row_and_col(world, world.games[i].head)
+    return row - head_row, col - head_col
+
+
+@rule
+def food_offset(world: World, i: int) -> tuple[int, int]:
+    """Rows down and columns right from the head to the food, by the short way where edges join."""
+    setup, game = world.setup, world.games[i]
+    if game.food == NO_FOOD:
+        return 0, 0
+    down, right = offset_from_head(world, i, game.food)
+    if setup.wrap:
+        down = (down + setup.height // 2) % setup.height - setup.height // 2
+        right = (right + setup.width // 2) % setup.width - setup.width // 2
+    return down, right
 
 
 @rule
