@@ -50,11 +50,6 @@ class BatchEnv(PerGameAttributes, VectorEnv):
         """The space of all the games. Made on demand, as its bounds take several times the memory of the games."""
         return batch_space(self.single_observation_space, self.num_envs)
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state)
-        if self._started and "_seeded_by" not in state:  # Pickled by the first release.
-            self._seeded_by = self._np_random
-
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         """Start new games, and return their observations and infos.
 
