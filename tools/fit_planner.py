@@ -1,112 +1,194 @@
-"""Fits the planner's outlook network by policy iteration, and writes outlook.json.
+"""Fits one of the planner's three networks from nothing, and writes its outlook-NAME.json.
 
-Each round plays games with the present weights, then regresses the TD(λ) return of each position
-after a meal: the moves that the rest of the game took, less the usual moves at each length.
+This is policy iteration. Each round plays games with the present weights, and then teaches the network
+what each position after a meal went on to cost, beside the other games' positions of the same length.
 New weights change how the planner plays, so raise its VERSION with them.
 """
 
 import argparse
 import json
 from pathlib import Path
+from typing import Any, NamedTuple
 
-import gymnasium as gym
 import numba
 import numpy as np
 import torch
 
-from snake_agents.snake.planner import planner
-from snake_agents.snake.planner.cover import Ground
-from snake_agents.snake.planner.outlook import FEATURES, describe
-from snake_agents.snake.planner.play import lay_trail
+from snake_agents.snake.planner import effort
+from snake_agents.snake.planner.features import FEATURES, STRETCHES, Feature, describe, find_arrivals
+from snake_agents.snake.planner.planner import Planner
+from snake_agents.snake.planner.proof import lay_body
+from snake_env.core import stream_of
+from snake_env.snake import SnakeBatch
 
-# (width, height, wrap): games in a round
-BOARDS = {
-    (10, 10, False): 1200,
-    (6, 6, False): 600,
-    (8, 8, False): 150,
-    (5, 5, False): 400,
-    (7, 7, False): 150,
-    (4, 4, False): 300,
-    (8, 8, True): 100,
-    (14, 12, False): 20,
-    (9, 9, False): 100,
-    (9, 6, False): 100,
+WRAPPED = True
+# (width, height, wrap): games in a round. Each count is a multiple of GROUP.
+BOARDS: dict[str, dict[tuple, int]] = {
+    "small": {
+        (3, 3): 200,
+        (4, 4): 600,
+        (4, 5): 600,
+        (5, 5): 1600,
+        (5, 6): 1000,
+        (6, 6): 2000,
+        (3, 9): 200,
+        (2, 12): 100,
+        (4, 9): 100,
+        (7, 5): 200,
+        (4, 4, WRAPPED): 300,
+        (5, 5, WRAPPED): 800,
+        (6, 6, WRAPPED): 200,
+    },
+    "middle": {
+        (7, 7): 160,
+        (8, 8): 100,
+        (9, 6): 60,
+        (9, 9): 60,
+        (10, 10): 300,
+        (11, 11): 28,
+        (12, 9): 20,
+        (14, 14): 12,
+        (3, 20): 20,
+        (7, 7, WRAPPED): 40,
+        (10, 10, WRAPPED): 20,
+    },
+    "large": {(15, 15): 12, (16, 16): 12, (20, 20): 16, (21, 16): 8, (6, 40): 8, (30, 30): 8, (16, 16, WRAPPED): 8},
 }
-HIDDEN, DISCOUNT, LAMBDA, ROUNDS_KEPT, SEARCH_WIDTH = 96, 0.99, 0.5, 5, 8
+WIDTH, GROUP, GROUPS_A_STEP = 64, 4, 256
+DISCOUNT, LAMBDA = 0.98, 0.5
+ROUNDS_KEPT, EPOCHS, FIRST_RATE = 6, 5, 2e-3
+SEEDS_A_ROUND = 10**6
+
+
+class Games(NamedTuple):
+    """One round's games on one board. Arrays are (lengths, games, ...)."""
+
+    features: torch.Tensor
+    excess: np.ndarray
+    """The moves to the next meal, less the mean of all games at that length, in sides of the board."""
+    mean_moves: float
+
+
+class Outlook(torch.nn.Module):
+    def __init__(self, features: torch.Tensor) -> None:
+        super().__init__()
+        self.centre, self.spread = features.mean(0), features.std(0) + 0.05
+        self.first, self.second = torch.nn.Linear(FEATURES, WIDTH), torch.nn.Linear(WIDTH, WIDTH)
+        self.last, self.direct = torch.nn.Linear(WIDTH, 1, bias=False), torch.nn.Linear(FEATURES, 1, bias=False)
+        self.last.weight.data /= 10
+        self.direct.weight.data[0] = torch.tensor(first_guess()["direct"]) * self.spread
+
+    def forward(self, features: torch.Tensor) -> torch.Tensor:
+        inputs = (features - self.centre) / self.spread
+        return (self.last(self.second(self.first(inputs).relu()).relu()) + self.direct(inputs))[..., 0]
+
+    @torch.no_grad()
+    def weights(self) -> dict[str, Any]:
+        """For raw features, as the planner has them."""
+        first = self.first.weight / self.spread
+        arrays = {
+            "first": torch.vstack([first.T, self.first.bias - first @ self.centre]),
+            "second": torch.vstack([self.second.weight.T, self.second.bias]),
+            "last": self.last.weight[0],
+            "direct": self.direct.weight[0] / self.spread,
+        }
+        return {name: array.double().round(decimals=4).tolist() for name, array in arrays.items()}
+
+
+def first_guess() -> dict[str, Any]:
+    """Free cells should be near, not in pockets, and beside the older parts of the body."""
+    direct = np.zeros(FEATURES, np.float32)
+    direct[[Feature.REACH, Feature.STREET_REACH, Feature.POCKET_WAIT, Feature.YOUNG_OFF_STREET]] = 1.5, 1.5, 1, 0.5
+    direct[Feature.FREE_EDGES : Feature.FREE_KINDS] = np.linspace(0.05, 0.3, STRETCHES)
+    return {"first": np.zeros((FEATURES + 1, 1)), "second": np.zeros((2, 1)), "last": np.zeros(1), "direct": direct}
 
 
 @numba.njit
-def describe_all(ground: Ground, bodies: np.ndarray, lengths: np.ndarray, trail: np.ndarray, out: np.ndarray) -> None:
-    for i in range(len(out)):
-        lay_trail(trail, bodies[i, : lengths[i]])
-        describe(ground, trail, np.int64(bodies[i, 0]), 1 - lengths[i], out[i])
+def describe_all(
+    layout: Any, tools: Any, ways: np.ndarray, snakes: Any, features: np.ndarray, luck: np.ndarray
+) -> None:
+    """`luck` is how much further off the food lies than the mean free cell. Taking it out removes most of the noise."""
+    entered, arrivals = tools.trial.entered, tools.scratch.marks
+    for game in range(len(features)):
+        length = snakes.lengths[game]
+        body = tools.trial.body[:length]
+        lay_body(entered, snakes.bodies[game, :length])
+        describe(layout, tools.scratch, entered, 1 - length, body, features[game])
+        find_arrivals(ways, tools.scratch.queue, entered, 1 - length, body, arrivals)
+        luck[game] = arrivals[snakes.foods[game]] - arrivals[entered < 1 - length].mean()
 
 
-def play(board: tuple[int, int, bool], count: int, seed: int) -> tuple[torch.Tensor, torch.Tensor, float]:
-    """Features (games, lengths, FEATURES), the excess moves to the next meal, and the mean game."""
-    env = gym.make_vec("snake_env/Snake-v0", count, width=board[0], height=board[1], wrap=board[2])
-    env.reset(seed=seed)
-    games = env._batch
-    player = planner.Planner(games, count, SEARCH_WIDTH)
-    features = np.zeros((count, games.cells - 1, FEATURES), np.float32)
-    moves = np.zeros((count, games.cells - 1), np.float32)
-    live, actions = np.arange(count), np.zeros(count, np.int64)
-    while len(live):
-        fed = live[games.world.games["hunger"][live] == 0]
-        bodies, lengths, *_ = games.snakes(fed)
-        described = np.zeros((len(fed), FEATURES), np.float32)
-        describe_all(player.ground, bodies, lengths, np.zeros(games.cells + 1, np.int16), described)
-        features[fed, lengths - 1] = described
-        snakes = games.snakes(live)
-        moves[live, snakes.lengths - 1] += 1
-        actions[live] = player.costs(live, snakes).argmin(axis=1)
-        live = live[~env.step(actions)[2][live]]
-    excess = (moves - moves.mean(axis=0)) / np.sqrt(games.cells)
-    return torch.tensor(features), torch.tensor(excess), float(moves.sum(axis=1).mean())
+def play(board: tuple, count: int, weights: dict[str, Any], first_seed: int) -> Games:
+    batch = SnakeBatch(count, **dict(zip(("width", "height", "wrap"), board, strict=False)))
+    batch.begin([stream_of(first_seed + game) for game in range(count)])
+    planner, slots = Planner(batch, count, weights), np.arange(count)
+    ways = planner.layout.streets if batch.cells > effort.MIDDLE_CELLS else planner.layout.exits
+    features = np.zeros((batch.cells - 1, count, FEATURES), np.float32)
+    moves, luck = np.zeros((2, batch.cells - 1, count))
+    for meal in range(batch.cells - 1):
+        snakes = batch.snakes(slots)
+        describe_all(planner.layout, planner.tools, ways, snakes, features[meal], luck[meal])
+        routes, counts = planner.routes(slots, snakes)
+        batch.advance_along(slots, routes, counts)
+        moves[meal] = counts
+    excess = centred(moves - luck) / np.sqrt(batch.cells)
+    return Games(torch.tensor(features), excess.astype(np.float32), (moves - luck).sum(axis=0).mean())
 
 
-def returns(values: torch.Tensor, excess: torch.Tensor) -> torch.Tensor:
-    found = excess.clone()
-    for k in range(excess.shape[1] - 2, -1, -1):
-        found[:, k] += DISCOUNT * ((1 - LAMBDA) * values[:, k + 1] + LAMBDA * found[:, k + 1])
-    return found
+def centred(values: Any) -> Any:
+    return values - values.mean(1)[:, None]
 
 
-def fit(net: torch.nn.Module, inputs: list[torch.Tensor], excesses: list[torch.Tensor], epochs: int) -> None:
-    rows = torch.cat([each.flatten(0, 1) for each in inputs])
-    optimizer = torch.optim.AdamW(net.parameters(), weight_decay=0.02, fused=True)
-    for epoch in range(epochs):
-        optimizer.param_groups[0]["lr"] = 3e-3 * (1 - epoch / epochs) ** 2
-        with torch.no_grad():
-            targets = torch.cat([returns(net(x)[..., 0], y).flatten() for x, y in zip(inputs, excesses, strict=True)])
-        for batch in torch.randperm(len(rows)).split(1024):
+def targets_of(outlook: Outlook, games: Games) -> tuple[np.ndarray, float]:
+    """TD(λ) returns, and the size of the network's present errors."""
+    with torch.no_grad():
+        values = centred(outlook(games.features).numpy())
+    returns = games.excess.copy()
+    for meal in range(len(returns) - 2, -1, -1):
+        returns[meal] += DISCOUNT * ((1 - LAMBDA) * values[meal + 1] + LAMBDA * returns[meal + 1])
+    return returns, max((returns - values).std(), 0.05)
+
+
+def fit(outlook: Outlook, played: list[Games], rate: float) -> None:
+    """Only differences within a group of games at one length count. Noisy boards count for less."""
+    features = torch.cat([games.features.flatten(0, 1) for games in played])
+    optimizer = torch.optim.AdamW(outlook.parameters(), weight_decay=0.05, fused=True)
+    for epoch in range(EPOCHS):
+        targets, importance, groups, first_row = [], [], [], 0
+        for games in played:
+            returns, error = targets_of(outlook, games)
+            rows = first_row + np.arange(returns.size).reshape(returns.shape)
+            groups.append(np.random.default_rng(epoch).permuted(rows, axis=1).reshape(-1, GROUP))
+            targets.append(returns.ravel())
+            importance.append(np.full(returns.size, 1 / error, np.float32))
+            first_row += returns.size
+        target, weight, group = (torch.tensor(np.concatenate(each)) for each in (targets, importance, groups))
+        weight /= weight.mean()
+        steps = group[torch.randperm(len(group))].split(GROUPS_A_STEP)
+        for step, rows in enumerate(steps):
+            optimizer.param_groups[0]["lr"] = rate * (1 - (epoch + step / len(steps)) / EPOCHS)
             optimizer.zero_grad()
-            (net(rows[batch])[:, 0] - targets[batch]).square().mean().backward()
+            (centred(outlook(features[rows]) - target[rows]).square() * weight[rows]).mean().backward()
             optimizer.step()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=8)
-    rounds = parser.parse_args().rounds
+    parser.add_argument("name", choices=BOARDS)
+    parser.add_argument("--rounds", type=int, default=12)
+    arguments = parser.parse_args()
+    boards, path = BOARDS[arguments.name], Path(effort.__file__).with_name(f"outlook-{arguments.name}.json")
     torch.manual_seed(0)
     torch.set_num_threads(1)
-    net = torch.nn.Sequential(torch.nn.Linear(FEATURES, HIDDEN), torch.nn.ReLU(), torch.nn.Linear(HIDDEN, 1))
-    played = []
-    for number in range(rounds):
-        fresh = [play(board, count, seed=10**6 * (number + 1)) for board, count in BOARDS.items()]
-        print(number, [round(mean, 1) for _, _, mean in fresh], flush=True)
-        played = (played + fresh)[-ROUNDS_KEPT * len(BOARDS) :]
-        if number == 0:
-            centre, spread = fresh[0][0].mean((0, 1)), fresh[0][0].std((0, 1)) + 0.05
-        fit(net, [(x - centre) / spread for x, _, _ in played], [y for _, y, _ in played], epochs=12)
-
-        scaled = net[0].weight.detach() / spread
-        first = torch.vstack([scaled.T, net[0].bias.detach() - scaled @ centre])
-        arrays = {"first": first, "second": net[2].weight.detach()[0]}
-        found = {name: array.double().round(decimals=4).tolist() for name, array in arrays.items()}
-        Path(planner.__file__).with_name("outlook.json").write_text(json.dumps(found) + "\n")
-        planner.weights.cache_clear()
+    weights, outlook, played = first_guess(), None, []
+    for number in range(arguments.rounds):
+        fresh = {board: play(board, count, weights, SEEDS_A_ROUND * (number + 1)) for board, count in boards.items()}
+        print(number, *(f"{board}: {games.mean_moves:.1f}" for board, games in fresh.items()), flush=True)
+        played = [*played, *fresh.values()][-ROUNDS_KEPT * len(boards) :]
+        outlook = outlook or Outlook(torch.cat([games.features.flatten(0, 1) for games in played]))
+        fit(outlook, played, FIRST_RATE * min(1, 4 / (number + 1)))
+        weights = outlook.weights()
+        path.write_text(json.dumps(weights, separators=(",", ":")) + "\n")
 
 
 if __name__ == "__main__":

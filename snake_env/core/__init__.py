@@ -7,7 +7,7 @@ from snake_env.core.base import EnvBase
 from snake_env.core.batch import Batch
 from snake_env.core.cache import keep, recall
 from snake_env.core.checks import brief, flag, items, needs, one_of, real, whole
-from snake_env.core.compile import int64, kernel, routine, rule
+from snake_env.core.compile import int64, kernel, routine, rule, section, subroutine
 from snake_env.core.files import PathLike, blaming, check_format, read_json, replacing, write_json
 from snake_env.core.loop import ENDINGS, EPISODE, SELF, STALLED, STARVED, WALL, WIN, build, record
 from snake_env.core.single import SingleEnv
@@ -48,7 +48,9 @@ __all__ = [
     "replacing",
     "routine",
     "rule",
+    "section",
     "stream_of",
+    "subroutine",
     "whole",
     "write_json",
 ]

@@ -115,6 +115,12 @@ class Batch(ABC):
         if not self.kernels.step(self.world, everyones, -1, self._scratch):
             raise ValueError("a recorded action does not belong to this game")
 
+    def advance_along(self, slots: np.ndarray, routes: np.ndarray, counts: np.ndarray) -> None:
+        """Make many moves in each of these games: the first `counts[k]` actions of `routes[k]`."""
+        if routes.max(initial=0) >= self.actions or counts.max(initial=0) > routes.shape[1]:
+            raise ValueError("a route does not belong to this game")
+        self.kernels.play_along(self.world, slots, np.ascontiguousarray(routes, np.uint8), counts)
+
     @property
     def records(self) -> np.ndarray:
         """Each game's record, to read."""

@@ -1,4 +1,4 @@
-"""The two decorators that mark compiled code: `rule` and `kernel`."""
+"""The decorators that mark compiled code. Python calls a `kernel`, and a kernel calls the others."""
 
 import hashlib
 import sys
@@ -23,6 +23,8 @@ int64: Any = np.int64
 # Compiled code allocates nothing, so it can do without reference counts, which would cost more
 # than a move does. Callers pass every array in.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+_NO_WRAPPERS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_MARKS = (b"\n@rule", b"\n@routine", b"\n@subroutine", b"\n@section")
 _COMPILER_IS_OFF: bool = numba.config.DISABLE_JIT  # type: ignore[attr-defined]
 _NEEDS_COMPILER = "this needs Numba's compiler, which is switched off: unset NUMBA_DISABLE_JIT"
 
@@ -35,6 +37,16 @@ def rule(function: F) -> F:
 def routine(function: F, **options: bool) -> F:
     """A `rule` that is too long to be worth inlining."""
     return register_jitable(**{**_OPTIONS, **options})(_named(function))
+
+
+def subroutine(function: F) -> F:
+    """A `routine` for a large program. It is compiled once for all its callers, and Python must never call it."""
+    return numba.njit(forceinline=False, **_OPTIONS, **_NO_WRAPPERS)(function)
+
+
+def section(function: F) -> F:
+    """A `subroutine` that is pasted into its one caller. Each level of calls optimises all below it again."""
+    return numba.njit(inline="always", **_OPTIONS, **_NO_WRAPPERS)(function)
 
 
 def kernel(function: F, **options: bool) -> F:
@@ -89,5 +101,5 @@ def _named(function: F) -> F:
 @cache
 def _digest(package: str) -> str:
     sources = (path.read_bytes() for path in sorted(Path(sys.modules[package].__path__[0]).rglob("*.py")))
-    rules = (source for source in sources if b"\n@rule" in source or b"\n@routine" in source)
+    rules = (source for source in sources if any(mark in source for mark in _MARKS))
     return hashlib.sha256(b"".join(rules)).hexdigest()[:8]

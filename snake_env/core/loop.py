@@ -49,6 +49,7 @@ class Kernels(NamedTuple):
     step_one: Callable[..., tuple[float, int, int]]
     restart: Callable[..., None]
     look: Callable[..., None]
+    play_along: Callable[..., None]
     step_on_threads: Callable[..., bool]
     run_worker: Callable[..., int]
 
@@ -162,10 +163,20 @@ def build(begin: Callable, play: Callable, allow: Callable, show: Callable) -> K
         for i in range(len(observation)):
             show(world, uint32(i), observation)
 
+    def play_along(world: Any, slots: np.ndarray, routes: np.ndarray, counts: np.ndarray) -> None:
+        """Play the first so many actions of each row in its game, for as long as that goes on."""
+        for row in range(len(slots)):
+            i = uint32(slots[row])
+            for k in range(counts[row]):
+                if not world.games[i].over:
+                    play(world, i, routes[row, k])
+                    _count(world.games[i], -1)
+
     return Kernels(
         kernel(step),
         handle_kernel(step_one),
         kernel(restart),
         kernel(look),
+        kernel(play_along),
         *build_thread_kernels(_are_actions, move),
     )

@@ -1,1 +1,4 @@
-"""The Snake planner: a search that keeps a way to win."""
+"""The planner: a fast player of Snake that never loses. docs/planner.md explains it.
+
+`proof.py` alone decides what is safe. The other files only propose routes and rank them.
+"""

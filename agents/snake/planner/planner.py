@@ -1,105 +1,138 @@
-"""The planner's arrays and weights. docs/scoring.md states its invariant."""
+"""The planner for a batch of games. It remembers a plan for each, and drops it if the game strays."""
 
-import json
-from functools import cache
-from importlib import resources
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from snake_agents.snake.cycle import NO_SPARE, cycle_of
-from snake_agents.snake.planner.cover import Ground
-from snake_agents.snake.planner.outlook import FEATURES, Net
-from snake_agents.snake.planner.play import MIND, Asked, Memory, choose
-from snake_agents.snake.planner.search import DETOURS, NODE, STEP, Beam
-from snake_env.snake import DOWN, LEFT, RIGHT, UP, SnakeBatch, Snakes, neighbour_table, street_exits
+from snake_agents.snake.planner.effort import most_moves, tools_for
+from snake_agents.snake.planner.layout import fixed_cycle, layout_of
+from snake_agents.snake.planner.proof import Meal
+from snake_agents.snake.planner.room import rank_by_room
+from snake_agents.snake.planner.search import plan_meals
+from snake_env.core import kernel, rule
+from snake_env.snake import SnakeBatch, Snakes
 
-VERSION = 1
-MAX_CELLS = 1024
+VERSION = 2
+MAX_CELLS = 4096
 SURE, UNPROVED = 0.0, 0.5
-CELLS_AT_ONCE = 10_000
-"""Games × cells in one call of the kernel. Python hears Ctrl-C only between two calls."""
+CELLS_AT_ONCE = 50_000
+"""Games × cells in one call of the search. Python hears Ctrl-C only between two calls."""
+ON_PLAN, NEEDS_PLAN, STRAYED = range(3)
 
 
-@cache
-def weights() -> tuple[np.ndarray, np.ndarray]:
-    found = json.loads(resources.files(__package__).joinpath("outlook.json").read_bytes())
-    return np.array(found["first"], np.float32), np.array(found["second"], np.float32)
+class Memory(NamedTuple):
+    """For each slot, the position that it was last asked about, and its plan."""
 
-
-def beam_width(cells: int) -> int:
-    """The planner's effort: routes kept of each length. On 10 × 10, twice as many play no better."""
-    return max(2, min(1800 // cells, 12))
-
-
-def ground_of(width: int, height: int, wrap: bool, streets: bool, gaps: bool) -> Ground:
-    cells = width * height
-    # Wrapping a side of 1 or 2 joins nothing new, and would give two cells two edges.
-    neighbours = neighbour_table(width, height, False).astype(np.int32)
-    rows, cols = np.divmod(np.arange(cells), width)
-    apart = np.zeros((cells, cells), np.int16)
-    for side, ways, along in (height, [UP, DOWN], rows), (width, [LEFT, RIGHT], cols):
-        gap = abs(along[:, None] - along)
-        if wrap and side > 2:
-            neighbours[:, ways] = neighbour_table(width, height, True)[:, ways]
-            gap = np.minimum(gap, side - gap)
-        apart += gap.astype(np.int16)
-    on_street = street_exits(width, height)
-    exits = np.packbits((neighbours < cells) & (on_street | (not streets)), axis=1, bitorder="little").ravel()
-    # With an odd side the blocks do not fit, and the streets mean nothing.
-    street_ways = np.where(on_street | bool(width % 2 or height % 2), neighbours, cells)
-    neighbours, street_ways = (np.vstack([each, [cells] * 4]).astype(np.int32) for each in (neighbours, street_ways))
-    marks, queue, body = np.zeros((3, 2 * cells + 2), np.int32)
-    scratch = marks, queue, body, np.zeros(cells + 1, np.uint8)
-    return Ground(width, cells, streets, gaps, neighbours, exits, street_ways, apart, *scratch)
+    bodies: np.ndarray  # int32 (n, cells)
+    lengths: np.ndarray  # int64 (n,)
+    foods: np.ndarray  # int64 (n,)
+    routes: np.ndarray  # uint8 (n, most moves)
+    planned: np.ndarray  # int64 (n,): the moves of the route, or 0 if none was proved
+    played: np.ndarray  # int64 (n,): how many of them have been made
+    cycles: np.ndarray  # uint16 (n, cells + 1): what makes the body safe at the end of the route
 
 
 class Planner:
-    """Moves for the games of one batch. It remembers a plan for each, and drops it if the game strays."""
-
-    def __init__(self, batch: SnakeBatch, count: int, width: int | None = None) -> None:
+    def __init__(self, batch: SnakeBatch, count: int, weights: dict[str, Any] | None = None) -> None:
+        """Get ready for `count` games like those of `batch`. `weights` are for fitting new ones."""
         if batch.cells > MAX_CELLS:
             raise ValueError(f"the planner takes up to {MAX_CELLS:,} cells, not {batch.width} × {batch.height}")
-        cells, mode = batch.cells, batch.kwargs["actions"]
-        self.ground = ground_of(batch.width, batch.height, batch.wrap, mode == "streets", batch.kwargs["food"] is None)
-        self.net = Net(*weights(), np.zeros(FEATURES, np.float32), np.zeros_like(weights()[1]))
-        self._reverse = mode != "relative"
-        self._winning_length = min(cells, len(batch.world.listed) + 1 if len(batch.world.listed) else cells)
-
-        room, depths = DETOURS * (width or beam_width(cells)), 2 * cells + 2
-        self._beam = Beam(
-            np.zeros(2 * room + 2, NODE),
-            np.zeros((2 * room + 2, cells + 1), np.int16),
-            np.zeros((2 * room + 2, cells + 1), np.uint8),
-            np.zeros((depths, room), np.int32),
-            np.zeros(4 * room, STEP),
-            np.zeros(4 * room, np.int64),
-            np.zeros((cells + 1, cells + 1, 4), np.int16),
-            np.zeros(depths, np.uint8),
-        )
-        cycle, links = cycle_of(batch.width, batch.height, batch.wrap), np.zeros(cells + 1, np.uint8)
-        for here, there in (cycle.order, np.roll(cycle.order, 1)), (cycle.order, np.roll(cycle.order, -1)):
-            links[here] |= np.packbits(self.ground.neighbours[here] == there[:, None], 1, "little").ravel()
-        # A cycle that leaves out a cell relies on food that never lies under the snake, as listed food may.
-        self._invariant_wins = cycle.spare == NO_SPARE or batch.kwargs["food"] is None
+        self.layout, self.tools = layout_of(batch), tools_for(batch.cells, weights)
+        self._fixed_cycle = fixed_cycle(batch)
         self._memory = Memory(
-            np.zeros(count, MIND),
-            np.zeros((count, cells), np.int32),
-            np.zeros((count, depths), np.uint8),
-            np.zeros((count, cells + 1), np.uint8),
-            links,
-            cycle.spare,
+            bodies=np.zeros((count, batch.cells), np.int32),
+            lengths=np.zeros(count, np.int64),
+            foods=np.zeros(count, np.int64),
+            routes=np.zeros((count, most_moves(batch.cells)), np.uint8),
+            planned=np.zeros(count, np.int64),
+            played=np.zeros(count, np.int64),
+            cycles=np.tile(self._fixed_cycle, (count, 1)),
         )
+        # The spare's part of the proof needs food that never lies under the snake, as listed food may.
+        self._safe_means_won = self.layout.size == batch.cells or batch.kwargs["food"] is None
 
     def costs(self, slots: np.ndarray, snakes: Snakes) -> np.ndarray:
-        """(games, 4): SURE for a move that is proved to win, more for others by preference, and else inf."""
+        """(games, 4): SURE for a move that is proved to win, more for others by preference, and else inf.
+
+        The plan moves on only when the position does, so asking again changes nothing.
+        """
+        memory, states = self._memory, np.empty(len(slots), np.int64)
+        _catch_up(self.layout.neighbours, memory, slots, snakes, states)
+        if (states != ON_PLAN).any():
+            memory.cycles[slots[states == STRAYED]] = self._fixed_cycle
+            self._plan(slots[states != ON_PLAN], _some(snakes, states != ON_PLAN))
         costs = np.full((len(slots), 4), np.inf)
-        at_once = max(1, CELLS_AT_ONCE // self.ground.cells)
+        is_sure = self._safe_means_won | (snakes.lengths + 1 == self.layout.winning_length)
+        costs[np.arange(len(slots)), memory.routes[slots, memory.played[slots]]] = np.where(is_sure, SURE, UNPROVED)
+        for row in np.flatnonzero(memory.planned[slots] == 0):
+            costs[row] = self._by_room(snakes, row)
+        return costs
+
+    def routes(self, slots: np.ndarray, snakes: Snakes) -> tuple[np.ndarray, np.ndarray]:
+        """The directions of each game's next moves, and how many: all the way to the food, or one move with no proof.
+
+        This is for a caller who plays every move of them, from the start of a game. They are the moves of `costs`.
+        """
+        memory = self._memory
+        self._plan(slots, snakes)
+        moves = memory.planned[slots]
+        routes = memory.routes[slots, : moves.max(initial=1)]
+        for row in np.flatnonzero(moves == 0):
+            routes[row, 0], moves[row] = self._by_room(snakes, row).argmin(), 1
+            memory.cycles[slots[row]] = self._fixed_cycle
+        return routes, moves
+
+    def _plan(self, slots: np.ndarray, snakes: Snakes) -> None:
+        memory, at_once = self._memory, max(1, CELLS_AT_ONCE // self.layout.cells)
+        memory.played[slots] = 0
         for first in range(0, len(slots), at_once):
             rows = slice(first, first + at_once)
-            bodies, lengths, foods, headings = (column[rows] for column in snakes)
-            asked = Asked(slots[rows], bodies, lengths, foods, headings, self._winning_length, self._reverse)
-            choose(self.ground, self._beam, self.net, self._memory, asked, costs[rows])
-        if not self._invariant_wins:
-            more_to_come = snakes.lengths + 1 < self._winning_length
-            costs[(costs == SURE) & more_to_come[:, None]] = UNPROVED
+            some = _some(snakes, rows)
+            plan_meals(self.layout, self.tools, some, slots[rows], memory.cycles, memory.routes, memory.planned)
+
+    def _by_room(self, snakes: Snakes, row: int) -> np.ndarray:
+        body, costs = snakes.bodies[row, : snakes.lengths[row]], np.full(4, np.inf)
+        meal = Meal(int(body[0]), int(snakes.headings[row]), len(body), int(snakes.foods[row]), False)
+        scratch = np.empty((2, self.layout.cells + 1), np.int64)
+        rank_by_room(self.layout, meal, body, self.tools.trial.entered, scratch, costs)
         return costs
+
+
+def _some(snakes: Snakes, rows: Any) -> Snakes:
+    return Snakes(*(column[rows] for column in snakes))
+
+
+@rule
+def _is_same(memory: Memory, slot: int, body: np.ndarray, food: int) -> bool:
+    same = (memory.lengths[slot] == len(body)) & (memory.foods[slot] == food)
+    for k in range(len(body)):
+        same &= memory.bodies[slot, k] == body[k]
+    return same
+
+
+@rule
+def _is_next(neighbours: np.ndarray, memory: Memory, slot: int, body: np.ndarray, food: int) -> bool:
+    """Whether the planned move leads here from the position that was asked about last."""
+    head = neighbours[memory.bodies[slot, 0], memory.routes[slot, memory.played[slot]]]
+    ate = head == memory.foods[slot]
+    follows = (body[0] == head) & (len(body) == memory.lengths[slot] + ate) & (ate | (food == memory.foods[slot]))
+    for k in range(1, len(body)):
+        follows &= body[k] == memory.bodies[slot, k - 1]
+    return follows & (memory.planned[slot] > 0)
+
+
+@kernel
+def _catch_up(neighbours: np.ndarray, memory: Memory, slots: np.ndarray, snakes: Snakes, states: np.ndarray) -> None:
+    """Remember each position, and say how it stands to its slot's plan."""
+    for row, slot in enumerate(slots):
+        body, food = snakes.bodies[row, : snakes.lengths[row]], snakes.foods[row]
+        if _is_same(memory, slot, body, food):
+            states[row] = ON_PLAN
+        elif _is_next(neighbours, memory, slot, body, food):
+            memory.played[slot] += 1
+            states[row] = ON_PLAN if memory.played[slot] < memory.planned[slot] else NEEDS_PLAN
+        else:
+            states[row] = STRAYED
+        memory.lengths[slot], memory.foods[slot] = len(body), food
+        for k in range(len(body)):
+            memory.bodies[slot, k] = body[k]

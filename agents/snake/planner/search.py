@@ -1,233 +1,150 @@
-"""Plans the way to one meal: a beam search over routes that each keep a cover of the board.
+"""Plans the way to one meal.
 
-The head stands at time 0, and the body's cells were entered at times 0, -1, ... A route that eats
-at time t leaves the cells entered from t - length on as the body.
+The route along the present cycle is always safe, so it is the first plan. Each *approach* then proposes
+routes of a few lengths, from the shortest up. A longer route often wins, since it can tidy the board.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from snake_agents.snake.cycle import NO_SPARE
-from snake_agents.snake.planner.cover import Ground, before_twin, copy, force, settle
-from snake_agents.snake.planner.outlook import FAR, Net, outlook
-from snake_env.core import record, routine, rule
+from snake_agents.snake.planner.cover import Scratch, pin
+from snake_agents.snake.planner.layout import Layout
+from snake_agents.snake.planner.outlook import Network
+from snake_agents.snake.planner.proof import LONG_AGO, Meal, follow_cycle, lay_body
+from snake_agents.snake.planner.routes import (
+    FAR,
+    Beam,
+    Start,
+    copy,
+    grow_routes,
+    is_by_a_wall,
+    measure_to_go,
+    write_route,
+)
+from snake_agents.snake.planner.trial import SPARES_TRIED, Plan, Trial, adopt_if_proved, cost_of, make_cycle
+from snake_env.core import int64, kernel, section
 
-LONG_AGO = -(2**14)
-DETOURS = 4
-"""The beam holds routes of this many lengths, two moves apart, with equal room for each."""
-
-NODE = record([(name, "i4") for name in ("head", "heading", "since", "spare", "untidy")])
-STEP = record([(name, "i4") for name in ("parent", "direction", "arrival", "untidy")])
-
-
-class Beam(NamedTuple):
-    """Nodes at even depths use the first half of the rows, and those at odd depths the second."""
-
-    nodes: np.ndarray  # NODE (2 * room + 2,); the last two rows are for trials and for the best plan
-    trails: np.ndarray  # int16 (2 * room + 2, cells + 1)
-    links: np.ndarray  # uint8 (2 * room + 2, cells + 1)
-    history: np.ndarray  # int32 (depths, room): 4 * parent + direction
-    steps: np.ndarray  # STEP (4 * room,)
-    ranking: np.ndarray  # int64 (4 * room,)
-    to_go: np.ndarray  # int16 (depths, cells + 1, 4): a bound on the moves to the food, by time and heading
-    route: np.ndarray  # uint8 (depths,): the best plan's directions
+FAILURES_ALLOWED = 8
+FIRST_STRIDE = 8
+EXTRA_MOVES = 8
+"""A route may be longer than the first plan by this many moves, and by as small a part of the snake's length."""
 
 
-class Goal(NamedTuple):
-    food: int
-    length: int
-    last: bool  # whether this meal wins, so that nothing need be safe after it
-    horizon: int  # the time up to which `to_go` knows the body
+class Tools(NamedTuple):
+    approaches: np.ndarray  # APPROACH, from effort.py
+    step_weights: np.ndarray  # float64 (2, traits): on an empty board, and on a full one
+    network: Network
+    scratch: Scratch
+    start: Start
+    beam: Beam
+    trial: Trial
+    plan: Plan
 
 
-@rule
-def can_enter(trail: np.ndarray, goal: Goal, cell: int, time: int) -> bool:
-    return trail[cell] + (cell == goal.food) <= time - goal.length
+@kernel
+def plan_meals(
+    layout: Layout,
+    tools: Tools,
+    snakes: Any,
+    slots: np.ndarray,
+    cycles: np.ndarray,
+    routes: np.ndarray,
+    moves: np.ndarray,
+) -> None:
+    """Write each snake's route and its moves, and replace its cycle. With no proved route, its moves are 0."""
+    start, trial, plan = tools.start, tools.trial, tools.plan
+    for k in range(len(slots)):
+        slot, length = slots[k], snakes.lengths[k]
+        body, wins = snakes.bodies[k, :length], length + 1 == layout.winning_length
+        meal = Meal(int64(body[0]), snakes.headings[k], length, snakes.foods[k], wins)
+        lay_body(start.entered, body)
+        best = plan.price[0]
+        best.cost, best.moves = np.inf, 0
+
+        copy(start.entered, trial.entered)
+        copy(cycles[slot], trial.cycle)
+        along = follow_cycle(layout, meal, trial.entered, trial.cycle, trial.route)
+        if along:
+            cost = cost_of(layout, tools.scratch, tools.network, trial, meal, trial.entered, along)
+            adopt_if_proved(layout, start.entered, meal, trial, along, cost, plan)
+
+        fewest = set_out(layout, tools, meal, body, cycles[slot])
+        most = min(best.moves + EXTRA_MOVES + length // EXTRA_MOVES if best.moves else FAR, len(plan.route))
+        for approach in tools.approaches:
+            if length <= approach.most_fill * layout.cells:
+                try_approach(layout, tools, approach, meal, fewest, most)
+
+        moves[slot] = best.moves
+        if best.moves:
+            copy(plan.route, routes[slot, : best.moves])
+            copy(plan.cycle, cycles[slot])
 
 
-@rule
-def clone(beam: Beam, source: int, target: int) -> None:
-    beam.nodes[target] = beam.nodes[source]
-    copy(beam.trails[source], beam.trails[target])
-    copy(beam.links[source], beam.links[target])
-
-
-@routine
-def bound_distances(ground: Ground, beam: Beam, goal: Goal) -> None:
-    """Moves to the food for a head that avoids today's body as it empties, and never turns straight back."""
-    to_go, trail = beam.to_go, beam.trails[0]
-    for cell in range(ground.cells):
-        to_go[goal.horizon, cell, :] = ground.apart[goal.food, cell]
-    to_go[goal.horizon, ground.cells, :] = FAR
-    for time in range(goal.horizon - 1, 0, -1):
-        to_go[time] = FAR
-        for cell in range(ground.cells):
-            if can_enter(trail, goal, cell, time):
-                best, second, best_way = FAR, FAR, -1
-                for way in range(4):
-                    moves = to_go[time + 1, ground.neighbours[cell, way], way] + 1
-                    moves = moves if ground.exits[cell] >> way & 1 else FAR
-                    second = min(second, max(best, moves))
-                    best_way = way if moves < best else best_way
-                    best = min(best, moves)
-                for heading in range(4):
-                    to_go[time, cell, heading] = (cell != goal.food) * (second if heading ^ 2 == best_way else best)
-
-
-@routine
-def follow_cycle(ground: Ground, beam: Beam, goal: Goal) -> int:
-    """Put in `beam.route` the way round the cycle that `is_safe` left, and return its length, or 0."""
-    row, order = len(beam.nodes) - 1, ground.queue
-    node, trail, links = beam.nodes[row], beam.trails[row], beam.links[row]
-    size = ground.cells - (node.spare != NO_SPARE)
-    swap = before_twin(ground, node.spare) + 1 if goal.food == node.spare else -1
-    for time in range(1, 2 * size + 1):
-        cell = order[time % size]
-        # The spare takes its twin's place only once the tail has left the twin.
-        swaps = swap > 0 and time % size == swap % size and (goal.last or trail[cell] < time - goal.length)
-        cell = goal.food if swaps else cell
-        if not can_enter(trail, goal, cell, time):
-            return 0
-        way = 0
-        while ground.neighbours[node.head, way] != cell:
-            way += 1
-        beam.route[time - 1], trail[cell], node.head = way, time, cell
-        if cell == goal.food:
-            node.since = time - goal.length
-            if swaps:
-                swap_spare(ground, links, node, order[time % size])
-            return time
-    return 0
-
-
-@routine
-def swap_spare(ground: Ground, links: np.ndarray, node: Any, twin: int) -> None:
-    for way in range(4):
-        cell = ground.neighbours[twin, way]
-        if links[twin] >> way & 1:
-            links[cell] ^= 1 << (way ^ 2)
-            for other_way in range(4):
-                if ground.neighbours[cell, other_way] == node.spare:
-                    links[cell] ^= 1 << other_way
-                    links[node.spare] ^= 1 << (other_way ^ 2)
-    links[twin], node.spare = 0, twin
-
-
-@routine
-def list_steps(ground: Ground, beam: Beam, goal: Goal, base: int, count: int, time: int, reverse: bool) -> int:
-    """List the legal moves from the beam's nodes, in `beam.ranking` from the tidiest. Returns how many."""
-    listed = 0
-    for parent in range(count):
-        node, trail = beam.nodes[base + parent], beam.trails[base + parent]
-        for way in range(4):
-            cell = ground.neighbours[node.head, way]
-            if not ground.exits[node.head] >> way & 1 or not can_enter(trail, goal, cell, time):
-                continue
-            to_go = beam.to_go[min(time, goal.horizon), cell, way]
-            if to_go >= FAR or (way ^ 2 == node.heading and not reverse):
-                continue
-            step = beam.steps[listed]
-            step.parent, step.direction, step.arrival = parent, way, time + to_go
-            step.untidy = node.untidy + untidiness(ground, trail, goal, node, way, step.arrival - goal.length)
-            scramble = (listed * 40503 + time * 9973) & 255
-            key, k = (step.untidy << 8 | scramble) << 16 | listed, listed
-            while k and beam.ranking[k - 1] > key:
-                beam.ranking[k] = beam.ranking[k - 1]
-                k -= 1
-            beam.ranking[k] = key
-            listed += 1
-    return listed
-
-
-@rule
-def untidiness(ground: Ground, trail: np.ndarray, goal: Goal, node: Any, way: int, since: int) -> int:
-    """A quick guess at what a step does to the free space, to choose which routes the outlook sees.
-
-    Straight runs along walls and the body are good; leaving the streets and cutting the space in two
-    are bad, the more so on a full board. The weights are from coordinate descent on the outlook.
-    """
-    cell, walls, open_sides, open_corners, ages = ground.neighbours[node.head, way], 0, 0, 0, 0
-    for side in range(4):
-        beside, next_side = ground.neighbours[cell, side], ground.neighbours[cell, (side + 1) & 3]
-        corner = ground.neighbours[beside, (side + 1) & 3]
-        is_open = (beside != ground.cells) & (trail[beside] < since)
-        walls, open_sides = walls + (beside == ground.cells), open_sides + is_open
-        open_corners += is_open & (corner != ground.cells) & (trail[corner] < since) & (trail[next_side] < since)
-        ages += max(trail[beside] - since, 0)
-    cuts, strays = max(open_sides - open_corners - 1, 0), ground.street_ways[node.head, way] == ground.cells
-    always = 16 * ((way != node.heading) - walls) + 8 * cuts - 8 * ages // goal.length
-    return always + (88 * strays + 32 * (open_sides + cuts)) * goal.length // ground.cells
-
-
-@routine
-def take(ground: Ground, beam: Beam, goal: Goal, source: int, step: Any, time: int, target: int) -> bool:
-    """Make the node after `step` in row `target`. False if no cover can hold its body."""
-    clone(beam, source, target)
-    node, trail, cell = beam.nodes[target], beam.trails[target], beam.nodes[source].head
-    node.head, node.heading, node.untidy = ground.neighbours[cell, step.direction], step.direction, step.untidy
-    node.since, trail[node.head] = max(node.since, step.arrival - goal.length), time
-    return goal.last or node.since >= time or force(ground, beam.links[target], trail, node, cell, step.direction)
-
-
-@routine
-def worth(ground: Ground, beam: Beam, net: Net, goal: Goal, row: int, time: int) -> float:
-    if goal.last:
-        return float(time)
-    return time + outlook(ground, net, beam.trails[row], beam.nodes[row].head, time - goal.length)
-
-
-@routine
-def search(ground: Ground, beam: Beam, net: Net, goal: Goal, known: int, reverse: bool) -> int:
-    """Improve on the plan of `known` moves (0 for none) from the root in row 0. Returns the best one's length."""
-    room = beam.history.shape[1]
-    trial, best = 2 * room, 2 * room + 1
-    lowest = worth(ground, beam, net, goal, best, known) if known else np.inf
-    latest, count = len(beam.route) - 1, 1
-    for time in range(1, len(beam.route)):
-        base, next_base = (time - 1) % 2 * room, time % 2 * room
-        listed = list_steps(ground, beam, goal, base, count, time, reverse)
-        arrival, count = FAR, 0
-        for k in range(listed):
-            arrival = min(arrival, beam.steps[k].arrival)
-        # Each pass takes the steps that arrive soonest. One that finds nothing is not counted.
-        passes = 0
-        while passes < DETOURS and arrival <= latest:
-            before, following = count, FAR
-            for key in beam.ranking[:listed]:
-                step = beam.steps[key & 0xFFFF]
-                if step.arrival > arrival + 1:
-                    following = min(following, step.arrival)
-                elif step.arrival == time and arrival == time:
-                    if not take(ground, beam, goal, base + step.parent, step, time, trial):
-                        continue
-                    cost, node = worth(ground, beam, net, goal, trial, time), beam.nodes[trial]
-                    if cost < lowest and (goal.last or is_whole(ground, beam, goal, node, time)):
-                        lowest, known, latest = cost, time, min(latest, time + 2 * DETOURS - 2)
-                        clone(beam, trial, best)
-                        write_route(beam, step, time)
-                elif step.arrival >= arrival and count - before < room // DETOURS:
-                    if take(ground, beam, goal, base + step.parent, step, time, next_base + count):
-                        beam.history[time, count] = 4 * step.parent + step.direction
-                        count += 1
-            arrival, passes = following, passes + (count > before)
-        if known:
-            latest = min(latest, known + 2 * DETOURS - 2)
-        if count == 0:
+@section
+def set_out(layout: Layout, tools: Tools, meal: Meal, body: np.ndarray, cycle: np.ndarray) -> int:
+    """Get `tools.start` ready. Returns the fewest moves after which a cover holds all that is left of the body."""
+    start, fill = tools.start, meal.length / layout.cells
+    for trait in range(len(start.weights)):
+        start.weights[trait] = (1 - fill) * tools.step_weights[0, trait] + fill * tools.step_weights[1, trait]
+    start.wall_time[0] = LONG_AGO
+    for age in range(meal.length):
+        if is_by_a_wall(layout, int64(body[age])):
+            start.wall_time[0] = -age
             break
-    return known
+    copy(cycle, start.cover)
+    for age in range(1, 0 if meal.wins else meal.length):
+        cell, target, now = int64(body[age]), int64(body[age - 1]), int64(0)
+        if start.cover[cell] != target:
+            if not pin(layout, tools.scratch, start.cover, start.entered, 1 - age, now, cell, target, layout.cells):
+                return meal.length + 1 - age
+    return 1
 
 
-@rule
-def is_whole(ground: Ground, beam: Beam, goal: Goal, node: Any, time: int) -> bool:
-    """Whether the whole body of the trial node lies on one safe cycle."""
-    trial = len(beam.nodes) - 2
-    return node.since == time - goal.length and settle(ground, beam.links[trial], beam.trails[trial], node, True)
+@section
+def try_approach(layout: Layout, tools: Tools, approach: Any, meal: Meal, fewest: int, most: int) -> None:
+    ways = layout.streets if approach.on_streets else layout.exits
+    period = layout.street_period if approach.on_streets else layout.period
+    first = moves = soonest(layout, tools, ways, approach.may_cut, meal, fewest, most)
+    successes = failures = 0
+    while moves <= most and successes < approach.lengths and failures < FAILURES_ALLOWED:
+        shortest = measure_to_go(
+            layout, tools.scratch, tools.start, ways, approach.may_cut, meal, moves, tools.beam.to_go
+        )
+        if shortest < FAR and (shortest - moves) % period:  # No route has this many moves.
+            moves += (shortest - moves) % period
+            continue
+        found = grow_routes(layout, tools.scratch, tools.start, tools.beam, ways, meal, moves, approach.width)
+        for rank in range(min(found, approach.finalists)):
+            try_route(layout, tools, meal, moves, rank)
+        successes += found > 0
+        failures += found == 0
+        moves += period * (1 + int((moves - first) * approach.growth / period) + failures // 4)
 
 
-@rule
-def write_route(beam: Beam, step: Any, time: int) -> None:
-    entry = 4 * step.parent + step.direction
-    for k in range(time - 1, -1, -1):
-        beam.route[k] = entry & 3
-        entry = beam.history[k, entry >> 2]
+@section
+def soonest(layout: Layout, tools: Tools, ways: np.ndarray, may_cut: bool, meal: Meal, fewest: int, most: int) -> int:
+    """The fewest moves in which the food may be in reach, or `most` + 1. It strides up, and then halves the gap."""
+    low, high, stride = fewest, most + 1, FIRST_STRIDE
+    while low < high:
+        moves = min(low + stride, (low + high) // 2)
+        if measure_to_go(layout, tools.scratch, tools.start, ways, may_cut, meal, moves, tools.beam.to_go) <= moves:
+            high = moves
+        else:
+            low, stride = moves + 1, 2 * stride
+    return low
+
+
+@section
+def try_route(layout: Layout, tools: Tools, meal: Meal, moves: int, rank: int) -> None:
+    """Make a finished route of the beam the plan, if it is cheaper and can be proved."""
+    beam, trial = tools.beam, tools.trial
+    entered, cover = beam.entered[moves % 2, rank], beam.covers[moves % 2, rank]
+    cost = cost_of(layout, tools.scratch, tools.network, trial, meal, entered, moves)
+    if cost >= tools.plan.price[0].cost:
+        return
+    write_route(beam, rank, trial.route[:moves])
+    for attempt in range(1 + SPARES_TRIED * (layout.size < layout.cells)):
+        if meal.wins or make_cycle(layout, tools.scratch, meal, entered, cover, moves, attempt, trial.cycle):
+            if adopt_if_proved(layout, tools.start.entered, meal, trial, moves, cost, tools.plan):
+                return

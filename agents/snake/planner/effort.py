@@ -1,0 +1,112 @@
+"""How hard the planner looks on each size of board, and the room that this takes. Effort is work, never time."""
+
+import json
+from functools import cache
+from importlib import resources
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from snake_agents.snake.planner.cover import Scratch
+from snake_agents.snake.planner.features import FEATURES
+from snake_agents.snake.planner.outlook import Network
+from snake_agents.snake.planner.proof import NOWHERE
+from snake_agents.snake.planner.routes import NODE, STEP, Beam, Start, Trait
+from snake_agents.snake.planner.search import Tools
+from snake_agents.snake.planner.trial import PRICE, Plan, Trial
+from snake_env.core import record
+
+SMALL_CELLS, MIDDLE_CELLS = 42, 200
+
+
+class Approach(NamedTuple):
+    """One way to look for routes."""
+
+    on_streets: bool
+    may_cut: bool  # whether it heads for the food by steps that cut the free space in two
+    lengths: int  # how many numbers of moves it tries
+    growth: float  # how fast the gaps between those grow
+    width: int  # the routes that its beam holds
+    finalists: int  # how many of them are priced
+    most_fill: float = 1.0  # it is left out once the snake fills more of the board
+
+
+APPROACH = record(
+    [(name, np.dtype(np.int64 if kind is int else kind)) for name, kind in Approach.__annotations__.items()]
+)
+_CLEAN_STREETS = Approach(on_streets=True, may_cut=False, lengths=2, growth=0.0, width=8, finalists=2)
+
+
+def approaches_for(cells: int) -> list[Approach]:
+    if cells <= SMALL_CELLS:
+        return [Approach(on_streets=False, may_cut=True, lengths=5, growth=0.0, width=16, finalists=16)]
+    if cells <= MIDDLE_CELLS:
+        return [
+            _CLEAN_STREETS,
+            Approach(on_streets=True, may_cut=True, lengths=5, growth=0.3, width=12, finalists=4),
+            Approach(on_streets=False, may_cut=True, lengths=7, growth=0.15, width=16, finalists=10),
+        ]
+    return [
+        _CLEAN_STREETS,
+        Approach(on_streets=True, may_cut=True, lengths=8, growth=0.5, width=6, finalists=1),
+        Approach(on_streets=False, may_cut=False, lengths=2, growth=0.5, width=6, finalists=1, most_fill=0.7),
+    ]
+
+
+# The weight of each trait of a step on an empty board, and on a full one. They were set by hand.
+STEP_WEIGHTS = {
+    Trait.TURNS: (2, 2),
+    Trait.LEAVES_STREETS: (1, 12),
+    Trait.WALLS_BESIDE: (-2, -6),
+    Trait.BODY_BESIDE: (-1, -5),
+    Trait.YOUTH_BESIDE: (-1, -1),
+    Trait.CUTS: (3, 12),
+    Trait.CUT_LASTS: (3, 20),
+}
+
+
+def network_name(cells: int) -> str:
+    return "small" if cells <= SMALL_CELLS else "middle" if cells <= MIDDLE_CELLS else "large"
+
+
+@cache
+def stored_weights(name: str) -> dict[str, Any]:
+    return json.loads(resources.files(__package__).joinpath(f"outlook-{name}.json").read_bytes())
+
+
+def most_moves(cells: int) -> int:
+    """Two laps of the cycle reach any food."""
+    return 2 * cells
+
+
+def tools_for(cells: int, weights: dict[str, Any] | None = None) -> Tools:
+    approaches = approaches_for(cells)
+    width, moves = max(approach.width for approach in approaches), most_moves(cells)
+    layers = {
+        name: np.array(each, np.float32) for name, each in (weights or stored_weights(network_name(cells))).items()
+    }
+
+    def times(*rows: int) -> np.ndarray:
+        return np.zeros((*rows, cells + 1), np.int16)
+
+    def places(*rows: int) -> np.ndarray:
+        return np.zeros((*rows, cells + 1), np.uint16)
+
+    return Tools(
+        np.array(approaches, APPROACH),
+        np.array([STEP_WEIGHTS[trait] for trait in Trait], np.float64).T.copy(),
+        Network(**layers, hidden=np.zeros((2, len(layers["last"])), np.float32)),
+        Scratch(queue=places(), marks=times(), asked_by=np.full(cells + 1, NOWHERE, np.int16)),
+        Start(entered=times(), cover=places(), wall_time=np.zeros(1, np.int64), weights=np.zeros(len(Trait))),
+        Beam(
+            nodes=np.zeros((2, width), NODE),
+            entered=times(2, width),
+            covers=places(2, width),
+            history=np.zeros((moves, width), np.int16),
+            steps=np.zeros(4 * width, STEP),
+            to_go=times(),
+            crowd=times(),
+        ),
+        Trial(np.zeros(moves, np.uint8), places(), times(), places(), np.zeros(FEATURES, np.float32)),
+        Plan(np.zeros(1, PRICE), np.zeros(moves, np.uint8), places()),
+    )

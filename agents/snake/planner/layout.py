@@ -1,0 +1,85 @@
+"""A board as the planner's tables.
+
+Cells are numbered as in the rules, and one more, `cells`, stands for every wall.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from snake_agents.snake.cycle import NO_SPARE, cycle_of
+from snake_env.snake import DOWN, LEFT, RIGHT, UP, SnakeBatch, neighbour_table, street_exits
+
+STAY = 4
+"""A fifth way out of a cell, which leads to itself. Only the spare cell takes it."""
+
+
+class Layout(NamedTuple):
+    cells: int
+    size: int  # the cells on a cycle: all of them, or one fewer where a spare is left out
+    rows: np.ndarray  # int64 (cells,)
+    cols: np.ndarray
+    neighbours: np.ndarray  # uint16 (cells + 1, 4)
+    exits: np.ndarray  # uint16 (cells + 1, 5): `neighbours` and STAY, with a wall for each move that is not allowed
+    streets: np.ndarray  # uint16 (cells + 1, 5): `exits`, with a wall for each move against the streets
+    period: int  # the lengths of two routes between the same cells differ by a multiple of this
+    street_period: int  # the same, for routes along the streets
+    may_reverse: bool  # whether a short snake may turn straight back
+    may_branch: bool  # whether the cycle may leave the body and come back to it
+    winning_length: int
+
+
+def layout_of(batch: SnakeBatch) -> Layout:
+    width, height, cells = batch.width, batch.height, batch.cells
+    neighbours = _neighbours(width, height, batch.wrap)
+    has_spare = cycle_of(width, height, batch.wrap).spare != NO_SPARE
+    # A cycle passes as many light cells as dark ones, so the spare has the colour of the corners.
+    every_cell = np.arange(cells, dtype=np.int64)
+    stay = np.where(has_spare & (every_cell % 2 == 0), every_cell, cells)
+    on_street = _on_street(width, height)
+    allowed = on_street if batch.kwargs["actions"] == "streets" else np.ones_like(on_street)
+    is_chequered = not batch.wrap or all(side % 2 == 0 or side == 1 for side in (width, height))
+    has_plain_streets = not (batch.wrap or width % 2 or height % 2)
+    listed = batch.kwargs["food"]
+    return Layout(
+        cells=cells,
+        size=cells - has_spare,
+        rows=every_cell // width,
+        cols=every_cell % width,
+        neighbours=_with_wall(neighbours),
+        exits=_with_wall(np.column_stack([np.where(allowed, neighbours, cells), stay])),
+        streets=_with_wall(np.column_stack([np.where(on_street, neighbours, cells), stay])),
+        period=2 if is_chequered else 1,
+        street_period=4 if has_plain_streets else 2 if is_chequered else 1,
+        may_reverse=batch.kwargs["actions"] != "relative",
+        may_branch=listed is None,  # Listed food may lie on the tail, which then does not move out of the way.
+        winning_length=cells if listed is None else min(cells, len(listed) + 1),
+    )
+
+
+def fixed_cycle(batch: SnakeBatch) -> np.ndarray:
+    """The cell after each cell on the cycle that every game starts with. A board with none gets only STAYs."""
+    order = cycle_of(batch.width, batch.height, batch.wrap).order
+    following = np.arange(batch.cells + 1, dtype=np.uint16)
+    following[order] = np.roll(order, -1)
+    return following
+
+
+def _neighbours(width: int, height: int, wrap: bool) -> np.ndarray:
+    """Wrapping a side of 1 or 2 joins nothing new, so it is left out."""
+    neighbours = neighbour_table(width, height, False)
+    for side, ways in (height, [UP, DOWN]), (width, [LEFT, RIGHT]):
+        if wrap and side > 2:
+            neighbours[:, ways] = neighbour_table(width, height, True)[:, ways]
+    return neighbours
+
+
+def _on_street(width: int, height: int) -> np.ndarray:
+    """An odd side leaves a row or column over. There, and in the blocks beside it, every move counts as a street."""
+    rows, cols = np.divmod(np.arange(width * height), width)
+    is_left_over = (height % 2 == 1) & (rows >= height - 3) | (width % 2 == 1) & (cols >= width - 3)
+    return street_exits(width, height) | is_left_over[:, None]
+
+
+def _with_wall(table: np.ndarray) -> np.ndarray:
+    return np.vstack([table, np.full(table.shape[1], len(table))]).astype(np.uint16)
