@@ -107,7 +107,7 @@ def first_guess() -> dict[str, Any]:
 def describe_all(
     layout: Any, tools: Any, ways: np.ndarray, snakes: Any, features: np.ndarray, luck: np.ndarray
 ) -> None:
-    """`luck` is how much further off the food lies than the mean free cell. Taking it out removes most of the noise."""
+    """`luck` is how much further off the food lies than the mean free cell. It is most of the noise."""
     entered, arrivals = tools.trial.entered, tools.scratch.marks
     for game in range(len(features)):
         length = snakes.lengths[game]

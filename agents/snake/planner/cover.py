@@ -11,7 +11,7 @@ import numpy as np
 
 from snake_agents.snake.planner.layout import STAY, Layout
 from snake_agents.snake.planner.proof import NOWHERE, way_to
-from snake_env.core import rule, subroutine
+from snake_env.core import int64, rule, subroutine
 
 
 class Scratch(NamedTuple):
@@ -98,6 +98,7 @@ def join(layout: Layout, scratch: Scratch, cover: np.ndarray, entered: np.ndarra
     """Join the loops wherever two pass each other, by swapping where they lead. True if one is left.
 
     A loop that is joined to the body's goes in between two of its cells, so the body keeps its order.
+    Joins along the streets come first, as a cover that keeps to them never gets stuck.
     """
     labels, loops = scratch.marks, 1
     labels[:] = NOWHERE
@@ -106,24 +107,42 @@ def join(layout: Layout, scratch: Scratch, cover: np.ndarray, entered: np.ndarra
         if labels[cell] == NOWHERE and cover[cell] != cell:
             label_loop(cover, labels, cell, cell)
             loops += 1
-    idle_passes = 0
-    while loops > 1 and idle_passes < 2:
-        idle_passes += 1
+    loops -= swap_exits(layout, layout.streets, cover, labels, entered, tail_time, head, loops - 1)
+    for _ in range(2):
+        loops -= swap_exits(layout, layout.exits, cover, labels, entered, tail_time, head, loops - 1)
+        # Two loops that run the same way side by side can be joined once one is turned round.
+        for cell in range(layout.cells * (loops > 1)):
+            if labels[cell] == cell and cell != head:
+                reverse_loop(cover, cell)
+    return loops == 1
+
+
+@subroutine
+def swap_exits(
+    layout: Layout,
+    ways: np.ndarray,
+    cover: np.ndarray,
+    labels: np.ndarray,
+    entered: np.ndarray,
+    tail_time: int,
+    head: int,
+    wanted: int,
+) -> int:
+    """Join loops by moves in `ways`, until `wanted` are joined or no more can be. Returns how many were."""
+    joined, before = 0, -1
+    while before < joined < wanted:
+        before = joined
         for cell in range(layout.cells):
             for way in range(4):
+                target = ways[cell, way]
                 if labels[cell] == head or labels[cell] == NOWHERE:
                     break
-                target = layout.exits[cell, way]
                 if labels[target] == labels[cell] or labels[target] == NOWHERE:
                     continue
                 other = feeder(layout, cover, target)
                 would_branch = other != head and entered[other] >= tail_time
-                if way_to(layout.exits, other, cover[cell]) != NOWHERE and (layout.may_branch or not would_branch):
-                    label_loop(cover, labels, cell, labels[target])
+                if way_to(ways, other, cover[cell]) != NOWHERE and (layout.may_branch or not would_branch):
+                    label_loop(cover, labels, cell, int64(labels[target]))
                     cover[cell], cover[other] = target, cover[cell]
-                    loops, idle_passes = loops - 1, 0
-        if idle_passes == 1:  # Two loops that run the same way side by side can be joined once one is turned round.
-            for cell in range(layout.cells):
-                if labels[cell] == cell and cell != head:
-                    reverse_loop(cover, cell)
-    return loops == 1
+                    joined += 1
+    return joined

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from snake_agents.snake.cycle import NO_SPARE, cycle_of
-from snake_env.snake import DOWN, LEFT, RIGHT, UP, SnakeBatch, neighbour_table, street_exits
+from snake_env.snake import DOWN, LEFT, RIGHT, UP, SnakeBatch, neighbour_table
 
+STRAIGHT_ON, LEFT_TURN = 0, 3
 STAY = 4
 """A fifth way out of a cell, which leads to itself. Only the spare cell takes it."""
 
@@ -22,8 +23,8 @@ class Layout(NamedTuple):
     neighbours: np.ndarray  # uint16 (cells + 1, 4)
     exits: np.ndarray  # uint16 (cells + 1, 5): `neighbours` and STAY, with a wall for each move that is not allowed
     streets: np.ndarray  # uint16 (cells + 1, 5): `exits`, with a wall for each move against the streets
+    rings: np.ndarray  # uint16 (cells + 1,): the next cell in a set of loops that keeps to the streets
     period: int  # the lengths of two routes between the same cells differ by a multiple of this
-    street_period: int  # the same, for routes along the streets
     may_reverse: bool  # whether a short snake may turn straight back
     may_branch: bool  # whether the cycle may leave the body and come back to it
     winning_length: int
@@ -36,10 +37,10 @@ def layout_of(batch: SnakeBatch) -> Layout:
     # A cycle passes as many light cells as dark ones, so the spare has the colour of the corners.
     every_cell = np.arange(cells, dtype=np.int64)
     stay = np.where(has_spare & (every_cell % 2 == 0), every_cell, cells)
-    on_street = _on_street(width, height)
+    clockwise = _round_the_blocks(width, height)
+    on_street = _on_street(clockwise, neighbours)
     allowed = on_street if batch.kwargs["actions"] == "streets" else np.ones_like(on_street)
     is_chequered = not batch.wrap or all(side % 2 == 0 or side == 1 for side in (width, height))
-    has_plain_streets = not (batch.wrap or width % 2 or height % 2)
     listed = batch.kwargs["food"]
     return Layout(
         cells=cells,
@@ -48,9 +49,9 @@ def layout_of(batch: SnakeBatch) -> Layout:
         cols=every_cell % width,
         neighbours=_with_wall(neighbours),
         exits=_with_wall(np.column_stack([np.where(allowed, neighbours, cells), stay])),
-        streets=_with_wall(np.column_stack([np.where(on_street, neighbours, cells), stay])),
+        streets=_with_wall(np.column_stack([np.where(on_street | (min(width, height) == 1), neighbours, cells), stay])),
+        rings=_rings(batch, clockwise, neighbours, has_spare),
         period=2 if is_chequered else 1,
-        street_period=4 if has_plain_streets else 2 if is_chequered else 1,
         may_reverse=batch.kwargs["actions"] != "relative",
         may_branch=listed is None,  # Listed food may lie on the tail, which then does not move out of the way.
         winning_length=cells if listed is None else min(cells, len(listed) + 1),
@@ -74,11 +75,37 @@ def _neighbours(width: int, height: int, wrap: bool) -> np.ndarray:
     return neighbours
 
 
-def _on_street(width: int, height: int) -> np.ndarray:
-    """An odd side leaves a row or column over. There, and in the blocks beside it, every move counts as a street."""
-    rows, cols = np.divmod(np.arange(width * height), width)
-    is_left_over = (height % 2 == 1) & (rows >= height - 3) | (width % 2 == 1) & (cols >= width - 3)
-    return street_exits(width, height) | is_left_over[:, None]
+def _round_the_blocks(width: int, height: int) -> np.ndarray:
+    """The clockwise direction at each cell of its 2 × 2 block. An odd side ends in blocks of 3.
+
+    The middle of a 3 × 3 block has STAY.
+    """
+    top, bottom = (edge[:, None] for edge in _block_edges(height))
+    left, right = _block_edges(width)
+    sides = [top & ~right, right & ~bottom, bottom & ~left, left & ~top]
+    return np.select(sides, [RIGHT, DOWN, LEFT, UP], STAY).ravel()
+
+
+def _block_edges(side: int) -> tuple[np.ndarray, np.ndarray]:
+    """Along one side, where blocks begin and where they end."""
+    begins = (np.arange(side) % 2 == 0) & (np.arange(side) < side - 1)
+    return begins, np.append(begins[1:], True)
+
+
+def _on_street(clockwise: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+    """bool (cells, 4): round the block, or left into the next one; and into or out of a block's middle."""
+    turn = (np.arange(4) - clockwise[:, None]) % 4
+    is_middle = np.append(clockwise == STAY, False)
+    return np.isin(turn, (STRAIGHT_ON, LEFT_TURN)) | is_middle[:-1, None] | is_middle[neighbours]
+
+
+def _rings(batch: SnakeBatch, clockwise: np.ndarray, neighbours: np.ndarray, has_spare: bool) -> np.ndarray:
+    """A loop round each block, where those make a cover; and else the fixed cycle."""
+    if min(batch.width, batch.height) == 1 or (batch.cells % 2 and not has_spare):
+        return fixed_cycle(batch)
+    every_cell = np.arange(batch.cells)
+    following = np.column_stack([neighbours, every_cell])[every_cell, clockwise]
+    return np.append(following, batch.cells).astype(np.uint16)
 
 
 def _with_wall(table: np.ndarray) -> np.ndarray:

@@ -27,6 +27,8 @@ from snake_env.core import int64, kernel, section
 
 FAILURES_ALLOWED = 8
 FIRST_STRIDE = 8
+STREET_PERIOD = 4
+"""Routes along the streets differ in length by whole trips round a block."""
 EXTRA_MOVES = 8
 """A route may be longer than the first plan by this many moves, and by as small a part of the snake's length."""
 
@@ -69,7 +71,7 @@ def plan_meals(
             cost = cost_of(layout, tools.scratch, tools.network, trial, meal, trial.entered, along)
             adopt_if_proved(layout, start.entered, meal, trial, along, cost, plan)
 
-        fewest = set_out(layout, tools, meal, body, cycles[slot])
+        fewest = set_out(layout, tools, meal, body)
         most = min(best.moves + EXTRA_MOVES + length // EXTRA_MOVES if best.moves else FAR, len(plan.route))
         for approach in tools.approaches:
             if length <= approach.most_fill * layout.cells:
@@ -82,7 +84,7 @@ def plan_meals(
 
 
 @section
-def set_out(layout: Layout, tools: Tools, meal: Meal, body: np.ndarray, cycle: np.ndarray) -> int:
+def set_out(layout: Layout, tools: Tools, meal: Meal, body: np.ndarray) -> int:
     """Get `tools.start` ready. Returns the fewest moves after which a cover holds all that is left of the body."""
     start, fill = tools.start, meal.length / layout.cells
     for trait in range(len(start.weights)):
@@ -92,7 +94,7 @@ def set_out(layout: Layout, tools: Tools, meal: Meal, body: np.ndarray, cycle: n
         if is_by_a_wall(layout, int64(body[age])):
             start.wall_time[0] = -age
             break
-    copy(cycle, start.cover)
+    copy(layout.rings, start.cover)
     for age in range(1, 0 if meal.wins else meal.length):
         cell, target, now = int64(body[age]), int64(body[age - 1]), int64(0)
         if start.cover[cell] != target:
@@ -104,7 +106,7 @@ def set_out(layout: Layout, tools: Tools, meal: Meal, body: np.ndarray, cycle: n
 @section
 def try_approach(layout: Layout, tools: Tools, approach: Any, meal: Meal, fewest: int, most: int) -> None:
     ways = layout.streets if approach.on_streets else layout.exits
-    period = layout.street_period if approach.on_streets else layout.period
+    period = STREET_PERIOD if approach.on_streets else layout.period
     first = moves = soonest(layout, tools, ways, approach.may_cut, meal, fewest, most)
     successes = failures = 0
     while moves <= most and successes < approach.lengths and failures < FAILURES_ALLOWED:
