@@ -51,6 +51,7 @@ oracles: install
 
 pictures: install
 	$(BIN)/python tools/pictures.py
+	$(BIN)/python tools/diagrams.py
 
 optimum: install
 	mkdir -p build

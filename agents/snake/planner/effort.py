@@ -29,6 +29,7 @@ class Approach(NamedTuple):
     width: int  # the routes that its beam holds
     finalists: int  # how many of them are priced
     most_fill: float = 1.0  # it is left out once the snake fills more of the board
+    pin_effort: int = 48  # the cells that it searches to fit one step into the cover
 
 
 APPROACH = record(

@@ -16,7 +16,6 @@ from snake_env.core import int64, record, rule, section, subroutine
 from snake_env.snake import opposite
 
 FAR = 20_000
-PIN_EFFORT = 48
 NODE = record([("head", "i8"), ("heading", "i8"), ("wall_time", "i8"), ("untidy", "f8")])
 """The end of a route. `wall_time` is when the snake was last beside a wall."""
 STEP = record([("parent", "i4"), ("way", "i4"), ("untidy", "f8")])
@@ -141,7 +140,7 @@ def untidiness(
 
 @section
 def grow_routes(
-    layout: Layout, scratch: Scratch, start: Start, beam: Beam, ways: np.ndarray, meal: Meal, moves: int, width: int
+    layout: Layout, scratch: Scratch, start: Start, beam: Beam, ways: np.ndarray, meal: Meal, moves: int, approach: Any
 ) -> int:
     """Leave routes of `moves` moves to the food in the beam, the tidiest first, and return how many."""
     root, count = beam.nodes[0, 0], int64(1)
@@ -150,7 +149,7 @@ def grow_routes(
     copy(start.cover, beam.covers[0, 0])
     for time in range(1, moves + 1):
         listed = list_steps(layout, beam, start.weights, ways, meal, moves, time, count)
-        count = take_steps(layout, scratch, beam, meal, moves, time, listed, width)
+        count = take_steps(layout, scratch, beam, meal, moves, time, listed, approach)
         if count == 0:
             break
     return count
@@ -190,10 +189,11 @@ def tie_break(cell: int, way: int, time: int) -> float:
 
 @subroutine
 def take_steps(
-    layout: Layout, scratch: Scratch, beam: Beam, meal: Meal, moves: int, time: int, listed: int, width: int
+    layout: Layout, scratch: Scratch, beam: Beam, meal: Meal, moves: int, time: int, listed: int, approach: Any
 ) -> int:
-    """Make routes of the first `width` steps after which a cover still holds the body. Returns how many."""
+    """Make routes of the first few steps after which a cover still holds the body. Returns how many."""
     old, new, tail_time, count = (time - 1) % 2, time % 2, moves - meal.length, 0
+    width = approach.width
     # Routes should differ. Before the tail's time, those that end on one cell leave the same body.
     most_on_a_cell = 1 if time <= tail_time else width if time == moves else (width + 1) // 2
     for k in range(listed):
@@ -207,7 +207,7 @@ def take_steps(
         copy(beam.covers[old, step.parent], cover)
         entered[cell] = time
         if time > tail_time and cover[parent.head] != cell and not meal.wins:
-            if not pin(layout, scratch, cover, entered, tail_time, time, parent.head, cell, int64(PIN_EFFORT)):
+            if not pin(layout, scratch, cover, entered, tail_time, time, parent.head, cell, approach.pin_effort):
                 continue
         node.head, node.heading, node.untidy = cell, step.way, step.untidy
         node.wall_time = time if is_by_a_wall(layout, cell) else parent.wall_time

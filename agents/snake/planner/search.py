@@ -116,7 +116,7 @@ def try_approach(layout: Layout, tools: Tools, approach: Any, meal: Meal, fewest
         if shortest < FAR and (shortest - moves) % period:  # No route has this many moves.
             moves += (shortest - moves) % period
             continue
-        found = grow_routes(layout, tools.scratch, tools.start, tools.beam, ways, meal, moves, approach.width)
+        found = grow_routes(layout, tools.scratch, tools.start, tools.beam, ways, meal, moves, approach)
         for rank in range(min(found, approach.finalists)):
             try_route(layout, tools, meal, moves, rank)
         successes += found > 0
