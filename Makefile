@@ -45,6 +45,7 @@ bench: install .venv-bench/installed
 	$(BIN)/python benchmarks/growth.py
 	$(BIN)/python benchmarks/training.py
 	$(BIN)/python benchmarks/defaults.py
+	$(BIN)/python benchmarks/scorecards.py
 
 oracles: install
 	$(BIN)/python benchmarks/planner.py

@@ -113,6 +113,18 @@ class GameSpec(ABC):
         """The baselines on a scorecard, the best last."""
         return list(self.baselines)
 
+    @property
+    def most_meals(self) -> int:
+        """The points of a game that is won."""
+        return 0
+
+    def meal_work(self, name: str) -> float:
+        """The work of a baseline's game, divided by `most_meals`. With 0 it plays every game of a card to its end.
+
+        oracles/effort.py has the unit and the limits.
+        """
+        return 0.0
+
     def player(self, name: str, seeds: Sequence[int]) -> Player:
         """A baseline, for a batch with a game for each seed."""
         if name not in self.baselines:
@@ -199,7 +211,7 @@ class GameSpec(ABC):
         return None
 
     def replay_data(
-        self, batch: Any, records: list[Any], blunders: list[dict[str, Any]], last_move: int | None
+        self, batch: Any, records: np.ndarray, blunders: list[dict[str, Any]], last_move: int | None
     ) -> dict[str, Any]:
         """What `drawGame` needs of one game: `batch` holds it, and `records` has its record after each move.
 

@@ -289,8 +289,8 @@ def test_cached_baselines_do_not_outlive_a_change_to_the_code(monkeypatch):
 
 
 def test_an_interrupt_stops_the_baselines_that_are_still_playing(monkeypatch):
-    steps, step = [], Round.step
-    monkeypatch.setattr(Round, "step", lambda *args: steps.append(1) or step(*args))
+    steps, step = [], Round.play_on
+    monkeypatch.setattr(Round, "play_on", lambda *args: steps.append(1) or step(*args))
 
     def interrupt(done):
         steps.clear()

@@ -137,7 +137,9 @@ def test_after_a_kill_or_ctrl_c_training_goes_on(interrupt, cli, tmp_path):
     stopped = about(tmp_path / "run")
     assert 0 < stopped["steps"] < 60_000
     cli("train", "ladders", "--out", "run", "--resume")
-    assert about(tmp_path / "run")["learning_curve"][0] == stopped["learning_curve"][0]
+    curve, scored = about(tmp_path / "run")["learning_curve"], stopped["learning_curve"]
+    assert curve[: len(scored)] == scored
+    assert stopped["steps"] in [point["steps"] for point in curve]
     assert score(tmp_path / "run", 1).mean_moves == 7
 
 
@@ -299,15 +301,38 @@ def test_a_run_records_its_teacher(run, tmp_path):
     assert about(tmp_path)["teacher"] == {"name": "optimal", "version": 1}
 
 
-def test_a_run_is_not_resumed_under_another_teacher(tmp_path, monkeypatch):
-    train_halfway("snake", tmp_path, monkeypatch, algorithm="imitate", env_kwargs={"width": 8, "height": 8})
+def test_a_run_goes_on_under_a_later_version_of_its_teacher_but_under_no_other(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("snake_agents.snake.spec.PLANNER", Expert("planner", 1, False))
+        train_halfway("snake", tmp_path, monkeypatch, algorithm="imitate", env_kwargs={"width": 8, "height": 8})
     before = about(tmp_path)
-    assert before["teacher"] == {"name": "planner", "version": planner.VERSION}
-    with monkeypatch.context() as patch, pytest.raises(ValueError, match="would now be planner version 999"):
-        patch.setattr("snake_agents.snake.spec.PLANNER", Expert("planner", 999, False))
+    with monkeypatch.context() as patch, pytest.raises(ValueError, match="would now be cycle version 1"):
+        patch.setattr("snake_agents.snake.spec.PLANNER", Expert("cycle", 1, False))
         train("snake", tmp_path, resume=True)
     assert about(tmp_path) == before
-    assert about(train("snake", tmp_path, resume=True))["teacher"] == before["teacher"]
+    found = about(train("snake", tmp_path, resume=True))
+    assert found["teacher"] == {"name": "planner", "version": planner.VERSION}
+    assert found["former_teachers"] == [{"name": "planner", "version": 1, "until_steps": 1024}]
+    assert [found["learning_curve"][k]["oracle_version"] for k in (0, -1)] == [1, planner.VERSION]
+
+
+def test_a_checkpoint_is_saved_before_it_is_scored_and_scored_on_resuming(tmp_path, monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("snake_agents.training.callback.record_games", interrupt)
+        train("ladders", tmp_path, **{**TINY, "checkpoints": 1})
+    assert (about(tmp_path)["steps"], about(tmp_path)["learning_curve"]) == (2048, [])
+    assert [point["steps"] for point in about(train("ladders", tmp_path, resume=True))["learning_curve"]] == [2048]
+
+
+@pytest.mark.parametrize("games", [0, 2])
+def test_training_on_the_largest_board_does_not_wait_for_the_oracle(games, tmp_path, monkeypatch):
+    monkeypatch.delattr("snake_agents.oracles.field.play_baseline")
+    board = {"width": 64, "height": 64, "patience": 20}
+    found = about(train("snake", tmp_path, env_kwargs=board, **{**TINY, "checkpoints": 1, "check_games": games}))
+    assert (found["steps"], len(found["learning_curve"])) == (2048, games > 0)
 
 
 def test_a_teacher_that_was_not_recorded_is_not_made_up(tmp_path, monkeypatch):

@@ -14,6 +14,7 @@ Examples:
   snake-env evaluate runs/small --html report.html
   snake-env evaluate bfs --game snake --size 8x8 --json
   snake-env evaluate runs/ppo runs/dqn
+  snake-env evaluate runs/ppo saved-card.json
 
 A folder made by `train --seeds` counts as one group of runs. Several runs or groups are compared
 by their interquartile mean score.
@@ -26,10 +27,18 @@ by their interquartile mean score.
 @game_options
 @click.option("--episodes", default=1000, show_default=True)
 @click.option("--seed", default=0, show_default=True)
+@click.option("--baselines", metavar="NAMES", help="The rows to show, such as random,cycle, or none.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the table.")
 @click.option("--html", metavar="FILE", help="Write a report on the first agent, with the others beside it.")
 def evaluate(
-    agents: tuple[str, ...], game: str | None, episodes: int, seed: int, as_json: bool, html: str | None, **options: Any
+    agents: tuple[str, ...],
+    game: str | None,
+    episodes: int,
+    seed: int,
+    baselines: str | None,
+    as_json: bool,
+    html: str | None,
+    **options: Any,
 ) -> None:
     """Score a run folder, a shipped agent or a baseline against the oracle."""
     from rich.console import Console
@@ -42,10 +51,16 @@ def evaluate(
     check_output(html)
     report = needs("snake_agents.report.page", "report") if html else None
     groups = {name: _members(name) for name in agents}
-    loaded = _load_all([member for members in groups.values() for member in members], game, options)
-    cards = {
-        name: snake_agents.evaluate(each, each.env, episodes, seed, progress=True) for name, each in loaded.items()
+    members = [member for group in groups.values() for member in group]
+    stored = {name: snake_agents.Scorecard.load(name) for name in members if _is_card(name)}
+    to_play = [name for name in members if name not in stored]
+    loaded = _load_all(to_play, game, options) if to_play else {}
+    rows = None if baselines is None else [name for name in baselines.replace(",", " ").split() if name != "none"]
+    played = {
+        name: snake_agents.evaluate(each, each.env, episodes, seed, progress=True, baselines=rows)
+        for name, each in loaded.items()
     }
+    cards = {name: (stored | played)[name] for name in members}
 
     first = next(iter(cards.values()))
     grouped = {name: [cards[member] for member in members] for name, members in groups.items()}
@@ -74,6 +89,11 @@ def _load_all(names: list[str], game: str | None, options: dict[str, Any]) -> di
     else:
         for_baselines = spec_to_play(sources[names[0]], game, **options)
     return {name: agent_for(source, specs.get(name, for_baselines)) for name, source in sources.items()}
+
+
+def _is_card(name: str) -> bool:
+    path = Path(name)
+    return path.suffix == ".json" and path.name != "run.json" and path.is_file()
 
 
 def _members(name: str) -> list[str]:

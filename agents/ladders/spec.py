@@ -82,9 +82,9 @@ class BoardSpec(GameSpec):
         return resources.files(__package__).joinpath("replay.js").read_text("utf-8")
 
     def replay_data(
-        self, batch: LaddersBatch, records: list[Any], blunders: list[dict[str, Any]], last_move: int | None
+        self, batch: LaddersBatch, records: np.ndarray, blunders: list[dict[str, Any]], last_move: int | None
     ) -> dict[str, Any]:
-        return self._drawing(batch.board(), [[int(each.square), int(each.roll)] for each in records], blunders)
+        return self._drawing(batch.board(), np.column_stack([records["square"], records["roll"]]).tolist(), blunders)
 
     def position_data(self, batch: LaddersBatch, blunder: dict[str, Any]) -> dict[str, Any]:
         return self._drawing(batch.board(), [[blunder["position"]["square"], NO_ROLL]], [blunder])

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import hashlib
 import json
+import math
 import os
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,6 +18,8 @@ import numpy as np
 import snake_env
 from snake_agents.oracles.oracle import Oracle
 from snake_agents.oracles.replay import Results, Round
+from snake_agents.players.player import FIRST
+from snake_agents.support.progress import TICK_SECONDS
 from snake_env.core import keep, recall
 
 if TYPE_CHECKING:
@@ -29,16 +32,22 @@ def oracle_for(spec: GameSpec, streams: Sequence[int]) -> Oracle:
 
 
 def play_baseline(
-    spec: GameSpec, name: str, streams: Sequence[int], tick: Callable[[int], None] = lambda done: None
+    spec: GameSpec,
+    name: str,
+    streams: Sequence[int],
+    tick: Callable[[float], None] = lambda done: None,
+    meals: np.ndarray | None = None,
 ) -> Results:
+    """With `meals`, game k is left once it has eaten `meals[k]`."""
     spec = spec.plain
     if not spec.caches_baselines:
-        return _play_all(spec, name, streams, tick)
-    about = [name, spec.env_id, spec.kwargs, list(streams), fingerprint()]
+        return _play_all(spec, name, streams, tick, meals)
+    about = [name, spec.env_id, spec.kwargs, list(streams), None if meals is None else meals.tolist(), fingerprint()]
     key = f"{name}-{hashlib.sha256(json.dumps(about).encode()).hexdigest()[:32]}"
     if kept := recall(key, Results._fields):
+        tick(len(streams))
         return Results(**kept)
-    results = _play_all(spec, name, streams, tick)
+    results = _play_all(spec, name, streams, tick, meals)
     keep(key, results._asdict())
     return results
 
@@ -53,23 +62,36 @@ def fingerprint() -> str:
     return digest.hexdigest()
 
 
-def _play_all(spec: GameSpec, name: str, streams: Sequence[int], tick: Callable[[int], None]) -> Results:
-    size, stop, parts = spec.baselines[name].games_at_once, threading.Event(), []
-    groups = [streams[first : first + size] for first in range(0, len(streams), size)]
-    pool = ThreadPoolExecutor(os.cpu_count())
+def _play_all(
+    spec: GameSpec, name: str, streams: Sequence[int], tick: Callable[[float], None], meals: np.ndarray | None
+) -> Results:
+    # Only this thread hears Ctrl-C, so any compiling is done here.
+    Round(spec, streams[:1]).play_on(FIRST, spec.player(name, streams[:1]))
+    threads, stop = os.cpu_count() or 1, threading.Event()
+    size = min(spec.baselines[name].games_at_once, math.ceil(len(streams) / threads))
+    last_meals = np.full(len(streams), np.inf) if meals is None else meals
+    shares_done = np.zeros(len(streams))
+
+    def play(part: slice) -> Results:
+        games, player = Round(spec, streams[part]), spec.player(name, streams[part])
+        last, eaten = last_meals[part], games.batch.records["points"]
+        slots = np.flatnonzero(last > 0)
+        while len(slots) and not stop.is_set():
+            slots = games.play_on(slots, player)
+            slots = slots[eaten[slots] < last[slots]]
+            shares_done[part] = 1
+            shares_done[part][slots] = eaten[slots] / np.minimum(last[slots], max(1, spec.most_meals))
+        return games.results()
+
+    pool = ThreadPoolExecutor(threads)
     try:
-        for part in pool.map(partial(_play_some, spec, name, stop), groups):
-            parts.append(part)
-            tick(min(len(parts) * size, len(streams)))
+        parts = [pool.submit(play, slice(first, first + size)) for first in range(0, len(streams), size)]
+        for part in parts:
+            while wait([part], TICK_SECONDS).not_done:
+                tick(shares_done.sum())
+            part.result()  # A failure is raised at once.
+        tick(len(streams))
     finally:
-        stop.set()  # Only this thread hears Ctrl-C.
+        stop.set()
         pool.shutdown(cancel_futures=True)
-    return Results.joined(parts)
-
-
-def _play_some(spec: GameSpec, name: str, stop: threading.Event, streams: Sequence[int]) -> Results:
-    games, player = Round(spec, streams), spec.player(name, streams)
-    slots = np.arange(len(streams))
-    while len(slots) and not stop.is_set():
-        slots = games.step(slots, player.costs(games.batch, slots).argmin(axis=1))
-    return games.results()
+    return Results.joined([part.result() for part in parts])

@@ -1,5 +1,6 @@
 """How far a sample's figures may lie from the truth. docs/scoring.md explains the methods."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -23,6 +24,12 @@ def of_mean(values: np.ndarray) -> Interval:
         return None
     reach = stats.t.ppf(ENDS[1], len(values) - 1) * values.std(ddof=1) / np.sqrt(len(values))
     return [max(0.0, float(values.mean() - reach)), float(values.mean() + reach)]
+
+
+def widened(interval: list[float], value: float, reach: float) -> list[float]:
+    """The interval of a `value` that is never negative, with a further error of ± `reach`: square and add."""
+    low, high = interval
+    return [max(0.0, value - math.hypot(value - low, reach)), value + math.hypot(high - value, reach)]
 
 
 def allowing_for_unseen(

@@ -33,6 +33,10 @@ class Oracle(NamedTuple):
     moves: np.ndarray
     """For each game of a scorecard; nan where it lost."""
     unfinished: Unfinished | None = None
+    played: int | None = None
+    """How many games it played, if it did not play them all to the end."""
+    as_far_as_agent: bool = False
+    """Whether it left each game at the agent's last meal, so that its `moves` are not known."""
 
     @classmethod
     def expecting(cls, expert: Expert, moves: float, games: int, unfinished: Unfinished | None = None) -> "Oracle":
@@ -45,10 +49,26 @@ class Oracle(NamedTuple):
         results = results_of(expert.name)
         return cls(expert, np.where(results.won, results.moves, np.nan))
 
+    def standing_for(self, games: int) -> "Oracle":
+        """Its mean stands for those of so many games that it did not play."""
+        played = len(self.moves)
+        if played == games:
+            return self
+        others = np.full(games - played, mean(self.moves) or np.nan)
+        return self._replace(moves=np.append(self.moves, others), played=played)
+
+    def unmeasured(self, games: int) -> "Oracle":
+        """For one that played only as far as the agent got."""
+        return self._replace(moves=np.full(games, np.nan), played=len(self.moves), as_far_as_agent=True)
+
     def to_dict(self, won: np.ndarray) -> dict[str, Any]:
         """Its mean is over the games that the agent won, or over all if it won none."""
         found = {**self.expert._asdict(), "mean_moves": mean(self.moves[won] if won.any() else self.moves)}
-        lost = int(np.isnan(self.moves).sum())
+        if self.played is not None:
+            found["games"] = self.played
+        if self.as_far_as_agent:
+            return {**found, "as_far_as_agent": True}
+        lost = int(np.isnan(self.moves[: self.played]).sum())
         return {**found, "games_lost": lost} if lost else found
 
 

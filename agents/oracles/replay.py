@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from snake_agents.players.player import FIRST
+from snake_agents.players.player import FIRST, Player
 from snake_env.core import WIN, Recording
 
 if TYPE_CHECKING:
@@ -75,6 +75,23 @@ class Round:
     def step(self, slots: np.ndarray, actions: np.ndarray) -> np.ndarray:
         """Move the games in `slots`, and return those of them that go on."""
         self.batch.advance(slots, actions)
+        return self._note(slots)
+
+    def play_on(self, slots: np.ndarray, player: Player) -> np.ndarray:
+        """As `step`, for as many moves as the player makes at once."""
+        player.play_on(self.batch, slots)
+        return self._note(slots)
+
+    def follow(self, slot: int, actions: np.ndarray) -> None:
+        """Make all of these moves in one game that has just begun."""
+        log = self.batch.trace(slot, actions)
+        meals = np.flatnonzero(np.diff(log["points"]) > 0) + 1
+        if len(meals):
+            self._meals.append((np.full(len(meals), slot), log["points"][meals] - 1, np.diff(meals, prepend=0)))
+            self._last_meal[slot] = meals[-1]
+        self._latest[slot] = log[-1]
+
+    def _note(self, slots: np.ndarray) -> np.ndarray:
         records = self.batch.records[slots]
         ate = records["points"] > self._latest["points"][slots]
         if ate.any():
@@ -92,19 +109,32 @@ class Round:
         return results
 
 
-def replay(spec: GameSpec, recordings: Sequence[Recording], *watchers: Watcher) -> Results:
+def replay(
+    spec: GameSpec,
+    recordings: Sequence[Recording],
+    each_move: Watcher | None = None,
+    last_move: Watcher | None = None,
+    tick: Callable[[int], None] = lambda done: None,
+) -> Results:
+    """With nobody to watch `each_move`, a game runs up to its last move in one call. `last_move` may see others too."""
     parts = []
     for first in range(0, len(recordings), GAMES_AT_ONCE):
         streams, actions, finals = zip(*recordings[first : first + GAMES_AT_ONCE], strict=True)
+        games = Round(spec, streams)
+        if each_move is None:
+            for slot, all_moves in enumerate(actions):
+                games.follow(slot, all_moves[:-1])
+                tick(first + slot)
+            actions = tuple(all_moves[-1:] for all_moves in actions)
         lengths, all_actions = np.array([len(each) for each in actions]), np.concatenate(actions)
-        starts, games = lengths.cumsum() - lengths, Round(spec, streams)
-        slots, move = np.flatnonzero(lengths), 0
+        starts, slots, move = lengths.cumsum() - lengths, np.flatnonzero(lengths), 0
         while len(slots):
             chosen = all_actions[starts[slots] + move]
-            for watch in watchers:
+            for watch in filter(None, (each_move, last_move)):
                 watch(games.batch, slots, first + slots, chosen)
             slots, move = games.step(slots, chosen), move + 1
             slots = slots[lengths[slots] > move]
+            tick(first + len(streams) - len(slots))
         parts.append(games.results())
         _check_same_ends(parts[-1].finals, np.array(finals))
     return Results.joined(parts)
@@ -119,17 +149,33 @@ def _check_same_ends(replayed: np.ndarray, played: np.ndarray) -> None:
             )
 
 
-def frames(spec: GameSpec, recording: Recording) -> Iterator[Any]:
-    """One batch of one game, at its start and after each move."""
+def start_of(spec: GameSpec, recording: Recording) -> Any:
+    """One batch of one game, before its first move."""
     batch = spec.batch(1)
     batch.begin([recording.stream])
+    return batch
+
+
+def records_of(spec: GameSpec, recording: Recording) -> np.ndarray:
+    """A game's record at its start and after each move."""
+    return start_of(spec, recording).trace(0, recording.actions)
+
+
+def frames(spec: GameSpec, recording: Recording, stride: int = 1) -> Iterator[Any]:
+    """One batch of one game, at its start, after every `stride` moves, and at its end."""
+    batch = start_of(spec, recording)
     yield batch
-    for action in recording.actions:
-        batch.advance(FIRST, action)
+    for first in range(0, len(recording.actions), stride):
+        _play(batch, recording.actions[first : first + stride])
         yield batch
 
 
 def before_move(spec: GameSpec, recording: Recording, move: int) -> Any:
     """One batch of one game, as it stood before this move. The first move is 1."""
-    *_, batch = frames(spec, Recording(recording.stream, recording.actions[: move - 1]))
+    batch = start_of(spec, recording)
+    _play(batch, recording.actions[: move - 1])
     return batch
+
+
+def _play(batch: Any, actions: np.ndarray) -> None:
+    batch.advance_along(FIRST, actions[None], np.array([len(actions)], np.int64))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy import stats
 
-from snake_agents.oracles.intervals import Interval, allowing_for_unseen, of_mean, of_share
+from snake_agents.oracles.intervals import Interval, allowing_for_unseen, of_mean, of_share, widened
 from snake_agents.oracles.oracle import Oracle, mean
 from snake_agents.oracles.replay import Results
 
@@ -23,6 +23,8 @@ def score_of(win_rate: Any, oracle_moves: Any, agent_moves: Any) -> Any:
 
 
 def figures(spec: GameSpec, results: Results, oracle: Oracle) -> dict[str, Any]:
+    """`results` may be of the first few games only."""
+    oracle = oracle._replace(moves=oracle.moves[: len(results.moves)])
     found = {
         "win_rate": float(results.won.mean()),
         "mean_moves": mean(results.moves[results.won]),
@@ -76,10 +78,19 @@ def _score(results: Results, oracle: Oracle) -> float | None:
 
 
 def _score_interval(results: Results, oracle: Oracle) -> Interval:
-    if _score(results, oracle) is None:
+    score = _score(results, oracle)
+    if score is None:
         return None
     terms, usual = _terms(results, oracle), mean(oracle.moves) or 1
     each_game = score_of(*terms.T)
     best = terms[each_game.argmax()] if each_game.any() else np.array([1, usual, usual])
     worst = np.zeros(3) if oracle.unfinished is None else np.array([1, usual, usual + oracle.unfinished.patience])
-    return allowing_for_unseen(terms, worst, best, score_of)
+    interval = allowing_for_unseen(terms, worst, best, score_of)
+    if oracle.played is None or not score:
+        return interval
+    # The oracle's mean stands for most games, and has its own error, which scales the score.
+    own_games = oracle.moves[: oracle.played]
+    of_oracle = of_mean(own_games[~np.isnan(own_games)])
+    if interval is None or of_oracle is None:
+        return None
+    return widened(interval, score, score * (of_oracle[1] / usual - 1))

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from snake_env.core import draw, kernel, record, stream_of
+from snake_env.core import draw, kernel, record, rule, stream_of
 
 HOPELESS = 1e15
 """The cost of an action that does not lose at once, but after which no win is sure."""
@@ -36,6 +36,13 @@ class Player(ABC):
         costs[slots] = self.costs(batch, slots)
         return costs
 
+    def play_on(self, batch: Any, slots: np.ndarray) -> None:
+        """Make the moves that `costs` would choose in these games: at least one each, and none past the next meal.
+
+        `batch` is of a spec's `plain` game, and nobody else has moved in it.
+        """
+        batch.advance(slots, self.costs(batch, slots).argmin(axis=1))
+
     def sample(self, wanted: bool) -> None:  # noqa: B027
         """Draw actions from the policy from now on, or stop doing so. Most players have only one way to play."""
 
@@ -48,12 +55,12 @@ class Noise:
     """Uniform numbers in (0, 1), from a stream for each game that is apart from the game's own."""
 
     def __init__(self, seeds: Sequence[int]) -> None:
-        self._streams = np.zeros(len(seeds), _STREAM)
-        self._streams["stream"] = np.array([stream_of(2**64 + seed) for seed in seeds], np.uint64)
+        self.streams = np.zeros(len(seeds), _STREAM)
+        self.streams["stream"] = np.array([stream_of(2**64 + seed) for seed in seeds], np.uint64)
 
     def draw(self, slots: np.ndarray, each: int) -> np.ndarray:
         numbers = np.empty((len(slots), each))
-        _fill(self._streams, slots, numbers)
+        _fill(self.streams, slots, numbers)
         return numbers
 
 
@@ -71,8 +78,13 @@ class RandomPlayer(Player):
         return self._noise.draw(np.arange(batch.count), batch.actions) + ~allowed
 
 
+@rule
+def uniform(stream: Any) -> float:
+    return (draw(stream, 2**31) + 0.5) / 2**31
+
+
 @kernel
 def _fill(streams: np.ndarray, slots: np.ndarray, numbers: np.ndarray) -> None:
     for row, i in enumerate(slots):
         for k in range(numbers.shape[1]):
-            numbers[row, k] = (draw(streams[i], 2**31) + 0.5) / 2**31
+            numbers[row, k] = uniform(streams[i])

@@ -14,6 +14,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 from snake_agents.scoring.card import Scorecard
 from snake_agents.scoring.comparison import Groups, ranked
 from snake_agents.scoring.text import HEADINGS
+from snake_agents.support.formats import oracle_version
 from snake_agents.support.printable import printable
 
 BLUE, ORANGE, GREEN, PINK, GREY = "#0062a8", "#d55400", "#009e73", "#cc79a7", "#8792a3"
@@ -128,6 +129,9 @@ def _curve(axes: Any, groups: Groups) -> str:
     panels[-1].set_xlabel("training steps")
     panels[-1].xaxis.set_major_formatter(EngFormatter(sep=""))
     caption = "Each point is a short test during training."
+    versions = sorted({oracle_version(point) for point in points if point["score"]})
+    if versions and versions != [_first(groups).oracle["version"]]:
+        caption += f" These scores are against version {' or '.join(map(str, versions))} of the oracle."
     return (
         caption if keys == ["score"] else f"{caption} Until an agent wins, its score is 0 and food shows its progress."
     )

@@ -6,10 +6,11 @@ import jinja2
 
 from snake_agents.report import words
 from snake_agents.report.charts import charts
-from snake_agents.report.replays import position_data, replay_data
+from snake_agents.report.replays import MOST_MOVES, fits, position_data, replay_data
 from snake_agents.scoring import comparison, text
 from snake_agents.scoring.card import Scorecard
 from snake_agents.scoring.compare import check_comparable
+from snake_agents.scoring.rebase import on_one_oracle
 from snake_env.core import PathLike, replacing
 
 _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader(__package__, ""), autoescape=True, trim_blocks=True)
@@ -28,9 +29,10 @@ def write_report(path: PathLike, groups: comparison.Groups) -> None:
 
 
 def page(groups: comparison.Groups) -> str:
+    check_comparable([card for cards in groups.values() for card in cards])
+    groups = on_one_oracle(groups)
     agents = comparison.labelled(groups)
     cards = [card for _, card in agents]
-    check_comparable(cards)
     card, spec = cards[0], text.spec_of(cards[0])
     script = spec.replay_script()
     blunders = card.regret["blunders"] if card.regret else []
@@ -48,6 +50,8 @@ def page(groups: comparison.Groups) -> str:
         charts=charts(groups),
         blunders=blunders,
         positions=[position_data(spec, card, each) if script else None for each in listed],
-        replays=[replay_data(spec, card, kept) for kept in card.replays] if script else [],
+        replays=[replay_data(spec, card, kept) for kept in card.replays if fits(kept)] if script else [],
+        too_long=[kept["label"] for kept in card.replays if not fits(kept)],
+        most_moves=MOST_MOVES,
         game_script=script,
     )

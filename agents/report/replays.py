@@ -5,21 +5,27 @@ from typing import Any
 import numpy as np
 
 from snake_agents.oracles.regret import GAVE_UP, MARKED
-from snake_agents.oracles.replay import frames
+from snake_agents.oracles.replay import before_move, records_of
 from snake_agents.players.player import FIRST
 from snake_agents.scoring.card import Blunder, Replay, Scorecard
 from snake_agents.scoring.seeds import game_seeds
 from snake_agents.spec import GameSpec
 from snake_env.core import ENDINGS, Recording, stream_of
 
+MOST_MOVES = 500_000
+"""A longer game would make the page too large to open: a move takes about 20 bytes."""
+
+
+def fits(kept: Replay) -> bool:
+    return len(kept["actions"]) // 2 <= MOST_MOVES
+
 
 def replay_data(spec: GameSpec, card: Scorecard, kept: Replay) -> dict[str, Any]:
     recording = Recording(_stream(kept["stream"]), np.frombuffer(bytes.fromhex(kept["actions"]), np.uint8))
-    records, blunders, last_move = [], [dict(each) for each in kept["blunders"]], None
-    for batch in frames(spec, recording):
-        records.append(batch.records[0].copy())
-        if len(records) == len(recording.actions):
-            last_move = int(spec.moves_of(batch, FIRST)[0, recording.actions[-1]])
+    records, blunders, last_move = records_of(spec, recording), [dict(each) for each in kept["blunders"]], None
+    batch = before_move(spec, recording, max(1, len(recording.actions)))
+    if len(recording.actions):
+        last_move = int(spec.moves_of(batch, FIRST)[0, recording.actions[-1]])
     drawn = spec.replay_data(batch, records, blunders, last_move)
     marked = zip(blunders, drawn.pop("marks"), strict=True)
     ending = ENDINGS[records[-1].ending] or "cut off"

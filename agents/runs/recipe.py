@@ -60,7 +60,7 @@ class Recipe:
     exploration: Share = 0.05
     target_interval: Annotated[int, _checked(whole, 1, 10**9)] = 4096
     checkpoints: Annotated[int, _checked(whole, 1, 10_000)] = 20
-    check_games: Annotated[int, _checked(whole, 1, 100_000)] = 100
+    check_games: Annotated[int, _checked(whole, 0, 100_000)] = 100
     threads: Annotated[int, _checked(whole, 1, 256)] = 1
 
     def __post_init__(self) -> None:

@@ -34,6 +34,10 @@ class Teacher(TypedDict):
     version: int
 
 
+class FormerTeacher(Teacher):
+    until_steps: int
+
+
 class Checksums(TypedDict):
     weights: str
     optimizer: NotRequired[str]
@@ -49,6 +53,7 @@ class RunFile(TypedDict):
     seed: Annotated[int, Field(ge=0)]
     started_from: NotRequired[Any]
     teacher: NotRequired[Teacher | None]
+    former_teachers: NotRequired[list[FormerTeacher]]
     steps: Annotated[int, Field(ge=0, le=10**13)]
     sha256: Checksums
     learning_curve: list[CurvePoint]
@@ -68,10 +73,24 @@ class Run:
     """The oracle that the run has imitated, if any."""
     teacher_is_known: bool = True
     """False if the run imitated under a release that did not record whom. Its run.json stays without the key."""
+    former_teachers: list[FormerTeacher] = field(default_factory=list)
+    """Earlier versions of `teacher`, which the run imitated before it was resumed."""
 
     @property
     def finished(self) -> bool:
         return self.steps >= self.recipe.steps
+
+    @property
+    def awaits_score(self) -> bool:
+        """Whether the last checkpoint has yet to get its point on the curve."""
+        last_scored = self.curve[-1]["steps"] if self.curve else 0
+        return self.recipe.check_games > 0 and last_scored < self.steps
+
+    def learned_from(self, teacher: Teacher | None) -> None:
+        """Note who taught since the last checkpoint."""
+        if self.teacher is not None and self.teacher != teacher:
+            self.former_teachers.append({**self.teacher, "until_steps": self.steps})
+        self.teacher = teacher
 
     def plan(self) -> dict[str, Any]:
         """What was asked for, apart from how far it has got."""
@@ -90,6 +109,7 @@ class Run:
                 file.write(data)
         about = {
             **({"teacher": self.teacher} if self.teacher_is_known else {}),
+            **({"former_teachers": self.former_teachers} if self.former_teachers else {}),
             "steps": self.steps,
             "versions": versions(),
             "sha256": {kind: hashlib.sha256(data).hexdigest() for kind, data in self.tensors.items()},
@@ -111,6 +131,7 @@ class Run:
         run = cls(spec, recipe, found["seed"], found.get("started_from"), found["steps"], found["learning_curve"])
         has_imitated = run.steps > 0 and recipe.steps_of_imitation > 0
         run.teacher, run.teacher_is_known = found.get("teacher"), "teacher" in found or not has_imitated
+        run.former_teachers = found.get("former_teachers", [])
         for kind, digest in found["sha256"].items():
             if kind in Checksums.__annotations__:
                 run.tensors[kind] = _read_checked(path.with_name(_file_name(kind, run.steps)), str(digest))

@@ -1,12 +1,13 @@
 """Works out the fields of a scorecard from the recordings of an agent's games."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from snake_agents.oracles.baselines import play_baseline
 from snake_agents.oracles.causes import LastMoves, counted
+from snake_agents.oracles.field import Field
 from snake_agents.oracles.oracle import Oracle
 from snake_agents.oracles.regret import KEPT, Judge
 from snake_agents.oracles.replay import Results, replay
@@ -16,14 +17,22 @@ from snake_agents.spec import GameSpec
 from snake_env.core import ENDINGS, Recording
 
 
-def analyse(spec: GameSpec, recordings: list[Recording], bar: Callable[..., Any]) -> dict[str, Any]:
+def analyse(
+    spec: GameSpec, recordings: list[Recording], rows: list[str] | None, bar: Callable[..., Any]
+) -> dict[str, Any]:
     streams = [recording.stream for recording in recordings]
     judge = Judge(spec, recordings) if spec.expert().exact else None
     last_moves = LastMoves(recordings, spec.sample.actions)
-    results = replay(spec, recordings, last_moves, *([judge] if judge else []))
-    baselines = {name: play_baseline(spec, name, streams, bar(name, len(streams))) for name in spec.rows()}
-    oracle = spec.oracle(len(streams), baselines.__getitem__)
+    results = replay(spec, recordings, judge, last_moves, bar("replay", len(streams)))
+    field = Field(spec, streams, results, rows, bar)
+    baselines = {name: field.results(name) for name in field.rows}
+    oracle = field.oracle()
 
+    def row(played: Results) -> dict[str, Any]:
+        games = len(played.moves)
+        return figures(spec, played, oracle) | ({"games": games} if games < len(streams) else {})
+
+    @cache
     def turning_point(number: int) -> list[dict[str, Any]]:
         return [] if results.won[number] else spec.turning_point(recordings[number], number, judge)
 
@@ -33,7 +42,7 @@ def analyse(spec: GameSpec, recordings: list[Recording], bar: Callable[..., Any]
         "endings": {ENDINGS[code] or "cut off": int(n) for code, n in enumerate(np.bincount(results.endings)) if n},
         **counted(spec.causes(results, last_moves.masks), results),
         "oracle": oracle.to_dict(results.won),
-        "baselines": {name: figures(spec, each, oracle) for name, each in baselines.items()},
+        "baselines": {name: row(each) for name, each in baselines.items()},
         "regret": judge and judge.summary(),
         "turning_points": [point for number in _least_fed_losses(results) for point in turning_point(number)],
         "replays": [
@@ -42,9 +51,9 @@ def analyse(spec: GameSpec, recordings: list[Recording], bar: Callable[..., Any]
         ],
     }
     if spec.counts_food:
-        best = list(baselines)[-1]
-        found["moves_per_food"] = {"agent": _moves_per_food(results), best: _moves_per_food(baselines[best])}
-        found["pace"] = pace(results, baselines[best])
+        best = field.best
+        found["moves_per_food"] = {"agent": _moves_per_food(results), best: _moves_per_food(field.results(best))}
+        found["pace"] = pace(results, field.results(best))
     return {**found, "warnings": list(cautions.about_oracle(results, oracle, found))}
 
 

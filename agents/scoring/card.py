@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 
 from snake_agents.catalogue import spec_class
 from snake_agents.scoring.text import as_text
-from snake_agents.support.formats import STRICT, CurvePoint, Figures, explained
+from snake_agents.support.formats import STRICT, CurvePoint, Row, explained
 from snake_env.core import PathLike, blaming, brief, check_format, needs, read_json, write_json
 
 FORMAT = 1
@@ -36,6 +36,8 @@ class OracleFigures(TypedDict):
     exact: bool
     mean_moves: float | None
     games_lost: NotRequired[int]
+    games: NotRequired[int]
+    as_far_as_agent: NotRequired[bool]
 
 
 class Regret(TypedDict):
@@ -80,7 +82,7 @@ class Scorecard:
     intervals: dict[str, list[float] | None]
     endings: dict[str, int | float]
     oracle: OracleFigures
-    baselines: dict[str, Figures]
+    baselines: dict[str, Row]
     warnings: list[str]
     versions: dict[str, str]
     wrappers: list[str]

@@ -1,6 +1,7 @@
 """The warnings on a scorecard: each names something that makes a figure mean less than it seems to."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 from snake_agents.oracles.oracle import Oracle
@@ -8,6 +9,7 @@ from snake_agents.oracles.replay import Results
 from snake_agents.oracles.score import is_surely_above
 from snake_agents.scoring.actors import is_model
 from snake_agents.spec import GameSpec
+from snake_agents.support.formats import oracle_version
 from snake_env.core import stream_of
 
 
@@ -42,15 +44,27 @@ def about_seeds(seeds: Sequence[int], streams: Sequence[int]) -> Iterator[str]:
 def about_oracle(results: Results, oracle: Oracle, card: dict[str, Any]) -> Iterator[str]:
     yield from about_unfinished(oracle, not results.won.all())
     if lost := card["oracle"].get("games_lost"):
+        games = oracle.played or len(results.moves)
         outcome = "The score compares moves only in the games that both won."
         if card["score"] is None:
             outcome = "It lost every game that the agent won, so there is no score."
-        yield f"The oracle lost {lost:,} of the {len(results.moves):,} games: no sure win is known here. {outcome}"
+        yield f"The oracle lost {lost:,} of the {games:,} games: no sure win is known here. {outcome}"
     if oracle.expert.exact and is_surely_above(results, oracle):
         yield (
             "The score is above the exact oracle's, with 99.9% confidence. Check that the agent cannot see the food "
             "or dice to come, as it does in a copy of the environment. In Snake, taking risks can also do it."
         )
+
+
+def about_curve(curve: Sequence[Any]) -> Iterator[str]:
+    """A score of 0 is the same against any oracle."""
+    for before, after in pairwise(point for point in curve if point["score"]):
+        if oracle_version(before) != oracle_version(after):
+            yield (
+                f"The learning curve is scored against version {oracle_version(before)} of the oracle up to step "
+                f"{before['steps']:,}, and then against version {oracle_version(after)}. Across that step, compare "
+                "wins and moves, not scores."
+            )
 
 
 def about_agent(agent: Any, wrappers: list[str]) -> Iterator[str]:

@@ -9,6 +9,7 @@ from scipy import stats
 from snake_agents.catalogue import spec_class
 from snake_agents.oracles.intervals import RESAMPLES, Interval
 from snake_agents.scoring.card import Scorecard
+from snake_agents.scoring.rebase import on_one_oracle
 from snake_env.core import brief
 
 
@@ -20,7 +21,8 @@ def compare(groups: Mapping[str, Iterable[Any]]) -> dict[str, dict[str, Any]]:
 
     Returns:
         For each group, the best first: "rank", "runs", the score's "iqm", "interval" and "scores", and in Snake
-        "food_iqm", "food_interval" and "foods". Cards of different games raise ValueError.
+        "food_iqm", "food_interval" and "foods". Cards of different games raise ValueError. Scores against an older
+        version of the oracle are rebased on the newest, and their group has "notes" that say so.
     """
     if not isinstance(groups, Mapping) or not groups:
         raise ValueError(f'compare takes named groups of cards, as in {{"ppo": cards}}, not {brief(groups)}')
@@ -31,7 +33,10 @@ def compare(groups: Mapping[str, Iterable[Any]]) -> dict[str, dict[str, Any]]:
         if not cards[name] or any(card.score is None for card in cards[name]):
             raise ValueError(f"the group {name!r} is empty, or has a card with no score")
     check_comparable([card for group in cards.values() for card in group])
-    found = {name: _summary(group) for name, group in cards.items()}
+    found = {}
+    for name, group in on_one_oracle(cards).items():
+        notes = [card.warnings[-1] for card, given in zip(group, cards[name], strict=True) if card is not given]
+        found[name] = _summary(group) | ({"notes": notes} if notes else {})
     merits = {name: (each["iqm"], each.get("food_iqm", 0.0)) for name, each in found.items()}
     ranks = {name: 1 + sum(other > merit for other in merits.values()) for name, merit in merits.items()}
     return {name: {**found[name], "rank": ranks[name]} for name in sorted(found, key=ranks.__getitem__)}
@@ -75,7 +80,7 @@ def _protocol(card: Scorecard) -> dict[str, Any]:
         "episodes": card.episodes,
         "seed": card.seed,
         "deterministic": card.deterministic,
-        "the oracle": (card.oracle["name"], card.oracle["version"]),
+        "the oracle": card.oracle["name"],
     }
 
 

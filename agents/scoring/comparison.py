@@ -11,6 +11,7 @@ from snake_agents.oracles.intervals import Interval
 from snake_agents.scoring import text
 from snake_agents.scoring.card import Scorecard
 from snake_agents.scoring.compare import compare
+from snake_agents.scoring.rebase import on_one_oracle
 from snake_agents.support.printable import printable
 
 Groups = dict[str, list[Scorecard]]
@@ -141,6 +142,7 @@ GROUPS_NOTE = (
 
 def comparison(groups: Groups) -> Group:
     """For the terminal."""
+    groups = on_one_oracle(groups)
     agents = labelled(groups)
     first = agents[0][1]
     parts: list[RenderableType] = [Text(text.title(first), "bold"), text.figures_table(agents)]

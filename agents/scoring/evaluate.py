@@ -1,6 +1,7 @@
 """`evaluate`: plays an agent, and sets it beside the oracle and the baselines on the same games."""
 
 import os
+from collections.abc import Iterable
 from itertools import islice
 from typing import Any
 
@@ -14,10 +15,10 @@ from snake_agents.scoring.analysis import analyse
 from snake_agents.scoring.card import Scorecard
 from snake_agents.scoring.recording import record_games
 from snake_agents.scoring.seeds import game_seeds
-from snake_agents.spec import Learner
+from snake_agents.spec import GameSpec, Learner
 from snake_agents.support.progress import progress_bars
 from snake_agents.support.versions import versions
-from snake_env.core import flag
+from snake_env.core import flag, items, one_of
 
 MOST_ADVICE = 3
 
@@ -31,6 +32,7 @@ def evaluate(
     deterministic: bool = True,
     progress: bool = False,
     batched: bool = False,
+    baselines: Iterable[str] | None = None,
 ) -> Scorecard:
     """Score `agent` against the oracle of `env`.
 
@@ -43,6 +45,7 @@ def evaluate(
         deterministic: False lets a model sample its actions.
         progress: Whether to show progress bars.
         batched: True gives a function a batch of observations, for which it returns an array of actions.
+        baselines: The names of the rows to show, in place of the usual ones. The score and the pace stay.
 
     Returns:
         A `Scorecard`. If no right one can be given, ValueError says why.
@@ -50,6 +53,7 @@ def evaluate(
     environment, seeds = Environment(env), game_seeds(seed, episodes)
     spec, batched = environment.spec, flag("batched", batched)
     spec.check_scorable()
+    rows = None if baselines is None else _checked_rows(spec, baselines)
     if isinstance(agent, str | os.PathLike):
         agent = Source(agent).bound_to(environment)
     protocol = {
@@ -62,15 +66,22 @@ def evaluate(
     }
     if isinstance(agent, np.ndarray | list | tuple):
         found = _score_table(agent, environment)
+        found["baselines"] = {name: row for name, row in found["baselines"].items() if rows is None or name in rows}
     else:
-        found = {**_score_play(agent, environment, seeds, deterministic, progress, batched), "seed": int(seed)}
+        found = {**_score_play(agent, environment, seeds, deterministic, progress, batched, rows), "seed": int(seed)}
         found["advice"] = _advice(agent, environment, {**protocol, **found})
     warnings = [
         *cautions.about_endings(spec, found["endings"]),
         *found["warnings"],
         *cautions.about_agent(agent, environment.wrappers),
+        *cautions.about_curve(found.get("learning_curve", [])),
     ]
     return Scorecard.from_dict({**protocol, **found, "warnings": warnings})
+
+
+def _checked_rows(spec: GameSpec, baselines: Iterable[str]) -> list[str]:
+    names = [baselines] if isinstance(baselines, str) else items("baselines", baselines)
+    return [one_of(f"a baseline of {spec.describe()}", name, spec.rows()) for name in names]
 
 
 def _advice(agent: Any, environment: Environment, card: dict[str, Any]) -> list[str]:
@@ -88,11 +99,17 @@ def _score_table(table: Any, environment: Environment) -> dict[str, Any]:
 
 
 def _score_play(
-    agent: Any, environment: Environment, seeds: list[int], deterministic: bool, progress: bool, batched: bool
+    agent: Any,
+    environment: Environment,
+    seeds: list[int],
+    deterministic: bool,
+    progress: bool,
+    batched: bool,
+    rows: list[str] | None,
 ) -> dict[str, Any]:
     with progress_bars(progress) as bar:
         recordings, masks = record_games(agent, environment, seeds, deterministic, bar("agent", len(seeds)), batched)
-        found = analyse(environment.spec, recordings, bar)
+        found = analyse(environment.spec, recordings, rows, bar)
     found["warnings"] += cautions.about_seeds(seeds, [recording.stream for recording in recordings])
     name = getattr(agent, "name", None) or getattr(agent, "__name__", type(agent).__name__)
     curve = getattr(agent, "_curve", [])

@@ -1,5 +1,6 @@
 """Plays an agent's games, through any wrappers, and keeps what the game underneath recorded."""
 
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +14,7 @@ from snake_agents.players.environment import Environment, is_sb3
 from snake_agents.scoring.actors import Actor, actor_for, is_model
 from snake_agents.scoring.frozen import frozen_statistics
 from snake_agents.scoring.seeded import seeded
+from snake_agents.support.progress import TICK_SECONDS
 from snake_env.core import Recording
 
 CHECK_EVERY = 4096
@@ -24,7 +26,7 @@ def record_games(
     environment: Environment,
     seeds: list[int],
     deterministic: bool = True,
-    tick: Callable[[int], None] = lambda done: None,
+    tick: Callable[..., None] = lambda done, **fields: None,
     batched: bool = False,
 ) -> tuple[list[Recording], bool]:
     """A recording of each game, and whether the agent had masks.
@@ -39,13 +41,17 @@ def record_games(
         environment = Environment(batch)
     actor, slots = actor_for(agent, environment, deterministic, batched), environment.slots
     recordings: list[Recording] = []
+
+    def show(ended: int, steps: int) -> None:
+        tick(min(len(recordings) + ended, len(seeds)), note=f"move {steps:,}")
+
     with frozen_statistics(environment), seeded(seeds[0], agent, *environment.layers):
         for first in range(0, len(seeds), slots):
             # Spare slots in the last round play a game again, and are dropped.
             some = [seeds[min(k, len(seeds) - 1)] for k in range(first, first + slots)]
             environment.ask("_start_tape")
             try:
-                finals = _play_round(actor, some, lambda ended: tick(min(len(recordings) + ended, len(seeds))))
+                finals = _play_round(actor, some, show)
             finally:
                 taped = [recording for part in environment.ask("_stop_tape") for recording in part]
             for recording, final in zip(taped, finals, strict=True):
@@ -53,7 +59,7 @@ def record_games(
     return recordings[: len(seeds)], actor.masks
 
 
-def _play_round(actor: Actor, seeds: list[int], tick: Callable[[int], None]) -> np.ndarray:
+def _play_round(actor: Actor, seeds: list[int], show: Callable[[int, int], None]) -> np.ndarray:
     """Play a game in each slot. Returns each game's record as it stood when `env` said that it was done."""
     environment = actor.environment
     actor.begin(seeds)
@@ -61,9 +67,13 @@ def _play_round(actor: Actor, seeds: list[int], tick: Callable[[int], None]) -> 
     environment.ask("_ask_tape", "lock")
     finals, _ = _look_underneath(environment)
     playing, left, steps = np.ones(len(seeds), np.bool_), len(seeds), 0
+    shown_at = time.monotonic()
     while left:
         observation, done = _step(environment, actor.act(observation, playing))
         steps += 1
+        if time.monotonic() > shown_at + TICK_SECONDS:
+            show(len(seeds) - left, steps)
+            shown_at = time.monotonic()
         is_check = steps % CHECK_EVERY == 0
         if not is_check and (done is False or not np.any(playing & np.asarray(done, np.bool_))):
             continue
@@ -74,7 +84,7 @@ def _play_round(actor: Actor, seeds: list[int], tick: Callable[[int], None]) -> 
         finals[finished] = states[finished]
         playing &= ~finished
         left = int(playing.sum())
-        tick(len(seeds) - left)
+        show(len(seeds) - left, steps)
     return finals
 
 

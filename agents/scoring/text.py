@@ -67,7 +67,17 @@ def oracle_line(card: Any) -> str:
     kind = "exact" if oracle["exact"] else f"version {oracle['version']}, not exact"
     level = f"It lost {oracle['games_lost']:,} games." if oracle.get("games_lost") else "It scores 1."
     moves = "" if oracle["mean_moves"] is None else f", {shown('mean_moves', oracle['mean_moves'])} moves"
-    return f"Oracle: {oracle['name']} ({kind}){moves}. {level}{_luck(card)}"
+    return f"Oracle: {oracle['name']} ({kind}){moves}. {level}{_luck(card)}{_how_far(card)}"
+
+
+def _how_far(card: Any) -> str:
+    games = card.oracle.get("games")
+    if games is None:
+        return ""
+    which = "each game" if games == card.episodes else f"the first {games:,} games"
+    if card.oracle.get("as_far_as_agent"):
+        return f" The agent never won, so the oracle played {which} only as far as the agent got, for the pace."
+    return f" It played {which}, which give the pace. Its mean stands for the others, and the interval allows for that."
 
 
 def _luck(card: Any) -> str:

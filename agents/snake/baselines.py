@@ -1,48 +1,69 @@
 """The Snake baselines."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from snake_agents.players.player import HOPELESS, Player
+from snake_agents.players.player import HOPELESS, Player, RandomPlayer, uniform
 from snake_agents.snake.cycle import NO_SPARE, cycle_of
 from snake_agents.snake.exact import exact_policy, exact_solution
 from snake_agents.snake.planner.planner import Planner
 from snake_env.core import kernel, rule
-from snake_env.snake import EMPTY, SnakeBatch, World, is_free
+from snake_env.snake import EMPTY, SnakeBatch, World, is_free, make_move
 
 
-class ShortestPath(Player):
-    """The shortest path to the food round the body as it lies now. It soon traps itself."""
+class Flood(NamedTuple):
+    distances: np.ndarray  # int32 (cells + 1,): from the food
+    queue: np.ndarray  # int32 (cells + 1,)
+
+
+class Tour(NamedTuple):
+    following: np.ndarray  # int64 (cells,): the next cell on the cycle
+    spare: int
+    twin: int
+
+
+class Wandering(RandomPlayer):
+    def play_on(self, batch: SnakeBatch, slots: np.ndarray) -> None:
+        _AT_RANDOM.play_meal(batch.world, slots, self._noise.streams, np.empty(4))
+
+
+class Priced(Player):
+    """A baseline whose costs come from one compiled rule, which reads the position and a `kit` of its own."""
+
+    kit: Any
+    pricing: "Pricing"
 
     def costs(self, batch: SnakeBatch, slots: np.ndarray) -> np.ndarray:
-        distances, queue = np.empty((2, batch.cells + 1), np.int32)
-        costs = np.full((len(slots), 4), np.inf)
-        _food_distances(batch.world, slots, distances, queue, costs)
+        costs = np.empty((len(slots), 4))
+        self.pricing.price_all(batch.world, slots, self.kit, costs)
         return batch.by_action(slots, costs)
 
+    def play_on(self, batch: SnakeBatch, slots: np.ndarray) -> None:
+        self.pricing.play_meal(batch.world, slots, self.kit, np.empty(4))
 
-class FixedCycle(Player):
+
+class ShortestPath(Priced):
+    """The shortest path to the food round the body as it lies now. It soon traps itself."""
+
+    def __init__(self, spec: Any, seeds: Sequence[int]) -> None:
+        self.kit, self.pricing = Flood(*np.empty((2, spec.sample.cells + 1), np.int32)), _BY_DISTANCE
+
+
+class FixedCycle(Priced):
     """Round a fixed Hamiltonian cycle. A spare cell takes its twin's place when it holds the food."""
 
     def __init__(self, spec: Any, seeds: Sequence[int]) -> None:
         batch = spec.sample
-        order, self._spare, self._twin = cycle_of(batch.width, batch.height, batch.wrap)
+        order, spare, twin = cycle_of(batch.width, batch.height, batch.wrap)
         if not len(order):
             raise ValueError(f"a {batch.width} × {batch.height} board with walls has no cycle to follow")
-        self._following = np.zeros(batch.cells, np.int64)
-        self._following[order] = np.roll(order, -1)
-        if self._spare != NO_SPARE:
-            self._following[self._spare] = self._following[self._twin]
-
-    def costs(self, batch: SnakeBatch, slots: np.ndarray) -> np.ndarray:
-        state = batch.records[slots]
-        targets, wanted = batch.world.neighbours[state["head"]], self._following[state["head"], None]
-        swap = (wanted == self._twin) & (targets == self._spare)
-        food_on_spare = (state["food"] == self._spare)[:, None]
-        ranks = np.select([swap & food_on_spare, targets == wanted, swap], [0, 1, 2], 3)
-        return batch.by_action(slots, np.where(free_directions(batch, slots), ranks, np.inf))
+        following = np.zeros(batch.cells, np.int64)
+        following[order] = np.roll(order, -1)
+        if spare != NO_SPARE:
+            following[spare] = following[twin]
+        self.kit, self.pricing = Tour(following, spare, twin), _BY_CYCLE
 
 
 class Planning(Player):
@@ -53,6 +74,9 @@ class Planning(Player):
 
     def costs(self, batch: SnakeBatch, slots: np.ndarray) -> np.ndarray:
         return batch.by_action(slots, self._planner.costs(slots, batch.snakes(slots)))
+
+    def play_on(self, batch: SnakeBatch, slots: np.ndarray) -> None:
+        batch.advance_along(slots, *self._planner.routes(slots, batch.snakes(slots)))
 
 
 class Optimal(Player):
@@ -103,10 +127,62 @@ def spread_from_food(world: World, i: int, distances: np.ndarray, queue: np.ndar
         taken += 1
 
 
-@kernel
-def _food_distances(world: World, slots: np.ndarray, distances: np.ndarray, queue: np.ndarray, out: np.ndarray) -> None:
-    for row, i in enumerate(slots):
-        spread_from_food(world, i, distances, queue)
-        for way, cell in enumerate(world.neighbours[world.games[i].head]):
-            if is_free(world, i, cell):
-                out[row, way] = distances[cell]
+@rule
+def _price_by_distance(world: World, i: int, flood: Flood, costs: np.ndarray) -> None:
+    spread_from_food(world, i, flood.distances, flood.queue)
+    for way in range(4):
+        cell = world.neighbours[world.games[i].head, way]
+        costs[way] = flood.distances[cell] if is_free(world, i, cell) else np.inf
+
+
+@rule
+def _price_by_cycle(world: World, i: int, tour: Tour, costs: np.ndarray) -> None:
+    game = world.games[i]
+    wanted = tour.following[game.head]
+    for way in range(4):
+        cell = world.neighbours[game.head, way]
+        if not is_free(world, i, cell):
+            costs[way] = np.inf
+        elif wanted == tour.twin and cell == tour.spare:
+            costs[way] = 0 if game.food == tour.spare else 2
+        else:
+            costs[way] = 1 if cell == wanted else 3
+
+
+@rule
+def _price_at_random(world: World, i: int, streams: np.ndarray, costs: np.ndarray) -> None:
+    for way in range(4):
+        is_fatal = not is_free(world, i, world.neighbours[world.games[i].head, way])
+        costs[way] = uniform(streams[i]) + is_fatal
+
+
+class Pricing(NamedTuple):
+    price_all: Callable[..., None]
+    play_meal: Callable[..., None]
+
+
+def _pricing(price: Callable[..., None]) -> Pricing:
+    """The kernels around `price(world, i, kit, costs)`, which writes the cost of each direction in game i."""
+
+    def price_all(world: World, slots: np.ndarray, kit: Any, costs: np.ndarray) -> None:
+        for row in range(len(slots)):
+            price(world, slots[row], kit, costs[row])
+
+    def play_meal(world: World, slots: np.ndarray, kit: Any, costs: np.ndarray) -> None:
+        for i in slots:
+            game = world.games[i]
+            eaten = game.points
+            while game.points == eaten and not game.over:
+                price(world, i, kit, costs)
+                best = 0
+                for way in range(1, 4):
+                    if costs[way] < costs[best]:
+                        best = way
+                make_move(world, i, best)
+
+    return Pricing(kernel(price_all), kernel(play_meal))
+
+
+_BY_DISTANCE = _pricing(_price_by_distance)
+_BY_CYCLE = _pricing(_price_by_cycle)
+_AT_RANDOM = _pricing(_price_at_random)

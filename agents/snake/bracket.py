@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from snake_agents.oracles.replay import frames
+from snake_agents.oracles.replay import records_of
 from snake_agents.players.player import FIRST
 from snake_agents.snake.doom import is_proved_lost
 from snake_agents.snake.planner.planner import SURE, Planner
@@ -31,7 +31,7 @@ class History:
 
     def __init__(self, spec: GameSpec, recording: Recording) -> None:
         self._batch = spec.sample
-        self._records = np.array([batch.records[0].copy() for batch in frames(spec, recording)])
+        self._records = records_of(spec, recording)
         self._planner = Planner(spec.sample, 1)
 
     def lost_by(self) -> int:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from snake_agents.oracles.regret import Judge, blunder
-from snake_agents.oracles.replay import Results, before_move, frames
+from snake_agents.oracles.replay import Results, before_move, records_of
 from snake_agents.players.player import FIRST
 from snake_agents.snake.bracket import History
 from snake_agents.spec import GameSpec
@@ -83,7 +83,7 @@ def _bracket(spec: GameSpec, recording: Recording) -> dict[str, Any] | None:
 def _start_of_circling(spec: GameSpec, recording: Recording) -> dict[str, Any] | None:
     """Where the loop began that the game ended in. A snake that starved with no loop went wrong at its last meal."""
     last_meal = len(recording.actions) - int(recording.final["hunger"])
-    heads = np.array([batch.records[0].head for batch in frames(spec, recording)])
+    heads = records_of(spec, recording)["head"]
     if loop := find_loop(heads[last_meal:]):
         start, length = loop
         return {**_entry(spec, recording, last_meal + start + 1, LOOP), "loop_moves": length}

@@ -10,7 +10,6 @@ import numpy as np
 from snake_agents.oracles.oracle import Expert, Oracle, ResultsOf
 from snake_agents.oracles.regret import Judge
 from snake_agents.oracles.replay import Results
-from snake_agents.players.player import RandomPlayer
 from snake_agents.runs.recipe import Tuning
 from snake_agents.snake import baselines, diagnosis, recipes
 from snake_agents.snake.advice import advice
@@ -25,6 +24,8 @@ from snake_env.snake import WINDOW_FILL, SnakeBatch, solve_snake
 
 DIRECTIONS = ("up", "right", "down", "left")
 OPTIMAL, PLANNER = Expert("optimal"), Expert("planner", VERSION, exact=False)
+SMALL_CELLS = 144
+"""Up to this size, every baseline plays every game."""
 
 
 class SnakeSpec(GameSpec):
@@ -34,7 +35,7 @@ class SnakeSpec(GameSpec):
     sample: SnakeBatch
 
     baselines = {
-        "random": RandomPlayer,
+        "random": baselines.Wandering,
         "bfs": baselines.ShortestPath,
         "cycle": baselines.FixedCycle,
         "planner": baselines.Planning,
@@ -71,6 +72,16 @@ class SnakeSpec(GameSpec):
         cycle = cycle_of(self.sample.width, self.sample.height, self.sample.wrap)
         can_play = {"cycle": len(cycle.order) > 0, "optimal": self.plain.expert().exact}
         return [name for name in self.baselines if can_play.get(name, True)]
+
+    @property
+    def most_meals(self) -> int:
+        return min(self.sample.cells - 1, len(self.kwargs["food"] or ()) or self.sample.cells)
+
+    def meal_work(self, name: str) -> float:
+        cells = self.sample.cells
+        if cells <= SMALL_CELLS:
+            return 0.0
+        return {"random": 0.25, "bfs": cells / 60, "cycle": cells / 500}.get(name, cells)
 
     def causes(self, results: Results, last_masks: np.ndarray) -> dict[str, np.ndarray]:
         return diagnosis.causes(results, last_masks)
@@ -133,9 +144,9 @@ class SnakeSpec(GameSpec):
         return resources.files(__package__).joinpath("replay.js").read_text("utf-8")
 
     def replay_data(
-        self, batch: SnakeBatch, records: list[Any], blunders: list[dict[str, Any]], last_move: int | None
+        self, batch: SnakeBatch, records: np.ndarray, blunders: list[dict[str, Any]], last_move: int | None
     ) -> dict[str, Any]:
-        frames = [[int(each.head), int(each.points) + 1, int(each.food), int(each.heading)] for each in records]
+        frames = np.column_stack([records["head"], records["points"] + 1, records["food"], records["heading"]]).tolist()
         return self._drawing(frames, blunders, last_move if records[-1].ending in (WALL, SELF) else None)
 
     def position_data(self, batch: SnakeBatch, blunder: dict[str, Any]) -> dict[str, Any]:

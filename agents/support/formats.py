@@ -28,8 +28,18 @@ class Figures(TypedDict):
     mean_food: NotRequired[float | None]
 
 
+class Row(Figures):
+    games: NotRequired[int]
+
+
 class CurvePoint(Figures):
     steps: int
+    oracle_version: NotRequired[int]
+
+
+def oracle_version(point: CurvePoint) -> int:
+    """Every oracle was at version 1 until points began to record it."""
+    return point.get("oracle_version", 1)
 
 
 @contextmanager

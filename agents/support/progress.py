@@ -1,11 +1,31 @@
 """Progress bars, on stderr."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
+from numba.core import event
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+TICK_SECONDS = 0.2
+"""The longest that work should go on without a `tick`."""
+COMPILING = "Compiling the game and its players. This happens once, and can take half a minute."
+
+
+class _SaysCompiling(event.Listener):
+    """Numba sends no event for code that it finds in its cache."""
+
+    def __init__(self, bars: Progress) -> None:
+        self._bars, self._has_said = bars, False
+
+    def on_start(self, event: Any) -> None:
+        if self._bars.tasks and not self._has_said:
+            self._has_said = True
+            self._bars.console.print(COMPILING, soft_wrap=True)
+
+    def on_end(self, event: Any) -> None:
+        pass
 
 
 @contextmanager
@@ -26,13 +46,14 @@ def progress_bars(show: bool, keep: bool = False) -> Iterator[Callable[..., Call
         bars.start()  # Only now, so that an error before any work is the only line printed.
         task = bars.add_task(label, total=total, note="")
 
-        def tick(done: int, total: int | None = None, **fields: Any) -> None:
+        def tick(done: float, total: int | None = None, **fields: Any) -> None:
             bars.update(task, completed=done, total=total, **fields)
 
         return tick
 
     try:
-        yield bar
+        with event.install_listener("numba:compile", _SaysCompiling(bars)) if show else nullcontext():
+            yield bar
     finally:
         if bars.tasks:
             bars.stop()

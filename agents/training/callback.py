@@ -5,7 +5,7 @@ from typing import Any
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.vec_env import unwrap_vec_normalize
 
-from snake_agents.oracles.baselines import oracle_for
+from snake_agents.oracles.field import checkpoint_oracle
 from snake_agents.oracles.replay import replay
 from snake_agents.oracles.score import figures
 from snake_agents.players.environment import Environment, is_sb3, layers_of
@@ -21,8 +21,9 @@ def curve_point(agent: Any, environment: Environment, episodes: int, seed: int, 
     """The headline figures of a scorecard, without the baselines and the analysis."""
     spec = environment.spec
     recordings, _ = record_games(agent, environment, game_seeds(seed, episodes))
-    oracle = oracle_for(spec, [recording.stream for recording in recordings])
-    return {"steps": steps, **figures(spec, replay(spec, recordings), oracle)}
+    results = replay(spec, recordings)
+    oracle = checkpoint_oracle(spec, [recording.stream for recording in recordings], results)
+    return {"steps": steps, **figures(spec, results, oracle), "oracle_version": oracle.expert.version}
 
 
 class OracleCallback(BaseCallback):

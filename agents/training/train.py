@@ -10,6 +10,7 @@ from snake_agents.networks import trained
 from snake_agents.players.agent import Agent
 from snake_agents.players.environment import Environment
 from snake_agents.runs.run import Run
+from snake_agents.scoring.cautions import about_curve
 from snake_agents.support.progress import progress_bars
 from snake_agents.training.callback import CHECK_SEED, curve_point
 from snake_agents.training.learner import Learner, torch_for_training
@@ -78,7 +79,7 @@ def _stored_run(folder: Path, game: str, seed: int | None, env_kwargs: dict[str,
 
 def carry_out(run: Run, folder: Path | None, tensorboard: bool = False, bar: Callable | None = None) -> Run:
     """Train `run` from where it stands to its end, with checkpoints in `folder` if there is one."""
-    if run.finished:
+    if run.finished and not run.awaits_score:
         return run
     recipe = run.recipe
     with torch_for_training(recipe.threads):
@@ -102,28 +103,37 @@ def carry_out(run: Run, folder: Path | None, tensorboard: bool = False, bar: Cal
             if folder is not None:
                 run.save(folder)
 
+        def score() -> None:
+            """Only a checkpoint that is safely stored is scored."""
+            if not run.awaits_score:
+                return
+            point = curve_point(agent, environment, recipe.check_games, CHECK_SEED, learner.done)
+            run.curve.append(point)
+            if folder is not None:
+                run.save(folder)
+                if tensorboard:
+                    log_to_tensorboard(folder, [point])
+            tick(learner.done, note=_standing(run.curve))
+
         checkpoint()
+        score()
         while not run.finished:
             number = learner.done * recipe.checkpoints // recipe.steps + 1
             learner.learn(-(-recipe.steps * number // recipe.checkpoints), teacher, tick)
-            run.teacher = taught_by
-            point = curve_point(agent, environment, recipe.check_games, CHECK_SEED, learner.done)
-            run.curve.append(point)
+            run.learned_from(taught_by)
             checkpoint()
-            if tensorboard and folder is not None:
-                log_to_tensorboard(folder, [point])
-            tick(learner.done, note=_standing(point))
+            score()
     return run
 
 
 def _present_teacher(run: Run) -> Any:
-    """The teacher on this machine today. A run has only one, so that what run.json says of it is true."""
+    """The teacher on this machine today. It may be a later version of the run's own, but not another player."""
     name, version, _ = run.spec.expert()
     present = {"name": name, "version": version}
-    if run.teacher is not None and run.teacher != present:
+    if run.teacher is not None and run.teacher["name"] != name:
         raise ValueError(
             f"this run was taught by {run.teacher['name']} version {run.teacher['version']}, and its teacher would "
-            f"now be {name} version {version}; resume it with the exact tables and the release that it began with, "
+            f"now be {name} version {version}; resume it with the exact tables that it began with, "
             "or keep its weights with --start-from"
         )
     return present
@@ -137,8 +147,10 @@ def log_to_tensorboard(folder: Path, points: list[dict[str, Any]]) -> None:
                     writer.add_scalar(f"oracle/{key}", value, point["steps"])
 
 
-def _standing(point: dict[str, Any]) -> str:
-    """A point of the learning curve in a few words. Until there are wins the score is 0, and only food tells."""
+def _standing(curve: list[Any]) -> str:
+    """The curve's last point in a few words. Until there are wins the score is 0, and only food tells."""
+    point = curve[-1]
     if not point["win_rate"] and "mean_food" in point:
         return f"food {point['mean_food']:.1f}, no wins yet"
-    return f"score {point['score'] or 0:.3f}, won {point['win_rate']:.0%}"
+    words = f"score {point['score'] or 0:.3f}, won {point['win_rate']:.0%}"
+    return f"{words}, against a newer oracle than before" if any(about_curve(curve)) else words

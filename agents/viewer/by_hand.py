@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from snake_agents.oracles.baselines import oracle_for
+from snake_agents.oracles.baselines import oracle_for, play_baseline
+from snake_agents.oracles.effort import BY_HAND
+from snake_agents.oracles.replay import Results
 from snake_agents.oracles.score import score_of
 from snake_agents.players.environment import Environment
 from snake_agents.players.player import FIRST
@@ -30,6 +32,7 @@ class HandGame:
         self.spec.check_scorable()
         self._expert, self._hints = self.spec.player(self.spec.expert().name, [0]), False
         self._best()  # Any compiling happens now, not in the middle of a game.
+        self._oracle_eating(1)
 
     def _restart(self, seed: int | None = None) -> None:
         self._seed = secrets.randbits(32) if seed is None else seed
@@ -60,17 +63,30 @@ class HandGame:
 
     def _final_words(self) -> list[str]:
         game, unit = self._batch.records[0], self.spec.unit
-        oracle = oracle_for(self.spec, [stream_of(self._seed)])
-        (best,) = oracle.moves
+        best, theirs = self._oracle_game(int(game.points))
         if game.ending == WIN:
             score = f": score {score_of(1, best, game.moves):.2f}" if best > 0 else ""
             yours = f"You won in {game.moves} {unit}{score}."
         else:
             food = f" with {game.points} food" if self.spec.counts_food else ""
             yours = f"Game over ({ENDINGS[game.ending]}){food} after {game.moves} {unit}."
+        return [yours, theirs]
+
+    def _oracle_game(self, meals: int) -> tuple[float, str]:
+        """The oracle's moves to a win, or nan, and a sentence. Of a long game it plays only the start."""
+        spec, name = self.spec, self.spec.expert().name
+        if spec.meal_work(name) * spec.most_meals > BY_HAND:
+            start = self._oracle_eating(min(max(1, meals), int(BY_HAND / spec.meal_work(name))))
+            return np.nan, f"The oracle ({name}) eats {start.food[0]} food in {start.moves[0]} {spec.unit}."
+        oracle = oracle_for(spec, [stream_of(self._seed)])
+        (best,) = oracle.moves
         average = " on average" if oracle.expert.name == "optimal" else ""
-        theirs = f"wins in {round(best, 1):g} {unit}{average}" if best > 0 else "loses this game"
-        return [yours, f"The oracle ({oracle.expert.name}) {theirs}."]
+        theirs = f"wins in {round(best, 1):g} {spec.unit}{average}" if best > 0 else "loses this game"
+        return best, f"The oracle ({oracle.expert.name}) {theirs}."
+
+    def _oracle_eating(self, meals: int) -> Results:
+        name = self.spec.plain.expert().name
+        return play_baseline(self.spec, name, [stream_of(self._seed)], meals=np.array([meals]))
 
     def _best(self) -> int:
         action = self._expert.costs(self._batch, FIRST).argmin()

@@ -26,10 +26,7 @@ def watch(agent: Agent, seed: int, out: str | None, fps: float | None) -> str:
 
     def pictures(most: int) -> Iterator[np.ndarray]:
         """About `most` pictures, evenly spread from the first to the last."""
-        stride = -(-moves // most)
-        for move, batch in enumerate(frames(spec, recording)):
-            if move % stride == 0 or move == moves:
-                yield batch.picture(0)
+        return (batch.picture(0) for batch in frames(spec, recording, stride=-(-moves // most)))
 
     if out:
         write_gif(pictures(MAX_GIF_FRAMES), palette_of(pictures(PALETTE_FRAMES)), out, 1 / fps, LAST_FRAME_SECONDS)

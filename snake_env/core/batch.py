@@ -30,8 +30,6 @@ class Batch(ABC):
     action_space: spaces.Discrete
     tape: Tape | None = None
 
-    _scratch: Outcome
-
     @abstractmethod
     def __init__(self, count: int, **kwargs: Any) -> None:
         """Check the game's arguments, which are keywords with defaults and include `patience`."""
@@ -106,20 +104,28 @@ class Batch(ABC):
     def begin(self, streams: Sequence[int]) -> None:
         """Start each game from its stream, to be played by `advance` with no environment around it."""
         self.world.games["stream"] = np.array(streams, np.uint64)
-        self._scratch = self.restart(np.ones(self.count, np.bool_))
+        self.restart(np.ones(self.count, np.bool_))
 
     def advance(self, slots: np.ndarray, actions: Any) -> None:
-        """Make these moves in these games. What becomes of the other games is of no account."""
-        everyones = np.zeros(self.count, np.int64)
-        everyones[slots] = actions
-        if not self.kernels.step(self.world, everyones, -1, self._scratch):
-            raise ValueError("a recorded action does not belong to this game")
+        """Make one move in each of these games."""
+        self.advance_along(slots, np.reshape(actions, (len(slots), 1)), np.ones(len(slots), np.int64))
 
     def advance_along(self, slots: np.ndarray, routes: np.ndarray, counts: np.ndarray) -> None:
         """Make many moves in each of these games: the first `counts[k]` actions of `routes[k]`."""
-        if routes.max(initial=0) >= self.actions or counts.max(initial=0) > routes.shape[1]:
-            raise ValueError("a route does not belong to this game")
-        self.kernels.play_along(self.world, slots, np.ascontiguousarray(routes, np.uint8), counts)
+        self._play_along(slots, routes, counts, self.world.games[:0])
+
+    def trace(self, slot: int, actions: np.ndarray) -> np.ndarray:
+        """Make these moves in one game. Returns its record as it stood, and after each move."""
+        log = np.empty(len(actions) + 1, self.world.games.dtype)
+        log[0] = self.world.games[slot]
+        self._play_along(np.array([slot], np.int64), actions[None], np.array([len(actions)], np.int64), log[1:])
+        return log
+
+    def _play_along(self, slots: np.ndarray, routes: np.ndarray, counts: np.ndarray, log: np.ndarray) -> None:
+        are_actions = routes.min(initial=0) >= 0 and routes.max(initial=0) < self.actions
+        if not are_actions or counts.max(initial=0) > routes.shape[1]:
+            raise ValueError("a recorded action does not belong to this game")
+        self.kernels.play_along(self.world, slots, np.array(routes, np.uint8, order="C"), counts, log)
 
     @property
     def records(self) -> np.ndarray:

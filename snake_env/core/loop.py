@@ -70,7 +70,7 @@ def _open(game: Any) -> None:
 
 
 @rule
-def _count(game: Any, limit: int) -> None:
+def count_move(game: Any, limit: int) -> None:
     game.moves += 1
     game.over = (game.ending != PLAYING) | (game.moves == limit)
 
@@ -115,7 +115,7 @@ def build(begin: Callable, play: Callable, allow: Callable, show: Callable) -> K
                 reward = 0.0
             else:
                 reward = play(world, i, np.uint8(actions[i]))
-                _count(game, limit)
+                count_move(game, limit)
             ending, timed_out = game.ending, game.moves == limit
             out.reward[i], out.terminated[i] = reward, is_terminal(ending)
             out.truncated[i] = (ending >= STARVED) | timed_out
@@ -140,7 +140,7 @@ def build(begin: Callable, play: Callable, allow: Callable, show: Callable) -> K
             begin(world, i)
         else:
             reward = play(world, i, np.uint8(action))
-            _count(game, -1)
+            count_move(game, -1)
         allow(world, i, mask)
         show(world, i, observation)
         return reward, game.ending, game.points
@@ -163,14 +163,19 @@ def build(begin: Callable, play: Callable, allow: Callable, show: Callable) -> K
         for i in range(len(observation)):
             show(world, uint32(i), observation)
 
-    def play_along(world: Any, slots: np.ndarray, routes: np.ndarray, counts: np.ndarray) -> None:
-        """Play the first so many actions of each row in its game, for as long as that goes on."""
+    def play_along(world: Any, slots: np.ndarray, routes: np.ndarray, counts: np.ndarray, log: np.ndarray) -> None:
+        """Play the first so many actions of each row in its game, for as long as that goes on.
+
+        `log` takes the game's record after each action. It is empty, unless there is only one row.
+        """
         for row in range(len(slots)):
             i = uint32(slots[row])
             for k in range(counts[row]):
                 if not world.games[i].over:
                     play(world, i, routes[row, k])
-                    _count(world.games[i], -1)
+                    count_move(world.games[i], -1)
+                if len(log):
+                    log[k] = world.games[i]
 
     return Kernels(
         kernel(step),

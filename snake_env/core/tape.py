@@ -26,7 +26,7 @@ class Tape:
         self._final = records.copy()
         self._closed = np.zeros(len(records), np.bool_)
         self._locked = False
-        self._steps: list[np.ndarray] = []
+        self._actions = bytearray()  # Step after step, a byte for each slot.
 
     def lock(self) -> None:
         """The agent is about to play. Until now, a wrapper was free to reset as often as it liked."""
@@ -39,13 +39,13 @@ class Tape:
             self._close(chosen)
         else:
             self._streams[chosen] = self._records["stream"][chosen]
-            self._first_steps[chosen] = len(self._steps)
+            self._first_steps[chosen] = len(self._actions) // len(self._records)
             self._closed[chosen] = False
 
     def before_step(self, actions: Any) -> None:
         if self._records["over"].any():
             self._close(self._records["over"])
-        self._steps.append(np.array(actions, np.uint8, ndmin=1))
+        self._actions += np.array(actions, np.uint8).tobytes()
 
     def _close(self, chosen: Any) -> None:
         closing = chosen & ~self._closed
@@ -59,7 +59,7 @@ class Tape:
         return states, self._closed | states["over"]
 
     def recordings(self) -> list[Recording]:
-        steps = np.array(self._steps, np.uint8).reshape(-1, len(self._records))
+        steps = np.frombuffer(self._actions, np.uint8).reshape(-1, len(self._records))
         moves = self.states()[0]["moves"]
         return [
             Recording(int(self._streams[i]), steps[first : first + moves[i], i].copy())

@@ -4,7 +4,19 @@
 """
 
 from snake_env.snake.batch import SnakeBatch, Snakes
-from snake_env.snake.rules import DOWN, EMPTY, LEFT, RIGHT, UP, World, is_free, neighbour_table, opposite, street_exits
+from snake_env.snake.rules import (
+    DOWN,
+    EMPTY,
+    LEFT,
+    RIGHT,
+    UP,
+    World,
+    is_free,
+    make_move,
+    neighbour_table,
+    opposite,
+    street_exits,
+)
 from snake_env.snake.solver.bodies import BIT_COUNT
 from snake_env.snake.solver.forward import ForwardSolution
 from snake_env.snake.solver.solution import SnakeSolution, is_solved, solve_on_streets, solve_snake
@@ -25,6 +37,7 @@ __all__ = [
     "World",
     "is_free",
     "is_solved",
+    "make_move",
     "neighbour_table",
     "opposite",
     "solve_on_streets",

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from snake_env.core.compile import int64, rule, uint32
-from snake_env.core.loop import EPISODE, SELF, STARVED, WALL, WIN, record
+from snake_env.core.loop import EPISODE, SELF, STARVED, WALL, WIN, count_move, record
 from snake_env.core.stream import draw
 
 UP, RIGHT, DOWN, LEFT = range(4)
@@ -180,6 +180,13 @@ def play(world: World, i: int, action: int) -> float:
     if game.hunger >= setup.patience:
         game.ending = STARVED
     return setup.step_reward
+
+
+@rule
+def make_move(world: World, i: int, action: int) -> None:
+    """`Batch.advance` for compiled players. It keeps no trail, so it does not suit a batch that shows the window."""
+    play(world, i, action)
+    count_move(world.games[i], -1)
 
 
 @rule

@@ -1,0 +1,72 @@
+"""Decides how far the oracle and the other baselines play beside one agent, and has each play once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from snake_agents.oracles import effort
+from snake_agents.oracles.baselines import play_baseline
+from snake_agents.oracles.oracle import Oracle
+from snake_agents.oracles.replay import Results
+
+if TYPE_CHECKING:
+    from snake_agents.spec import GameSpec
+
+
+class Field:
+    """The baselines on the games of one scorecard. `asked` names the rows, or is None for the usual ones."""
+
+    def __init__(
+        self,
+        spec: GameSpec,
+        streams: Sequence[int],
+        agent: Results,
+        asked: Sequence[str] | None,
+        bar: Callable[..., Any],
+    ) -> None:
+        self._spec, self._streams, self._agent, self._bar = spec, streams, agent, bar
+        self._played: dict[str, Results] = {}
+        self.best = spec.rows()[-1]
+        is_wanted_whole = agent.won.any() or self.best in (asked or ())
+        self._best_stops_early = spec.meal_work(self.best) > 0 and not is_wanted_whole
+        self.rows = [name for name in spec.rows() if asked is None or name in asked]
+        if self._best_stops_early and self.best in self.rows:
+            self.rows.remove(self.best)
+
+    def results(self, name: str) -> Results:
+        """Its play of all the games, or of the first few."""
+        if name not in self._played:
+            self._played[name] = self._play(name)
+        return self._played[name]
+
+    def oracle(self) -> Oracle:
+        games = len(self._streams)
+        oracle = self._spec.oracle(games, self.results)
+        return oracle.unmeasured(games) if self._best_stops_early else oracle.standing_for(games)
+
+    def _play(self, name: str) -> Results:
+        spec, meals = self._spec, None
+        if name == self.best and self._best_stops_early:
+            games = effort.PACE.games(self._agent.food * spec.meal_work(name))
+            meals = self._agent.food[:games]
+        else:
+            games = _whole_games(spec, name, len(self._streams), effort.SCORE if name == self.best else effort.ROW)
+        return play_baseline(spec, name, self._streams[:games], self._bar(name, games), meals)
+
+
+def checkpoint_oracle(spec: GameSpec, streams: Sequence[int], agent: Results) -> Oracle:
+    """Just enough of an oracle for a score. With no wins that is 0, and nothing need be played."""
+
+    def results_of(name: str) -> Results:
+        if not agent.won.any():
+            return Results(agent.finals[:0], agent.meals[:0])
+        return play_baseline(spec, name, streams[: _whole_games(spec, name, len(streams), effort.CHECKPOINT)])
+
+    return spec.oracle(len(streams), results_of).standing_for(len(streams))
+
+
+def _whole_games(spec: GameSpec, name: str, games: int, allowed: effort.Effort) -> int:
+    return allowed.games(np.full(games, spec.meal_work(name) * spec.most_meals))

@@ -1,0 +1,42 @@
+"""Puts cards of the same games on one scale, when they were scored against different versions of an oracle."""
+
+from dataclasses import replace
+
+from snake_agents.scoring.card import Scorecard
+
+
+def on_one_oracle(groups: dict[str, list[Scorecard]]) -> dict[str, list[Scorecard]]:
+    """Cards of an older oracle are rebased on the newest whose moves are known, and get a warning that says so."""
+    measured = [card for cards in groups.values() for card in cards if _oracle_moves(card)]
+    if not measured:
+        return groups
+    newest = max(measured, key=lambda card: (card.oracle["version"], card.oracle["name"] in card.baselines))
+    return {name: [_rebased(card, newest) for card in cards] for name, cards in groups.items()}
+
+
+def _oracle_moves(card: Scorecard) -> float:
+    """Its row has the oracle's mean over all its games, and not only over those that the agent won. 0 if unknown."""
+    row = card.baselines.get(card.oracle["name"])
+    return (row and row["mean_moves"]) or card.oracle["mean_moves"] or 0.0
+
+
+def _rebased(card: Scorecard, newest: Scorecard) -> Scorecard:
+    """The score is proportional to the oracle's moves, so the card's wins and moves need not be played again."""
+    old, new = card.oracle["version"], newest.oracle["version"]
+    old_moves, new_moves = card.oracle["mean_moves"], _oracle_moves(newest)
+    if old >= new or card.score is None or not old_moves:
+        return card
+    factor = new_moves / old_moves if card.score else 1.0
+    interval = card.intervals.get("score")
+    note = (
+        f"Its score of {card.score:.3f} was against {card.oracle['name']} version {old}, and is rebased here on the "
+        f"mean moves of version {new}. Any pace or learning curve is still against version {old}."
+    )
+    return replace(
+        card,
+        score=card.score * factor,
+        intervals={**card.intervals, "score": interval and [end * factor for end in interval]},
+        oracle={**newest.oracle, "mean_moves": new_moves},
+        baselines=newest.baselines,
+        warnings=[*card.warnings, note],
+    )

@@ -1,0 +1,68 @@
+"""How long a scorecard takes: the first after installing, and on large boards, beyond the agent's own play."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import gymnasium as gym
+
+import snake_agents
+from snake_agents.players.environment import Environment
+from snake_agents.scoring.analysis import analyse
+from snake_agents.scoring.recording import record_games
+
+BOARDS = [(32, 24), (40, 30)]
+LOSER, WINNER = "bfs", "cycle"
+"""The first eats about 100. The second wins, in several times the oracle's moves, so its games are slow to replay."""
+
+
+def cpu_seconds() -> float:
+    """Of this process and its finished children."""
+    used = os.times()
+    return used.user + used.system + used.children_user + used.children_system
+
+
+@contextmanager
+def timed(label: str) -> Iterator[None]:
+    """With an empty cache of baselines."""
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ["SNAKE_ENV_CACHE"] = cache
+        began, cpu_before = time.perf_counter(), cpu_seconds()
+        yield
+        print(f"{label}: {time.perf_counter() - began:.1f} s ({cpu_seconds() - cpu_before:.1f} s of CPU)", flush=True)
+
+
+def first_card() -> None:
+    command = [sys.executable, "-c", "from snake_agents.cli import main; exit(main())"]
+    with tempfile.TemporaryDirectory() as compiled, timed("the first 6 × 6 scorecard, compiling included"):
+        variables = {**os.environ, "NUMBA_CACHE_DIR": compiled}
+        subprocess.run([*command, "evaluate", "bfs", "--size", "6x6"], env=variables, check=True, capture_output=True)
+
+
+def large_card(name: str, width: int, height: int, games: int) -> None:
+    """The agent's games are played first, and only what `evaluate` does with them is timed."""
+    env = gym.make("snake_env/Snake-v1", width=width, height=height, observation="features", actions="absolute")
+    snake_agents.evaluate("bfs", gym.make(env.spec, width=7, height=6), 2)  # Compiles.
+    environment = Environment(env)
+    recordings, _ = record_games(snake_agents.load(name, env), environment, snake_agents.game_seeds(0, games))
+    with timed(f"{games:,} games of {name} on {width} × {height}"):
+        found = analyse(environment.spec, recordings, None, lambda label, total: lambda done: None)
+    print(f"  it ate {found['mean_food']:.0f} and won {found['win_rate']:.0%}; the oracle: {found['oracle']}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=["first", LOSER, WINNER])
+    parser.add_argument("--games", type=int, default=1000)
+    options = parser.parse_args()
+    if options.only in (None, "first"):
+        first_card()
+    for agent in LOSER, WINNER:
+        if options.only in (None, agent):
+            for board in BOARDS:
+                large_card(agent, *board, options.games)
