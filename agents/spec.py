@@ -5,6 +5,7 @@ Nothing outside a game's own folder asks which game it has. It asks the game's `
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -108,6 +109,10 @@ class GameSpec(ABC):
 
     def check_scorable(self) -> None:  # noqa: B027
         """Raise ValueError if these arguments leave the game without an oracle."""
+
+    def getting_ready(self) -> AbstractContextManager[None]:
+        """Is open while a scorecard is made, so that what its baselines need can be prepared meanwhile."""
+        return nullcontext()
 
     def rows(self) -> list[str]:
         """The baselines on a scorecard, the best last."""

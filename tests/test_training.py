@@ -316,6 +316,15 @@ def test_a_run_goes_on_under_a_later_version_of_its_teacher_but_under_no_other(t
     assert [found["learning_curve"][k]["oracle_version"] for k in (0, -1)] == [1, planner.VERSION]
 
 
+def test_a_run_from_before_teachers_were_recorded_goes_on_under_the_new_planner(tmp_path, monkeypatch):
+    train_halfway("snake", tmp_path, monkeypatch, algorithm="imitate", env_kwargs={"width": 8, "height": 8})
+    edit(lambda found: found.pop("teacher"))(tmp_path)
+    found = about(train("snake", tmp_path, resume=True))
+    assert found["teacher"] == {"name": "planner", "version": planner.VERSION}
+    assert found["former_teachers"] == [{"name": None, "version": 1, "until_steps": 1024}]
+    assert load(tmp_path).name
+
+
 def test_a_checkpoint_is_saved_before_it_is_scored_and_scored_on_resuming(tmp_path, monkeypatch):
     def interrupt(*arguments):
         raise KeyboardInterrupt

@@ -34,7 +34,9 @@ class Teacher(TypedDict):
     version: int
 
 
-class FormerTeacher(Teacher):
+class FormerTeacher(TypedDict):
+    name: str | None
+    version: int
     until_steps: int
 
 
@@ -90,6 +92,10 @@ class Run:
         """Note who taught since the last checkpoint."""
         if self.teacher is not None and self.teacher != teacher:
             self.former_teachers.append({**self.teacher, "until_steps": self.steps})
+        elif not self.teacher_is_known and teacher is not None and teacher["version"] > 1:
+            # Whoever taught before teachers were recorded was at version 1, so it was not this one.
+            self.former_teachers.append({"name": None, "version": 1, "until_steps": self.steps})
+            self.teacher_is_known = True
         self.teacher = teacher
 
     def plan(self) -> dict[str, Any]:

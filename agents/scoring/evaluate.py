@@ -107,7 +107,7 @@ def _score_play(
     batched: bool,
     rows: list[str] | None,
 ) -> dict[str, Any]:
-    with progress_bars(progress) as bar:
+    with progress_bars(progress) as bar, environment.spec.getting_ready():
         recordings, masks = record_games(agent, environment, seeds, deterministic, bar("agent", len(seeds)), batched)
         found = analyse(environment.spec, recordings, rows, bar)
     found["warnings"] += cautions.about_seeds(seeds, [recording.stream for recording in recordings])

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from snake_agents.players.player import HOPELESS, Player, RandomPlayer, uniform
+from snake_agents.snake.ahead import wait_for_planner
 from snake_agents.snake.cycle import NO_SPARE, cycle_of
 from snake_agents.snake.exact import exact_policy, exact_solution
 from snake_agents.snake.planner.planner import Planner
@@ -70,6 +71,7 @@ class Planning(Player):
     games_at_once = 50
 
     def __init__(self, spec: Any, seeds: Sequence[int]) -> None:
+        wait_for_planner()
         self._planner = Planner(spec.sample, len(seeds))
 
     def costs(self, batch: SnakeBatch, slots: np.ndarray) -> np.ndarray:

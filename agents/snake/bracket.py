@@ -7,6 +7,7 @@ import numpy as np
 
 from snake_agents.oracles.replay import records_of
 from snake_agents.players.player import FIRST
+from snake_agents.snake.ahead import wait_for_planner
 from snake_agents.snake.doom import is_proved_lost
 from snake_agents.snake.planner.planner import SURE, Planner
 from snake_agents.spec import GameSpec
@@ -32,6 +33,7 @@ class History:
     def __init__(self, spec: GameSpec, recording: Recording) -> None:
         self._batch = spec.sample
         self._records = records_of(spec, recording)
+        wait_for_planner()
         self._planner = Planner(spec.sample, 1)
 
     def lost_by(self) -> int:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from importlib import resources
 from typing import Any
 
@@ -13,6 +14,7 @@ from snake_agents.oracles.replay import Results
 from snake_agents.runs.recipe import Tuning
 from snake_agents.snake import baselines, diagnosis, recipes
 from snake_agents.snake.advice import advice
+from snake_agents.snake.ahead import compiling_planner
 from snake_agents.snake.controls import Steering
 from snake_agents.snake.cycle import cycle_of
 from snake_agents.snake.exact import exact_policy, exact_solution
@@ -67,6 +69,9 @@ class SnakeSpec(GameSpec):
     def check_scorable(self) -> None:
         if self.sample.cells > MAX_CELLS:
             raise ValueError(f"{self.describe()} has no oracle: the limit is {MAX_CELLS:,} cells")
+
+    def getting_ready(self) -> AbstractContextManager[None]:
+        return compiling_planner()
 
     def rows(self) -> list[str]:
         cycle = cycle_of(self.sample.width, self.sample.height, self.sample.wrap)

@@ -55,3 +55,12 @@ class KernelCache(FunctionCache):
     def _seal(self, path: Path, code: bytes) -> bytes:
         """Matches only whole code, under its own name, compiled from the source as it is now."""
         return hashlib.sha256(repr((path.name, self._source)).encode() + code).digest()
+
+    def is_empty(self) -> bool:
+        return not any(Path(self.cache_path).glob(f"{self._impl.filename_base}.*.nbc"))
+
+
+def awaits_compiling(kernel: Any) -> bool:
+    """Whether a kernel was never compiled, and another process could leave it in the cache for this one."""
+    cache = getattr(kernel, "_cache", None)
+    return isinstance(cache, KernelCache) and not kernel.signatures and cache.is_empty()
