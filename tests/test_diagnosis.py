@@ -194,6 +194,6 @@ def test_compare_ranks_by_score_and_then_by_food():
 
 
 def test_a_training_bar_shows_food_until_there_are_wins():
-    assert _standing({"score": 0.0, "win_rate": 0.0, "mean_food": 3.21}) == "food 3.2, no wins yet"
-    assert _standing({"score": 0.25, "win_rate": 0.5, "mean_food": 9.0}) == "score 0.250, won 50%"
-    assert _standing({"score": 0.0, "win_rate": 0.0}) == "score 0.000, won 0%"
+    assert _standing([{"score": 0.0, "win_rate": 0.0, "mean_food": 3.21}]) == "food 3.2, no wins yet"
+    assert _standing([{"score": 0.25, "win_rate": 0.5, "mean_food": 9.0}]) == "score 0.250, won 50%"
+    assert _standing([{"score": 0.0, "win_rate": 0.0}]) == "score 0.000, won 0%"

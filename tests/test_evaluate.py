@@ -120,7 +120,7 @@ def test_a_table_under_a_cap_agrees_with_sampling():
         (np.zeros(101), lambda: gym.make(naive.RANDOM), "only ladders"),
         (5, lambda: gym.make(naive.DICE), "an agent is"),
         ("random", lambda: gym.make(naive.DICE, dice=[[0]]), "nothing to score"),
-        ("random", lambda: naive.snake(40, 40), "no oracle"),
+        ("random", lambda: naive.snake(65, 64), "no oracle"),
         ("random", lambda: naive.SNAKE, "env must be"),
     ],
 )
