@@ -5,6 +5,7 @@ Nothing outside a game's own folder asks which game it has. It asks the game's `
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -109,9 +110,25 @@ class GameSpec(ABC):
     def check_scorable(self) -> None:  # noqa: B027
         """Raise ValueError if these arguments leave the game without an oracle."""
 
+    def getting_ready(self) -> AbstractContextManager[None]:
+        """Is open while a scorecard is made, so that what its baselines need can be prepared meanwhile."""
+        return nullcontext()
+
     def rows(self) -> list[str]:
         """The baselines on a scorecard, the best last."""
         return list(self.baselines)
+
+    @property
+    def most_meals(self) -> int:
+        """The points of a game that is won."""
+        return 0
+
+    def meal_work(self, name: str) -> float:
+        """The work of a baseline's game, divided by `most_meals`. With 0 it plays every game of a card to its end.
+
+        oracles/effort.py has the unit and the limits.
+        """
+        return 0.0
 
     def player(self, name: str, seeds: Sequence[int]) -> Player:
         """A baseline, for a batch with a game for each seed."""
@@ -199,7 +216,7 @@ class GameSpec(ABC):
         return None
 
     def replay_data(
-        self, batch: Any, records: list[Any], blunders: list[dict[str, Any]], last_move: int | None
+        self, batch: Any, records: np.ndarray, blunders: list[dict[str, Any]], last_move: int | None
     ) -> dict[str, Any]:
         """What `drawGame` needs of one game: `batch` holds it, and `records` has its record after each move.
 
