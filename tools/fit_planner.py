@@ -1,4 +1,4 @@
-"""Fits one of the planner's three networks from nothing, and writes its outlook-NAME.json.
+"""Fits one of the planner's four networks from nothing, and writes its outlook-NAME.json.
 
 This is policy iteration. Each round plays games with the present weights, and then teaches the network
 what each position after a meal went on to cost, beside the other games' positions of the same length.
@@ -36,7 +36,6 @@ BOARDS: dict[str, dict[tuple, int]] = {
         (4, 9): 100,
         (7, 5): 200,
         (4, 4, WRAPPED): 300,
-        (5, 5, WRAPPED): 800,
         (6, 6, WRAPPED): 200,
     },
     "middle": {
@@ -49,8 +48,16 @@ BOARDS: dict[str, dict[tuple, int]] = {
         (12, 9): 20,
         (14, 14): 12,
         (3, 20): 20,
-        (7, 7, WRAPPED): 40,
         (10, 10, WRAPPED): 20,
+    },
+    "streetless": {
+        (3, 3, WRAPPED): 100,
+        (5, 5, WRAPPED): 800,
+        (7, 5, WRAPPED): 100,
+        (7, 7, WRAPPED): 160,
+        (9, 9, WRAPPED): 40,
+        (13, 13, WRAPPED): 12,
+        (17, 17, WRAPPED): 4,
     },
     "large": {(15, 15): 12, (16, 16): 12, (20, 20): 16, (21, 16): 8, (6, 40): 8, (30, 30): 8, (16, 16, WRAPPED): 8},
 }

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from snake_env.core.compile import routine, rule, uint32
+from snake_env.core.compile import rule, subroutine, uint32
 from snake_env.snake.rules import EMPTY, NO_FOOD, World, food_offset, frame, offset_from_head, row_and_col, towards_head
 from snake_env.snake.trail import WALLED, copy_square
 
@@ -71,7 +71,7 @@ def draw_from_trail(world: World, i: int, side: int, ahead: int, seen: np.ndarra
         seen[uint32(area) + uint32(at)] = age if is_body else WALL_AGE if is_wall else NOTHING
 
 
-@routine
+@subroutine
 def draw_from_grid(world: World, i: int, ahead: int, seen: np.ndarray) -> None:
     """Draw the same for a world that keeps no trail, by walking along the whole body."""
     setup, game, reach = world.setup, world.games[i], world.setup.window // 2

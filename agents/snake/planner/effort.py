@@ -9,6 +9,7 @@ import numpy as np
 
 from snake_agents.snake.planner.cover import Scratch
 from snake_agents.snake.planner.features import FEATURES
+from snake_agents.snake.planner.layout import Layout
 from snake_agents.snake.planner.outlook import Network
 from snake_agents.snake.planner.proof import NOWHERE
 from snake_agents.snake.planner.routes import NODE, STEP, Beam, Start, Trait
@@ -29,6 +30,7 @@ class Approach(NamedTuple):
     width: int  # the routes that its beam holds
     finalists: int  # how many of them are priced
     most_fill: float = 1.0  # it is left out once the snake fills more of the board
+    patience: int = 8  # the numbers of moves that may yield no route
     pin_effort: int = 48  # the cells that it searches to fit one step into the cover
 
 
@@ -38,7 +40,14 @@ APPROACH = record(
 _CLEAN_STREETS = Approach(on_streets=True, may_cut=False, lengths=2, growth=0.0, width=8, finalists=2)
 
 
-def approaches_for(cells: int) -> list[Approach]:
+def approaches_for(layout: Layout) -> list[Approach]:
+    cells = layout.cells
+    if not layout.has_streets:
+        widely: dict[str, Any] = {"on_streets": False, "patience": 16, "pin_effort": cells}
+        return [
+            Approach(**widely, may_cut=False, lengths=3, growth=0.3, width=8, finalists=2),
+            Approach(**widely, may_cut=True, lengths=10, growth=0.15, width=16, finalists=8),
+        ]
     if cells <= SMALL_CELLS:
         return [Approach(on_streets=False, may_cut=True, lengths=5, growth=0.0, width=16, finalists=16)]
     if cells <= MIDDLE_CELLS:
@@ -66,8 +75,10 @@ STEP_WEIGHTS = {
 }
 
 
-def network_name(cells: int) -> str:
-    return "small" if cells <= SMALL_CELLS else "middle" if cells <= MIDDLE_CELLS else "large"
+def network_name(layout: Layout) -> str:
+    if not layout.has_streets:
+        return "streetless"
+    return "small" if layout.cells <= SMALL_CELLS else "middle" if layout.cells <= MIDDLE_CELLS else "large"
 
 
 @cache
@@ -80,11 +91,11 @@ def most_moves(cells: int) -> int:
     return 2 * cells
 
 
-def tools_for(cells: int, weights: dict[str, Any] | None = None) -> Tools:
-    approaches = approaches_for(cells)
+def tools_for(layout: Layout, weights: dict[str, Any] | None = None) -> Tools:
+    cells, approaches = layout.cells, approaches_for(layout)
     width, moves = max(approach.width for approach in approaches), most_moves(cells)
     layers = {
-        name: np.array(each, np.float32) for name, each in (weights or stored_weights(network_name(cells))).items()
+        name: np.array(each, np.float32) for name, each in (weights or stored_weights(network_name(layout))).items()
     }
 
     def times(*rows: int) -> np.ndarray:

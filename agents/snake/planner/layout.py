@@ -24,6 +24,7 @@ class Layout(NamedTuple):
     exits: np.ndarray  # uint16 (cells + 1, 5): `neighbours` and STAY, with a wall for each move that is not allowed
     streets: np.ndarray  # uint16 (cells + 1, 5): `exits`, with a wall for each move against the streets
     rings: np.ndarray  # uint16 (cells + 1,): the next cell in a set of loops that keeps to the streets
+    has_streets: bool  # False for a strip, and where two odd sides wrap. Then every move counts as a street
     period: int  # the lengths of two routes between the same cells differ by a multiple of this
     may_reverse: bool  # whether a short snake may turn straight back
     may_branch: bool  # whether the cycle may leave the body and come back to it
@@ -33,12 +34,13 @@ class Layout(NamedTuple):
 def layout_of(batch: SnakeBatch) -> Layout:
     width, height, cells = batch.width, batch.height, batch.cells
     neighbours = _neighbours(width, height, batch.wrap)
-    has_spare = cycle_of(width, height, batch.wrap).spare != NO_SPARE
+    has_spare = bool(cycle_of(width, height, batch.wrap).spare != NO_SPARE)
     # A cycle passes as many light cells as dark ones, so the spare has the colour of the corners.
     every_cell = np.arange(cells, dtype=np.int64)
     stay = np.where(has_spare & (every_cell % 2 == 0), every_cell, cells)
     clockwise = _round_the_blocks(width, height)
     on_street = _on_street(clockwise, neighbours)
+    has_streets = min(width, height) > 1 and (cells % 2 == 0 or has_spare)
     allowed = on_street if batch.kwargs["actions"] == "streets" else np.ones_like(on_street)
     is_chequered = not batch.wrap or all(side % 2 == 0 or side == 1 for side in (width, height))
     listed = batch.kwargs["food"]
@@ -49,8 +51,9 @@ def layout_of(batch: SnakeBatch) -> Layout:
         cols=every_cell % width,
         neighbours=_with_wall(neighbours),
         exits=_with_wall(np.column_stack([np.where(allowed, neighbours, cells), stay])),
-        streets=_with_wall(np.column_stack([np.where(on_street | (min(width, height) == 1), neighbours, cells), stay])),
-        rings=_rings(batch, clockwise, neighbours, has_spare),
+        streets=_with_wall(np.column_stack([np.where(on_street | (not has_streets), neighbours, cells), stay])),
+        rings=_rings(clockwise, neighbours) if has_streets else fixed_cycle(batch),
+        has_streets=has_streets,
         period=2 if is_chequered else 1,
         may_reverse=batch.kwargs["actions"] != "relative",
         may_branch=listed is None,  # Listed food may lie on the tail, which then does not move out of the way.
@@ -99,13 +102,11 @@ def _on_street(clockwise: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
     return np.isin(turn, (STRAIGHT_ON, LEFT_TURN)) | is_middle[:-1, None] | is_middle[neighbours]
 
 
-def _rings(batch: SnakeBatch, clockwise: np.ndarray, neighbours: np.ndarray, has_spare: bool) -> np.ndarray:
-    """A loop round each block, where those make a cover; and else the fixed cycle."""
-    if min(batch.width, batch.height) == 1 or (batch.cells % 2 and not has_spare):
-        return fixed_cycle(batch)
-    every_cell = np.arange(batch.cells)
+def _rings(clockwise: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+    """A loop round each block."""
+    every_cell = np.arange(len(neighbours))
     following = np.column_stack([neighbours, every_cell])[every_cell, clockwise]
-    return np.append(following, batch.cells).astype(np.uint16)
+    return np.append(following, len(neighbours)).astype(np.uint16)
 
 
 def _with_wall(table: np.ndarray) -> np.ndarray:

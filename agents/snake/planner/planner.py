@@ -37,7 +37,8 @@ class Planner:
         """Get ready for `count` games like those of `batch`. `weights` are for fitting new ones."""
         if batch.cells > MAX_CELLS:
             raise ValueError(f"the planner takes up to {MAX_CELLS:,} cells, not {batch.width} × {batch.height}")
-        self.layout, self.tools = layout_of(batch), tools_for(batch.cells, weights)
+        self.layout = layout_of(batch)
+        self.tools = tools_for(self.layout, weights)
         self._fixed_cycle = fixed_cycle(batch)
         self._memory = Memory(
             bodies=np.zeros((count, batch.cells), np.int32),
@@ -64,7 +65,7 @@ class Planner:
         costs = np.full((len(slots), 4), np.inf)
         is_sure = self._safe_means_won | (snakes.lengths + 1 == self.layout.winning_length)
         costs[np.arange(len(slots)), memory.routes[slots, memory.played[slots]]] = np.where(is_sure, SURE, UNPROVED)
-        for row in np.flatnonzero(memory.planned[slots] == 0):
+        for row in np.flatnonzero(memory.planned[slots] == 0).tolist():
             costs[row] = self._by_room(snakes, row)
         return costs
 
@@ -77,7 +78,7 @@ class Planner:
         self._plan(slots, snakes)
         moves = memory.planned[slots]
         routes = memory.routes[slots, : moves.max(initial=1)]
-        for row in np.flatnonzero(moves == 0):
+        for row in np.flatnonzero(moves == 0).tolist():
             routes[row, 0], moves[row] = self._by_room(snakes, row).argmin(), 1
             memory.cycles[slots[row]] = self._fixed_cycle
         return routes, moves

@@ -25,7 +25,6 @@ from snake_agents.snake.planner.routes import (
 from snake_agents.snake.planner.trial import SPARES_TRIED, Plan, Trial, adopt_if_proved, cost_of, make_cycle
 from snake_env.core import int64, kernel, section
 
-FAILURES_ALLOWED = 8
 FIRST_STRIDE = 8
 STREET_PERIOD = 4
 """Routes along the streets differ in length by whole trips round a block."""
@@ -109,7 +108,7 @@ def try_approach(layout: Layout, tools: Tools, approach: Any, meal: Meal, fewest
     period = STREET_PERIOD if approach.on_streets else layout.period
     first = moves = soonest(layout, tools, ways, approach.may_cut, meal, fewest, most)
     successes = failures = 0
-    while moves <= most and successes < approach.lengths and failures < FAILURES_ALLOWED:
+    while moves <= most and successes < approach.lengths and failures < approach.patience:
         shortest = measure_to_go(
             layout, tools.scratch, tools.start, ways, approach.may_cut, meal, moves, tools.beam.to_go
         )
@@ -121,7 +120,7 @@ def try_approach(layout: Layout, tools: Tools, approach: Any, meal: Meal, fewest
             try_route(layout, tools, meal, moves, rank)
         successes += found > 0
         failures += found == 0
-        moves += period * (1 + int((moves - first) * approach.growth / period) + failures // 4)
+        moves += period * (1 + int((moves - first) * approach.growth / period) + 2 * failures // approach.patience)
 
 
 @section
