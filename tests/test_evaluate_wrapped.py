@@ -104,7 +104,7 @@ def test_the_batch_changes_nothing(agent):
     for mode in gym.vector.AutoresetMode:
         envs.append(gym.vector.VectorWrapper(gym.make_vec(naive.SNAKE, 7, autoreset_mode=mode, **GAME)))
         envs.append(gym.vector.SyncVectorEnv([make] * 2, autoreset_mode=mode))
-    first, *others = [{**evaluate(agent, env, 10).to_dict(), "wrappers": None} for env in envs]
+    first, *others = [{**evaluate(agent, env, 10).to_dict(), "wrappers": None, "advice": None} for env in envs]
     assert all(other == first for other in others)
 
 

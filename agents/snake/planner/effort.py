@@ -49,7 +49,7 @@ def approaches_for(layout: Layout) -> list[Approach]:
             Approach(**widely, may_cut=True, lengths=10, growth=0.15, width=16, finalists=8),
         ]
     if cells <= SMALL_CELLS:
-        return [Approach(on_streets=False, may_cut=True, lengths=5, growth=0.0, width=16, finalists=16)]
+        return [Approach(on_streets=False, may_cut=True, lengths=7, growth=0.0, width=20, finalists=20)]
     if cells <= MIDDLE_CELLS:
         return [
             _CLEAN_STREETS,
