@@ -73,6 +73,8 @@ STEP_WEIGHTS = {
     Trait.CUTS: (3, 12),
     Trait.CUT_LASTS: (3, 20),
 }
+# Where the edges join, many a cut parts nothing.
+STREETLESS_WEIGHTS = {**STEP_WEIGHTS, Trait.TURNS: (4, 2), Trait.BODY_BESIDE: (-3, -5), Trait.CUT_LASTS: (3, 5)}
 
 
 def network_name(layout: Layout) -> str:
@@ -94,6 +96,7 @@ def most_moves(cells: int) -> int:
 def tools_for(layout: Layout, weights: dict[str, Any] | None = None) -> Tools:
     cells, approaches = layout.cells, approaches_for(layout)
     width, moves = max(approach.width for approach in approaches), most_moves(cells)
+    step_weights = STEP_WEIGHTS if layout.has_streets else STREETLESS_WEIGHTS
     layers = {
         name: np.array(each, np.float32) for name, each in (weights or stored_weights(network_name(layout))).items()
     }
@@ -106,7 +109,7 @@ def tools_for(layout: Layout, weights: dict[str, Any] | None = None) -> Tools:
 
     return Tools(
         np.array(approaches, APPROACH),
-        np.array([STEP_WEIGHTS[trait] for trait in Trait], np.float64).T.copy(),
+        np.array([step_weights[trait] for trait in Trait], np.float64).T.copy(),
         Network(**layers, hidden=np.zeros((2, len(layers["last"])), np.float32)),
         Scratch(queue=places(), marks=times(), asked_by=np.full(cells + 1, NOWHERE, np.int16)),
         Start(entered=times(), cover=places(), wall_time=np.zeros(1, np.int64), weights=np.zeros(len(Trait))),
