@@ -28,6 +28,8 @@ DIRECTIONS = ("up", "right", "down", "left")
 OPTIMAL, PLANNER = Expert("optimal"), Expert("planner", VERSION, exact=False)
 SMALL_CELLS = 144
 """Up to this size, every baseline plays every game."""
+STREETLESS_WORK = 5
+"""How much harder the planner looks on a wrapped board with two odd sides."""
 
 
 class SnakeSpec(GameSpec):
@@ -86,7 +88,9 @@ class SnakeSpec(GameSpec):
         cells = self.sample.cells
         if cells <= SMALL_CELLS:
             return 0.0
-        return {"random": 0.25, "bfs": cells / 60, "cycle": cells / 500}.get(name, cells)
+        is_streetless = self.sample.wrap and cells % 2 == 1
+        planning = cells * (STREETLESS_WORK if is_streetless else 1)
+        return {"random": 0.25, "bfs": cells / 60, "cycle": cells / 500}.get(name, planning)
 
     def causes(self, results: Results, last_masks: np.ndarray) -> dict[str, np.ndarray]:
         return diagnosis.causes(results, last_masks)

@@ -70,7 +70,7 @@ def plan_meals(
             cost = cost_of(layout, tools.scratch, tools.network, trial, meal, trial.entered, along)
             adopt_if_proved(layout, start.entered, meal, trial, along, cost, plan)
 
-        fewest = set_out(layout, tools, meal, body)
+        fewest = set_out(layout, tools, meal, body, layout.rings if layout.has_streets else cycles[slot])
         most = min(best.moves + EXTRA_MOVES + length // EXTRA_MOVES if best.moves else FAR, len(plan.route))
         for approach in tools.approaches:
             if length <= approach.most_fill * layout.cells:
@@ -83,8 +83,8 @@ def plan_meals(
 
 
 @section
-def set_out(layout: Layout, tools: Tools, meal: Meal, body: np.ndarray) -> int:
-    """Get `tools.start` ready. Returns the fewest moves after which a cover holds all that is left of the body."""
+def set_out(layout: Layout, tools: Tools, meal: Meal, body: np.ndarray, loops: np.ndarray) -> int:
+    """Make `tools.start`, fitting the body into `loops`. Returns the moves after which what did not fit is gone."""
     start, fill = tools.start, meal.length / layout.cells
     for trait in range(len(start.weights)):
         start.weights[trait] = (1 - fill) * tools.step_weights[0, trait] + fill * tools.step_weights[1, trait]
@@ -93,7 +93,7 @@ def set_out(layout: Layout, tools: Tools, meal: Meal, body: np.ndarray) -> int:
         if is_by_a_wall(layout, int64(body[age])):
             start.wall_time[0] = -age
             break
-    copy(layout.rings, start.cover)
+    copy(loops, start.cover)
     for age in range(1, 0 if meal.wins else meal.length):
         cell, target, now = int64(body[age]), int64(body[age - 1]), int64(0)
         if start.cover[cell] != target:
