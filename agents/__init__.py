@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from snake_agents.players.loading import load
     from snake_agents.scoring.card import Scorecard
     from snake_agents.scoring.compare import compare
+    from snake_agents.scoring.drawing import draw
     from snake_agents.scoring.evaluate import evaluate
     from snake_agents.scoring.seeds import game_seeds
     from snake_agents.training.callback import OracleCallback
@@ -21,6 +22,7 @@ __all__ = [
     "OracleCallback",
     "Scorecard",
     "compare",
+    "draw",
     "evaluate",
     "game_seeds",
     "load",
@@ -33,6 +35,7 @@ _HOMES = {
     "OracleCallback": "training.callback",
     "Scorecard": "scoring.card",
     "compare": "scoring.compare",
+    "draw": "scoring.drawing",
     "evaluate": "scoring.evaluate",
     "game_seeds": "scoring.seeds",
     "load": "players.loading",

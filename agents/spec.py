@@ -21,6 +21,10 @@ from snake_agents.players.player import Player, RandomPlayer
 from snake_agents.runs.recipe import Recipe, Tuning
 from snake_env.core import Batch, Recording
 
+NO_TABLES = "a table can play only ladders and ladders-dice, where the square is the whole position"
+TableScorer = Callable[[Any, int | None], dict[str, Any]]
+"""From a policy table or a Q table, and any step limit, to the fields of its scorecard."""
+
 
 class Prior(NamedTuple):
     """Actions that a network begins by avoiding, the more so as one of its inputs grows."""
@@ -38,6 +42,15 @@ class Learner(NamedTuple):
     """Whether `deterministic=False` reaches it."""
 
 
+class Picture(NamedTuple):
+    """A part of a report."""
+
+    title: str
+    caption: str
+    image: Any
+    """A Pillow image."""
+
+
 class SolveOptions(NamedTuple):
     """The options of `snake-env solve`."""
 
@@ -45,6 +58,7 @@ class SolveOptions(NamedTuple):
     within: int
     seed: int
     large: bool
+    picture: str | None = None
 
 
 class GameSpec(ABC):
@@ -157,14 +171,26 @@ class GameSpec(ABC):
         """The move at which game `number`, which was not won, went wrong; or none."""
         return []
 
-    def score_table(self, table: Any, step_limit: int | None) -> dict[str, Any]:
-        """The fields of a scorecard for a policy table or a Q table."""
-        raise ValueError("a table can play only ladders and ladders-dice, where the square is the whole position")
-
     @classmethod
     def solve(cls, kwargs: dict[str, Any], options: SolveOptions, say: Callable[[str], None]) -> dict[str, Any]:
         """What `snake-env solve` says, and then returns as JSON."""
         raise ValueError(f"{cls.name} has no solver")
+
+    # Policy tables and Q tables
+
+    takes_tables: ClassVar[bool] = False
+
+    def table_scorer(self, discount: float) -> TableScorer:
+        """Solves the game once for any number of tables, whose errors are against Q* at this discount."""
+        raise ValueError(NO_TABLES)
+
+    def draw(self, picture: str, table: Any, discount: float) -> Any:
+        """What `snake_agents.draw` returns."""
+        raise ValueError(f"{self.name} has no pictures of tables: {NO_TABLES}")
+
+    def table_pictures(self, policy: list[int], values: list[float | None] | None, discount: float) -> list[Picture]:
+        """For the report, from what the scorer put in a card's `table`."""
+        return []
 
     # Words and pictures
 

@@ -1,30 +1,29 @@
-"""Grade every Q table (.npy) in a folder on the dice game, as CSV. Usage: grade_q_tables.py FOLDER > grades.csv"""
+"""Mark a folder of Q tables for the dice game by a scheme of your own. Usage: grade_q_tables.py FOLDER
+
+`snake-env evaluate` writes the figures to FOLDER/grades.csv, and this turns them into marks out of 10.
+"""
 
 import csv
 import sys
 from pathlib import Path
 
-import gymnasium as gym
-import numpy as np
+from snake_agents.cli import main as snake_env_command
 
-import snake_agents
-import snake_env  # noqa: F401
-
-
-def as_text(value: object) -> str:
-    """A spreadsheet would run a cell that begins like a formula."""
-    text = str(value)
-    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
-
+SOME_NOT_SCORED = 3
 
 if len(sys.argv) != 2 or not Path(sys.argv[1]).is_dir():
     sys.exit(__doc__)
-env = gym.make("snake_env/SnakesAndLaddersDice-v1")
-grades = csv.writer(sys.stdout, lineterminator="\n")
-grades.writerow(["file", "score", "optimal_share", "error"])
-for path in sorted(Path(sys.argv[1]).glob("*.npy")):
-    try:
-        card = snake_agents.evaluate(np.load(path, allow_pickle=False), env)
-        grades.writerow([as_text(path.name), f"{card.score:.4f}", f"{card.regret['optimal_share']:.4f}", ""])
-    except Exception as error:  # One bad file must not cost the others their grades.
-        grades.writerow([as_text(path.name), "", "", as_text(error)])
+folder = Path(sys.argv[1]).resolve()
+tables, grades = sorted(folder.glob("*.npy")), folder / "grades.csv"
+options = ["--game", "ladders-dice", "--discount", "1", "--csv", str(grades)]
+if snake_env_command(["evaluate", *options, *map(str, tables)]) not in (0, SOME_NOT_SCORED):
+    sys.exit(1)
+
+with grades.open(encoding="utf-8-sig", newline="") as file:
+    for table, row in zip(tables, csv.DictReader(file), strict=True):
+        if row["error"]:
+            print(f"{table.name!r}: no mark, because {row['error']}")
+            continue
+        # Seven marks are for playing well, and three for values within half a roll of Q*, on average.
+        is_close = row["q_mean_error"] != "" and float(row["q_mean_error"]) < 0.5
+        print(f"{table.name!r}: {7 * float(row['score']) + 3 * is_close:.1f}")

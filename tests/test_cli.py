@@ -98,7 +98,9 @@ def test_a_route_has_only_rolls_that_the_dice_can_make(dice, rolls, cli, tmp_pat
     command = "solve", "ladders-dice", "--board", "plain.json", "--env", f"dice={dice}"
     route = json.loads(cli(*command, "--json"))["route"]
     assert (route and route["rolls"]) == rolls
-    assert re.findall(r"roll (\d+):", cli(*command, "--out", "route.png")) == [str(roll) for roll in rolls or []]
+    assert re.findall(r"roll (\d+):", cli(*command, "--out", "route.png", "--picture", "route")) == [
+        str(roll) for roll in rolls or []
+    ]
     drawn = draw(Board(21), route and Route(**route))
     assert Image.open(tmp_path / "route.png").tobytes() == drawn.tobytes()
 

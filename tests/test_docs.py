@@ -1,6 +1,5 @@
 """Runs the examples and the code in the docs."""
 
-import csv
 import re
 import runpy
 import shlex
@@ -47,9 +46,9 @@ def test_grading_carries_on_past_a_bad_table(example, tmp_path):
     np.save(tmp_path / "=1+1.npy", np.zeros((3, 3)))
     (tmp_path / "empty.npy").touch()
     np.save(tmp_path / "good.npy", gym.make(naive.DICE).unwrapped.optimal_values()[1])
-    rows = list(csv.DictReader(example("grade_q_tables", tmp_path).splitlines()))
-    graded = [(row["file"], row["score"], bool(row["error"])) for row in rows]
-    assert graded == [("'=1+1.npy", "", True), ("empty.npy", "", True), ("good.npy", "1.0000", False)]
+    marks = example("grade_q_tables", tmp_path).splitlines()[-3:]
+    assert marks[0].startswith("'=1+1.npy': no mark, because a policy table has the shape (101,)")
+    assert marks[1:] == ["'empty.npy': no mark, because the file is empty", "'good.npy': 10.0"]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -29,6 +29,8 @@ def still(name: str, agent: str, moves: int, env_id: str, **kwargs: object) -> N
 
 command("watch snake-10x10 --out", IMAGES / "snake.gif")
 command("solve ladders --out", IMAGES / "ladders.png")
+command("solve ladders-dice --out", IMAGES / "dice-policy.png")
+command("solve ladders --picture length --out", IMAGES / "game-length.png")
 still("snake", "planner", 170, "Snake", width=12, height=8, wrap=True)
 still("ladders-random", "bfs", 2, "SnakesAndLaddersRandom")
 still("ladders-dice", "optimal", 3, "SnakesAndLaddersDice")

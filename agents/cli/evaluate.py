@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from snake_agents.cli.options import GAME, agent_for, check_output, game_options, spec_to_play
+from snake_agents.cli.tables import evaluate_tables, is_table
 
 EXAMPLES = """\b
 Examples:
@@ -15,21 +16,27 @@ Examples:
   snake-env evaluate bfs --game snake --size 8x8 --json
   snake-env evaluate runs/ppo runs/dqn
   snake-env evaluate runs/ppo saved-card.json
+  snake-env evaluate class/*.npy --game ladders-dice --discount 0.9 --csv grades.csv
 
 A folder made by `train --seeds` counts as one group of runs. Several runs or groups are compared
 by their interquartile mean score.
+
+If one AGENT is a .npy table, all are read as tables. One that cannot be scored does not stop the
+others: its row says why, and the exit status is 3.
 """
 
 
 @click.command(epilog=EXAMPLES, no_args_is_help=True)
 @click.argument("agents", nargs=-1, required=True, metavar="AGENT...")
-@click.option("--game", type=GAME, help="For a baseline. A run knows its own.  [default: snake]")
+@click.option("--game", type=GAME, help="A run knows its own.  [default: snake, or ladders for tables]")
 @game_options
 @click.option("--episodes", default=1000, show_default=True)
 @click.option("--seed", default=0, show_default=True)
 @click.option("--baselines", metavar="NAMES", help="The rows to show, such as random,cycle, or none.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the table.")
 @click.option("--html", metavar="FILE", help="Write a report on the first agent, with the others beside it.")
+@click.option("--csv", metavar="FILE.csv", help="Write a row for each .npy table.")
+@click.option("--discount", type=float, help="Of the Q* that a Q table's error is against.  [default: 1]")
 def evaluate(
     agents: tuple[str, ...],
     game: str | None,
@@ -38,9 +45,11 @@ def evaluate(
     baselines: str | None,
     as_json: bool,
     html: str | None,
+    csv: str | None,
+    discount: float | None,
     **options: Any,
 ) -> None:
-    """Score a run folder, a shipped agent or a baseline against the oracle."""
+    """Score a run folder, a shipped agent, a baseline or .npy tables against the oracle."""
     from rich.console import Console
 
     import snake_agents
@@ -48,6 +57,13 @@ def evaluate(
     from snake_agents.scoring.text import renderable
     from snake_env.core import needs
 
+    rows = None if baselines is None else [name for name in baselines.replace(",", " ").split() if name != "none"]
+    if any(map(is_table, agents)):
+        discount = 1.0 if discount is None else discount
+        evaluate_tables(agents, game, options, discount=discount, baselines=rows, as_json=as_json, html=html, csv=csv)
+        return
+    if csv is not None or discount is not None:
+        raise ValueError("--csv and --discount are for tables, and no .npy file was given")
     check_output(html)
     report = needs("snake_agents.report.page", "report") if html else None
     groups = {name: _members(name) for name in agents}
@@ -55,7 +71,6 @@ def evaluate(
     stored = {name: snake_agents.Scorecard.load(name) for name in members if _is_card(name)}
     to_play = [name for name in members if name not in stored]
     loaded = _load_all(to_play, game, options) if to_play else {}
-    rows = None if baselines is None else [name for name in baselines.replace(",", " ").split() if name != "none"]
     played = {
         name: snake_agents.evaluate(each, each.env, episodes, seed, progress=True, baselines=rows)
         for name, each in loaded.items()

@@ -13,6 +13,7 @@ Examples:
   snake-env solve ladders --within 20 --out board.png
   snake-env solve ladders --board my-board.json --json
   snake-env solve ladders-dice --env "dice=[[1,2,3],[1,2,3,4,5,6]]"
+  snake-env solve ladders-dice --picture values --out values.png
   snake-env solve snake --size 5x5
 """
 
@@ -21,18 +22,23 @@ Examples:
 @click.argument("game", type=GAME)
 @game_options
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-@click.option("--out", metavar="FILE.png", help="Draw the ladders board with its shortest route.")
+@click.option("--out", metavar="FILE.png", help="Draw the ladders board.")
+@click.option("--picture", metavar="NAME", help="What --out draws: route, policy (usual with dice), values or length.")
 @click.option("--within", default=50, show_default=True, help="Give the chance to finish within this many rolls.")
 @click.option("--seed", default=0, show_default=True, help="Which board of ladders-random.")
 @click.option("--large", is_flag=True, help="Build a Snake policy table of up to 36 cells: minutes, and 6 GB.")
-def solve(game: str, as_json: bool, out: str | None, within: int, seed: int, large: bool, **options: Any) -> None:
+def solve(
+    game: str, as_json: bool, out: str | None, within: int, seed: int, large: bool, picture: str | None, **options: Any
+) -> None:
     """Solve a game exactly."""
     from snake_agents.catalogue import spec_class
     from snake_agents.spec import SolveOptions
 
     kwargs = env_kwargs(game, **options)
     check_output(out, ".png")
+    if picture and not out:
+        raise ValueError("--picture needs --out FILE.png")
     say = (lambda text: None) if as_json else click.echo
-    found = spec_class(game).solve(kwargs, SolveOptions(out, within, seed, large), say)
+    found = spec_class(game).solve(kwargs, SolveOptions(out, within, seed, large, picture=picture), say)
     if as_json:
         click.echo(json.dumps({"format": FORMAT, **found}, allow_nan=False))

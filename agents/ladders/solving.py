@@ -4,9 +4,10 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from snake_agents.ladders.pictures import PICTURES, Painter
 from snake_agents.spec import SolveOptions
-from snake_env.core import needs, replacing, whole
-from snake_env.ladders import D6, FINISHES, Board, expected_rolls, game_length, landing, route_with
+from snake_env.core import needs, one_of, replacing, whole
+from snake_env.ladders import CHOSEN_ROLLS, D6, FINISHES, Board, expected_rolls, game_length, landing, route_with
 
 
 def solve_board(board: Board, dice: Any, options: SolveOptions, say: Callable[[str], None]) -> dict[str, Any]:
@@ -15,7 +16,7 @@ def solve_board(board: Board, dice: Any, options: SolveOptions, say: Callable[[s
     within, out = whole("--within", options.within, 0), options.out
     route = route_with(board, dice)
     if out:
-        picture = needs("snake_env.ladders.render", "render").draw(board, route=route)
+        picture = _picture(board, dice, route, options.picture)
         with replacing(out) as file:
             picture.save(file, "PNG")
     say("\n".join(_route_lines(board, route)))
@@ -37,6 +38,15 @@ def solve_board(board: Board, dice: Any, options: SolveOptions, say: Callable[[s
         "length": {**spread, "within": within},
         "not_computed": missing,
     }
+
+
+def _picture(board: Board, dice: Any, route: Any, name: str | None) -> Any:
+    """Where the roll is chosen, a game's length is drawn for one six-sided die, as it is printed."""
+    chooses_roll = dice is D6
+    name = one_of("--picture", name or ("route" if chooses_roll else "policy"), ("route", *PICTURES))
+    if name == "route":
+        return needs("snake_env.ladders.render", "render").draw(board, route=route)
+    return Painter(board, CHOSEN_ROLLS if chooses_roll and name != "length" else dice).draw(name)
 
 
 def _attempt(name: str, compute: Callable[[], Any], missing: dict[str, str]) -> Any:

@@ -10,12 +10,14 @@ import numpy as np
 
 from snake_agents.ladders import recipes, tables
 from snake_agents.ladders.baselines import BySearch, ByTable, Furthest
+from snake_agents.ladders.pictures import PICTURES, Painter
 from snake_agents.ladders.solving import solve_board
 from snake_agents.oracles.oracle import Expert, Oracle, ResultsOf, Unfinished
 from snake_agents.players.controls import Controls
 from snake_agents.players.player import RandomPlayer
 from snake_agents.runs.recipe import Tuning
-from snake_agents.spec import GameSpec, SolveOptions
+from snake_agents.spec import GameSpec, Picture, SolveOptions, TableScorer
+from snake_env.core import one_of
 from snake_env.ladders import (
     D6,
     EFRON,
@@ -33,7 +35,6 @@ from snake_env.ladders import (
     squares_in_reach,
 )
 
-MAX_DRAWN_SQUARES = 2500
 NO_ROLL = -1
 BFS, OPTIMAL = Expert("bfs"), Expert("optimal")
 _SOLVED: WeakValueDictionary[Any, np.ndarray] = WeakValueDictionary()
@@ -77,7 +78,7 @@ class BoardSpec(GameSpec):
         return f"roll {move + 1}"
 
     def replay_script(self) -> str | None:
-        if self.sample.size > MAX_DRAWN_SQUARES:
+        if self.sample.size > tables.MAX_DRAWN_SQUARES:
             return None
         return resources.files(__package__).joinpath("replay.js").read_text("utf-8")
 
@@ -136,8 +137,20 @@ class OneBoardSpec(BoardSpec):
         if self.best_rolls == np.inf:
             raise ValueError("no player is sure to finish this board, so there is nothing to score against")
 
-    def score_table(self, table: Any, step_limit: int | None) -> dict[str, Any]:
-        return tables.score_table(self, table, step_limit)
+    takes_tables = True
+
+    def table_scorer(self, discount: float) -> TableScorer:
+        self.check_scorable()
+        return tables.Scorer(self, discount).score
+
+    def draw(self, picture: str, table: Any, discount: float) -> Any:
+        return self._painter().draw(one_of("picture", picture, PICTURES), table, discount)
+
+    def table_pictures(self, policy: list[int], values: list[float | None] | None, discount: float) -> list[Picture]:
+        return self._painter().for_report(policy, values, discount)
+
+    def _painter(self) -> Painter:
+        return Painter(self.sample.board(), self.sample.dice, self.plain.kwargs["patience"])
 
     @classmethod
     def solve(cls, kwargs: dict[str, Any], options: SolveOptions, say: Callable[[str], None]) -> dict[str, Any]:

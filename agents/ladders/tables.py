@@ -1,5 +1,6 @@
 """Scores a policy table or a Q table on a fixed board exactly, by following the chance of every square."""
 
+from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -10,9 +11,11 @@ from snake_agents.oracles.baselines import oracle_for
 from snake_agents.oracles.oracle import Oracle
 from snake_agents.oracles.score import score_of
 from snake_agents.scoring.cautions import about_unfinished
-from snake_env.ladders import NEGLIGIBLE, occupancy
+from snake_env.ladders import NEGLIGIBLE, occupancy, optimal_costs, policy_from, squares_with_a_move
 
 SQUARES_AT_ONCE = 2**16
+MAX_DRAWN_SQUARES = 2500
+"""A report draws no larger board, so a card keeps no larger table."""
 
 
 class Flow(NamedTuple):
@@ -23,41 +26,59 @@ class Flow(NamedTuple):
     limit: int
 
 
-def score_table(spec: Any, table: Any, step_limit: int | None) -> dict[str, Any]:
-    """The fields of the scorecard that depend on play. `endings` holds chances."""
-    policy, patience = _policy_from(table, *spec.costs.shape), spec.kwargs["patience"]
-    flow = _flow(spec, spec.sample.model.chances[policy], min(patience, step_limit or patience))
-    oracle, usual_patience = oracle_for(spec, [0]), spec.plain.kwargs["patience"]
-    found = _figures(oracle, flow)
-    endings = {"win": flow.won, "cut off" if flow.limit < patience else "stalled": float(flow.left.sum())}
-    return {
-        **found,
-        "endings": {name: chance for name, chance in endings.items() if chance > 0},
-        "intervals": {name: None if value is None else [value, value] for name, value in found.items()},
-        "oracle": oracle.to_dict(np.ones(1, np.bool_)),
-        "baselines": {
-            name: _figures(oracle, _flow(spec, _baseline_chances(spec, name), usual_patience)) for name in spec.rows()
-        },
-        "regret": _regret(spec, policy, flow.visits),
-        "warnings": list(about_unfinished(oracle, bool(flow.left.any()))),
-    }
+class Scorer:
+    """Scores any number of tables on one board, whose oracle, baselines and Q* are worked out once."""
+
+    def __init__(self, spec: Any, discount: float) -> None:
+        self._spec, self._discount, self._oracle = spec, discount, oracle_for(spec, [0])
+        self._counted = squares_with_a_move(spec.sample.model, spec.sample.board().start)
+        costs = spec.costs if discount == 1 else optimal_costs(spec.sample.model, discount)
+        self._optimal_q = -costs[self._counted]
+
+    @cached_property
+    def _baselines(self) -> dict[str, Any]:
+        spec, usual_patience = self._spec, self._spec.plain.kwargs["patience"]
+        flows = {name: _flow(spec, _baseline_chances(spec, name), usual_patience) for name in spec.rows()}
+        return {name: _figures(self._oracle, flow) for name, flow in flows.items()}
+
+    def score(self, table: Any, step_limit: int | None) -> dict[str, Any]:
+        """The fields of the scorecard that depend on play. `endings` holds chances."""
+        spec, oracle = self._spec, self._oracle
+        policy, patience = policy_from(table, *spec.costs.shape), spec.kwargs["patience"]
+        flow = _flow(spec, spec.sample.model.chances[policy], min(patience, step_limit or patience))
+        found = _figures(oracle, flow)
+        endings = {"win": flow.won, "cut off" if flow.limit < patience else "stalled": float(flow.left.sum())}
+        q = np.asarray(table, float) if np.ndim(table) == 2 else None
+        return {
+            **found,
+            "endings": {name: chance for name, chance in endings.items() if chance > 0},
+            "intervals": {name: None if value is None else [value, value] for name, value in found.items()},
+            "oracle": oracle.to_dict(np.ones(1, np.bool_)),
+            "baselines": self._baselines,
+            "regret": _regret(spec, policy, flow.visits),
+            "q_error": None if q is None else self._q_error(q),
+            "table": _kept(policy, q) if spec.sample.size <= MAX_DRAWN_SQUARES else None,
+            "warnings": list(about_unfinished(oracle, bool(flow.left.any()))),
+        }
+
+    def _q_error(self, q: np.ndarray) -> dict[str, Any]:
+        """No learner can reach a Q* of -inf, so those entries are left out. The start always has another."""
+        own, optimal = q[self._counted], self._optimal_q
+        is_finite = np.isfinite(optimal)
+        errors = np.abs(own[is_finite] - optimal[is_finite])
+        counts = {"discount": self._discount, "entries": len(errors), "left_out": int((~is_finite).sum())}
+        largest = float(errors.max())
+        if largest == np.inf:
+            return {**counts, "mean": None, "rms": None, "max": None}
+        shares = errors / (largest or 1)  # A table that diverged would overflow when squared.
+        mean, rms = float(shares.mean()), float(np.sqrt(np.mean(shares**2)))
+        return {**counts, "mean": largest * mean, "rms": largest * rms, "max": largest}
 
 
-def _policy_from(table: Any, squares: int, actions: int) -> np.ndarray:
-    """The action on each square. A Q table's is its first greatest entry."""
-    values = np.asarray(table)
-    if values.dtype.kind not in "iuf":
-        raise TypeError(f"a table must hold numbers, not {values.dtype}")
-    if values.shape not in ((squares,), (squares, actions)):
-        raise ValueError(
-            f"a policy table has the shape ({squares},) and a Q table ({squares}, {actions}), "
-            f"with a row for square 0, not {values.shape}"
-        )
-    bad = np.isnan(values).any(axis=1) if values.ndim == 2 else ~np.isin(values, range(actions))
-    if bad.any():
-        square = int(bad.argmax())
-        raise ValueError(f"the table names no action from 0 to {actions - 1} on square {square}: {values[square]}")
-    return values.argmax(axis=1) if values.ndim == 2 else values.astype(np.int64)
+def _kept(policy: np.ndarray, q: np.ndarray | None) -> dict[str, Any]:
+    """What the report draws. JSON has no infinity, so that is None."""
+    values = None if q is None else [value if np.isfinite(value) else None for value in q.max(axis=1).tolist()]
+    return {"policy": policy.tolist(), "values": values}
 
 
 def _baseline_chances(spec: Any, name: str) -> np.ndarray:

@@ -1,6 +1,8 @@
 """The HTML report."""
 
 import base64
+import io
+from typing import Any
 
 import jinja2
 
@@ -11,7 +13,8 @@ from snake_agents.scoring import comparison, text
 from snake_agents.scoring.card import Scorecard
 from snake_agents.scoring.compare import check_comparable
 from snake_agents.scoring.rebase import on_one_oracle
-from snake_env.core import PathLike, replacing
+from snake_agents.spec import GameSpec, Picture
+from snake_env.core import PathLike, real, replacing
 
 _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader(__package__, ""), autoescape=True, trim_blocks=True)
 _TEMPLATES.filters["base64"] = lambda data: base64.b64encode(data).decode()
@@ -26,6 +29,19 @@ def write_report(path: PathLike, groups: comparison.Groups) -> None:
     html = page(groups)
     with replacing(path) as file:
         file.write(html.encode(errors="replace"))
+
+
+def _table_pictures(spec: GameSpec, card: Scorecard) -> list[Picture]:
+    if card.table is None:
+        return []
+    discount = card.q_error["discount"] if card.q_error else 1.0
+    return spec.table_pictures(card.table["policy"], card.table["values"], real("discount", discount, 0, 1))
+
+
+def _png(image: Any) -> bytes:
+    buffer = io.BytesIO()
+    image.save(buffer, "PNG")
+    return buffer.getvalue()
 
 
 def page(groups: comparison.Groups) -> str:
@@ -48,6 +64,8 @@ def page(groups: comparison.Groups) -> str:
         words=words,
         comparison=comparison,
         charts=charts(groups),
+        pictures=_table_pictures(spec, card),
+        png=_png,
         blunders=blunders,
         positions=[position_data(spec, card, each) if script else None for each in listed],
         replays=[replay_data(spec, card, kept) for kept in card.replays if fits(kept)] if script else [],

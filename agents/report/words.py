@@ -78,4 +78,9 @@ def glossary(card: Scorecard, spec: GameSpec) -> dict[str, str]:
     if card.regret:
         terms["regret"] = f"The extra {spec.unit} that a choice costs on average, beside the best choice."
         terms["blunder"] = "A move with regret, or one that gives up a win that was sure."
+    if card.q_error:
+        terms["Q*"] = (
+            "The true value of an action: the discounted reward to expect from taking it, and then playing "
+            "optimally. V* is the greatest Q* of a position."
+        )
     return terms

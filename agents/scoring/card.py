@@ -48,6 +48,20 @@ class Regret(TypedDict):
     blunders: list[Blunder]
 
 
+class QError(TypedDict):
+    discount: float
+    entries: int
+    left_out: int
+    mean: float | None
+    rms: float | None
+    max: float | None
+
+
+class KeptTable(TypedDict):
+    policy: list[int]
+    values: list[float | None] | None
+
+
 class StepLimits(TypedDict):
     max_episode_steps: int | None
     patience: int
@@ -94,6 +108,8 @@ class Scorecard:
     pace: float | None = None
     advice: list[str] = field(default_factory=list)
     regret: Regret | None = None
+    q_error: QError | None = None
+    table: KeptTable | None = None
     turning_points: list[Blunder] = field(default_factory=list)
     moves_per_food: dict[str, list[float]] = field(default_factory=dict)
     learning_curve: list[CurvePoint] = field(default_factory=list)

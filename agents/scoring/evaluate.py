@@ -15,10 +15,10 @@ from snake_agents.scoring.analysis import analyse
 from snake_agents.scoring.card import Scorecard
 from snake_agents.scoring.recording import record_games
 from snake_agents.scoring.seeds import game_seeds
-from snake_agents.spec import GameSpec, Learner
+from snake_agents.spec import GameSpec, Learner, TableScorer
 from snake_agents.support.progress import progress_bars
 from snake_agents.support.versions import versions
-from snake_env.core import flag, items, one_of
+from snake_env.core import flag, items, one_of, real
 
 MOST_ADVICE = 3
 
@@ -33,6 +33,7 @@ def evaluate(
     progress: bool = False,
     batched: bool = False,
     baselines: Iterable[str] | None = None,
+    discount: float | None = None,
 ) -> Scorecard:
     """Score `agent` against the oracle of `env`.
 
@@ -46,6 +47,7 @@ def evaluate(
         progress: Whether to show progress bars.
         batched: True gives a function a batch of observations, for which it returns an array of actions.
         baselines: The names of the rows to show, in place of the usual ones. The score and the pace stay.
+        discount: For a Q table: the discount of the Q* that its error is against, or else 1. The score stays.
 
     Returns:
         A `Scorecard`. If no right one can be given, ValueError says why.
@@ -53,33 +55,55 @@ def evaluate(
     environment, seeds = Environment(env), game_seeds(seed, episodes)
     spec, batched = environment.spec, flag("batched", batched)
     spec.check_scorable()
-    rows = None if baselines is None else _checked_rows(spec, baselines)
+    rows = None if baselines is None else checked_rows(spec, baselines)
+    deterministic = flag("deterministic", deterministic)
+    if isinstance(agent, np.ndarray | list | tuple):
+        discount = 1.0 if discount is None else real("discount", discount, 0, 1)
+        return table_card(agent, environment, spec.table_scorer(discount), rows, deterministic)
+    if discount is not None:
+        raise ValueError("discount is for a Q table's error against Q*, and this agent is not a table")
     if isinstance(agent, str | os.PathLike):
         agent = Source(agent).bound_to(environment)
-    protocol = {
+    protocol = _protocol(environment, deterministic)
+    found = {**_score_play(agent, environment, seeds, deterministic, progress, batched, rows), "seed": int(seed)}
+    found["advice"] = _advice(agent, environment, {**protocol, **found})
+    return _card(agent, environment, {**protocol, **found})
+
+
+def table_card(
+    table: Any, environment: Environment, scorer: TableScorer, rows: list[str] | None, deterministic: bool = True
+) -> Scorecard:
+    if not environment.is_bare:
+        raise ValueError(f"a table is scored on the bare game, with no wrappers or subclass, not {environment.env}")
+    found = scorer(table, environment.step_limit)
+    found["baselines"] = {name: row for name, row in found["baselines"].items() if rows is None or name in rows}
+    found |= {"agent": "table", "episodes": None, "seed": None, "masks": False}
+    return _card(table, environment, {**_protocol(environment, deterministic), **found})
+
+
+def _protocol(environment: Environment, deterministic: bool) -> dict[str, Any]:
+    spec = environment.spec
+    return {
         "env_id": spec.env_id,
         "env_kwargs": spec.kwargs,
         "versions": versions(),
         "wrappers": environment.wrappers,
         "step_limits": {"max_episode_steps": environment.step_limit, "patience": spec.kwargs["patience"]},
-        "deterministic": flag("deterministic", deterministic),
+        "deterministic": deterministic,
     }
-    if isinstance(agent, np.ndarray | list | tuple):
-        found = _score_table(agent, environment)
-        found["baselines"] = {name: row for name, row in found["baselines"].items() if rows is None or name in rows}
-    else:
-        found = {**_score_play(agent, environment, seeds, deterministic, progress, batched, rows), "seed": int(seed)}
-        found["advice"] = _advice(agent, environment, {**protocol, **found})
+
+
+def _card(agent: Any, environment: Environment, found: dict[str, Any]) -> Scorecard:
     warnings = [
-        *cautions.about_endings(spec, found["endings"]),
+        *cautions.about_endings(environment.spec, found["endings"]),
         *found["warnings"],
         *cautions.about_agent(agent, environment.wrappers),
         *cautions.about_curve(found.get("learning_curve", [])),
     ]
-    return Scorecard.from_dict({**protocol, **found, "warnings": warnings})
+    return Scorecard.from_dict({**found, "warnings": warnings})
 
 
-def _checked_rows(spec: GameSpec, baselines: Iterable[str]) -> list[str]:
+def checked_rows(spec: GameSpec, baselines: Iterable[str]) -> list[str]:
     names = [baselines] if isinstance(baselines, str) else items("baselines", baselines)
     return [one_of(f"a baseline of {spec.describe()}", name, spec.rows()) for name in names]
 
@@ -89,13 +113,6 @@ def _advice(agent: Any, environment: Environment, card: dict[str, Any]) -> list[
         return []  # A baseline does not learn.
     learner = Learner(environment.shows_own_observations, can_sample=hasattr(agent, "predict"))
     return list(islice(environment.spec.advice(card, learner), MOST_ADVICE))
-
-
-def _score_table(table: Any, environment: Environment) -> dict[str, Any]:
-    if not environment.is_bare:
-        raise ValueError(f"a table is scored on the bare game, with no wrappers or subclass, not {environment.env}")
-    found = environment.spec.score_table(table, environment.step_limit)
-    return {**found, "agent": "table", "episodes": None, "seed": None, "masks": False}
 
 
 def _score_play(

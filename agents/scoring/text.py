@@ -114,6 +114,18 @@ def regret_line(card: Any) -> str | None:
     return line + (f" Sure wins given up: {given_up:,.6g}." if given_up else "")
 
 
+def q_error_line(card: Any) -> str | None:
+    error = card.q_error
+    if error is None:
+        return None
+    line = f"Error against Q* at discount {error['discount']:g}, over {error['entries']:,} entries: "
+    if error["max"] is None:
+        line += "infinite, because the table has an infinite entry where Q* is finite."
+    else:
+        line += f"mean {error['mean']:.4g}, root mean square {error['rms']:.4g}, largest {error['max']:.4g}."
+    return line + (f" Entries left out because Q* is infinite: {error['left_out']:,}." if error["left_out"] else "")
+
+
 def blunder_line(spec: GameSpec, blunder: dict[str, Any]) -> str:
     where = spec.place(blunder["position"])
     if blunder["move"]:
@@ -148,6 +160,7 @@ def renderable(card: Any) -> Group:
     spec, table = spec_of(card), figures_table([(card.agent, card)])
     endings = ", ".join(f"{name} {n:,}" if card.episodes else f"{name} {n:.2%}" for name, n in card.endings.items())
     lines = [oracle_line(card), f"Endings: {endings}.", causes_line(card), pace_line(card), regret_line(card)]
+    lines.append(q_error_line(card))
     blunders = card.regret["blunders"] if card.regret else []
     worst = [each for each in blunders if each["cost"] is None][:2] + [each for each in blunders if each["cost"]][:2]
     for heading, listed in (

@@ -14,12 +14,15 @@ from snake_env.ladders.solver.chance import (
     occupancy,
     optimal_costs,
     squares_in_reach,
+    squares_with_a_move,
 )
-from snake_env.ladders.solver.model import D6, EFRON
+from snake_env.ladders.solver.model import CHOSEN_ROLLS, D6, EFRON, Model
+from snake_env.ladders.solver.policy import policy_from
 from snake_env.ladders.solver.route import route_with
 from snake_env.ladders.text import layout, place
 
 __all__ = [
+    "CHOSEN_ROLLS",
     "D6",
     "EFRON",
     "FINISHES",
@@ -28,6 +31,7 @@ __all__ = [
     "Board",
     "DiceBatch",
     "LaddersBatch",
+    "Model",
     "RandomLaddersBatch",
     "as_board",
     "expected_rolls",
@@ -38,6 +42,8 @@ __all__ = [
     "occupancy",
     "optimal_costs",
     "place",
+    "policy_from",
     "route_with",
     "squares_in_reach",
+    "squares_with_a_move",
 ]

@@ -17,11 +17,16 @@ SAND, WOOD = (238, 229, 208), (176, 116, 28)
 SKINS = (BLUE, (0, 128, 140), (70, 84, 170))
 
 
-def _canvas(size: int, base: Colour | Image.Image) -> tuple[Canvas, int]:
+def square_pixels(size: int) -> int:
+    """The side of a square, on a board of this many."""
     if size > MAX_SIZE:
         raise ValueError(f"a board of {size:,} squares is too large to draw: the limit is {MAX_SIZE:,}")
-    rows, columns = layout(size)
-    unit = min(max(SIDE // columns, min(30, 4000 // columns)), 120)
+    _, columns = layout(size)
+    return min(max(SIDE // columns, min(30, 4000 // columns)), 120)
+
+
+def _canvas(size: int, base: Colour | Image.Image) -> tuple[Canvas, int]:
+    (rows, columns), unit = layout(size), square_pixels(size)
     across, down = max(columns * unit + 2 * MARGIN, 320), rows * unit + 2 * MARGIN + FOOTER
     pixels = across + -across % 16, down + -down % 16
     return Canvas(pixels, unit, ((pixels[0] - columns * unit) // 2, MARGIN), base), unit

@@ -8,11 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from snake_env.core.checks import whole
+from snake_env.core.checks import real, whole
 from snake_env.ladders.board import Board, as_board
 from snake_env.ladders.solver.model import D6, Dice, Model
+from snake_env.ladders.solver.policy import policy_from
 
 MAX_LENGTH_WORK = 2 * 10**9
+MAX_LISTED_ROLLS = 10**7
 NEGLIGIBLE = 1e-15
 
 
@@ -87,6 +89,11 @@ def squares_in_reach(model: Model, start: int) -> np.ndarray:
     return csgraph.breadth_first_order(any_roll, start, return_predecessors=False)
 
 
+def squares_with_a_move(model: Model, start: int) -> np.ndarray:
+    """The squares on which some game has to choose an action, in order: those in reach, but for the last."""
+    return np.setdiff1d(squares_in_reach(model, start), [len(model.rests) - 1])
+
+
 def _sure_to_finish(model: Model) -> tuple[np.ndarray, np.ndarray]:
     """The squares from which some policy finishes for certain, and such a policy.
 
@@ -141,13 +148,33 @@ class GameLength:
             pass
         return self._done[min(rolls, len(self._done) - 1)]
 
+    def probabilities(self, rolls: int | None = None) -> np.ndarray:
+        """Entry k is the chance that a game takes exactly k rolls, for k from 0 to `rolls`.
+
+        Without `rolls`, it goes on until less than 1e-15 is to come. Games that never end are in no entry.
+        """
+        if rolls is None:
+            while self._extend():
+                pass
+            rolls = len(self._done) - 1
+        rolls = whole("rolls", rolls, 0, MAX_LISTED_ROLLS)
+        self.within(rolls)
+        chances = np.diff(self._done[: rolls + 1], prepend=0).clip(min=0)
+        return np.pad(chances, (0, rolls + 1 - len(chances)))
+
+    def quantile(self, share: float) -> int | None:
+        """The fewest rolls within which this share of all games are done; None if so many never are."""
+        if not 0 < real("share", share) < 1:
+            raise ValueError(f"share must be above 0 and below 1, not {share}")
+        enough = float(share) * (1 - 2e-12)  # Rounding must not hide a share that is met exactly.
+        while not (self._done and self._done[-1] >= enough) and self._extend():
+            pass
+        return int(np.searchsorted(self._done, enough)) if self._done[-1] >= enough else None
+
     @property
     def median(self) -> int | None:
         """The fewest rolls within which half of all games are done; None if half never are."""
-        half = 0.5 - 1e-12
-        while not (self._done and self._done[-1] >= half) and self._extend():
-            pass
-        return int(np.searchsorted(self._done, half)) if self._done[-1] >= half else None
+        return self.quantile(0.5)
 
     @property
     def most_likely(self) -> int | None:
@@ -159,13 +186,19 @@ class GameLength:
         return int(np.argmax(np.diff(self._done, prepend=0) >= peak * (1 - 1e-12))) if peak > 0 else None
 
 
-def game_length(board: Board, dice: Dice = D6) -> GameLength:
-    """How long a game takes when each die is chosen for the fewest expected rolls.
+def game_length(board: Board, dice: Dice = D6, policy: Any = None) -> GameLength:
+    """How long a game takes under `policy`, or else when each die is chosen for the fewest expected rolls.
 
     `dice` lists the equally likely faces of each die. The default is one six-sided die.
-    The result has `median`, `most_likely` and `within(rolls)`.
+    `policy` has the index of a die for each square from 0, or is a Q table, whose first greatest entry is played.
+    The result has `median`, `most_likely`, `within(rolls)`, `quantile(share)` and `probabilities(rolls)`.
     """
     board = as_board(board)
     model = Model.of(board, dice)
-    policy = optimal_costs(model).argmin(axis=1) if len(model.chances) > 1 else np.zeros(board.size + 1, np.int64)
-    return GameLength(model, policy, board.start)
+    if policy is not None:
+        choices = policy_from(policy, board.size + 1, len(model.chances))
+    elif len(model.chances) > 1:
+        choices = optimal_costs(model).argmin(axis=1)
+    else:
+        choices = np.zeros(board.size + 1, np.int64)
+    return GameLength(model, choices, board.start)

@@ -1,0 +1,68 @@
+"""snake-env evaluate, when it is given .npy tables"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from snake_agents import catalogue
+from snake_agents.cli.options import check_output, env_kwargs
+
+SOME_NOT_SCORED = 3
+"""The exit status when everything was written, but a file got no score."""
+
+
+def is_table(name: str) -> bool:
+    """An archive counts, so that it is told what is wrong with it."""
+    return Path(name).suffix.lower() in (".npy", ".npz") and not Path(name).is_dir()
+
+
+def evaluate_tables(
+    files: tuple[str, ...],
+    game: str | None,
+    options: dict[str, Any],
+    *,
+    discount: float,
+    baselines: list[str] | None,
+    as_json: bool,
+    html: str | None,
+    csv: str | None,
+) -> None:
+    from rich.console import Console
+
+    from snake_agents import compare
+    from snake_agents.scoring import grades
+    from snake_agents.scoring.text import renderable
+    from snake_env.core import needs
+
+    # With no suffix to check, `--csv *.npy` would overwrite the first submission.
+    check_output(csv, ".csv")
+    check_output(html, ".html")
+    report = needs("snake_agents.report.page", "report") if html else None
+    game = game or next(each.name for each in catalogue.spec_classes() if each.takes_tables)
+    spec = catalogue.spec_for(game, env_kwargs(game, **options))
+    graded = grades.grade(files, spec.make(), discount, baselines)
+    groups = {each.card.agent: [each.card] for each in graded if each.card}
+    refused = {each.file: each.error for each in graded if each.error}
+    alone = len(files) == 1
+    if alone and refused and not csv:
+        raise ValueError(f"{files[0]}: {refused[files[0]]}")
+
+    if csv:
+        grades.write_csv(csv, graded)
+    if report and groups:
+        report.write_report(html, groups)
+    if alone and (card := graded[0].card):
+        if as_json:
+            click.echo(json.dumps(card.to_dict(), allow_nan=False))
+        else:
+            Console().print(renderable(card))
+    elif as_json:
+        cards = [each.card.to_dict() for each in graded if each.card]
+        many = {"format": 1, "groups": compare(groups) if groups else {}, "cards": cards, "not_scored": refused}
+        click.echo(json.dumps(many, allow_nan=False))
+    else:
+        Console().print(grades.summary(f"{spec.describe()}: scored exactly, Q* at discount {discount:g}", graded))
+    if refused:
+        raise click.exceptions.Exit(SOME_NOT_SCORED)

@@ -1,0 +1,98 @@
+"""Many table files scored on one game, with a row for each."""
+
+import csv
+import io
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from rich.console import Group
+from rich.text import Text
+
+from snake_agents.players.environment import Environment
+from snake_agents.scoring import text
+from snake_agents.scoring.card import Scorecard
+from snake_agents.scoring.evaluate import checked_rows, table_card
+from snake_agents.scoring.npy import read_table
+from snake_agents.support.printable import printable
+from snake_env.core import PathLike, real, replacing
+
+COLUMNS = (
+    *("file", "score", "win_rate", "mean_moves", "optimal_share", "mean_regret"),
+    *("discount", "q_mean_error", "q_rms_error", "q_max_error", "warnings", "error"),
+)
+FORMULA_SIGNS = ("=", "+", "-", "@")
+DECIMALS = 9
+
+
+class Grade(NamedTuple):
+    """A file's card, or else why it has none."""
+
+    file: str
+    card: Scorecard | None
+    error: str | None
+
+
+def grade(files: Iterable[str], env: Any, discount: float, baselines: Iterable[str] | None) -> list[Grade]:
+    """A fault of the game or the arguments raises. A fault of one file is only that file's error."""
+    environment = Environment(env)
+    scorer = environment.spec.table_scorer(real("discount", discount, 0, 1))
+    rows = None if baselines is None else checked_rows(environment.spec, baselines)
+    grades = []
+    for file in files:
+        try:
+            card = table_card(read_table(file), environment, scorer, rows)
+            grades.append(Grade(file, replace(card, agent=printable(file)), None))
+        except OSError as error:
+            grades.append(Grade(file, None, error.strerror or str(error)))
+        except (TypeError, ValueError) as error:
+            grades.append(Grade(file, None, str(error)))
+    return grades
+
+
+def write_csv(path: PathLike, grades: list[Grade]) -> None:
+    sheet = io.StringIO()
+    writer = csv.DictWriter(sheet, COLUMNS, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writeheader()
+    for each in grades:
+        writer.writerow({column: _cell(value) for column, value in _row(each).items()})
+    with replacing(path) as file:
+        # Without the byte order mark, Excel garbles names that are not ASCII.
+        file.write(sheet.getvalue().encode("utf-8-sig", "backslashreplace"))
+
+
+def summary(game: str, grades: list[Grade]) -> Group:
+    """The grades for a terminal."""
+    keys = ["score", "win_rate", "mean_moves"]
+    table, notes = text.new_table([*(text.HEADINGS[key] for key in keys), "mean Q error"]), []
+    for each in grades:
+        row, name = _row(each), printable(each.file)
+        q_error = "-" if row.get("q_mean_error") is None else f"{row['q_mean_error']:.4g}"
+        table.add_row(Text(name), *(text.shown(key, row.get(key)) for key in keys), q_error)
+        if each.error:
+            notes.append(Text(f"Not scored: {name}: {printable(each.error)}", "yellow"))
+    return Group(Text(game, "bold"), table, *notes)
+
+
+def _row(each: Grade) -> dict[str, Any]:
+    card = each.card
+    if card is None:
+        return {"file": each.file, "error": each.error}
+    row: dict[str, Any] = {"file": each.file, "warnings": " ".join(card.warnings)}
+    row |= {"score": card.score, "win_rate": card.win_rate, "mean_moves": card.mean_moves}
+    if card.regret:
+        row |= {"optimal_share": card.regret["optimal_share"], "mean_regret": card.regret["mean_regret"]}
+    if error := card.q_error:
+        row["discount"] = error["discount"]
+        row |= {"q_mean_error": error["mean"], "q_rms_error": error["rms"], "q_max_error": error["max"]}
+    return row
+
+
+def _cell(value: Any) -> Any:
+    """A spreadsheet would run text that begins like a formula, so that gets an apostrophe."""
+    if isinstance(value, float):
+        return round(value, DECIMALS)
+    if isinstance(value, str) and unicodedata.normalize("NFKC", value).lstrip().startswith(FORMULA_SIGNS):
+        return "'" + value
+    return value
