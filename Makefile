@@ -46,6 +46,7 @@ bench: install .venv-bench/installed
 	$(BIN)/python benchmarks/training.py
 	$(BIN)/python benchmarks/defaults.py
 	$(BIN)/python benchmarks/scorecards.py
+	$(BIN)/python benchmarks/exact_model.py
 
 oracles: install
 	$(BIN)/python benchmarks/planner.py

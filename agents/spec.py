@@ -45,6 +45,7 @@ class SolveOptions(NamedTuple):
     within: int
     seed: int
     large: bool
+    discount: float | None = None
 
 
 class GameSpec(ABC):

@@ -14,6 +14,7 @@ Examples:
   snake-env solve ladders --board my-board.json --json
   snake-env solve ladders-dice --env "dice=[[1,2,3],[1,2,3,4,5,6]]"
   snake-env solve snake --size 5x5
+  snake-env solve snake --size 4x4 --discount 0.9 --env death_reward=-5
 """
 
 
@@ -25,7 +26,17 @@ Examples:
 @click.option("--within", default=50, show_default=True, help="Give the chance to finish within this many rolls.")
 @click.option("--seed", default=0, show_default=True, help="Which board of ladders-random.")
 @click.option("--large", is_flag=True, help="Build a Snake policy table of up to 36 cells: minutes, and 6 GB.")
-def solve(game: str, as_json: bool, out: str | None, within: int, seed: int, large: bool, **options: Any) -> None:
+@click.option("--discount", type=float, help="Tell how the best policy for Snake's rewards plays, at this discount.")
+def solve(
+    game: str,
+    as_json: bool,
+    out: str | None,
+    within: int,
+    seed: int,
+    large: bool,
+    discount: float | None,
+    **options: Any,
+) -> None:
     """Solve a game exactly."""
     from snake_agents.catalogue import spec_class
     from snake_agents.spec import SolveOptions
@@ -33,6 +44,6 @@ def solve(game: str, as_json: bool, out: str | None, within: int, seed: int, lar
     kwargs = env_kwargs(game, **options)
     check_output(out, ".png")
     say = (lambda text: None) if as_json else click.echo
-    found = spec_class(game).solve(kwargs, SolveOptions(out, within, seed, large), say)
+    found = spec_class(game).solve(kwargs, SolveOptions(out, within, seed, large, discount), say)
     if as_json:
         click.echo(json.dumps({"format": FORMAT, **found}, allow_nan=False))

@@ -12,6 +12,8 @@ from snake_env.ladders import D6, FINISHES, Board, expected_rolls, game_length, 
 def solve_board(board: Board, dice: Any, options: SolveOptions, say: Callable[[str], None]) -> dict[str, Any]:
     """Says each part as soon as it is known, so that a harder one cannot lose it."""
 
+    if options.discount is not None:
+        raise ValueError("--discount is for snake; a ladders board is solved for the fewest rolls")
     within, out = whole("--within", options.within, 0), options.out
     route = route_with(board, dice)
     if out:

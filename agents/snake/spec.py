@@ -19,6 +19,7 @@ from snake_agents.snake.controls import Steering
 from snake_agents.snake.cycle import cycle_of
 from snake_agents.snake.exact import exact_policy, exact_solution
 from snake_agents.snake.planner.planner import MAX_CELLS, VERSION
+from snake_agents.snake.solving import solve_for_rewards
 from snake_agents.spec import GameSpec, Learner, Prior, SolveOptions
 from snake_agents.support.progress import progress_bars
 from snake_env.core import SELF, WALL, Recording
@@ -99,8 +100,15 @@ class SnakeSpec(GameSpec):
 
     @classmethod
     def solve(cls, kwargs: dict[str, Any], options: SolveOptions, say: Callable[[str], None]) -> dict[str, Any]:
+        if options.discount is not None:
+            if options.out or options.large:
+                raise ValueError("solve snake --discount takes only --size, --wrap, --env and --json")
+            spec = cls(kwargs)
+            return solve_for_rewards(spec.describe(), spec.sample, options.discount, say)
         if options.out or kwargs.keys() - {"width", "height", "wrap"}:
-            raise ValueError("solve snake takes only --size, --wrap, --large and --json")
+            raise ValueError(
+                "solve snake takes only --size, --wrap, --large and --json, and with --discount also --env"
+            )
         spec = cls(kwargs)
         board = {key: spec.kwargs[key] for key in ("width", "height", "wrap")}
         with progress_bars(True) as bar:

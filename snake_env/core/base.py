@@ -37,6 +37,14 @@ class EnvBase(Seeded):
             raise ResetNeeded("call reset() first")
         return self._batch
 
+    def exact_model(self) -> Any:
+        """Every state of this game, with its transitions, rewards and exact values. See docs/exact-model.md.
+
+        It takes Snake up to 20 cells, or 12 if wrapped, and the ladders games on a fixed board. Each call
+        builds the model afresh, and no game in play is changed.
+        """
+        return self._batch.exact_model()
+
     def _frames(self) -> list[Any] | None:
         batch = self._running()
         if self.render_mode == "ansi":

@@ -67,6 +67,9 @@ class Batch(ABC):
         """Game i as a (height, width, 3) uint8 image."""
         raise ValueError(f"{self.env_id} has no picture")
 
+    def exact_model(self) -> Any:
+        raise ValueError(f"{self.env_id} has no exact model")
+
     def is_observation(self, observations: np.ndarray) -> bool:
         """Whether this game could have shown each row, which has the right shape. A wrapper's output seldom is."""
         return all(self.observation_space.contains(each) for each in observations)

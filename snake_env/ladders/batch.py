@@ -63,6 +63,11 @@ class LaddersBatch(Batch):
     def model(self) -> Model:
         return Model.of(self._board, self.dice)
 
+    def exact_model(self) -> Any:
+        from snake_env.ladders.solver.exact import LaddersModel  # SciPy is slow to import.
+
+        return LaddersModel(self._board, self.model)
+
     def rests(self, slots: np.ndarray) -> np.ndarray:
         """(slots, 6): the square on which each roll would leave the token."""
         rests = np.empty((len(slots), rules.MAX_ROLL))
@@ -140,6 +145,9 @@ class RandomLaddersBatch(LaddersBatch):
     def read(self, observations: np.ndarray) -> None:
         self.world.games["square"] = observations[:, 0]
         self.world.jumps[:, 1:] = observations[:, 1:]
+
+    def exact_model(self) -> Any:
+        raise ValueError("a new board each game has no exact model; pass one as `board` to SnakesAndLadders-v1")
 
     def fewest_rolls(self, slots: np.ndarray) -> np.ndarray:
         """(slots, 6): the fewest rolls to the end that begin with each roll."""

@@ -182,6 +182,11 @@ class SnakeBatch(Batch):
         """Values of up, right, down and left in these games, as values of the actions that they have."""
         return np.take_along_axis(by_direction, self.directions()[slots], axis=1)
 
+    def exact_model(self) -> Any:
+        from snake_env.snake.solver.model import SnakeModel  # SciPy is slow to import.
+
+        return SnakeModel(self)
+
     def scale_death_reward(self, factor: float) -> None:
         self.world.setup.death_reward *= factor
 

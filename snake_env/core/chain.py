@@ -1,0 +1,70 @@
+"""The values of a Markov chain: what a game becomes once the policy is fixed."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph, linalg
+
+MAX_REFINEMENTS = 30
+PRECISION = 1e-12
+_TOO_LONG = (
+    "under this policy some games take too many moves (about 10**15 or more) to compute in double precision; "
+    "use a lower discount, or round the tiny chances to 0"
+)
+
+Solver = Callable[[Any, np.ndarray, np.ndarray], np.ndarray]
+
+
+def endless_return(reward: float, discount: float) -> float:
+    """The discounted sum of this reward, paid at every move for ever."""
+    if reward == 0:
+        return 0.0
+    return reward / (1 - discount) if discount < 1 else reward * np.inf
+
+
+def chain_values(moves: Any, leaving: np.ndarray, rewards: np.ndarray, endless: float, solve: Solver) -> np.ndarray:
+    """The expected sum of the rewards from each state, until the chain is left.
+
+    Row s of `moves` sums to 1 - `leaving[s]`. A state from which the chain is never left is worth `endless`,
+    which is 0 or infinite. An infinite reward has the same sign.
+    """
+    settled = ~_can_reach(moves, leaving > 0)
+    if np.isinf(endless):
+        settled = _can_reach(moves, settled | np.isinf(rewards))
+    if not settled.any():
+        return solve(moves, leaving, rewards)
+    values, rest = np.full(len(rewards), endless), np.flatnonzero(~settled)
+    if len(rest):
+        rows = moves[rest]
+        values[rest] = solve(rows[:, rest], leaving[rest] + rows @ settled, rewards[rest])
+    return values
+
+
+def _can_reach(moves: Any, goals: np.ndarray) -> np.ndarray:
+    if goals.all() or not goals.any():
+        return goals
+    distances = csgraph.dijkstra(moves.T, indices=np.flatnonzero(goals), unweighted=True, min_only=True)
+    return np.isfinite(distances)
+
+
+def solve_directly(moves: Any, leaving: np.ndarray, rewards: np.ndarray) -> np.ndarray:
+    """Solve v = rewards + moves @ v by LU factors, and refine the answer until it stands still."""
+    matrix = (sparse.identity(len(leaving)) - moves).tocsc()
+    try:
+        # No pivoting is needed, as the diagonal dominates each row.
+        factors = linalg.splu(matrix, diag_pivot_thresh=0, relax=1, panel_size=1)
+    except RuntimeError as error:
+        if "singular" not in str(error):
+            raise
+        raise ValueError(_TOO_LONG) from None
+    entries, values = moves.tocoo(), factors.solve(rewards)
+    for _ in range(MAX_REFINEMENTS):
+        # Written in differences, the residual keeps its digits even where a loop is seldom left.
+        drift = np.bincount(entries.row, entries.data * (values[entries.col] - values[entries.row]), len(values))
+        correction = factors.solve(rewards + drift - leaving * values)
+        values += correction
+        if abs(correction).max() <= PRECISION * abs(values).max():
+            return values
+    raise ValueError(_TOO_LONG)
