@@ -38,7 +38,7 @@ class SnakeModel(ExactModel):
                 f"a {'wrapped ' * batch.wrap}{batch.width} × {batch.height} board is too large for an exact model: "
                 f"the limit is {MAX_CELLS} cells, or {MAX_WRAPPED_CELLS} if wrapped"
             )
-        self._kwargs = {**batch.kwargs, "patience": None}
+        self._kwargs: dict[str, Any] = {**batch.kwargs, "patience": None}
         self._width, self._height, self._loop_reward = batch.width, batch.height, batch.kwargs["step_reward"]
         self._states = States(self._batch(1))
         lengths = self._states.snakes.lengths
