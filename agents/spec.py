@@ -58,7 +58,8 @@ class SolveOptions(NamedTuple):
     within: int
     seed: int
     large: bool
-    picture: str | None = None
+    picture: str | None
+    discount: float | None
 
 
 class GameSpec(ABC):

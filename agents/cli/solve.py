@@ -15,6 +15,7 @@ Examples:
   snake-env solve ladders-dice --env "dice=[[1,2,3],[1,2,3,4,5,6]]"
   snake-env solve ladders-dice --picture values --out values.png
   snake-env solve snake --size 5x5
+  snake-env solve snake --size 4x4 --discount 0.9 --env death_reward=-5
 """
 
 
@@ -27,8 +28,17 @@ Examples:
 @click.option("--within", default=50, show_default=True, help="Give the chance to finish within this many rolls.")
 @click.option("--seed", default=0, show_default=True, help="Which board of ladders-random.")
 @click.option("--large", is_flag=True, help="Build a Snake policy table of up to 36 cells: minutes, and 6 GB.")
+@click.option("--discount", type=float, help="Tell how the best policy for Snake's rewards plays, at this discount.")
 def solve(
-    game: str, as_json: bool, out: str | None, within: int, seed: int, large: bool, picture: str | None, **options: Any
+    game: str,
+    as_json: bool,
+    out: str | None,
+    within: int,
+    seed: int,
+    large: bool,
+    picture: str | None,
+    discount: float | None,
+    **options: Any,
 ) -> None:
     """Solve a game exactly."""
     from snake_agents.catalogue import spec_class
@@ -39,6 +49,6 @@ def solve(
     if picture and not out:
         raise ValueError("--picture needs --out FILE.png")
     say = (lambda text: None) if as_json else click.echo
-    found = spec_class(game).solve(kwargs, SolveOptions(out, within, seed, large, picture=picture), say)
+    found = spec_class(game).solve(kwargs, SolveOptions(out, within, seed, large, picture, discount), say)
     if as_json:
         click.echo(json.dumps({"format": FORMAT, **found}, allow_nan=False))
