@@ -1,4 +1,4 @@
-"""Fits one of the planner's four networks from nothing, and writes its outlook-NAME.json.
+"""Fits one of the planner's four networks, and writes its outlook-NAME.json.
 
 This is policy iteration. Each round plays games with the present weights, and then teaches the network
 what each position after a meal went on to cost, beside the other games' positions of the same length.
@@ -52,7 +52,7 @@ BOARDS: dict[str, dict[tuple, int]] = {
     },
     "streetless": {
         (3, 3, WRAPPED): 100,
-        (5, 5, WRAPPED): 500,
+        (5, 5, WRAPPED): 2000,
         (7, 5, WRAPPED): 100,
         (7, 7, WRAPPED): 120,
         (9, 9, WRAPPED): 40,
@@ -65,6 +65,8 @@ BOARDS: dict[str, dict[tuple, int]] = {
 WIDTH, GROUP, GROUPS_A_STEP = 64, 4, 256
 DISCOUNT, LAMBDA = 0.98, 0.5
 ROUNDS_KEPT, EPOCHS, FIRST_RATE = 6, 5, 2e-3
+ROUNDS_TO_GO_ON = 3
+"""Stored weights are fitted again only once there are games enough not to spoil them."""
 SEEDS_A_ROUND = 10**6
 
 
@@ -89,6 +91,17 @@ class Outlook(torch.nn.Module):
     def forward(self, features: torch.Tensor) -> torch.Tensor:
         inputs = (features - self.centre) / self.spread
         return (self.last(self.second(self.first(inputs).relu()).relu()) + self.direct(inputs))[..., 0]
+
+    @torch.no_grad()
+    def take(self, weights: dict[str, Any]) -> None:
+        """The reverse of `weights`."""
+        first, second, last, direct = (torch.tensor(weights[name]) for name in ("first", "second", "last", "direct"))
+        self.first.weight.copy_(first[:-1].T * self.spread)
+        self.first.bias.copy_(first[-1] + first[:-1].T @ self.centre)
+        self.second.weight.copy_(second[:-1].T)
+        self.second.bias.copy_(second[-1])
+        self.last.weight.copy_(last)
+        self.direct.weight.copy_(direct * self.spread)
 
     @torch.no_grad()
     def weights(self) -> dict[str, Any]:
@@ -184,16 +197,23 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("name", choices=BOARDS)
     parser.add_argument("--rounds", type=int, default=12)
+    parser.add_argument("--go-on", type=int, default=0, metavar="ROUND", help="from the stored weights, at this round")
     arguments = parser.parse_args()
     boards, path = BOARDS[arguments.name], Path(effort.__file__).with_name(f"outlook-{arguments.name}.json")
     torch.manual_seed(0)
     torch.set_num_threads(1)
-    weights, outlook, played = first_guess(), None, []
-    for number in range(arguments.rounds):
+    weights = effort.stored_weights(arguments.name) if arguments.go_on else first_guess()
+    outlook, played = None, []
+    for number in range(arguments.go_on, arguments.rounds):
         fresh = {board: play(board, count, weights, SEEDS_A_ROUND * (number + 1)) for board, count in boards.items()}
         print(number, *(f"{board}: {games.mean_moves:.1f}" for board, games in fresh.items()), flush=True)
         played = [*played, *fresh.values()][-ROUNDS_KEPT * len(boards) :]
-        outlook = outlook or Outlook(torch.cat([games.features.flatten(0, 1) for games in played]))
+        if arguments.go_on and number + 1 < arguments.go_on + ROUNDS_TO_GO_ON:
+            continue
+        if outlook is None:
+            outlook = Outlook(torch.cat([games.features.flatten(0, 1) for games in played]))
+            if arguments.go_on:
+                outlook.take(weights)
         fit(outlook, played, FIRST_RATE * min(1, 4 / (number + 1)))
         weights = outlook.weights()
         path.write_text(json.dumps(weights, separators=(",", ":")) + "\n")
