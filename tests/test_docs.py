@@ -36,6 +36,8 @@ def example(monkeypatch, capsys):
         ("train_with_sb3", [4096], "PPO"),
         ("score_your_own", [], "gave up a sure win"),
         ("q_learning", [], r"10000 games.*exact score (0\.9|1\.0)"),
+        ("tree_search", [5], r"search +0\.[3-9]"),
+        ("curriculum", [5000, 1], r"long snakes first: +\d+%"),
         ("cleanrl_style_ppo", [150_000], r"ppo +0\.[6-9]"),
     ],
 )

@@ -170,9 +170,15 @@ def test_a_game_that_is_not_really_played_or_is_tampered_with_is_refused():
 def test_an_agent_that_sees_the_future_gets_a_warning():
     env = gym.make(naive.DICE)
     values = env.unwrapped.optimal_values()[0]
+    twin = gym.make(naive.DICE).unwrapped
 
     def peek(square):
-        return max(range(4), key=lambda die: values[copy.deepcopy(env.unwrapped).step(die)[0]])
+        """Plays the scored game's seed in a second environment."""
+        if twin.np_random_seed != env.np_random_seed:
+            twin.reset(seed=env.np_random_seed)
+        best = max(range(4), key=lambda die: values[copy.deepcopy(twin).step(die)[0]])
+        twin.step(best)
+        return best
 
     assert warned(evaluate(peek, env, 25), "99.9%")
     assert not any(warned(evaluate("optimal", env, 25, seed), "99.9%") for seed in range(10))

@@ -52,7 +52,7 @@ def about_oracle(results: Results, oracle: Oracle, card: dict[str, Any]) -> Iter
     if oracle.expert.exact and is_surely_above(results, oracle):
         yield (
             "The score is above the exact oracle's, with 99.9% confidence. Check that the agent cannot see the food "
-            "or dice to come, as it does in a copy of the environment. In Snake, taking risks can also do it."
+            "or dice to come, as it can by replaying the game's seed. In Snake, taking risks can also do it."
         )
 
 

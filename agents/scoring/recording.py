@@ -89,6 +89,11 @@ def _play_round(actor: Actor, seeds: list[int], show: Callable[[int, int], None]
 
 
 def _look_underneath(environment: Environment) -> tuple[np.ndarray, np.ndarray]:
+    if any(environment.ask("_ask_tape", "has_jumped")):
+        raise ValueError(
+            "a game was put in a position or a state while it was being scored, and the oracle is for whole games "
+            "from the usual start: score without the wrapper that does it, or search in a second environment"
+        )
     states, ended = zip(*environment.ask("_ask_tape", "states"), strict=True)
     return np.concatenate(states), np.concatenate(ended)
 

@@ -1,36 +1,5 @@
-"""A Hamiltonian cycle for each shape of board."""
+"""The Hamiltonian cycle that the baselines and the planner start from."""
 
-from typing import NamedTuple
+from snake_env.snake import NO_SPARE, Cycle, cycle_of
 
-import numpy as np
-
-NO_SPARE = -1
-
-
-class Cycle(NamedTuple):
-    order: np.ndarray
-    """Cells in the order visited, from cell 0. Empty for a strip with walls, which has no cycle."""
-    spare: int
-    """With walls and both sides odd, one cell is left out. Else NO_SPARE."""
-    twin: int
-    """The cell whose place in the cycle the spare can take."""
-
-
-def cycle_of(width: int, height: int, wrap: bool) -> Cycle:
-    """Along the top, to and fro down the board, and up the left side. On even sides this keeps to the streets."""
-    grid = np.arange(width * height).reshape(height, width)
-    if min(width, height) == 1:
-        return Cycle(grid.ravel() if wrap or grid.size == 2 else grid.ravel()[:0], NO_SPARE, NO_SPARE)
-    if height % 2 and not width % 2:
-        grid = grid.T
-    rows, last = list(grid[: len(grid) // 2 * 2]), grid[-1]
-    lanes = [list(row[:0:-1] if k % 2 else row[1:]) for k, row in enumerate(rows)]
-    spare = twin = NO_SPARE
-    if grid.size % 2 and wrap:  # The odd row is a ring of its own, joined in at the end of the last lane.
-        lanes[-1] += [*last[1:], last[0]]
-    elif grid.size % 2:  # The last lane dips into the odd row two cells at a time, and misses its corner.
-        above = rows[-1]
-        lanes[-1] = [c for k in range(len(last) - 1, 0, -2) for c in (above[k], last[k], last[k - 1], above[k - 1])]
-        spare, twin = int(last[0]), int(above[1])
-    order = [0, *(cell for lane in lanes for cell in lane), *(row[0] for row in rows[:0:-1])]
-    return Cycle(np.array(order), spare, twin)
+__all__ = ["NO_SPARE", "Cycle", "cycle_of"]

@@ -25,7 +25,7 @@ class BatchVecEnv(VecEnv):
         self._returns, self._began = np.zeros(num_envs), time.time()
 
     def reset(self) -> np.ndarray:
-        observation, info = self._native.reset(seed=self._seeds)
+        observation, info = self._native._reset_each(self._seeds, self._options)
         self.reset_infos = _one_by_one(info)
         self._returns[:] = 0
         self._reset_seeds()

@@ -7,7 +7,7 @@ from snake_env.core.base import RENDER_MODES, EnvBase
 from snake_env.core.checks import items, one_of
 from snake_env.core.seeding import UNKNOWN_SEED
 
-_ONE_FOR_EACH_GAME = ("action_masks", "board", "position", "render")
+_ONE_FOR_EACH_GAME = ("action_masks", "board", "get_state", "position", "render")
 
 
 class PerGameAttributes(EnvBase):
@@ -20,7 +20,7 @@ class PerGameAttributes(EnvBase):
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """For each game, the single environment's attribute `name`, or what that method returns."""
-        if name in ("reset", "step"):
+        if name in ("reset", "set_state", "step"):
             raise ValueError(f"the games of a batch move together: call {name}() on the vector environment itself")
         values = self._share(name)
         if name in self._user_attributes or not callable(values[0]):

@@ -1,6 +1,7 @@
 """What the single and the vector environments have in common."""
 
 import math
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from snake_env.core.batch import Batch
 from snake_env.core.checks import needs, one_of
 from snake_env.core.glyphs import fit_for_stdout
 from snake_env.core.seeding import Seeded
+from snake_env.core.states import States
 from snake_env.core.tape import Recording, Tape
 
 RENDER_MODES = ["ansi", "rgb_array", "human"]
@@ -37,6 +39,10 @@ class EnvBase(Seeded):
             raise ResetNeeded("call reset() first")
         return self._batch
 
+    @cached_property
+    def _states(self) -> States:
+        return States(self._batch)
+
     def _frames(self) -> list[Any] | None:
         batch = self._running()
         if self.render_mode == "ansi":
@@ -56,7 +62,8 @@ class EnvBase(Seeded):
             self._window = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_window": None}
+        kept = {name: value for name, value in self.__dict__.items() if name != "_states"}  # It holds views.
+        return {**kept, "_window": None}
 
     # snake_agents calls these by name, through wrappers and across processes.
     def _peek(self) -> Batch:

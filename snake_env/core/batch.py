@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from gymnasium import spaces
 
 from snake_env.core.compile import need_compiler
 from snake_env.core.loop import PLAYING, Kernels, Outcome
+from snake_env.core.options import Start, read_options
 from snake_env.core.tape import Tape
 
 MAX_BATCH_BYTES = 4 * 2**30
@@ -22,6 +23,8 @@ class Batch(ABC):
     numeric_info = False
     """Whether `info["ending"]` is the code of an `Ending`. In the first ids it is a word."""
     fps: int
+    start_options: tuple[str, ...] = ()
+    """The options of `reset` that `_start_from` takes, with the parts of a position among them."""
 
     kwargs: dict[str, Any]
     """Arguments, as JSON values, that make these games again."""
@@ -52,8 +55,12 @@ class Batch(ABC):
             )
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy is free to be played with: only the original is being recorded."""
-        return {**self.__dict__, "tape": None}
+        """A copy is free to be played with: only the original is being recorded, and only it knows its future."""
+        if self.tape is None:
+            return self.__dict__
+        games = self.world.games.view(np.uint8).copy().view(self.world.games.dtype)  # With the zeros between fields.
+        games["stream"] = self.tape.unrelated_streams()
+        return {**self.__dict__, "tape": None, "world": self.world._replace(games=games)}
 
     @property
     @abstractmethod
@@ -80,6 +87,29 @@ class Batch(ABC):
         self.read(observations)
         return self.masks()
 
+    def start_from(self, options: Any) -> Start | None:
+        """Where these options of `reset` start a game, or None for the usual place. It changes nothing."""
+        given = read_options(options, self.start_options)
+        return self._start_from(given) if given else None
+
+    def _start_from(self, options: dict[str, Any]) -> Start:
+        raise NotImplementedError
+
+    def identity(self) -> Any:
+        """JSON values that two batches share if a state of one fits the other. Saved states hold a hash of them."""
+        return {name: value for name, value in self.kwargs.items() if name != "patience"}
+
+    def boards(self) -> np.ndarray:
+        """The array of the world that has a row for each game, and that a state holds besides the record."""
+        return np.zeros((self.count, 0), np.uint8)
+
+    def first_impossible(self, games: np.ndarray, boards: np.ndarray) -> int | None:
+        """The first of these saved records and boards that the rules could not safely play on, if any."""
+        return None
+
+    def after_restore(self) -> None:  # noqa: B027
+        """Work out again whatever follows from the records and the boards."""
+
     def blank(self) -> Outcome:
         """Fresh arrays for a step to fill, so that nothing returned is ever written to again."""
         n, empty = self.count, np.empty
@@ -94,11 +124,18 @@ class Batch(ABC):
             empty(n, np.int64),
         )
 
-    def restart(self, chosen: np.ndarray) -> Outcome:
+    def restart(self, chosen: np.ndarray, starts: Mapping[int, Start] | None = None) -> Outcome:
+        """Begin the chosen games, put some of them in other positions, and describe all."""
         if self.tape is not None:
             self.tape.before_restart(chosen)
         out = self.blank()
         self.kernels.restart(self.world, chosen, out)
+        if starts:
+            if self.tape is not None:
+                self.tape.before_jump(list(starts))
+            for i, start in starts.items():
+                start(i)
+            self.kernels.restart(self.world, np.zeros_like(chosen), out)
         return out
 
     def begin(self, streams: Sequence[int]) -> None:

@@ -49,6 +49,7 @@ class Kernels(NamedTuple):
     step_one: Callable[..., tuple[float, int, int]]
     restart: Callable[..., None]
     look: Callable[..., None]
+    look_one: Callable[..., None]
     play_along: Callable[..., None]
     step_on_threads: Callable[..., bool]
     run_worker: Callable[..., int]
@@ -62,6 +63,13 @@ def record(fields: list[Any]) -> np.dtype:
 @rule
 def is_terminal(ending: int) -> bool:
     return (ending > PLAYING) & (ending < STARVED)
+
+
+@rule
+def is_sound_episode(game: Any) -> bool:
+    """Whether play could have left these numbers in the fields of `EPISODE`."""
+    are_counts = game.moves >= 0 and game.points >= 0
+    return are_counts and game.ending <= STALLED and (game.over or game.ending == PLAYING)
 
 
 @rule
@@ -163,6 +171,12 @@ def build(begin: Callable, play: Callable, allow: Callable, show: Callable) -> K
         for i in range(len(observation)):
             show(world, uint32(i), observation)
 
+    def look_one(handle: Any) -> None:
+        """`look`, for the only game."""
+        world, observation, mask = handle.contents
+        allow(world, uint32(0), mask)
+        show(world, uint32(0), observation)
+
     def play_along(world: Any, slots: np.ndarray, routes: np.ndarray, counts: np.ndarray, log: np.ndarray) -> None:
         """Play the first so many actions of each row in its game, for as long as that goes on.
 
@@ -182,6 +196,7 @@ def build(begin: Callable, play: Callable, allow: Callable, show: Callable) -> K
         handle_kernel(step_one),
         kernel(restart),
         kernel(look),
+        handle_kernel(look_one),
         kernel(play_along),
         *build_thread_kernels(_are_actions, move),
     )

@@ -10,7 +10,7 @@ from snake_env.core.base import RENDER_MODES, EnvBase
 from snake_env.core.checks import whole
 from snake_env.core.handle import bind, hold
 from snake_env.core.loop import ENDINGS, PLAYING, RESTART, STARVED, WIN, is_terminal
-from snake_env.core.stream import stream_of
+from snake_env.core.stream import fresh_streams, stream_of
 
 _USUAL_ACTIONS = (int, np.int64)
 _TERMINAL = [is_terminal(ending) for ending in range(len(ENDINGS))]
@@ -32,8 +32,16 @@ class SingleEnv(EnvBase, gym.Env):
         batch = self._batch
         self._buffers, self._mask = (observations, masks), masks[0]
         self._observe = observations[0].copy if batch.shape else observations.item
-        self._compiled_move = bind(batch.kernels.step_one, hold((batch.world, observations, masks)), numba.int64)
+        self._handle = hold((batch.world, observations, masks))
+        self._compiled_move = bind(batch.kernels.step_one, self._handle, numba.int64)
+        self._compiled_look: Any = None
         self._expect_generator()
+
+    def _look(self) -> None:
+        """Bring the observation and the mask up to date. Only those who set positions wait for this to compile."""
+        if self._compiled_look is None:
+            self._compiled_look = bind(self._batch.kernels.look_one, self._handle)
+        self._compiled_look()
 
     def _expect_generator(self) -> None:
         """Only the next move looks for a new generator, so that the others pay nothing for it."""
@@ -47,7 +55,8 @@ class SingleEnv(EnvBase, gym.Env):
 
     def __getstate__(self) -> dict[str, Any]:
         # Views and the compiled handle would still point at this environment's arrays.
-        return {**super().__getstate__(), "_mask": None, "_observe": None, "_move": None, "_compiled_move": None}
+        bound = "_mask", "_observe", "_move", "_handle", "_compiled_move", "_compiled_look"
+        return {**super().__getstate__(), **dict.fromkeys(bound)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
@@ -58,16 +67,48 @@ class SingleEnv(EnvBase, gym.Env):
 
         Args:
             seed: The same seed gives the same game. Without one, the random numbers go on from the last game.
-            options: Not used.
+            options: Where to start: `{"position": ...}` or `{"length": n}` in Snake, `{"square": n}` in the
+                ladders games, or a blunder from a scorecard. See docs/states.md.
         """
         batch = self._batch
+        start = None if options is None else batch.start_from(options)
         if seed is not None or self._np_random is not self._seeded_by or not self._started:
             self._seed(seed)
-        if batch.tape is not None:
-            batch.tape.before_restart(True)
-        self._move(RESTART)
+        if start is None:
+            if batch.tape is not None:
+                batch.tape.before_restart(True)
+            _, _, points = self._move(RESTART)
+        else:
+            points = int(batch.restart(np.ones(1, np.bool_), {0: start}).points[0])
+            self._look()
         self._started = self._playing = True
-        return self._observe(), self._info(PLAYING, 0)
+        return self._observe(), self._info(PLAYING, points)
+
+    def get_state(self) -> np.ndarray:
+        """The position and the random numbers to come, as a uint8 array for `set_state`."""
+        self._running()
+        if self._np_random is not self._seeded_by:
+            self._seed(None)
+        return self._states.save()[0]
+
+    def set_state(self, state: np.ndarray, seed: int | None = None) -> Any:
+        """Go back to a state, and return its observation. A bad state raises an error and changes nothing.
+
+        Args:
+            state: What `get_state` gave in this game on this board, or one row of a batch's states.
+            seed: Without one, the future is the same again. With one, the food and the dice to come are fresh.
+        """
+        batch = self._batch
+        streams = None if seed is None else fresh_streams(seed, 1)
+        self._states.restore(state, is_single=True)
+        if streams is not None:
+            batch.world.games["stream"] = streams
+        self._look()
+        self._seeded_by = self.np_random
+        self._started, self._playing = True, not batch.world.games["over"][0]
+        if self.render_mode == "human":
+            self.render()
+        return self._observe()
 
     def _seed(self, seed: int | None) -> None:
         """Without a seed, take `np_random_seed`, or draw one from a generator that the user gave."""
@@ -91,11 +132,11 @@ class SingleEnv(EnvBase, gym.Env):
                 batch.tape.before_step(action)
             reward, ending, points = self._move(action)
             self._playing = ending == PLAYING
-        else:
-            game = self._running().world.games[0]
-            reward, ending, points = 0.0, int(game.ending), int(game.points)
-            gym.logger.warn("step() was called after the game ended, and did nothing; call reset() first")
-        return self._observe(), reward, _TERMINAL[ending], ending >= STARVED, self._info(ending, points)
+            return self._observe(), reward, _TERMINAL[ending], ending >= STARVED, self._info(ending, points)
+        game = self._running().world.games[0]
+        ending, points = int(game.ending), int(game.points)
+        gym.logger.warn("step() was called after the game ended, and did nothing; call reset() first")
+        return self._observe(), 0.0, _TERMINAL[ending], not _TERMINAL[ending], self._info(ending, points)
 
     def _info(self, ending: int, points: int) -> dict[str, Any]:
         """Every reset and step ends here, so a window is kept up to date here too."""

@@ -4,6 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from snake_env.core.stream import scrambled
+
 NEVER_RESET = -1
 
 
@@ -25,6 +27,8 @@ class Tape:
         self._first_steps = np.full(len(records), NEVER_RESET)
         self._final = records.copy()
         self._closed = np.zeros(len(records), np.bool_)
+        self._jumped = np.zeros(len(records), np.bool_)
+        self._copies = 0
         self._locked = False
         self._actions = bytearray()  # Step after step, a byte for each slot.
 
@@ -40,7 +44,20 @@ class Tape:
         else:
             self._streams[chosen] = self._records["stream"][chosen]
             self._first_steps[chosen] = len(self._actions) // len(self._records)
-            self._closed[chosen] = False
+            self._closed[chosen] = self._jumped[chosen] = False
+
+    def before_jump(self, chosen: Any) -> None:
+        """These games are being put in a position or a state."""
+        self._jumped[chosen] = True
+
+    def has_jumped(self) -> bool:
+        """If so, the recordings are not of whole games, played once from the start."""
+        return bool(self._jumped.any())
+
+    def unrelated_streams(self) -> np.ndarray:
+        """Streams for a copy of the games, which must not see their future. Each copy gets others."""
+        self._copies += 1
+        return scrambled(scrambled(self._records["stream"]) + np.uint64(self._copies))
 
     def before_step(self, actions: Any) -> None:
         if self._records["over"].any():

@@ -1,6 +1,6 @@
 """A batch of games as a Gymnasium vector environment."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +13,8 @@ from snake_env.core.attributes import PerGameAttributes
 from snake_env.core.base import RENDER_MODES
 from snake_env.core.checks import items, whole
 from snake_env.core.loop import ENDING_TEXT, Outcome
-from snake_env.core.stream import stream_of
+from snake_env.core.options import Start
+from snake_env.core.stream import fresh_streams, stream_of
 from snake_env.core.threads import MAX_THREADS, ThreadedStepper
 
 MAX_GAMES = 2**22
@@ -55,20 +56,55 @@ class BatchEnv(PerGameAttributes, VectorEnv):
 
         Args:
             seed: A number, which gives game i the seed `seed + i`, or a list with a seed or None for each game.
-            options: `{"reset_mask": bools}` starts only the games that are marked.
+            options: `{"reset_mask": bools}` starts only the games that are marked. The single environment's
+                options apply to each game that is started. Games that start again by themselves have none.
         """
+        start = self._batch.start_from(options)
         chosen = self._everyone
         if options and "reset_mask" in options:
             self._running()
             chosen = np.array(options["reset_mask"])
             if chosen.dtype != np.bool_ or chosen.shape != (self.num_envs,):
                 raise ValueError(f"reset_mask must be {self.num_envs} bools, not {chosen.dtype} {chosen.shape}")
+        return self._restart(seed, chosen, dict.fromkeys(np.flatnonzero(chosen).tolist(), start) if start else {})
+
+    def _reset_each(self, seed: Any, options: Sequence[Any]) -> tuple[Any, dict[str, Any]]:
+        """`reset`, with options for each game."""
+        starts = [self._batch.start_from(each) for each in items("options", options, self.num_envs)]
+        return self._restart(seed, self._everyone, {i: start for i, start in enumerate(starts) if start})
+
+    def _restart(self, seed: Any, chosen: np.ndarray, starts: Mapping[int, Start]) -> tuple[Any, dict[str, Any]]:
         self._seed(seed, chosen)
-        out = self._batch.restart(chosen)
+        out = self._batch.restart(chosen, starts)
         self._started = True
         if self.render_mode == "human":
             self.render()
         return out.observation, self._info(out, chosen)
+
+    def get_state(self) -> np.ndarray:
+        """The single environment's `get_state()`, with a row for each game."""
+        self._running()
+        self._follow_generator()
+        return self._states.save()
+
+    def set_state(self, state: np.ndarray, seed: int | None = None) -> np.ndarray:
+        """Put each game in a state, and return the observations. A bad state raises an error and changes nothing.
+
+        Args:
+            state: A row for each game, from `get_state` of any batch or single game on this board.
+            seed: Without one, each future is the same again. With one, game i gets fresh food and dice from `seed + i`.
+        """
+        games = self._batch.world.games
+        streams = None if seed is None else fresh_streams(seed, self.num_envs)
+        self._states.restore(state, is_single=False)
+        if streams is not None:
+            games["stream"] = streams
+        if self._limit > 0:
+            games["over"] |= games["moves"] >= self._limit
+        self._started, self._game_seeds, self._seeded_by = True, None, self.np_random
+        if self.render_mode == "human":
+            self.render()
+        return self._batch.look()[0]
 
     def _seed(self, seed: Any, chosen: np.ndarray) -> None:
         if seed is None:

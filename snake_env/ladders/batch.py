@@ -1,6 +1,7 @@
 """Batches of the three Snakes and Ladders games."""
 
-from functools import cached_property
+import re
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,10 @@ from gymnasium import spaces
 from numpy.lib.stride_tricks import sliding_window_view
 
 from snake_env.core.batch import Batch
-from snake_env.core.checks import needs, whole
+from snake_env.core.checks import brief, needs, whole
 from snake_env.core.compile import kernel
-from snake_env.core.loop import Kernels, build
+from snake_env.core.loop import WIN, Kernels, build, is_sound_episode
+from snake_env.core.options import Start
 from snake_env.ladders import rules
 from snake_env.ladders.board import Board, as_board, from_jumps, jump_table, random_counts
 from snake_env.ladders.solver.model import CHOSEN_ROLLS, EFRON, Dice, Model, checked_dice
@@ -27,6 +29,7 @@ class LaddersBatch(Batch):
 
     env_id = "snake_env/SnakesAndLadders-v0"
     fps = 2
+    start_options: tuple[str, ...] = ("square",)
     world: rules.World
 
     def __init__(self, count: int, *, board: Any = None, patience: int | None = None) -> None:
@@ -77,6 +80,21 @@ class LaddersBatch(Batch):
             raise ValueError(f"{observations[off_the_board][0]} is not a square of this board")
         self.world.games["square"] = observations
 
+    def _start_from(self, options: dict[str, Any]) -> Start:
+        square = whole("square", options.get("square"), min(self._board.start, 1), self.size - 1)
+        return partial(self._put_token, square)
+
+    def _put_token(self, square: int, i: int) -> None:
+        games = self.world.games
+        games["square"][i] = games["previous"][i] = square
+
+    def identity(self) -> Any:
+        board = self._board
+        return [board.size, board.start, board.finish, board.snakes, board.ladders, self.dice]
+
+    def first_impossible(self, games: np.ndarray, boards: np.ndarray) -> int | None:
+        return _first_impossible(games, boards, min(self._board.start, 1), self.size)
+
     def text(self, i: int) -> str:
         game = self.world.games[i]
         return text(self.board(i), int(game.square), int(game.roll))
@@ -101,6 +119,7 @@ class RandomLaddersBatch(LaddersBatch):
     env_id = "snake_env/SnakesAndLaddersRandom-v0"
     square_type: Any = np.int16
     lower_bound = 1
+    start_options = ("square", "stream")
 
     def __init__(
         self,
@@ -141,11 +160,47 @@ class RandomLaddersBatch(LaddersBatch):
         self.world.games["square"] = observations[:, 0]
         self.world.jumps[:, 1:] = observations[:, 1:]
 
+    def _start_from(self, options: dict[str, Any]) -> Start:
+        """A blunder's "stream" deals the board that it was made on."""
+        put_token = super()._start_from(options)
+        if (stream := options.get("stream")) is None:
+            return put_token
+        if not (isinstance(stream, str) and re.fullmatch("[0-9a-f]{16}", stream)):
+            raise ValueError(f"stream must be 16 hexadecimal digits, as in a blunder, not {brief(stream)}")
+        dealer = RandomLaddersBatch(1, **self.kwargs)
+        dealer.begin([int(stream, 16)])
+
+        def start(i: int) -> None:
+            self.world.jumps[i] = dealer.world.jumps[0]
+            put_token(i)
+
+        return start
+
+    def identity(self) -> Any:
+        return [self.kwargs[name] for name in ("size", "snakes", "ladders")]
+
+    def boards(self) -> np.ndarray:
+        return self.world.jumps
+
     def fewest_rolls(self, slots: np.ndarray) -> np.ndarray:
         """(slots, 6): the fewest rolls to the end that begin with each roll."""
         tree, costs = np.empty((3, self.size + 1), np.int32), np.empty((len(slots), rules.MAX_ROLL))
         roll_costs(self.world, slots, tree, costs)
         return costs
+
+
+@kernel
+def _first_impossible(games: np.ndarray, boards: np.ndarray, first: int, end: int) -> int | None:
+    """The rows of `boards` are empty where all games share one board."""
+    for i in range(len(games)):
+        game = games[i]
+        is_on_board = first <= game.square <= end and first <= game.previous <= end
+        if not (is_sound_episode(game) and is_on_board and (game.square == end) == (game.ending == WIN)):
+            return i
+        for square in range(boards.shape[1]):
+            if not min(square, 1) <= boards[i, square] <= end:
+                return i
+    return None
 
 
 @kernel

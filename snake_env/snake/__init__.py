@@ -4,6 +4,7 @@
 """
 
 from snake_env.snake.batch import SnakeBatch, Snakes
+from snake_env.snake.cycle import NO_SPARE, Cycle, cycle_of
 from snake_env.snake.rules import (
     DOWN,
     EMPTY,
@@ -27,14 +28,17 @@ __all__ = [
     "DOWN",
     "EMPTY",
     "LEFT",
+    "NO_SPARE",
     "RIGHT",
     "UP",
     "WINDOW_FILL",
+    "Cycle",
     "ForwardSolution",
     "SnakeBatch",
     "SnakeSolution",
     "Snakes",
     "World",
+    "cycle_of",
     "is_free",
     "is_solved",
     "make_move",

@@ -9,7 +9,8 @@ from snake_env.core.batch import Batch
 from snake_env.core.checks import flag, needs, one_of, real, whole
 from snake_env.core.compile import kernel
 from snake_env.core.loop import PLAYING, WIN, Kernels, build
-from snake_env.snake import rules, trail
+from snake_env.core.options import Start
+from snake_env.snake import rules, soundness, starts, trail
 from snake_env.snake.game import Cell, cells_on_board
 from snake_env.snake.observations import VIEWS, space_of
 from snake_env.snake.reading import LOOKS_RIGHT, READERS, free_in_window
@@ -49,6 +50,7 @@ class SnakeBatch(Batch):
     env_id = "snake_env/Snake-v0"
     points_key = "food_eaten"
     fps = 15
+    start_options = ("length", "body", "food", "heading")
     world: rules.World
 
     def __init__(
@@ -146,9 +148,26 @@ class SnakeBatch(Batch):
         if self.view not in READERS or (self.view, self.kwargs["actions"]) == ("planes", "relative"):
             raise ValueError(f'observation="{self.view}" does not show the whole position')
         for i, observation in enumerate(observations):
-            self._place(i, *READERS[self.view](observation, self))
+            self.place(i, *READERS[self.view](observation, self))
 
-    def _place(self, i: int, body: list[int], food: int, heading: int) -> None:
+    def _start_from(self, options: dict[str, Any]) -> Start:
+        return starts.start_from(self, options)
+
+    def identity(self) -> Any:
+        return [self.width, self.height, self.wrap, self.kwargs["food"]]
+
+    def boards(self) -> np.ndarray:
+        return self.world.grid
+
+    def first_impossible(self, games: np.ndarray, boards: np.ndarray) -> int | None:
+        return soundness.first_impossible(self.world, games, boards)
+
+    def after_restore(self) -> None:
+        if len(self.world.trail):
+            _retrace(self.world, 0, self.count)
+
+    def place(self, i: int, body: list[int], food: int, heading: int) -> None:
+        """Put game i in a position, which is not checked."""
         grid, game = self.world.grid[i], self.world.games[i]
         towards_the_head = (self.world.neighbours[body[1:]] == np.array(body[:-1])[:, None]).argmax(axis=1)
         grid[:-1] = rules.EMPTY
@@ -161,7 +180,7 @@ class SnakeBatch(Batch):
         game.points, game.moves, game.over = len(body) - 1, 0, food == rules.NO_FOOD
         game.ending = WIN if game.over else PLAYING
         if len(self.world.trail):
-            _retrace(self.world, i)
+            _retrace(self.world, i, i + 1)
 
     def masks_from(self, observations: np.ndarray) -> np.ndarray:
         if self.view == "window" and self.kwargs["food"] is None:
@@ -202,8 +221,9 @@ def _read_bodies(world: rules.World, chosen: np.ndarray, bodies: np.ndarray) -> 
 
 
 @kernel
-def _retrace(world: rules.World, i: int) -> None:
-    trail.retrace(world, i)
+def _retrace(world: rules.World, first: int, last: int) -> None:
+    for i in range(first, last):
+        trail.retrace(world, i)
 
 
 @kernel
