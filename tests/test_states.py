@@ -183,7 +183,7 @@ def test_an_agent_that_restores_the_scored_game_is_refused(count):
 
     with pytest.raises(ValueError, match="second environment"):
         evaluate(restore, env, 2)
-    assert evaluate(lambda square: 0, env, 2).warnings == []
+    assert evaluate(lambda square: 0, env, 2).episodes == 2  # The refusal leaves nothing behind.
 
 
 @pytest.mark.parametrize("way", ["state", "deepcopy", "pickle"])

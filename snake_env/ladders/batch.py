@@ -195,7 +195,8 @@ def _first_impossible(games: np.ndarray, boards: np.ndarray, first: int, end: in
     for i in range(len(games)):
         game = games[i]
         is_on_board = first <= game.square <= end and first <= game.previous <= end
-        if not (is_sound_episode(game) and is_on_board and (game.square == end) == (game.ending == WIN)):
+        is_in_order = game.points == 0 and (game.square == end) == (game.ending == WIN)
+        if not (is_sound_episode(game) and is_on_board and is_in_order):
             return i
         for square in range(boards.shape[1]):
             if not min(square, 1) <= boards[i, square] <= end:
