@@ -95,7 +95,7 @@ def test_a_long_snake_can_be_placed_at_the_latest_time(height):
     rows[1::2] = rows[1::2, ::-1]
     path = rows.ravel().tolist()
     games.world.clocks[:] = trail.latest(games.world) - 1
-    games._place(0, path[2:], path[0], 3)
+    games.place(0, path[2:], path[0], 3)
     assert_shows(games.look()[0], games)
     check_play(env, 4)
 

@@ -16,14 +16,13 @@ from snake_agents.snake import baselines, diagnosis, recipes
 from snake_agents.snake.advice import advice
 from snake_agents.snake.ahead import compiling_planner
 from snake_agents.snake.controls import Steering
-from snake_agents.snake.cycle import cycle_of
 from snake_agents.snake.exact import exact_policy, exact_solution
 from snake_agents.snake.planner.planner import MAX_CELLS, VERSION
 from snake_agents.snake.solving import solve_for_rewards
 from snake_agents.spec import GameSpec, Learner, Prior, SolveOptions
 from snake_agents.support.progress import progress_bars
 from snake_env.core import SELF, WALL, Recording
-from snake_env.snake import WINDOW_FILL, SnakeBatch, solve_snake
+from snake_env.snake import WINDOW_FILL, SnakeBatch, cycle_of, solve_snake
 
 DIRECTIONS = ("up", "right", "down", "left")
 OPTIMAL, PLANNER = Expert("optimal"), Expert("planner", VERSION, exact=False)

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from snake_agents.snake.cycle import NO_SPARE, cycle_of
-from snake_env.snake import DOWN, LEFT, RIGHT, UP, SnakeBatch, neighbour_table
+from snake_env.snake import DOWN, LEFT, NO_SPARE, RIGHT, UP, SnakeBatch, cycle_of, neighbour_table
 
 STRAIGHT_ON, LEFT_TURN = 0, 3
 STAY = 4
