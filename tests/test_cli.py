@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
+from snake_agents.catalogue import baseline_names
+from snake_agents.players.loading import SHIPPED
 from snake_agents.viewer.gif import palette_of, write_gif
 from snake_env import Board, expected_rolls
 from snake_env.ladders.render import draw
@@ -16,6 +18,24 @@ from snake_env.ladders.solver.route import Route
 @pytest.mark.parametrize("command", [[], ["train"], ["evaluate"], ["solve"], ["watch"], ["play"]])
 def test_help_shows_examples(command, cli):
     assert "Examples:\n" in cli(*command, "--help")
+
+
+@pytest.mark.parametrize("command", ["evaluate", "watch"])
+def test_help_names_every_agent(command, cli):
+    listed = re.findall(r"\((.*?)\)", cli(command, "--help").partition("AGENT is")[2].replace("-\n  ", "-"), re.DOTALL)
+    shipped, baselines = (set(names.replace(",", " ").split()) for names in listed[:2])
+    assert shipped == {path.parent.name for path in SHIPPED.glob("*/run.json")}
+    assert baselines == set(baseline_names())
+
+
+def test_a_wrong_kind_of_agent_is_told_what_to_do(cli, tmp_path):
+    (tmp_path / "class").mkdir()
+    np.save(tmp_path / "class" / "dice.npy", np.zeros((101, 4)))
+    (tmp_path / "model.zip").touch()
+    assert "*.npy" in cli("evaluate", "class", fails=True)
+    assert "snake_agents.evaluate" in cli("evaluate", "model.zip", fails=True)
+    assert "without --game, a table plays ladders" in cli("evaluate", "class/dice.npy", fails=True)
+    assert "--game" not in cli("evaluate", "class/dice.npy", "--game", "ladders", fails=True)
 
 
 def test_solve_ladders(cli, tmp_path):
@@ -62,6 +82,8 @@ def test_watch_writes_every_move_to_a_gif(cli, tmp_path):
         ("train ladders --out x --recipe snake-6x6", "is for snake"),
         ("train ladders --out x --board none.json", "none.json"),
         ("evaluate nobody", "'nobody'"),
+        ("evaluate ladders", "random --game ladders"),
+        ("watch snake", "snake is a game"),
         ("evaluate bfs --episodes 0", "episodes"),
         ("evaluate bfs --html no/where.html", "no such folder"),
         ("evaluate optimal --size 6x6", "planner"),

@@ -6,10 +6,11 @@ from typing import Any
 
 import click
 
-from snake_agents.cli.options import GAME, agent_for, check_output, game_options, spec_to_play
+from snake_agents.cli.options import AGENT_HELP, GAME, agent_for, check_output, game_options, source_of, spec_to_play
 from snake_agents.cli.tables import evaluate_tables, is_table
 
-EXAMPLES = """\b
+EXAMPLES = f"""{AGENT_HELP}
+\b
 Examples:
   snake-env evaluate snake-10x10
   snake-env evaluate runs/small --html report.html
@@ -26,17 +27,17 @@ others: its row says why, and the exit status is 3.
 """
 
 
-@click.command(epilog=EXAMPLES, no_args_is_help=True)
+@click.command(epilog=EXAMPLES, no_args_is_help=True, short_help="Score agents or .npy tables against the oracle.")
 @click.argument("agents", nargs=-1, required=True, metavar="AGENT...")
 @click.option("--game", type=GAME, help="A run knows its own.  [default: snake, or ladders for tables]")
 @game_options
-@click.option("--episodes", default=1000, show_default=True)
-@click.option("--seed", default=0, show_default=True)
+@click.option("--episodes", default=1000, show_default=True, help="How many games to play.")
+@click.option("--seed", default=0, show_default=True, help="Another seed gives other games.")
 @click.option("--baselines", metavar="NAMES", help="The rows to show, such as random,cycle, or none.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the table.")
 @click.option("--html", metavar="FILE", help="Write a report on the first agent, with the others beside it.")
 @click.option("--csv", metavar="FILE.csv", help="Write a row for each .npy table.")
-@click.option("--discount", type=float, help="Of the Q* that a Q table's error is against.  [default: 1]")
+@click.option("--discount", type=float, help="The discount that the Q tables were trained with.  [default: 1]")
 def evaluate(
     agents: tuple[str, ...],
     game: str | None,
@@ -93,10 +94,9 @@ def evaluate(
 def _load_all(names: list[str], game: str | None, options: dict[str, Any]) -> dict[str, Any]:
     """Each agent in its own environment. Baselines play the game of the runs that they stand beside."""
     from snake_agents.catalogue import spec_for
-    from snake_agents.players.loading import Source
     from snake_agents.scoring.compare import check_same_protocol, game_protocol
 
-    sources = {name: Source(name) for name in names}
+    sources = {name: source_of(name) for name in names}
     specs = {name: spec_to_play(source, game, **options) for name, source in sources.items() if source.run}
     check_same_protocol([(name, game_protocol(spec.env_id, spec.kwargs)) for name, spec in specs.items()])
     if first_run := next(iter(specs.values()), None):

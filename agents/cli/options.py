@@ -24,6 +24,10 @@ class GameName(click.Choice):
 
 
 GAME = GameName()
+AGENT_HELP = """\
+AGENT is a run folder from `train`, a shipped agent (snake-6x6, snake-10x10, ladders-random) or a
+baseline (random, bfs, cycle, planner, optimal, furthest).
+"""
 
 
 def game_options(command: Callable) -> Callable:
@@ -32,7 +36,12 @@ def game_options(command: Callable) -> Callable:
         click.option("--size", metavar="WxH", help="Snake's board, such as 6x6."),
         click.option("--wrap", is_flag=True, help="Snake without walls: opposite edges join."),
         click.option("--board", metavar="FILE", help="A ladders board in JSON, CSV or text; else the classic."),
-        click.option("--env", multiple=True, metavar="KEY=VALUE", help="Any argument of the environment."),
+        click.option(
+            "--env",
+            multiple=True,
+            metavar="KEY=VALUE",
+            help='Any argument of the environment, as a word or JSON: actions=relative, "food=[[0,1],[2,2]]".',
+        ),
     ]
     for option in reversed(options):
         command = option(command)
@@ -74,6 +83,23 @@ def env_kwargs(game: str, size: str | None, wrap: bool, board: str | None, env: 
 def _check_takes(game: str, argument: str, is_given: bool, options_are: str) -> None:
     if is_given and game not in (takers := catalogue.games_taking(argument)):
         raise ValueError(f"{options_are} for {' and '.join(takers)}, not {game}")
+
+
+def source_of(name: str) -> Any:
+    """What an AGENT stands for. Where it is a game, a folder of tables or some other file, the error says so."""
+    from snake_agents.players.loading import Source
+
+    path = Path(name)
+    if name and not (path / "run.json").exists() and any(path.glob("*.npy")):
+        raise ValueError(f"{name} is not a run folder; to score its tables, use evaluate {path / '*.npy'}")
+    try:
+        return Source(name)
+    except ValueError as error:
+        if name in catalogue.GAMES and not path.exists():
+            raise ValueError(f"{name} is a game, not an agent; name both, as in: random --game {name}") from None
+        if path.is_file():
+            raise ValueError(f"{error}. Score your own model or function with snake_agents.evaluate") from None
+        raise
 
 
 def spec_to_play(source: Any, game: str | None, **options: Any) -> Any:

@@ -5,9 +5,19 @@ from typing import Any
 import click
 
 from snake_agents.catalogue import spec_for
-from snake_agents.cli.options import GAME, agent_for, check_output, env_kwargs, game_options, spec_to_play
+from snake_agents.cli.options import (
+    AGENT_HELP,
+    GAME,
+    agent_for,
+    check_output,
+    env_kwargs,
+    game_options,
+    source_of,
+    spec_to_play,
+)
 
-WATCH_EXAMPLES = """\b
+WATCH_EXAMPLES = f"""{AGENT_HELP}
+\b
 Examples:
   snake-env watch snake-10x10
   snake-env watch planner --size 12x8 --wrap --out game.gif
@@ -34,16 +44,15 @@ FPS = click.option("--fps", type=click.FloatRange(0.1, 1000), help="Moves a seco
 @click.argument("agent")
 @click.option("--game", type=GAME, help="For a baseline. A run knows its own.  [default: snake]")
 @game_options
-@click.option("--seed", default=0, show_default=True)
+@click.option("--seed", default=0, show_default=True, help="Another seed gives another game.")
 @click.option("--out", metavar="FILE.gif", help="Write a GIF in place of opening a window.")
 @FPS
 def watch(agent: str, game: str | None, seed: int, out: str | None, fps: float | None, **options: Any) -> None:
     """Watch a run folder, a shipped agent or a baseline play one game."""
-    from snake_agents.players.loading import Source
     from snake_env.core import needs
 
     check_output(out, ".gif")
-    source = Source(agent)
+    source = source_of(agent)
     loaded = agent_for(source, spec_to_play(source, game, **options))
     click.echo(needs("snake_agents.viewer.watch", "render").watch(loaded, seed, out, fps))
 

@@ -40,14 +40,15 @@ def evaluate_tables(
     check_output(csv, ".csv")
     check_output(html, ".html")
     report = needs("snake_agents.report.page", "report") if html else None
-    game = game or next(each.name for each in catalogue.spec_classes() if each.takes_tables)
-    spec = catalogue.spec_for(game, env_kwargs(game, **options))
+    played = game or next(each.name for each in catalogue.spec_classes() if each.takes_tables)
+    spec = catalogue.spec_for(played, env_kwargs(played, **options))
     graded = grades.grade(files, spec.make(), discount, baselines)
     groups = {each.card.agent: [each.card] for each in graded if each.card}
     refused = {each.file: each.error for each in graded if each.error}
     alone = len(files) == 1
     if alone and refused and not csv:
-        raise ValueError(f"{files[0]}: {refused[files[0]]}")
+        assumed = "" if game else f" (without --game, a table plays {played})"
+        raise ValueError(f"{files[0]}: {refused[files[0]]}{assumed}")
 
     if csv:
         grades.write_csv(csv, graded)
