@@ -320,3 +320,31 @@ def test_a_new_generator_in_the_middle_of_a_scored_game_is_refused():
 
     with pytest.raises(ValueError, match="end differently"):
         evaluate(meddle, env, 2)
+
+
+def test_the_action_space_of_an_env_that_a_batch_replaces_is_seeded_too():
+    env = gym.make(naive.DICE)
+
+    def guess(squares):
+        return np.array([env.action_space.sample() for _ in squares])
+
+    assert evaluate(guess, env, 10, batched=True) == evaluate(guess, env, 10, batched=True)
+
+
+def test_the_action_spaces_of_sub_environments_are_seeded_apart():
+    envs, guesses = gym.make_vec(naive.DICE, 2, vectorization_mode="sync"), []
+
+    def guess(squares):
+        guesses.append([env.action_space.sample() for env in envs.envs])
+        return guesses[-1]
+
+    assert evaluate(guess, envs, 10, batched=True) == evaluate(guess, envs, 10, batched=True)
+    assert any(first != second for first, second in guesses)
+
+
+def test_a_dice_interval_leaves_room_for_wins_not_yet_seen():
+    env = gym.make(naive.DICE, max_episode_steps=15)
+    exact, sampled = evaluate([3] * 101, env), evaluate(lambda square: 3, env, 3)
+    assert sampled.win_rate == 0 < exact.win_rate
+    low, high = sampled.intervals["score"]
+    assert low < exact.score < high

@@ -132,3 +132,19 @@ def test_after_a_game_by_hand_the_oracle_plays_only_the_start_of_a_long_one():
     game.press("up")
     game.tick()
     assert "The oracle (planner) eats 1 food in" in said[0]
+
+
+def test_rebasing_needs_no_row_and_uses_the_games_that_the_newer_agent_lost_too():
+    env = naive.snake(6, 8)
+    new = evaluate("cycle", env, 5)
+    found = new.to_dict()
+    found["oracle"]["version"] = 1
+    cycle, first_seed = load("cycle", env), game_seeds(0, 1)[0]
+
+    def wins_once(observation):
+        return cycle.predict(observation)[0] if env.np_random_seed == first_seed else 0
+
+    rare = evaluate(wins_once, env, 5, baselines=[])
+    assert rare.win_rate == 0.2
+    assert rare.oracle["mean_moves"] != pytest.approx(new.oracle["mean_moves"], rel=1e-3)
+    assert compare({"old": [found], "new": [rare]})["old"]["iqm"] == pytest.approx(new.score, rel=1e-4)

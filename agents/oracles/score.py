@@ -83,7 +83,7 @@ def _score_interval(results: Results, oracle: Oracle) -> Interval:
         return None
     terms, usual = _terms(results, oracle), mean(oracle.moves) or 1
     each_game = score_of(*terms.T)
-    best = terms[each_game.argmax()] if each_game.any() else np.array([1, usual, usual])
+    best = terms[each_game.argmax()] if results.won.any() else np.array([1, usual, usual])
     worst = np.zeros(3) if oracle.unfinished is None else np.array([1, usual, usual + oracle.unfinished.patience])
     interval = allowing_for_unseen(terms, worst, best, score_of)
     if oracle.played is None or not score:

@@ -15,9 +15,14 @@ def on_one_oracle(groups: dict[str, list[Scorecard]]) -> dict[str, list[Scorecar
 
 
 def _oracle_moves(card: Scorecard) -> float:
-    """Its row has the oracle's mean over all its games, and not only over those that the agent won. 0 if unknown."""
-    row = card.baselines.get(card.oracle["name"])
-    return (row and row["mean_moves"]) or card.oracle["mean_moves"] or 0.0
+    """The oracle's mean over all its games, where `card.oracle` has only those that the agent won. 0 if unknown."""
+    oracle = card.oracle
+    if row := card.baselines.get(oracle["name"]):
+        return row["mean_moves"] or 0.0
+    won_all_its_games = not oracle.get("as_far_as_agent") and not oracle.get("games_lost")
+    if won_all_its_games and card.win_rate < 1 and oracle["name"] in card.moves_per_food:
+        return sum(card.moves_per_food[oracle["name"]])
+    return oracle["mean_moves"] or 0.0
 
 
 def _rebased(card: Scorecard, newest: Scorecard) -> Scorecard:

@@ -34,6 +34,7 @@ def record_games(
     A function plays in the user's own environment, even a bare one: it may well be reading `env.unwrapped`.
     Only one that asks for batches, of a single environment, is given another.
     """
+    given_layers = environment.local_layers()
     wants_batch = isinstance(agent, Agent) or is_model(agent) or (batched and environment.is_single)
     if environment.is_bare and wants_batch:
         spec, count = environment.spec, min(len(seeds), GAMES_AT_ONCE)
@@ -45,7 +46,7 @@ def record_games(
     def show(ended: int, steps: int) -> None:
         tick(min(len(recordings) + ended, len(seeds)), note=f"move {steps:,}")
 
-    with frozen_statistics(environment), seeded(seeds[0], agent, *environment.layers):
+    with frozen_statistics(environment), seeded(seeds[0], agent, *given_layers):
         for first in range(0, len(seeds), slots):
             # Spare slots in the last round play a game again, and are dropped.
             some = [seeds[min(k, len(seeds) - 1)] for k in range(first, first + slots)]

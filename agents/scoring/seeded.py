@@ -2,7 +2,7 @@
 
 import random
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -18,16 +18,20 @@ def seeded(seed: int, *owners: Any) -> Iterator[None]:
         random.seed(seed)
         undo.callback(np.random.set_state, np.random.get_state(legacy=False))
         np.random.seed(seed % 2**32)
-        for owner in owners:
-            for name in "action_space", "single_action_space":
-                if isinstance(space := getattr(owner, name, None), spaces.Space):
-                    undo.callback(setattr, space, "_np_random", space._np_random)
-                    space.seed(seed)
+        for offset, space in enumerate(_action_spaces(owners)):
+            undo.callback(setattr, space, "_np_random", space._np_random)
+            space.seed(seed + offset)
         if torch := sys.modules.get("torch"):  # An agent that has not imported it draws nothing from it.
             for generator in _torch_generators(torch):
                 undo.callback(generator.set_state, generator.get_state())
                 generator.manual_seed(seed)
         yield
+
+
+def _action_spaces(owners: Iterable[Any]) -> list[spaces.Space]:
+    """Each one once, although wrappers share theirs with what they wrap."""
+    found = (getattr(owner, name, None) for owner in owners for name in ("action_space", "single_action_space"))
+    return list({id(space): space for space in found if isinstance(space, spaces.Space)}.values())
 
 
 def _torch_generators(torch: Any) -> list[Any]:
