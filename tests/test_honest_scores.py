@@ -2,7 +2,7 @@
 
 import copy
 import random
-from functools import cache
+from functools import cache, reduce
 
 import gymnasium as gym
 import naive
@@ -12,7 +12,7 @@ import torch
 from stable_baselines3 import DQN
 from stable_baselines3.common.vec_env import DummyVecEnv
 
-from snake_agents import evaluate, load
+from snake_agents import compare, evaluate, load
 from snake_agents.catalogue import spec_for
 from snake_agents.oracles import baselines, intervals
 from snake_agents.oracles.oracle import Expert, Oracle
@@ -348,3 +348,23 @@ def test_a_dice_interval_leaves_room_for_wins_not_yet_seen():
     assert sampled.win_rate == 0 < exact.win_rate
     low, high = sampled.intervals["score"]
     assert low < exact.score < high
+
+
+@pytest.mark.parametrize("agent", ["random", [3] * 101], ids=["played", "table"])
+@pytest.mark.parametrize("limit", [{"max_episode_steps": 1}, {"patience": 30}], ids=str)
+def test_a_stored_dice_score_that_a_limit_lifted_is_put_right_in_a_comparison(agent, limit):
+    card = evaluate(agent, gym.make(naive.DICE, **limit), 20)
+    groups = compare({"stored": [{**card.to_dict(), "score": 0.94}], "fresh": [card]})
+    assert groups["stored"]["iqm"] == pytest.approx(card.score)
+    assert "0.940 was lifted by its limit" in groups["stored"]["notes"][0]
+    assert "notes" not in groups["fresh"]
+    assert groups["stored"]["rank"] == groups["fresh"]["rank"]
+
+
+@pytest.mark.parametrize("limits", [[(5, 9), (5, 9)], [(5,), ()], [(), (5,)]], ids=str)
+def test_the_card_has_the_tightest_limit_of_any_sub_environment(limits):
+    def maker(nested):
+        return lambda: reduce(gym.wrappers.TimeLimit, nested, gym.make(naive.DICE))
+
+    card = evaluate("random", gym.vector.SyncVectorEnv(list(map(maker, limits))), 2)
+    assert card.step_limits["max_episode_steps"] == 5

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 # What `gym.make` adds of itself. None of them changes a game.
 PLAIN_WRAPPERS = (PassiveEnvChecker, OrderEnforcing, TimeLimit)
 PLAIN_NAMES = {kind.__name__ for kind in PLAIN_WRAPPERS}
+TIME_LIMIT = "_max_episode_steps"
 # These pass on the game's own observations.
 WATCHING_WRAPPERS = {
     *("Monitor", "VecMonitor", "RecordEpisodeStatistics", "RecordVideo", "VecVideoRecorder", "ActionMasker"),
@@ -86,9 +87,13 @@ class Environment:
 
     def _find_step_limit(self) -> int | None:
         """The tightest `max_episode_steps` around the games."""
-        limits = [vars(layer).get(key, -1) for layer in self.layers for key in ("_max_episode_steps", "_limit")]
-        if "TimeLimit" in self.inner_wrappers:
-            limits += self.ask("get_wrapper_attr", "_max_episode_steps")
+        limits = [vars(layer).get(key, -1) for layer in self.local_layers() for key in (TIME_LIMIT, "_limit")]
+        if not isinstance(self.base, EnvBase) and not hasattr(self.base, "envs"):  # They run in other processes.
+            are_limited = self.ask("has_wrapper_attr", TIME_LIMIT)
+            if all(are_limited):
+                limits += self.ask("get_wrapper_attr", TIME_LIMIT)
+            elif any(are_limited):
+                raise ValueError("only some of the environments in env have a step limit; give all the same one")
         return min((int(limit) for limit in limits if limit > 0), default=None)
 
 

@@ -12,6 +12,9 @@ from snake_agents.scoring.card import Scorecard
 from snake_agents.scoring.rebase import on_one_oracle
 from snake_env.core import brief
 
+TIED_DIGITS = 12
+"""Scores that agree to this many decimals differ only by rounding."""
+
 
 def compare(groups: Mapping[str, Iterable[Any]]) -> dict[str, dict[str, Any]]:
     """Ranks groups by their interquartile mean score and then food, with 95% bootstrap intervals over their runs.
@@ -37,7 +40,7 @@ def compare(groups: Mapping[str, Iterable[Any]]) -> dict[str, dict[str, Any]]:
     for name, group in on_one_oracle(cards).items():
         notes = [card.warnings[-1] for card, given in zip(group, cards[name], strict=True) if card is not given]
         found[name] = _summary(group) | ({"notes": notes} if notes else {})
-    merits = {name: (each["iqm"], each.get("food_iqm", 0.0)) for name, each in found.items()}
+    merits = {name: (round(each["iqm"], TIED_DIGITS), each.get("food_iqm", 0.0)) for name, each in found.items()}
     ranks = {name: 1 + sum(other > merit for other in merits.values()) for name, merit in merits.items()}
     return {name: {**found[name], "rank": ranks[name]} for name in sorted(found, key=ranks.__getitem__)}
 

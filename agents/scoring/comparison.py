@@ -10,7 +10,7 @@ from rich.text import Text
 from snake_agents.oracles.intervals import Interval
 from snake_agents.scoring import text
 from snake_agents.scoring.card import Scorecard
-from snake_agents.scoring.compare import compare
+from snake_agents.scoring.compare import TIED_DIGITS, compare
 from snake_agents.scoring.rebase import on_one_oracle
 from snake_agents.support.printable import printable
 
@@ -94,7 +94,7 @@ def findings(groups: Groups) -> list[str]:
 def _between(ahead: Standing, behind: Standing) -> list[str]:
     """Food is compared too where the scores leave the matter open."""
     by_score = gap(ahead.figures["score"], behind.figures["score"])
-    lines = [_finding(ahead, behind, "score")] if by_score.value else []
+    lines = [_finding(ahead, behind, "score")] if round(by_score.value, TIED_DIGITS) else []
     if "mean_food" in ahead.figures and not _is_sure(by_score):
         fed, hungry = sorted((ahead, behind), key=lambda each: -each.figures["mean_food"].value)
         if fed.figures["mean_food"].value > hungry.figures["mean_food"].value:
