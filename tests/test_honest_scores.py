@@ -368,3 +368,12 @@ def test_the_card_has_the_tightest_limit_of_any_sub_environment(limits):
 
     card = evaluate("random", gym.vector.SyncVectorEnv(list(map(maker, limits))), 2)
     assert card.step_limits["max_episode_steps"] == 5
+
+
+@pytest.mark.parametrize("agent", ["random", [1] * 21], ids=["played", "table"])
+def test_a_dice_card_says_why_a_winner_scores_nothing_on_a_board_with_a_trap(agent):
+    board = {"size": 20, "start": 1, "ladders": {2: 16}, "snakes": dict.fromkeys(range(10, 15), 8)}
+    card = evaluate(agent, gym.make(naive.DICE, board=board, dice=[[1], [1, 2, 3]], max_episode_steps=20), 20)
+    assert card.score == 0 < card.win_rate
+    assert warned(card, "counts as endless")
+    assert not warned(evaluate("random", gym.make(naive.DICE, max_episode_steps=1), 2), "counts as endless")

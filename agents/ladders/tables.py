@@ -58,7 +58,7 @@ class Scorer:
             "regret": _regret(spec, policy, flow.visits),
             "q_error": None if q is None else self._q_error(q),
             "table": _kept(policy, q) if spec.sample.size <= MAX_DRAWN_SQUARES else None,
-            "warnings": list(about_unfinished(oracle, bool(flow.left.any()))),
+            "warnings": list(about_unfinished(oracle, bool(flow.left.any()), found["score"])),
         }
 
     def _q_error(self, q: np.ndarray) -> dict[str, Any]:

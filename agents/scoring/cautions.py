@@ -24,10 +24,15 @@ def about_endings(spec: GameSpec, endings: dict[str, float]) -> Iterator[str]:
         yield f"A patience of {spec.kwargs['patience']} ended games. The baselines have the usual {usual}."
 
 
-def about_unfinished(oracle: Oracle, are_any: bool) -> Iterator[str]:
+def about_unfinished(oracle: Oracle, are_any: bool, score: float | None) -> Iterator[str]:
     if oracle.unfinished and are_any:
         rolls = oracle.unfinished.patience
         yield f"Each unfinished game counts as at least {rolls:,} rolls, as one that stalled at the usual patience."
+        if score == 0:
+            yield (
+                "The score is 0 because an unfinished game counts as endless: it stalled, or might have gone on to "
+                "stall, on a square from which no player is sure to finish."
+            )
 
 
 def about_seeds(seeds: Sequence[int], streams: Sequence[int]) -> Iterator[str]:
@@ -42,7 +47,7 @@ def about_seeds(seeds: Sequence[int], streams: Sequence[int]) -> Iterator[str]:
 
 
 def about_oracle(results: Results, oracle: Oracle, card: dict[str, Any]) -> Iterator[str]:
-    yield from about_unfinished(oracle, not results.won.all())
+    yield from about_unfinished(oracle, not results.won.all(), card["score"])
     if lost := card["oracle"].get("games_lost"):
         games = oracle.played or len(results.moves)
         outcome = "The score compares moves only in the games that both won."
