@@ -36,7 +36,7 @@ def compare(groups: Mapping[str, Iterable[Any]]) -> dict[str, dict[str, Any]]:
         if not cards[name] or any(card.score is None for card in cards[name]):
             raise ValueError(f"the group {name!r} is empty, or has a card with no score")
     check_comparable([card for group in cards.values() for card in group])
-    found = {}
+    found: dict[str, dict[str, Any]] = {}
     for name, group in on_one_oracle(cards).items():
         notes = [card.warnings[-1] for card, given in zip(group, cards[name], strict=True) if card is not given]
         found[name] = _summary(group) | ({"notes": notes} if notes else {})
