@@ -2,7 +2,7 @@
 
 import copy
 import random
-from functools import cache
+from functools import cache, reduce
 
 import gymnasium as gym
 import naive
@@ -12,7 +12,7 @@ import torch
 from stable_baselines3 import DQN
 from stable_baselines3.common.vec_env import DummyVecEnv
 
-from snake_agents import evaluate, load
+from snake_agents import compare, evaluate, load
 from snake_agents.catalogue import spec_for
 from snake_agents.oracles import baselines, intervals
 from snake_agents.oracles.oracle import Expert, Oracle
@@ -320,3 +320,60 @@ def test_a_new_generator_in_the_middle_of_a_scored_game_is_refused():
 
     with pytest.raises(ValueError, match="end differently"):
         evaluate(meddle, env, 2)
+
+
+def test_the_action_space_of_an_env_that_a_batch_replaces_is_seeded_too():
+    env = gym.make(naive.DICE)
+
+    def guess(squares):
+        return np.array([env.action_space.sample() for _ in squares])
+
+    assert evaluate(guess, env, 10, batched=True) == evaluate(guess, env, 10, batched=True)
+
+
+def test_the_action_spaces_of_sub_environments_are_seeded_apart():
+    envs, guesses = gym.make_vec(naive.DICE, 2, vectorization_mode="sync"), []
+
+    def guess(squares):
+        guesses.append([env.action_space.sample() for env in envs.envs])
+        return guesses[-1]
+
+    assert evaluate(guess, envs, 10, batched=True) == evaluate(guess, envs, 10, batched=True)
+    assert any(first != second for first, second in guesses)
+
+
+def test_a_dice_interval_leaves_room_for_wins_not_yet_seen():
+    env = gym.make(naive.DICE, max_episode_steps=15)
+    exact, sampled = evaluate([3] * 101, env), evaluate(lambda square: 3, env, 3)
+    assert sampled.win_rate == 0 < exact.win_rate
+    low, high = sampled.intervals["score"]
+    assert low < exact.score < high
+
+
+@pytest.mark.parametrize("agent", ["random", [3] * 101], ids=["played", "table"])
+@pytest.mark.parametrize("limit", [{"max_episode_steps": 1}, {"patience": 30}], ids=str)
+def test_a_stored_dice_score_that_a_limit_lifted_is_put_right_in_a_comparison(agent, limit):
+    card = evaluate(agent, gym.make(naive.DICE, **limit), 20)
+    groups = compare({"stored": [{**card.to_dict(), "score": 0.94}], "fresh": [card]})
+    assert groups["stored"]["iqm"] == pytest.approx(card.score)
+    assert "0.940 was lifted by its limit" in groups["stored"]["notes"][0]
+    assert "notes" not in groups["fresh"]
+    assert groups["stored"]["rank"] == groups["fresh"]["rank"]
+
+
+@pytest.mark.parametrize("limits", [[(5, 9), (5, 9)], [(5,), ()], [(), (5,)]], ids=str)
+def test_the_card_has_the_tightest_limit_of_any_sub_environment(limits):
+    def maker(nested):
+        return lambda: reduce(gym.wrappers.TimeLimit, nested, gym.make(naive.DICE))
+
+    card = evaluate("random", gym.vector.SyncVectorEnv(list(map(maker, limits))), 2)
+    assert card.step_limits["max_episode_steps"] == 5
+
+
+@pytest.mark.parametrize("agent", ["random", [1] * 21], ids=["played", "table"])
+def test_a_dice_card_says_why_a_winner_scores_nothing_on_a_board_with_a_trap(agent):
+    board = {"size": 20, "start": 1, "ladders": {2: 16}, "snakes": dict.fromkeys(range(10, 15), 8)}
+    card = evaluate(agent, gym.make(naive.DICE, board=board, dice=[[1], [1, 2, 3]], max_episode_steps=20), 20)
+    assert card.score == 0 < card.win_rate
+    assert warned(card, "counts as endless")
+    assert not warned(evaluate("random", gym.make(naive.DICE, max_episode_steps=1), 2), "counts as endless")
