@@ -13,6 +13,7 @@ from snake_env.core.compile import kernel
 FORMAT = 1
 NAME = b"state\0\0"
 WORD = 8
+ODD_MULTIPLIER = 0x9E3779B97F4A7C15
 MARK, IDENTITY, CHECKSUM, HEADER_WORDS = range(4)
 """The words that a state begins with: NAME and FORMAT, a hash of the game and its board, and a hash of the rest."""
 
@@ -94,7 +95,7 @@ def _checksum(words: np.ndarray) -> Any:
     """Each step can be undone, so a change to any one word is sure to change the result."""
     total = np.uint64(len(words))
     for k in range(HEADER_WORDS, len(words)):
-        total = (total ^ words[k]) * np.uint64(0x9E3779B97F4A7C15)
+        total = (total ^ words[k]) * np.uint64(ODD_MULTIPLIER)
         total ^= total >> np.uint64(32)
     return total
 

@@ -45,6 +45,9 @@ class Snakes(NamedTuple):
     foods: np.ndarray  # int64 (n,)
     headings: np.ndarray  # int64 (n,)
 
+    def rows(self, chosen: np.ndarray | slice) -> "Snakes":
+        return Snakes(*(column[chosen] for column in self))
+
 
 class SnakeBatch(Batch):
     env_id = "snake_env/Snake-v0"
@@ -120,6 +123,12 @@ class SnakeBatch(Batch):
     @property
     def kernels(self) -> Kernels:
         return KERNELS[self.view]
+
+    @property
+    def winning_length(self) -> int:
+        """A game is won when the board is full, or the list of food is eaten."""
+        listed = len(self.world.listed)
+        return min(self.cells, listed + 1) if listed else self.cells
 
     def follow(self, other: Batch) -> None:
         super().follow(other)

@@ -31,7 +31,7 @@ def start_from(batch: SnakeBatch, options: dict[str, Any]) -> Start:
 
 def _longest(batch: SnakeBatch) -> int:
     """The longest snake that has not won yet."""
-    return min(batch.cells - 1, len(batch.world.listed) or batch.cells)
+    return batch.winning_length - 1
 
 
 def _at_position(batch: SnakeBatch, body: Any = (), food: Any = None, heading: Any = None) -> Start:

@@ -13,7 +13,7 @@ from snake_env.core.model import ExactModel
 from snake_env.snake import trail
 from snake_env.snake.batch import Position, SnakeBatch, Snakes
 from snake_env.snake.game import cells_on_board
-from snake_env.snake.solver.states import DIRECTIONS, States
+from snake_env.snake.solver.states import DIRECTIONS, NumberedStates
 
 MAX_CELLS, MAX_WRAPPED_CELLS = 20, 12
 GAMES_AT_ONCE = 8192
@@ -40,7 +40,7 @@ class SnakeModel(ExactModel):
             )
         self._kwargs: dict[str, Any] = {**batch.kwargs, "patience": None}
         self._width, self._height, self._loop_reward = batch.width, batch.height, batch.kwargs["step_reward"]
-        self._states = States(self._batch(1))
+        self._states = NumberedStates(self._batch(1))
         lengths = self._states.snakes.lengths
         bounds = np.searchsorted(lengths, np.arange(1, lengths[-1] + 2)).tolist()
         self._layers = [slice(first, last) for first, last in pairwise(bounds)]
@@ -143,7 +143,6 @@ class SnakeModel(ExactModel):
 
     def prospects(self, chances: np.ndarray) -> Prospects:
         """How the games of the policy with these chances go. A game that never ends is not won."""
-
         chances = self._checked_chances(chances)
 
         def total(counted: np.ndarray) -> np.ndarray:

@@ -10,11 +10,7 @@ DIRECTIONS, DIRECTION_BITS = 4, 2
 VIEWS_WITH_HEADING = ("grid", "features", "pixels")
 
 
-def rows_of(snakes: Snakes, chosen: np.ndarray | slice) -> Snakes:
-    return Snakes(*(column[chosen] for column in snakes))
-
-
-class States:
+class NumberedStates:
     """The positions in which a move can be made.
 
     Each has a *key*, a whole number, and they are numbered in the order of their keys. A key starts with the
@@ -32,13 +28,12 @@ class States:
         for direction in reversed(range(DIRECTIONS)):
             self.direction_to[np.arange(self.cells), self.neighbours[:, direction]] = direction
 
-        found = self._enumerate()
+        found = self._enumerate(unplayed.winning_length - 1)
         keys = self._keys_of(found)
         order = np.argsort(keys)
-        self.snakes, self.keys = rows_of(found, order), keys[order]
+        self.snakes, self.keys = found.rows(order), keys[order]
 
-    def _enumerate(self) -> Snakes:
-        longest = min(self.is_open.sum() - 1, len(self.listed) or self.cells)
+    def _enumerate(self, longest: int) -> Snakes:
         bodies, layers = np.flatnonzero(self.is_open).astype(np.uint8)[:, None], []
         for length in range(1, longest + 1):
             is_free = np.tile(self.is_open, (len(bodies), 1))
@@ -94,7 +89,7 @@ class States:
 
     def place(self, batch: SnakeBatch, numbers: np.ndarray) -> None:
         """Put each game of a batch that keeps no trail in the state with its number."""
-        bodies, lengths, foods, headings = rows_of(self.snakes, numbers)
+        bodies, lengths, foods, headings = self.snakes.rows(numbers)
         grid, games, slots = batch.world.grid, batch.world.games, np.arange(batch.count)
         grid[:] = self.bare_grid
         grid[slots, bodies[:, 0]] = HEAD + headings
