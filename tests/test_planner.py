@@ -80,14 +80,15 @@ def test_the_proof_refuses_a_wrong_route_or_a_wrong_cycle():
     batch = SnakeBatch(1, width=4, height=4)
     cycle = fixed_cycle(batch)
 
-    def accepted(body, food, route, cycle=cycle):
-        meal, entered = Meal(body[0], RIGHT, len(body), food, False), np.zeros(17, np.int16)
+    def accepted(body, food, route, cycle=cycle, wins=False):
+        meal, entered = Meal(body[0], RIGHT, len(body), food, wins), np.zeros(17, np.int16)
         return proves(layout_of(batch), meal, np.array(body), entered, np.array(route, np.uint8), cycle)
 
     assert accepted([2, 1, 0], 7, [RIGHT, DOWN])
     assert accepted([2, 1, 0], 6, [DOWN])  # The cycle leaves the body at 2, and comes back to it at 6.
     assert not accepted([2, 1, 0], 7, [DOWN, RIGHT])  # The cycle meets 7 before 6.
     assert not accepted([2, 1, 0], 7, [RIGHT])  # It stops short.
+    assert not accepted([2, 1, 0], 7, [], wins=True)
     assert not accepted([2, 1, 0], 7, [UP, DOWN, RIGHT, DOWN])  # A wall.
     assert not accepted([2, 1, 0], 5, [LEFT, DOWN])  # A bite.
     assert not accepted([2, 1, 0], 7, [RIGHT, DOWN], layout_of(batch).rings)  # Four loops are no cycle.

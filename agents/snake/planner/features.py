@@ -98,6 +98,7 @@ def describe(
     out[Feature.IS_WRAPPED] = layout.neighbours[0, 0] != layout.cells
     _describe_regions(layout, scratch, entered, tail_time, length, out)
     arrivals = scratch.marks
+    # Adding 0 makes a member of the enum a plain integer, for the slice.
     for first, ways in (Feature.STREET_REACH + 0, layout.streets), (Feature.REACH + 0, layout.exits):
         idle = find_arrivals(ways, scratch.queue, entered, tail_time, body, arrivals)
         _describe_reach(layout, arrivals, entered, tail_time, idle, length, out[first:])

@@ -56,7 +56,7 @@ def layout_of(batch: SnakeBatch) -> Layout:
         period=2 if is_chequered else 1,
         may_reverse=batch.kwargs["actions"] != "relative",
         may_branch=listed is None,  # Listed food may lie on the tail, which then does not move out of the way.
-        winning_length=cells if listed is None else min(cells, len(listed) + 1),
+        winning_length=batch.winning_length,
     )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from snake_agents.snake.planner.effort import most_moves, tools_for
 from snake_agents.snake.planner.layout import fixed_cycle, layout_of
-from snake_agents.snake.planner.proof import Meal
+from snake_agents.snake.planner.proof import Meal, safe_means_won
 from snake_agents.snake.planner.room import rank_by_room
 from snake_agents.snake.planner.search import plan_meals
 from snake_env.core import kernel, rule
@@ -49,8 +49,6 @@ class Planner:
             played=np.zeros(count, np.int64),
             cycles=np.tile(self._fixed_cycle, (count, 1)),
         )
-        # The spare's part of the proof needs food that never lies under the snake, as listed food may.
-        self._safe_means_won = self.layout.size == batch.cells or batch.kwargs["food"] is None
 
     def costs(self, slots: np.ndarray, snakes: Snakes) -> np.ndarray:
         """(games, 4): SURE for a move that is proved to win, more for others by preference, and else inf.
@@ -61,9 +59,9 @@ class Planner:
         _catch_up(self.layout.neighbours, memory, slots, snakes, states)
         if (states != ON_PLAN).any():
             memory.cycles[slots[states == STRAYED]] = self._fixed_cycle
-            self._plan(slots[states != ON_PLAN], _some(snakes, states != ON_PLAN))
+            self._plan(slots[states != ON_PLAN], snakes.rows(states != ON_PLAN))
         costs = np.full((len(slots), 4), np.inf)
-        is_sure = self._safe_means_won | (snakes.lengths + 1 == self.layout.winning_length)
+        is_sure = safe_means_won(self.layout) | (snakes.lengths + 1 == self.layout.winning_length)
         costs[np.arange(len(slots)), memory.routes[slots, memory.played[slots]]] = np.where(is_sure, SURE, UNPROVED)
         for row in np.flatnonzero(memory.planned[slots] == 0).tolist():
             costs[row] = self._by_room(snakes, row)
@@ -88,7 +86,7 @@ class Planner:
         memory.played[slots] = 0
         for first in range(0, len(slots), at_once):
             rows = slice(first, first + at_once)
-            some = _some(snakes, rows)
+            some = snakes.rows(rows)
             plan_meals(self.layout, self.tools, some, slots[rows], memory.cycles, memory.routes, memory.planned)
 
     def _by_room(self, snakes: Snakes, row: int) -> np.ndarray:
@@ -97,10 +95,6 @@ class Planner:
         scratch = np.empty((2, self.layout.cells + 1), np.int64)
         rank_by_room(self.layout, meal, body, self.tools.trial.entered, scratch, costs)
         return costs
-
-
-def _some(snakes: Snakes, rows: Any) -> Snakes:
-    return Snakes(*(column[rows] for column in snakes))
 
 
 @rule

@@ -1,4 +1,4 @@
-"""Why the planner never loses. Nothing outside this file needs to be right for that.
+"""Why the planner never loses. No code that proposes or ranks routes needs to be right for that.
 
 A *cycle* gives the cell after each cell. A body is *safe* if one cycle passes through every cell, and
 meets the body's cells in their order from tail to head. Then the cell after the head is free or is the
@@ -6,6 +6,12 @@ tail, so the snake can go there, and is safe again by the same cycle. Going on, 
 
 With walls and two odd sides no cycle has every cell, so one is left out: the *spare*. It must be able
 to stand in for a cell of the cycle, its *twin*. When the food is on the spare, the two change places.
+
+The argument trusts four things outside this file:
+- `layout.py` describes the board and the actions truly, and its fixed cycle makes a new game safe.
+- `plan_meals` always offers the route of `follow_cycle`, and keeps the cycle of the route that it takes.
+- `Planner` plays that route to its end.
+- The snake does not starve first. No route is longer than two laps, and the usual patience is at least four.
 
 A body is kept as `entered`, the time at which the head last came to each cell. Now is time 0, so the
 tail of a snake of length n was entered at 1 - n.
@@ -15,7 +21,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from snake_agents.snake.planner.layout import Layout
+from snake_agents.snake.planner.layout import STAY, Layout
 from snake_env.core import rule, subroutine
 from snake_env.snake import opposite
 
@@ -32,6 +38,12 @@ class Meal(NamedTuple):
     length: int
     food: int
     wins: bool  # whether eating ends the game, so that nothing need be safe afterwards
+
+
+def safe_means_won(layout: Layout) -> bool:
+    """The spare's part of the argument needs food that never lies under the snake, as listed food may."""
+    has_spare, has_random_food = layout.size < layout.cells, layout.may_branch
+    return has_random_food or not has_spare
 
 
 @subroutine
@@ -63,13 +75,16 @@ def is_proved(layout: Layout, meal: Meal, entered: np.ndarray, route: np.ndarray
 
     `entered` is moved on along the route.
     """
+    if len(route) == 0:
+        return False
     head, heading = meal.head, meal.heading
     for step in range(len(route)):
         way, time = route[step], step + 1
-        if way == opposite(heading) and not layout.may_reverse:
+        if way >= STAY or (way == opposite(heading) and not layout.may_reverse):
             return False
         head, heading = layout.exits[head, way], way
-        if not can_enter(entered, meal, head, time) or (head == meal.food) != (time == len(route)):
+        eats, is_last = head == meal.food, time == len(route)
+        if eats != is_last or not can_enter(entered, meal, head, time):
             return False
         entered[head] = time
     if meal.wins:
@@ -81,7 +96,11 @@ def is_proved(layout: Layout, meal: Meal, entered: np.ndarray, route: np.ndarray
 
 @subroutine
 def is_safe(layout: Layout, entered: np.ndarray, head: int, tail_time: int, cycle: np.ndarray) -> bool:
-    """The invariant, for the body of the cells entered from `tail_time` on."""
+    """The invariant, for the body of the cells entered from `tail_time` on.
+
+    A walk that first returns to the head after `size` steps has met `size` different cells. On the way,
+    `due` is the time of the body cell that must come next.
+    """
     cell, due = head, tail_time
     for step in range(1, layout.size + 1):
         if cycle[cell] == layout.cells or way_to(layout.exits, cell, cycle[cell]) == NOWHERE:

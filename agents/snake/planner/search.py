@@ -28,8 +28,8 @@ from snake_env.core import int64, kernel, section
 FIRST_STRIDE = 8
 STREET_PERIOD = 4
 """Routes along the streets differ in length by whole trips round a block."""
-EXTRA_MOVES = 8
-"""A route may be longer than the first plan by this many moves, and by as small a part of the snake's length."""
+EXTRA_MOVES, CELLS_AN_EXTRA_MOVE = 8, 8
+"""A route may be longer than the first plan by so many moves, and by one more for each so many cells of the snake."""
 
 
 class Tools(NamedTuple):
@@ -71,7 +71,9 @@ def plan_meals(
             adopt_if_proved(layout, start.entered, meal, trial, along, cost, plan)
 
         fewest = set_out(layout, tools, meal, body, layout.rings if layout.has_streets else cycles[slot])
-        most = min(best.moves + EXTRA_MOVES + length // EXTRA_MOVES if best.moves else FAR, len(plan.route))
+        most = len(plan.route)
+        if best.moves:
+            most = min(most, best.moves + EXTRA_MOVES + length // CELLS_AN_EXTRA_MOVE)
         for approach in tools.approaches:
             if length <= approach.most_fill * layout.cells:
                 try_approach(layout, tools, approach, meal, fewest, most)
@@ -94,7 +96,9 @@ def set_out(layout: Layout, tools: Tools, meal: Meal, body: np.ndarray, loops: n
             start.wall_time[0] = -age
             break
     copy(loops, start.cover)
-    for age in range(1, 0 if meal.wins else meal.length):
+    if meal.wins:
+        return 1
+    for age in range(1, meal.length):
         cell, target, now = int64(body[age]), int64(body[age - 1]), int64(0)
         if start.cover[cell] != target:
             if not pin(layout, tools.scratch, start.cover, start.entered, 1 - age, now, cell, target, layout.cells):
@@ -120,7 +124,9 @@ def try_approach(layout: Layout, tools: Tools, approach: Any, meal: Meal, fewest
             try_route(layout, tools, meal, moves, rank)
         successes += found > 0
         failures += found == 0
-        moves += period * (1 + int((moves - first) * approach.growth / period) + 2 * failures // approach.patience)
+        skipped_for_growth = int((moves - first) * approach.growth / period)
+        skipped_for_failures = 2 * failures // approach.patience  # One, once half of the patience is gone.
+        moves += period * (1 + skipped_for_growth + skipped_for_failures)
 
 
 @section
@@ -145,7 +151,8 @@ def try_route(layout: Layout, tools: Tools, meal: Meal, moves: int, rank: int) -
     if cost >= tools.plan.price[0].cost:
         return
     write_route(beam, rank, trial.route[:moves])
-    for attempt in range(1 + SPARES_TRIED * (layout.size < layout.cells)):
+    other_spares = SPARES_TRIED if layout.size < layout.cells else 0
+    for attempt in range(1 + other_spares):
         if meal.wins or make_cycle(layout, tools.scratch, meal, entered, cover, moves, attempt, trial.cycle):
             if adopt_if_proved(layout, tools.start.entered, meal, trial, moves, cost, tools.plan):
                 return
