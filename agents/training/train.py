@@ -9,6 +9,7 @@ from snake_agents.catalogue import rules_named_by, spec_for
 from snake_agents.networks import trained
 from snake_agents.players.agent import Agent
 from snake_agents.players.environment import Environment
+from snake_agents.runs.recipe import Recipe
 from snake_agents.runs.run import Run
 from snake_agents.scoring.cautions import about_curve
 from snake_agents.support.progress import progress_bars
@@ -118,12 +119,17 @@ def carry_out(run: Run, folder: Path | None, tensorboard: bool = False, bar: Cal
         checkpoint()
         score()
         while not run.finished:
-            number = learner.done * recipe.checkpoints // recipe.steps + 1
-            learner.learn(-(-recipe.steps * number // recipe.checkpoints), teacher, tick)
+            learner.learn(_next_checkpoint(recipe, learner.done), teacher, tick)
             run.learned_from(taught_by)
             checkpoint()
             score()
     return run
+
+
+def _next_checkpoint(recipe: Recipe, done: int) -> int:
+    """Checkpoints divide the steps evenly, each rounded up to a whole step."""
+    number = done * recipe.checkpoints // recipe.steps + 1
+    return (recipe.steps * number + recipe.checkpoints - 1) // recipe.checkpoints
 
 
 def _present_teacher(run: Run) -> Any:
