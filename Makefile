@@ -19,8 +19,9 @@ demo: install
 	$(BIN)/snake-env train snake --size 6x6 --out $(DEMO)/snake
 	$(BIN)/snake-env evaluate $(DEMO)/snake
 
+# Lightly optimised kernels compile in little over half the time, and so have a cache of their own.
 test: install
-	$(BIN)/python -m pytest -n 2 --dist loadfile
+	NUMBA_OPT=1 NUMBA_CACHE_DIR=$(CURDIR)/build/test-cache $(BIN)/python -m pytest -n 2 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .

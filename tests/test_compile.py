@@ -67,7 +67,7 @@ def test_views_compiled_in_different_processes_keep_their_own_code(tmp_path):
     assert play("step", *views) == expected
 
 
-def test_no_two_compiled_closures_share_a_name():
+def test_no_two_different_closures_share_a_name():
     closures, waiting = set(), [each.py_func for kernels in (*KERNELS.values(), FIXED, RANDOM) for each in kernels]
     while waiting:
         function = waiting.pop()
@@ -75,7 +75,9 @@ def test_no_two_compiled_closures_share_a_name():
             closures.add(function)
             waiting += [cell.cell_contents for cell in function.__closure__]
     assert {"move", "step_part", "step_on_threads", "run_worker"} <= {function.__name__ for function in closures}
-    assert len({function.__qualname__ for function in closures}) == len(closures)
+    # Closures of one function over the same rules are the same code, and may share a name.
+    kinds = {(each.__code__, tuple(cell.cell_contents for cell in each.__closure__)) for each in closures}
+    assert len({function.__qualname__ for function in closures}) == len(kinds)
 
 
 @pytest.fixture

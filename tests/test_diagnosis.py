@@ -197,3 +197,7 @@ def test_a_training_bar_shows_food_until_there_are_wins():
     assert _standing([{"score": 0.0, "win_rate": 0.0, "mean_food": 3.21}]) == "food 3.2, no wins yet"
     assert _standing([{"score": 0.25, "win_rate": 0.5, "mean_food": 9.0}]) == "score 0.250, won 50%"
     assert _standing([{"score": 0.0, "win_rate": 0.0}]) == "score 0.000, won 0%"
+
+
+def test_a_fatal_move_is_called_a_crash():
+    assert "going up was a crash" in str(evaluate(lambda seen: 0, naive.snake(4, 4), 2))

@@ -70,6 +70,14 @@ def test_whatever_it_calls_safe_has_a_finite_value(width, height, wrap):
     assert claims > 1000 or width == 1
 
 
+def test_a_plan_is_not_kept_under_another_heading():
+    batch = begun(1, width=4, height=4, actions="relative")
+    planner, slots = Planner(batch, 1), batch.playing()
+    for heading in UP, RIGHT, DOWN, LEFT:
+        batch.place(0, [5], 6, heading)
+        assert batch.by_action(slots, planner.costs(slots, batch.snakes(slots))).min() == SURE
+
+
 @numba.njit
 def proves(layout, meal, body, entered, route, cycle):
     lay_body(entered, body)

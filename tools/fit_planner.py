@@ -52,7 +52,7 @@ BOARDS: dict[str, dict[tuple, int]] = {
     },
     "streetless": {
         (3, 3, WRAPPED): 100,
-        (5, 5, WRAPPED): 2000,
+        (5, 5, WRAPPED): 500,
         (7, 5, WRAPPED): 100,
         (7, 7, WRAPPED): 120,
         (9, 9, WRAPPED): 40,

@@ -11,7 +11,7 @@ from snake_agents.players.agent import Agent
 from snake_agents.players.environment import Environment
 from snake_agents.players.player import Player
 from snake_agents.runs.run import Run
-from snake_env.core import PathLike, blaming, needs
+from snake_env.core import PathLike, blaming, brief, needs
 
 SHIPPED = Path(__file__).parents[1] / "shipped"
 
@@ -39,6 +39,8 @@ class Source:
     """What a name stands for: a run, which is read once, or else a baseline. An existing folder wins."""
 
     def __init__(self, name: PathLike) -> None:
+        if not isinstance(name, str | os.PathLike):
+            raise TypeError(f"load takes a name or a run folder, not {brief(name)}; pass your own agent to evaluate")
         self.name = os.fspath(name)
         self._folder = _find_folder(self.name)
         self.run = None if self._folder is None else Run.load(self._folder)

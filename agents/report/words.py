@@ -8,6 +8,9 @@ NEARLY_ALL, MOST = 0.95, 0.5
 LEVEL, CLOSE = 0.995, 0.9
 """Scores that count as the oracle's level, and as close to it."""
 
+ROUNDING = 1e-9
+"""Exact figures that differ by less than this are equal."""
+
 
 def headline(card: Scorecard) -> str:
     if not card.win_rate:
@@ -49,8 +52,8 @@ def _among_baselines(card: Scorecard) -> list[str]:
         return []
     rows = baseline_rows([card]).items()
     levels = sorted((level, name) for name, figures in rows if (level := figures.get(key)) is not None)
-    below = [f"better than {name} ({shown(key, level)})" for level, name in levels if level < interval[0]]
-    above = [f"worse than {name} ({shown(key, level)})" for level, name in levels if level > interval[1]]
+    below = [f"better than {name} ({shown(key, level)})" for level, name in levels if level < interval[0] - ROUNDING]
+    above = [f"worse than {name} ({shown(key, level)})" for level, name in levels if level > interval[1] + ROUNDING]
     nearest = below[-1:] + above[:1]
     return [f"Among the baselines, that is {' and '.join(nearest)}."] if nearest else []
 

@@ -98,7 +98,10 @@ def pace_line(card: Any) -> str | None:
     if card.pace is None:
         return None
     reference = next((name for name in card.moves_per_food if name != "agent"), card.oracle["name"])
-    return f"Pace: {card.pace:.2f}. For the same meals, {reference} takes {card.pace:.0%} of this agent's moves."
+    caveat = "" if card.win_rate >= 0.5 else " This is speed alone: most games were lost."
+    return (
+        f"Pace: {card.pace:.2f}. For the same meals, {reference} takes {card.pace:.0%} of this agent's moves.{caveat}"
+    )
 
 
 def regret_line(card: Any) -> str | None:

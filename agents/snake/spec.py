@@ -142,9 +142,17 @@ class SnakeSpec(GameSpec):
     def move_name(self, move: int) -> str:
         return DIRECTIONS[move]
 
+    def _crashes(self, blunder: dict[str, Any]) -> bool:
+        """Food lies on a free cell in any game that has exact values, so the tail moves."""
+        body = [row * self.sample.width + col for row, col in blunder["position"]["body"]]
+        target = self.sample.world.neighbours[body[0], DIRECTIONS.index(blunder["played"])]
+        return bool(target == self.sample.cells or target in body[:-1])
+
     def verdict(self, blunder: dict[str, Any]) -> str:
         if not blunder.get("exact"):
             return diagnosis.verdict(blunder)
+        if blunder["cost"] is None and self._crashes(blunder):
+            return f"going {blunder['played']} was a crash; best was to go {blunder['best']}"
         # A bare "right" would read as praise.
         return super().verdict({**blunder, "played": f"going {blunder['played']}", "best": f"to go {blunder['best']}"})
 

@@ -22,8 +22,8 @@ int64: Any = np.int64
 
 # Compiled code allocates nothing, so it can do without reference counts, which would cost more
 # than a move does. Callers pass every array in.
-_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
-_NO_WRAPPERS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_NOT_FOR_PYTHON: dict[str, Any] = {"no_cpython_wrapper": True}
 _MARKS = (b"\n@rule", b"\n@routine", b"\n@subroutine", b"\n@section")
 _COMPILER_IS_OFF: bool = numba.config.DISABLE_JIT  # type: ignore[attr-defined]
 _NEEDS_COMPILER = "this needs Numba's compiler, which is switched off: unset NUMBA_DISABLE_JIT"
@@ -41,12 +41,12 @@ def routine(function: F, **options: bool) -> F:
 
 def subroutine(function: F) -> F:
     """A `routine` for a large program. It is compiled once for all its callers, and Python must never call it."""
-    return numba.njit(forceinline=False, **_OPTIONS, **_NO_WRAPPERS)(function)
+    return numba.njit(forceinline=False, **_OPTIONS, **_NOT_FOR_PYTHON)(function)
 
 
 def section(function: F) -> F:
     """A `subroutine` that is pasted into its one caller. Each level of calls optimises all below it again."""
-    return numba.njit(inline="always", **_OPTIONS, **_NO_WRAPPERS)(function)
+    return numba.njit(inline="always", **_OPTIONS, **_NOT_FOR_PYTHON)(function)
 
 
 def kernel(function: F, **options: bool) -> F:

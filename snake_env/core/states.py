@@ -68,7 +68,7 @@ class States:
     def _check_form(self, states: Any, shape: tuple[int, ...]) -> None:
         if type(states) is np.ndarray and states.shape == shape and states.dtype == np.uint8:
             return
-        given = np.asarray(states)
+        given = np.asarray(states, object if isinstance(states, tuple) and hasattr(states, "_fields") else None)
         if given.dtype != np.uint8 or given.ndim == 0:
             raise TypeError(f"a state is an array of uint8, as get_state() gives it, not {brief(states)}")
         if given.shape[:-1] != shape[:-1]:

@@ -26,6 +26,7 @@ class Memory(NamedTuple):
     bodies: np.ndarray  # int32 (n, cells)
     lengths: np.ndarray  # int64 (n,)
     foods: np.ndarray  # int64 (n,)
+    headings: np.ndarray  # int64 (n,)
     routes: np.ndarray  # uint8 (n, most moves)
     planned: np.ndarray  # int64 (n,): the moves of the route, or 0 if none was proved
     played: np.ndarray  # int64 (n,): how many of them have been made
@@ -44,6 +45,7 @@ class Planner:
             bodies=np.zeros((count, batch.cells), np.int32),
             lengths=np.zeros(count, np.int64),
             foods=np.zeros(count, np.int64),
+            headings=np.zeros(count, np.int64),
             routes=np.zeros((count, most_moves(batch.cells)), np.uint8),
             planned=np.zeros(count, np.int64),
             played=np.zeros(count, np.int64),
@@ -106,14 +108,15 @@ def _is_same(memory: Memory, slot: int, body: np.ndarray, food: int) -> bool:
 
 
 @rule
-def _is_next(neighbours: np.ndarray, memory: Memory, slot: int, body: np.ndarray, food: int) -> bool:
+def _is_next(neighbours: np.ndarray, memory: Memory, slot: int, body: np.ndarray, food: int, heading: int) -> bool:
     """Whether the planned move leads here from the position that was asked about last."""
-    head = neighbours[memory.bodies[slot, 0], memory.routes[slot, memory.played[slot]]]
+    way = memory.routes[slot, memory.played[slot]]
+    head = neighbours[memory.bodies[slot, 0], way]
     ate = head == memory.foods[slot]
     follows = (body[0] == head) & (len(body) == memory.lengths[slot] + ate) & (ate | (food == memory.foods[slot]))
     for k in range(1, len(body)):
         follows &= body[k] == memory.bodies[slot, k - 1]
-    return follows & (memory.planned[slot] > 0)
+    return follows & (heading == way) & (memory.planned[slot] > 0)
 
 
 @kernel
@@ -121,13 +124,14 @@ def _catch_up(neighbours: np.ndarray, memory: Memory, slots: np.ndarray, snakes:
     """Remember each position, and say how it stands to its slot's plan."""
     for row, slot in enumerate(slots):
         body, food = snakes.bodies[row, : snakes.lengths[row]], snakes.foods[row]
-        if _is_same(memory, slot, body, food):
+        heading = snakes.headings[row]
+        if heading == memory.headings[slot] and _is_same(memory, slot, body, food):
             states[row] = ON_PLAN
-        elif _is_next(neighbours, memory, slot, body, food):
+        elif _is_next(neighbours, memory, slot, body, food, heading):
             memory.played[slot] += 1
             states[row] = ON_PLAN if memory.played[slot] < memory.planned[slot] else NEEDS_PLAN
         else:
             states[row] = STRAYED
-        memory.lengths[slot], memory.foods[slot] = len(body), food
+        memory.lengths[slot], memory.foods[slot], memory.headings[slot] = len(body), food, heading
         for k in range(len(body)):
             memory.bodies[slot, k] = body[k]
