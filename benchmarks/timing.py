@@ -1,6 +1,7 @@
 """Timers that the benchmarks share. A *trial* is a function that does some steps and returns how many."""
 
 import time
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -8,6 +9,8 @@ import gymnasium as gym
 import numpy as np
 
 import snake_env  # noqa: F401
+
+warnings.filterwarnings("ignore", ".*-v0 is out of date")
 
 Trial = Callable[[], int]
 SNAKE = "snake_env/Snake-v0"

@@ -39,6 +39,6 @@ with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
     report = Path(folder) / "report.html"
     command("evaluate snake-10x10 --html", report)
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium") or shutil.which("google-chrome"))
-    page = browser.new_page(viewport={"width": 1000, "height": 1290})
+    page = browser.new_page(viewport={"width": 1000, "height": 1345})
     page.goto(report.as_uri())
     page.screenshot(path=IMAGES / "report.png")
