@@ -45,7 +45,7 @@ def check_read_only_base(work: Path, wheel: Path) -> None:
         module.with_name("__pycache__").touch()
     caches = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "SNAKE_ENV_CACHE", "NUMBA_CACHE_DIR"), str(blocked))
     run(tools / "python", "-c", BASE_USE, cwd=work, **caches)
-    if list(work.glob("base/**/*.nbi")):
+    if list(work.glob("base/**/*.nbc")):
         raise SystemExit("the install was not read-only")
 
 
