@@ -7,7 +7,7 @@ import math
 import gymnasium as gym
 import numpy as np
 
-from snake_env import SnakeGame
+from snake_env import Ending, SnakeGame
 
 SNAKE, LADDERS, RANDOM, DICE = IDS = [
     f"snake_env/{name}-v0" for name in ("Snake", "SnakesAndLadders", "SnakesAndLaddersRandom", "SnakesAndLaddersDice")
@@ -18,23 +18,35 @@ V1_IDS = [f"snake_env/Snake{size}-v1" for size in ("", "-6x6", "-4x4")] + [
 STEPS = [(-1, 0), (0, 1), (1, 0), (0, -1)]
 
 
-def snake_move(body, food, way, width, height, wrap):
+def snake_move(body, food, way, width, height, wrap, walls=()):
     """The body after a move, or "wall" or "self"."""
     row, col = body[0][0] + STEPS[way][0], body[0][1] + STEPS[way][1]
     head = (row % height, col % width)
-    if head != (row, col) and not wrap:
+    if head in walls or (head != (row, col) and not wrap):
         return "wall"
     rest = body if head == food else body[:-1]
     return "self" if head in rest else (head, *rest)
 
 
-def snake_window(position, hunger, *, width, height, wrap, window, actions, **_):
+def reached(walls, width, height, wrap):
+    """The cells to which a lone head can go from the start."""
+    seen = [(0, 0)]
+    for cell in seen:
+        moved = {snake_move((cell,), None, way, width, height, wrap, walls) for way in range(4)} - {"wall"}
+        seen += {head for (head,) in moved} - set(seen)
+    return set(seen)
+
+
+def snake_window(position, hunger, blocked=(), *, width, height, wrap, window, actions, **_):
     """The window observation, by asking of each cell in sight what it holds."""
     body, food, heading = position
     (row, col), reach, limit = body[0], window // 2, window - 2
     clockwise = [[1, 2], [0, 3]][row % 2][col % 2]
     ahead = {"absolute": 0, "relative": heading}.get(actions, clockwise)
     shown = {food: (-1, 0)} | {cell: (1, (len(body) - k) / len(body)) for k, cell in enumerate(body)}
+
+    shown |= dict.fromkeys(blocked, (1, -0.5))
+    room = width * height - len(blocked)
 
     def holds(r, c):
         cell = (r % height, c % width)
@@ -48,7 +60,7 @@ def snake_window(position, hunger, *, width, height, wrap, window, actions, **_)
     for _turn in range(ahead):
         down, right = -right, down
     pointers = [np.arange(-limit, limit + 1) == min(max(each, -limit), limit) for each in (down, right)]
-    numbers = [len(body) / (width * height), min(hunger / (width * height), 1), (row + col) % 2, 1 / len(body)]
+    numbers = [len(body) / room, min(hunger / room, 1), (row + col) % 2, 1 / len(body)]
     return np.concatenate([square[..., 0].ravel(), square[..., 1].ravel(), *pointers, numbers]).astype(np.float32)
 
 
@@ -114,18 +126,21 @@ def expected_rolls(board, dice):
 def check_snake_episode(env, choose, seed):
     """Play one game beside the naive model and SnakeGame. Returns the moves made."""
     game = env.unwrapped
-    shape = [env.spec.kwargs.get(key, usual) for key, usual in (("width", 10), ("height", 10), ("wrap", False))]
+    shape = [game._batch.width, game._batch.height, env.spec.kwargs.get("wrap", False)]
     observation, info = env.reset(seed=seed)
+    walls, words = set(game.walls), env.spec.id == SNAKE
     foods, log, over = [game.position.food], [], False
     while not over:
         body, food, _ = game.position
-        outcomes = [snake_move(body, food, way, *shape) for way in range(4)]
+        outcomes = [snake_move(body, food, way, *shape, walls) for way in range(4)]
         alive = [not isinstance(each, str) for each in outcomes]
         assert info["action_mask"].tolist() == (alive if any(alive) else [True] * 4)
         way = choose(observation, info)
         observation, _, terminated, truncated, info = env.step(way)
         over = terminated or truncated
-        assert game.position.body == outcomes[way] if alive[way] else info["ending"] == outcomes[way]
+        ending = info["ending"] if words else Ending(info["ending"]).name.lower()
+        assert game.position.body == outcomes[way] if alive[way] else ending == outcomes[way]
+        assert game.position.food not in walls
         assert info["food_eaten"] == len(game.position.body) - 1
         assert env.observation_space.contains(observation)
         if len(game.position.body) > len(body) and not over:
@@ -133,7 +148,8 @@ def check_snake_episode(env, choose, seed):
             assert env.spec.kwargs.get("food") or foods[-1] not in game.position.body
         log.append(("URDL"[way], info["food_eaten"] if alive[way] else -1))
     judge = SnakeGame(*shape[:2], foods, shape[2])
-    assert [(move, judge.move(move)) for move, _ in log] == log
+    judged = log[:-1] if walls and ending == "wall" else log  # SnakeGame has no walls inside.
+    assert [(move, judge.move(move)) for move, _ in judged] == judged
     return len(log)
 
 

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from naive import SNAKE, snake_window
+from strategies import walls_on
 
 from snake_env.snake import SnakeBatch, batch, trail
 
@@ -23,7 +24,7 @@ def windows(count=3, **kwargs):
 
 def assert_shows(observations, games):
     for i, seen in enumerate(observations):
-        expected = snake_window(games.position(i), int(games.records[i].hunger), **games.kwargs)
+        expected = snake_window(games.position(i), int(games.records[i].hunger), games.walls(i), **games.kwargs)
         assert seen.tobytes() == expected.tobytes()
 
 
@@ -48,12 +49,15 @@ def games(draw):
         width, height = height, width
     if actions in ("streets", "two-way"):
         width, height = width + width % 2, height + height % 2
-    cells = st.tuples(st.integers(0, height - 1), st.integers(0, width - 1))
+    wrap = draw(st.booleans())
+    walls = draw(st.just([]) | walls_on(width, height, wrap))
+    cells = st.sampled_from([cell for cell in np.ndindex(height, width) if cell not in walls])
     return {
+        "walls": walls,
         "width": width,
         "height": height,
         "actions": actions,
-        "wrap": draw(st.booleans()),
+        "wrap": wrap,
         "food": draw(st.none() | st.lists(cells, min_size=1, max_size=12)),
         "window": draw(st.sampled_from([3, 5, 7, 9, 11, 17])),
         "patience": draw(st.sampled_from([5, None])),

@@ -7,7 +7,7 @@ from snake_env.core.base import RENDER_MODES, EnvBase
 from snake_env.core.checks import items, one_of
 from snake_env.core.seeding import UNKNOWN_SEED
 
-_ONE_FOR_EACH_GAME = ("action_masks", "board", "get_state", "position", "render")
+_ONE_FOR_EACH_GAME = ("action_masks", "board", "get_state", "level", "position", "render", "walls")
 
 
 class PerGameAttributes(EnvBase):

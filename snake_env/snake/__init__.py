@@ -6,6 +6,7 @@
 from snake_env.snake.batch import SnakeBatch, Snakes
 from snake_env.snake.cycle import NO_SPARE, Cycle, cycle_of
 from snake_env.snake.rules import (
+    BLOCK,
     DOWN,
     EMPTY,
     LEFT,
@@ -21,10 +22,12 @@ from snake_env.snake.rules import (
 from snake_env.snake.solver.bodies import BIT_COUNT
 from snake_env.snake.solver.forward import ForwardSolution
 from snake_env.snake.solver.solution import SnakeSolution, is_solved, solve_on_streets, solve_snake
+from snake_env.snake.walls import is_whole_blocks, wall_mask
 from snake_env.snake.window import WINDOW_FILL
 
 __all__ = [
     "BIT_COUNT",
+    "BLOCK",
     "DOWN",
     "EMPTY",
     "LEFT",
@@ -41,10 +44,12 @@ __all__ = [
     "cycle_of",
     "is_free",
     "is_solved",
+    "is_whole_blocks",
     "make_move",
     "neighbour_table",
     "opposite",
     "solve_on_streets",
     "solve_snake",
     "street_exits",
+    "wall_mask",
 ]

@@ -13,11 +13,10 @@ from snake_env.core.options import Start
 from snake_env.snake import rules, soundness, starts, trail
 from snake_env.snake.game import Cell, cells_on_board
 from snake_env.snake.observations import VIEWS, space_of
-from snake_env.snake.reading import LOOKS_RIGHT, READERS, free_in_window
+from snake_env.snake.reading import LOOKS_RIGHT, READERS, Reading, free_in_window, read
 from snake_env.snake.text import text
+from snake_env.snake.walls import Walls, map_of, wall_mask
 
-MAX_SIDE = 2**16
-MAX_CELLS = 2**22
 MAX_TRAIL_BYTES = 2**30
 KERNELS = {name: build(rules.begin, rules.play, rules.allow, show) for name, show in VIEWS.items()}
 KERNELS["window"] = build(trail.begin, trail.play, rules.allow, VIEWS["window"])
@@ -55,14 +54,17 @@ class SnakeBatch(Batch):
     fps = 15
     start_options = ("length", "body", "food", "heading")
     world: rules.World
+    extra_columns = 0
+    """The bytes that each game keeps at the end of its row of the grid."""
 
     def __init__(
         self,
         count: int,
         *,
-        width: int = 10,
-        height: int = 10,
+        width: int | None = None,
+        height: int | None = None,
         wrap: bool = False,
+        walls: Walls | None = None,
         food: Iterable[Sequence[int]] | None = None,
         observation: str = "grid",
         actions: str = "absolute",
@@ -73,23 +75,26 @@ class SnakeBatch(Batch):
         win_reward: float = 1.0,
         step_reward: float = 0.0,
     ) -> None:
-        self.width, self.height = whole("width", width, 1, MAX_SIDE), whole("height", height, 1, MAX_SIDE)
-        self.cells = whole(f"the cells of a {width} × {height} board", self.width * self.height, 2, MAX_CELLS)
         self.wrap, self.view = flag("wrap", wrap), one_of("observation", observation, VIEWS)
+        mask = wall_mask(walls, width, height, self.wrap)
+        (self.height, self.width), self.cells, self._fixed_walls = mask.shape, mask.size, mask.ravel()
+        self.open_cells = self._count_open_cells()
         frame, turns = rules.ACTION_MODES[one_of("actions", actions, rules.ACTION_MODES)]
         if frame == rules.STREETS and (self.width % 2 or self.height % 2):
-            raise ValueError(f'actions="{actions}" needs even sides, not {width} × {height}; use "relative"')
+            raise ValueError(f'actions="{actions}" needs even sides, not {self.width} × {self.height}; use "relative"')
         if whole("window", window, 3, 101) % 2 == 0:
             raise ValueError(f"window must be odd, to have the head at its centre, not {window}")
         listed = [] if food is None else cells_on_board("food", food, self.width, self.height)
         if food is not None and not listed:
             raise ValueError("food is an empty list; leave it out for random food")
+        if walled := [cell for cell in listed if mask[cell]]:
+            raise ValueError(f"the food at {walled[0]} lies on a wall")
         numbers: dict[str, Any] = {
             "width": self.width,
             "height": self.height,
             "wrap": self.wrap,
             "window": int(window),
-            "patience": max(100, 4 * self.cells) if patience is None else whole("patience", patience, 1, 2**30),
+            "patience": whole("patience", max(100, 4 * self.open_cells) if patience is None else patience, 1, 2**30),
             "food_reward": real("food_reward", food_reward),
             "death_reward": real("death_reward", death_reward),
             "win_reward": real("win_reward", win_reward),
@@ -101,14 +106,19 @@ class SnakeBatch(Batch):
             "observation": observation,
             "actions": actions,
         }
-        self._declare(count, space_of(self.view, self.width, self.height, int(window)), len(turns), self.cells)
+        if mask.any():
+            self.kwargs["walls"] = map_of(mask)
+        observations = space_of(self.view, self.width, self.height, int(window), self._shows_walls())
+        self._declare(count, observations, len(turns), self.cells)
 
         setup = np.zeros(1, rules.SETUP)
-        for name, value in {**numbers, "cells": self.cells, "actions": len(turns), "frame": frame}.items():
+        derived = {"cells": self.cells, "open_cells": self.open_cells, "actions": len(turns), "frame": frame}
+        for name, value in {**numbers, **derived}.items():
             setup[name] = value
         setup["turns"][0, : len(turns)] = turns
-        grid = np.zeros((count, self.cells + 1), np.uint8)
-        grid[:, -1] = rules.BODY
+        grid = np.zeros((count, self.cells + 1 + self.extra_columns), np.uint8)
+        grid[:, self.cells] = rules.BODY
+        grid[:, np.flatnonzero(mask)] = rules.BLOCK
         # Without a trail the window is the same, but slower. No batch is refused for the size of one.
         has_trail = self.view == "window" and count * trail.bytes_a_game(setup[0]) <= MAX_TRAIL_BYTES
         self.world = rules.World(
@@ -117,8 +127,31 @@ class SnakeBatch(Batch):
             grid,
             rules.neighbour_table(self.width, self.height, self.wrap),
             np.array([row * self.width + col for row, col in listed], np.int32),
-            *(trail.blank(setup[0], count) if has_trail else trail.absent()),
+            *(trail.blank(setup[0], count, mask) if has_trail else trail.absent()),
         )
+
+    def _count_open_cells(self) -> int:
+        return self.cells - int(np.count_nonzero(self._fixed_walls))
+
+    def _shows_walls(self) -> bool:
+        """Whether the "grid" has a code for walls, and the "planes" a plane."""
+        return self.has_walls
+
+    @property
+    def has_walls(self) -> bool:
+        """Whether any cell of the board is a wall."""
+        return self.open_cells < self.cells
+
+    def walls_of(self, slots: Any) -> np.ndarray:
+        """bool (len(slots), cells): the walls of the games with these numbers."""
+        return self.world.grid[slots, : self.cells] == rules.BLOCK
+
+    def walls(self, i: int) -> tuple[Cell, ...]:
+        return tuple(divmod(cell, self.width) for cell in np.flatnonzero(self.walls_of([i])).tolist())
+
+    def could_have(self, walls: np.ndarray) -> bool:
+        """Whether a game of this batch could have these walls, a bool for each cell."""
+        return np.array_equal(walls, self._fixed_walls)
 
     @property
     def kernels(self) -> Kernels:
@@ -126,12 +159,18 @@ class SnakeBatch(Batch):
 
     @property
     def winning_length(self) -> int:
-        """A game is won when the board is full, or the list of food is eaten."""
+        """A game is won when the open cells are full, or the list of food is eaten."""
         listed = len(self.world.listed)
-        return min(self.cells, listed + 1) if listed else self.cells
+        return min(self.open_cells, listed + 1) if listed else self.open_cells
 
     def follow(self, other: Batch) -> None:
+        """The walls come with the games, but the size must be the same."""
+        assert isinstance(other, SnakeBatch)
+        if (other.width, other.height, other.wrap) != (self.width, self.height, self.wrap):
+            raise ValueError("a batch can show only games of its own width, height and wrap")
         super().follow(other)
+        if self.open_cells != other.open_cells:
+            self.open_cells = self.world.setup.open_cells = other.open_cells
         if self.world.setup.window != other.world.setup.window:  # Its trail has the margins of its own window.
             sheets, clocks = trail.absent()
             self.world = self.world._replace(trail=sheets, clocks=clocks)
@@ -157,29 +196,39 @@ class SnakeBatch(Batch):
         if self.view not in READERS or (self.view, self.kwargs["actions"]) == ("planes", "relative"):
             raise ValueError(f'observation="{self.view}" does not show the whole position')
         for i, observation in enumerate(observations):
-            self.place(i, *READERS[self.view](observation, self))
+            self._take(i, read(observation, self))
+
+    def _take(self, i: int, reading: Reading) -> None:
+        self.place(i, reading.body, reading.food, reading.heading)
 
     def _start_from(self, options: dict[str, Any]) -> Start:
-        return starts.start_from(self, options)
+        return starts.start_from(self, options, self._fixed_walls)
 
     def identity(self) -> Any:
-        return [self.width, self.height, self.wrap, self.kwargs["food"]]
+        board = [self.width, self.height, self.wrap, self.kwargs["food"]]
+        return [*board, self.kwargs["walls"]] if "walls" in self.kwargs else board
 
     def boards(self) -> np.ndarray:
         return self.world.grid
 
     def first_impossible(self, games: np.ndarray, boards: np.ndarray) -> int | None:
+        if self.has_walls and (row := soundness.first_with_other_walls(boards, self._walls_due(boards))) is not None:
+            return row
         return soundness.first_impossible(self.world, games, boards)
+
+    def _walls_due(self, boards: np.ndarray) -> np.ndarray:
+        """The walls that these saved boards should have: a row for each, or one for all."""
+        return self._fixed_walls[None]
 
     def after_restore(self) -> None:
         if len(self.world.trail):
             _retrace(self.world, 0, self.count)
 
     def place(self, i: int, body: list[int], food: int, heading: int) -> None:
-        """Put game i in a position, which is not checked."""
-        grid, game = self.world.grid[i], self.world.games[i]
+        """Put game i in a position, which is not checked. Its walls stay."""
+        grid, game = self.world.grid[i, : self.cells], self.world.games[i]
         towards_the_head = (self.world.neighbours[body[1:]] == np.array(body[:-1])[:, None]).argmax(axis=1)
-        grid[:-1] = rules.EMPTY
+        grid[grid != rules.BLOCK] = rules.EMPTY
         grid[body[1:]] = rules.BODY + towards_the_head
         grid[body[0]] = rules.HEAD + heading
         # No observation shows the hunger. It is counted, for as long as the same food is chased.
@@ -192,7 +241,7 @@ class SnakeBatch(Batch):
             _retrace(self.world, i, i + 1)
 
     def masks_from(self, observations: np.ndarray) -> np.ndarray:
-        if self.view == "window" and self.kwargs["food"] is None:
+        if self.view == "window" and not len(self.world.listed):
             free = free_in_window(observations, self)
         elif self.view == "features" and self.kwargs["actions"] == "relative":
             free = observations[:, : self.actions] == 0
@@ -219,7 +268,7 @@ class SnakeBatch(Batch):
         self.world.setup.death_reward *= factor
 
     def text(self, i: int) -> str:
-        return text(self.position(i), self.width, self.height, self.wrap)
+        return text(self.position(i), self.walls(i), self.width, self.height, self.wrap)
 
     def picture(self, i: int, hint: int | None = None) -> np.ndarray:
         return needs("snake_env.snake.render", "render").picture(self, i, hint)

@@ -7,6 +7,8 @@ from gymnasium.vector import AutoresetMode
 from snake_env.core.single import SingleEnv
 from snake_env.core.vector import BatchEnv
 from snake_env.snake.batch import Position, SnakeBatch
+from snake_env.snake.game import Cell
+from snake_env.snake.walls import Walls
 
 
 class SnakeEnv(SingleEnv):
@@ -15,7 +17,7 @@ class SnakeEnv(SingleEnv):
     The snake starts top left with length 1, headed right, and each food adds a cell. The tail moves
     first, so the head may enter the cell that it leaves.
 
-    Endings, in `info["ending"]`: "win" (the board is full), "wall" and "self" terminate the episode,
+    Endings, in `info["ending"]`: "win" (every open cell is filled), "wall" and "self" terminate the episode,
     and "starved" truncates it. `info["food_eaten"]` counts the meals.
 
     "snake_env/Snake-v1" makes a subclass whose endings are the codes of `Ending`, and passes it
@@ -23,16 +25,18 @@ class SnakeEnv(SingleEnv):
 
     Args:
         render_mode: "ansi" for text, "rgb_array" for an image, "human" for a window, or None.
-        width: The number of columns.
-        height: The number of rows.
+        width: The number of columns. None is 10, or the width of the map in `walls`.
+        height: The number of rows. None is 10, or the height of the map in `walls`.
         wrap: Whether opposite edges join. Otherwise they are walls.
+        walls: Walls inside the board: a list of (row, col), or a map with "#" for a wall and "." for an open cell,
+            as one string or a string for each row. The open cells must be connected, and include (0, 0).
         food: A list of (row, col) in place of random food. Eating all of it wins.
-        observation: "grid" (a code for each cell), "planes" (four images), "window" (the cells around the head),
-            "features" (11 bits) or "pixels" (a small RGB picture).
+        observation: "grid" (a code for each cell), "planes" (four images, and a fifth for any walls), "window"
+            (the cells around the head), "features" (11 bits) or "pixels" (a small RGB picture).
         actions: "absolute" (up, right, down, left) or "relative" (straight, right, left). On a board with even
             sides, also "streets" (the two moves of a one-way system) or "two-way" (those and their opposites).
         window: The side of the "window" observation: odd, from 3 to 101.
-        patience: The moves without a meal after which the snake starves. None is 4 × cells, and at least 100.
+        patience: The moves without a meal after which the snake starves. None is 4 × open cells, and at least 100.
         food_reward: Added for a meal.
         death_reward: Added for a fatal move.
         win_reward: Added on the winning meal.
@@ -40,14 +44,16 @@ class SnakeEnv(SingleEnv):
     """
 
     _batch_class = SnakeBatch
+    _batch: SnakeBatch
 
     def __init__(
         self,
         render_mode: str | None = None,
         *,
-        width: int = 10,
-        height: int = 10,
+        width: int | None = None,
+        height: int | None = None,
         wrap: bool = False,
+        walls: Walls | None = None,
         food: Iterable[Sequence[int]] | None = None,
         observation: str = "grid",
         actions: str = "absolute",
@@ -63,6 +69,7 @@ class SnakeEnv(SingleEnv):
             width=width,
             height=height,
             wrap=wrap,
+            walls=walls,
             food=food,
             observation=observation,
             actions=actions,
@@ -79,6 +86,11 @@ class SnakeEnv(SingleEnv):
         """The body (head first), the food and the heading."""
         return self._running().position(0)
 
+    @property
+    def walls(self) -> tuple[Cell, ...]:
+        """The (row, col) of each wall inside the board."""
+        return self._batch.walls(0)
+
 
 class SnakeVectorEnv(BatchEnv):
     """Many games of `SnakeEnv`, as `gym.make_vec("snake_env/Snake-v0")` makes them.
@@ -87,16 +99,18 @@ class SnakeVectorEnv(BatchEnv):
 
     Args:
         num_envs: The number of games.
-        width: The number of columns.
-        height: The number of rows.
+        width: The number of columns. None is 10, or the width of the map in `walls`.
+        height: The number of rows. None is 10, or the height of the map in `walls`.
         wrap: Whether opposite edges join. Otherwise they are walls.
+        walls: Walls inside the board: a list of (row, col), or a map with "#" for a wall and "." for an open cell,
+            as one string or a string for each row. The open cells must be connected, and include (0, 0).
         food: A list of (row, col) in place of random food. Eating all of it wins.
-        observation: "grid" (a code for each cell), "planes" (four images), "window" (the cells around the head),
-            "features" (11 bits) or "pixels" (a small RGB picture).
+        observation: "grid" (a code for each cell), "planes" (four images, and a fifth for any walls), "window"
+            (the cells around the head), "features" (11 bits) or "pixels" (a small RGB picture).
         actions: "absolute" (up, right, down, left) or "relative" (straight, right, left). On a board with even
             sides, also "streets" (the two moves of a one-way system) or "two-way" (those and their opposites).
         window: The side of the "window" observation: odd, from 3 to 101.
-        patience: The moves without a meal after which the snake starves. None is 4 × cells, and at least 100.
+        patience: The moves without a meal after which the snake starves. None is 4 × open cells, and at least 100.
         food_reward: Added for a meal.
         death_reward: Added for a fatal move.
         win_reward: Added on the winning meal.
@@ -108,14 +122,16 @@ class SnakeVectorEnv(BatchEnv):
     """
 
     _batch_class = SnakeBatch
+    _batch: SnakeBatch
 
     def __init__(
         self,
         num_envs: int = 1,
         *,
-        width: int = 10,
-        height: int = 10,
+        width: int | None = None,
+        height: int | None = None,
         wrap: bool = False,
+        walls: Walls | None = None,
         food: Iterable[Sequence[int]] | None = None,
         observation: str = "grid",
         actions: str = "absolute",
@@ -135,6 +151,7 @@ class SnakeVectorEnv(BatchEnv):
             width=width,
             height=height,
             wrap=wrap,
+            walls=walls,
             food=food,
             observation=observation,
             actions=actions,
@@ -154,3 +171,8 @@ class SnakeVectorEnv(BatchEnv):
     def position(self) -> tuple[Position, ...]:
         """The position of each game."""
         return tuple(self._running().position(i) for i in range(self.num_envs))
+
+    @property
+    def walls(self) -> tuple[tuple[Cell, ...], ...]:
+        """The walls of each game."""
+        return (self._batch.walls(0),) * self.num_envs

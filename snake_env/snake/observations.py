@@ -3,20 +3,21 @@
 import numpy as np
 from gymnasium import spaces
 
-from snake_env.core.compile import rule
+from snake_env.core.compile import rule, uint32
 from snake_env.core.memory import copy_row
 from snake_env.snake.pixels import pixel_space, show_pixels
-from snake_env.snake.rules import DOWN, HEAD, LEFT, NO_FOOD, RIGHT, UP, World, food_offset, is_free, towards_head
+from snake_env.snake.rules import BLOCK, DOWN, HEAD, LEFT, NO_FOOD, RIGHT, UP, World, food_offset, is_free, towards_head
 from snake_env.snake.window import show_window
 
 FOOD = 9  # Added to its cell's code, as listed food may lie under the snake.
+WALL_PLANE = 4  # The last, which only games with walls have.
 
 
-def space_of(view: str, width: int, height: int, window: int) -> spaces.Box:
+def space_of(view: str, width: int, height: int, window: int, shows_walls: bool) -> spaces.Box:
     if view == "grid":
-        return spaces.Box(0, HEAD + LEFT + FOOD, (width * height,), np.uint8)
+        return spaces.Box(0, BLOCK if shows_walls else HEAD + LEFT + FOOD, (width * height,), np.uint8)
     if view == "planes":
-        return spaces.Box(0, 1, (4, height, width), np.float32)
+        return spaces.Box(0, 1, (WALL_PLANE + shows_walls, height, width), np.float32)
     if view == "pixels":
         return pixel_space(width, height)
     if view == "features":
@@ -44,6 +45,10 @@ def show_planes(world: World, i: int, out: np.ndarray) -> None:
     out[i, 2, game.head // width, game.head % width] = 1
     if game.food != NO_FOOD:
         out[i, 3, game.food // width, game.food % width] = 1
+    if out.shape[1] > WALL_PLANE:
+        plane, grid = out[i, WALL_PLANE].flat, world.grid[i]
+        for cell in range(world.setup.cells):
+            plane[uint32(cell)] = grid[uint32(cell)] == BLOCK
 
 
 @rule

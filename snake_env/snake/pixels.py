@@ -4,7 +4,7 @@ import numpy as np
 from gymnasium import spaces
 
 from snake_env.core.compile import routine, rule, uint32
-from snake_env.snake.rules import DOWN, NO_FOOD, RIGHT, UP, World, towards_head
+from snake_env.snake.rules import BLOCK, DOWN, NO_FOOD, RIGHT, UP, World, has_walls, towards_head
 
 # The usual three-layer CNN, which is SB3's default, sees every pixel of a side of 36 + 8k, and needs at least 36.
 SHORTEST_SIDE, SIDE_STEP = 36, 8
@@ -62,11 +62,27 @@ def paint_empty_board(world: World, picture: np.ndarray) -> None:
 
 
 @routine
+def paint_walls(world: World, i: int, picture: np.ndarray) -> None:
+    setup, values = world.setup, picture.flat
+    side = cell_side(setup.width, setup.height)
+    top, left = corner_of(world, 0, picture)
+    for row in range(setup.height):
+        for col in range(setup.width):
+            if world.grid[i, uint32(row * setup.width + col)] == BLOCK:
+                for line in range(top + row * side, top + (row + 1) * side):
+                    first = 3 * (line * picture.shape[1] + left + col * side)
+                    for k in range(3 * side):
+                        values[np.uint64(first + k)] = WALL_GREY
+
+
+@routine
 def show_pixels(world: World, i: int, out: np.ndarray) -> None:
     """The food is red, and the body a green that brightens towards the head. The head is cyan, and white in front."""
     game, picture = world.games[i], out[i]
     side = cell_side(world.setup.width, world.setup.height)
     paint_empty_board(world, picture)
+    if has_walls(world):
+        paint_walls(world, i, picture)
 
     cell, length = game.tail, game.points + 1
     for age in range(1, length + 1):

@@ -1,4 +1,4 @@
-"""Random Hamiltonian cycles: closed paths that visit every cell once.
+"""Random Hamiltonian cycles: closed paths that visit every open cell once.
 
 Where a cycle passes itself in the opposite direction, two cells can *swap* the cells that they lead to.
 That cuts it into two loops, and a second swap between those loops joins them into another cycle.
@@ -11,7 +11,7 @@ import numpy as np
 from snake_env.core.compile import int64, kernel
 from snake_env.core.stream import draw
 from snake_env.snake.cycle import NO_SPARE, cycle_of
-from snake_env.snake.rules import neighbour_table, street_exits
+from snake_env.snake.rules import neighbour_table, round_the_block, street_exits
 
 TRIES_A_CELL = 4
 NOWHERE = -1
@@ -19,31 +19,41 @@ NOWHERE = -1
 
 class Loops(NamedTuple):
     exits: np.ndarray  # int64 (cells, 4): where each cell may lead after a swap, or NOWHERE
-    following: np.ndarray  # int64 (cells,): the cell after each, or NOWHERE for the spare
+    following: np.ndarray  # int64 (cells,): the cell after each, or NOWHERE for the spare and for walls
     preceding: np.ndarray
     cut_off: np.ndarray  # int64 (cells,): the last try in which the cell was in the loop that was cut off
 
 
 class RandomCycles:
-    def __init__(self, width: int, height: int, wrap: bool, on_streets: bool) -> None:
-        self._order, spare, twin = cycle_of(width, height, wrap)
-        self.length = len(self._order)
-        grid = np.arange(width * height).reshape(height, width)
-        self._mirrors = [grid] if on_streets else [grid, grid[::-1], grid[:, ::-1], grid[::-1, ::-1]]
+    """`walls` is bool (height, width). If there are any, the open cells must be whole 2 × 2 blocks."""
 
+    def __init__(self, walls: np.ndarray, wrap: bool, on_streets: bool) -> None:
+        height, width = walls.shape
         self._exits = neighbour_table(width, height, wrap).astype(np.int64)
-        self._exits[np.isin(self._exits, (grid.size, spare))] = NOWHERE
+        self._exits[np.append(walls, True)[self._exits]] = NOWHERE
         if on_streets:
             self._exits[~street_exits(width, height)] = NOWHERE
-        if spare != NO_SPARE:  # The moves into and out of the twin stay, so that the spare can take its place.
-            self._exits[self._exits == twin] = NOWHERE
-            self._exits[[spare, twin]] = NOWHERE
+
+        grid = np.arange(width * height).reshape(height, width)
+        if walls.any():
+            self._order = np.empty(np.count_nonzero(~walls), np.int64)
+            _join_blocks(self._no_loops(), width, self._order)
+        else:
+            self._order, spare, twin = cycle_of(width, height, wrap)
+            if spare != NO_SPARE:  # The moves into and out of the twin stay, so that the spare can take its place.
+                self._exits[np.isin(self._exits, (spare, twin))] = NOWHERE
+                self._exits[[spare, twin]] = NOWHERE
+        self.length = len(self._order)
+        may_mirror = not (on_streets or walls.any())
+        self._mirrors = [grid, grid[::-1], grid[:, ::-1], grid[::-1, ::-1]] if may_mirror else [grid]
+
+    def _no_loops(self) -> Loops:
+        return Loops(self._exits, *np.full((3, len(self._exits)), NOWHERE, np.int64))
 
     def draw(self, games: np.ndarray, i: int) -> np.ndarray:
         """The cells in order, from a random one. The chance comes from the stream of game i."""
-        following, preceding, cut_off = np.full((3, len(self._exits)), NOWHERE, np.int64)
         order = self._order.astype(np.int64)
-        _shuffle(Loops(self._exits, following, preceding, cut_off), order, games, i)
+        _shuffle(self._no_loops(), order, games, i)
         return self._mirrors[below(games, i, len(self._mirrors))].ravel()[order]
 
 
@@ -62,7 +72,35 @@ def _shuffle(loops: Loops, order: np.ndarray, games: np.ndarray, i: int) -> None
         if other != NOWHERE:
             _swap(loops, cell, other)
             _rejoin(loops, cell, attempt, games, i)
-    cell = order[below(games, i, len(order))]
+    _read_off(loops, order[below(games, i, len(order))], order)
+
+
+@kernel
+def _join_blocks(loops: Loops, width: int, order: np.ndarray) -> None:
+    """A first cycle among walls. Each block is a clockwise loop, which a swap joins to those reached before it."""
+    reached = _add_block(loops, width, int64(0), order, int64(0))
+    for k in range(len(order)):
+        cell = order[k]
+        left_turn = (round_the_block(cell, width) + 3) % 4  # It leads out of the block.
+        target = loops.exits[cell, left_turn]
+        if target != NOWHERE and loops.following[target] == NOWHERE:
+            reached = _add_block(loops, width, target, order, reached)
+            _swap(loops, cell, loops.preceding[target])
+    _read_off(loops, order[0], order)
+
+
+@kernel
+def _add_block(loops: Loops, width: int, cell: int, order: np.ndarray, reached: int) -> int:
+    """Make a loop of the block that holds `cell`, and list its cells after the first `reached`."""
+    for k in range(reached, reached + 4):
+        order[k] = cell
+        _link(loops, cell, loops.exits[cell, round_the_block(cell, width)])
+        cell = loops.following[cell]
+    return reached + 4
+
+
+@kernel
+def _read_off(loops: Loops, cell: int, order: np.ndarray) -> None:
     for k in range(len(order)):
         order[k] = cell
         cell = loops.following[cell]

@@ -1,19 +1,25 @@
 """The way back from an observation to the position, for the views that show all of it."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from snake_env.snake.observations import FOOD
+from snake_env.snake.observations import FOOD, WALL_PLANE
 from snake_env.snake.pixels import BLUE, BRIGHT, cell_side
-from snake_env.snake.rules import BODY, EMPTY, HEAD, NO_FOOD, RIGHT
+from snake_env.snake.rules import BLOCK, BODY, EMPTY, HEAD, NO_FOOD, RIGHT
 from snake_env.snake.window import WINDOW_TAIL_AGE
 
-Reading = tuple[list[int], int, int]
-"""The body's cells, head first; the food's cell; the heading."""
+
+class Reading(NamedTuple):
+    body: list[int]  # its cells, head first
+    food: int
+    heading: int
+    walls: np.ndarray  # bool (cells,)
 
 
 def read_grid(observation: np.ndarray, batch: Any) -> Reading:
+    walls = observation == BLOCK
+    observation = np.where(walls, EMPTY, observation)
     foods = np.flatnonzero(observation >= FOOD)
     codes = np.where(observation >= FOOD, observation - FOOD, observation).astype(np.int64)
     heads = np.flatnonzero(codes >= HEAD)
@@ -27,29 +33,39 @@ def read_grid(observation: np.ndarray, batch: Any) -> Reading:
         body.append(behind.pop(body[-1]))
     if len(body) != np.count_nonzero(codes != EMPTY):
         raise ValueError("the body in the grid does not lead to the head")
-    return body, int(foods[0]) if len(foods) else NO_FOOD, int(codes[body[0]] - HEAD)
+    return Reading(body, int(foods[0]) if len(foods) else NO_FOOD, int(codes[body[0]] - HEAD), walls)
 
 
 def read_planes(observation: np.ndarray, batch: Any) -> Reading:
     """The planes do not show the heading of a lone head, so it is taken to be as at the start."""
-    taken, ages, head, food = observation.reshape(4, -1)
+    taken, ages, head, food = observation[:WALL_PLANE].reshape(WALL_PLANE, -1)
+    walls = observation[WALL_PLANE].ravel() if len(observation) > WALL_PLANE else np.zeros_like(taken)
     body = np.argsort(-ages, kind="stable")[: np.count_nonzero(ages)]
     steps = batch.world.neighbours[body[1:]] == body[:-1, None]
-    marks_are_whole = np.isin([taken, head, food], (0, 1)).all() and head.sum() == 1 and food.sum() <= 1
+    marks_are_whole = np.isin([taken, head, food, walls], (0, 1)).all() and head.sum() == 1 and food.sum() <= 1
     if not (marks_are_whole and len(body) == taken.sum() > 0 and head[body[0]] and steps.any(axis=1).all()):
         raise ValueError("the planes do not show a snake")
+    if walls[body].any() or (walls * food).any():
+        raise ValueError("the planes show the snake or its food on a wall")
     heading = int(steps[0].argmax()) if len(steps) else RIGHT
-    return body.tolist(), int(food.argmax()) if food.any() else NO_FOOD, heading
+    return Reading(body.tolist(), int(food.argmax()) if food.any() else NO_FOOD, heading, walls == 1)
 
 
 READERS = {"grid": read_grid, "planes": read_planes}
+
+
+def read(observation: np.ndarray, batch: Any) -> Reading:
+    reading = READERS[batch.view](observation, batch)
+    if not batch.could_have(reading.walls):
+        raise ValueError("the observation shows walls that are not this game's")
+    return reading
 
 
 def _can_be_read(observation: np.ndarray, batch: Any) -> bool:
     if not batch.observation_space.contains(observation.astype(batch.dtype)):
         return False
     try:
-        READERS[batch.view](observation, batch)
+        read(observation, batch)
     except ValueError:
         return False
     return bool((observation == observation.astype(batch.dtype)).all())

@@ -8,6 +8,7 @@ from PIL import Image
 
 from snake_env.core.canvas import INK, ORANGE, SKY, VERMILION, WHITE, YELLOW, Canvas, Colour, blend
 from snake_env.core.loop import SELF, STARVED, WALL, WIN
+from snake_env.snake.game import Cell
 from snake_env.snake.text import direction_between
 
 SIDE, MARGIN, FOOTER, MIN_WIDTH = 440, 12, 28, 240
@@ -28,8 +29,8 @@ def _canvas(width: int, height: int, base: Colour | Image.Image) -> tuple[Canvas
 
 
 @lru_cache(maxsize=4)
-def _floor(width: int, height: int, wrap: bool) -> Image.Image:
-    """Walls are a solid frame, and edges that wrap a dotted one."""
+def _floor(width: int, height: int, wrap: bool, walls: tuple[Cell, ...]) -> Image.Image:
+    """The outer wall is a solid frame, and edges that wrap a dotted one."""
     canvas, unit = _canvas(width, height, INK)
     edge = 5 / unit
     if not wrap:
@@ -45,13 +46,15 @@ def _floor(width: int, height: int, wrap: bool) -> Image.Image:
     for row, col in np.ndindex(height, width) if unit >= 6 else ():
         if (row + col) % 2:
             canvas.box((col, row), (col + 1, row + 1), OTHER_FLOOR)
+    for row, col in walls:
+        canvas.box((col, row), (col + 1, row + 1), WALLS)
     return canvas.image
 
 
 def picture(batch: Any, i: int, hint: int | None = None) -> np.ndarray:
     """Game i of a batch, with an arrow in the direction `hint`."""
     (body, food, heading), game, width, height = batch.position(i), batch.world.games[i], batch.width, batch.height
-    canvas, unit = _canvas(width, height, _floor(width, height, batch.wrap))
+    canvas, unit = _canvas(width, height, _floor(width, height, batch.wrap, batch.walls(i)))
     centres = np.array(body)[:, ::-1] + 0.5
     for k in range(len(body) - 1, 0, -1):
         colour = blend(SKY, TAIL, SHADES * k // len(body) / (SHADES - 1))

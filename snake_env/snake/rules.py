@@ -2,7 +2,7 @@
 
 A cell is `row * width + col`. The grid is the snake: each body cell holds the direction of the next
 cell towards the head, so the tail finds its own way and a move is O(1) at one byte a cell. One
-more cell, past the last, stands for every wall.
+more cell, past the last, stands for the outer wall. A wall inside the board is a cell that holds BLOCK.
 """
 
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ from snake_env.core.stream import draw
 
 UP, RIGHT, DOWN, LEFT = range(4)
 EMPTY, BODY, HEAD = 0, 1, 5  # A direction is added to BODY and to HEAD.
+BLOCK = 18  # The first code past those that the "grid" observation gives to the snake and its food.
 NO_FOOD = -1
 
 # An action is a number of right turns from a frame, which each mode chooses in `frame`.
@@ -29,7 +30,11 @@ ACTION_MODES = {
 GAME = record([*EPISODE, ("heading", "u1"), ("head", "u4"), ("tail", "u4"), ("food", "i4"), ("hunger", "i4")])
 SETUP = record(
     [
-        *[(name, "i8") for name in ("width", "height", "cells", "actions", "frame", "patience", "window")],
+        *[
+            (name, "i8")
+            for name in ("width", "height", "cells", "open_cells", "actions", "frame", "patience", "window")
+        ],
+        *[(name, "i8") for name in ("first_level", "level_count")],  # Only mazes have levels.
         *[(name, "f8") for name in ("food_reward", "death_reward", "win_reward", "step_reward")],
         ("turns", "u1", 4),
         ("wrap", "?"),
@@ -40,7 +45,7 @@ SETUP = record(
 class World(NamedTuple):
     setup: Any  # one SETUP
     games: np.ndarray  # GAME (n,); `points` is the food eaten, so the length is one more
-    grid: np.ndarray  # uint8 (n, cells + 1)
+    grid: np.ndarray  # uint8 (n, cells + 1); a maze keeps its level in further columns
     neighbours: np.ndarray  # uint32 (cells, 4)
     listed: np.ndarray  # int32, the cells of the food list; empty for random food
     trail: np.ndarray  # (n, sheets, size), which trail.py keeps for the window. With other views it has no rows
@@ -48,7 +53,7 @@ class World(NamedTuple):
 
 
 def neighbour_table(width: int, height: int, wrap: bool) -> np.ndarray:
-    """The cell in each direction from each cell, with `width * height` for a wall."""
+    """The cell in each direction from each cell, with `width * height` for the outer wall."""
     cells = np.arange(width * height, dtype=np.uint32).reshape(height, width)
     edged = np.pad(cells, 1, "wrap") if wrap else np.pad(cells, 1, constant_values=cells.size)
     sides = edged[:-2, 1:-1], edged[1:-1, 2:], edged[2:, 1:-1], edged[1:-1, :-2]
@@ -123,6 +128,11 @@ def towards_head(world: World, i: int, cell: int) -> int:
 
 
 @rule
+def has_walls(world: World) -> bool:
+    return world.setup.open_cells < world.setup.cells
+
+
+@rule
 def is_free(world: World, i: int, cell: int) -> bool:
     """The tail's cell counts as free, because the tail moves first, unless the move eats."""
     game = world.games[i]
@@ -163,7 +173,7 @@ def play(world: World, i: int, action: int) -> float:
     direction = direction_of(world, i, action)
     target = world.neighbours[game.head, direction]
     if not is_free(world, i, target):
-        game.ending = WALL if target == setup.cells else SELF
+        game.ending = WALL if target == setup.cells or world.grid[i, target] == BLOCK else SELF
         return setup.step_reward + setup.death_reward
 
     world.grid[i, game.head] = BODY + direction
@@ -194,7 +204,7 @@ def eat(world: World, i: int) -> float:
     setup, game = world.setup, world.games[i]
     game.points += 1
     game.hunger = 0
-    if game.points + 1 == setup.cells or game.points == len(world.listed):
+    if game.points + 1 == setup.open_cells or game.points == len(world.listed):
         game.ending, game.food = WIN, NO_FOOD
         return setup.food_reward + setup.win_reward
     place_food(world, i)

@@ -13,6 +13,7 @@ from snake_env.core.options import Start
 from snake_env.snake import rules
 from snake_env.snake.game import cells_on_board
 from snake_env.snake.random_cycle import RandomCycles, below
+from snake_env.snake.walls import is_whole_blocks
 
 if TYPE_CHECKING:
     from snake_env.snake.batch import SnakeBatch
@@ -21,12 +22,15 @@ MAX_CELLS = 4096
 """For `length`. The time to shuffle a cycle grows with the square of the cells."""
 
 
-def start_from(batch: SnakeBatch, options: dict[str, Any]) -> Start:
+def start_from(batch: SnakeBatch, options: dict[str, Any], walls: np.ndarray | None) -> Start:
+    """`walls`, a bool for each cell, are those that the game will have. They are None for a maze yet to be drawn."""
     if "length" not in options:
-        return _at_position(batch, **options)
+        if walls is None:
+            raise ValueError('a position needs its maze: give "level" beside it, as env.unwrapped.level has it')
+        return _at_position(batch, walls, **options)
     if len(options) > 1:
         raise ValueError("give a length or a position, not both")
-    return _at_length(batch, whole("length", options["length"], 1, _longest(batch)))
+    return _at_length(batch, whole("length", options["length"], 1, _longest(batch)), walls)
 
 
 def _longest(batch: SnakeBatch) -> int:
@@ -34,9 +38,12 @@ def _longest(batch: SnakeBatch) -> int:
     return batch.winning_length - 1
 
 
-def _at_position(batch: SnakeBatch, body: Any = (), food: Any = None, heading: Any = None) -> Start:
+def _at_position(batch: SnakeBatch, walls: np.ndarray, body: Any = (), food: Any = None, heading: Any = None) -> Start:
     cells = _checked_body(batch, body)
     food_cell = None if food is None else _checked_food(batch, food, cells)
+    for name, cell in [*(("body", cell) for cell in cells), ("food", food_cell)]:
+        if cell is not None and walls[cell]:
+            raise ValueError(f"the {name} lies on the wall at {divmod(cell, batch.width)}")
     return partial(_lay, batch, cells, food_cell, _checked_heading(batch, heading, cells))
 
 
@@ -59,7 +66,7 @@ def _checked_body(batch: SnakeBatch, body: Any) -> list[int]:
 
 def _checked_food(batch: SnakeBatch, food: Any, body: list[int]) -> int:
     ((row, col),) = cells_on_board("food", [food], batch.width, batch.height)
-    cell, listed = row * batch.width + col, batch.kwargs["food"]
+    cell, listed = row * batch.width + col, batch.kwargs.get("food")
     if listed is None and cell in body:
         raise ValueError(f"the food at {row, col} lies on the body")
     if listed is not None and [row, col] != (due := listed[len(body) - 1]):
@@ -81,11 +88,15 @@ def _direction(batch: SnakeBatch, cell: int, target: int) -> int:
     return batch.world.neighbours[cell].tolist().index(target)
 
 
-def _at_length(batch: SnakeBatch, length: int) -> Start:
+def _at_length(batch: SnakeBatch, length: int, walls: np.ndarray | None) -> Start:
     """A win must be sure, so boards on which none is known are refused."""
     board, listed = f"{batch.width} × {batch.height}", batch.world.listed
     if batch.cells > MAX_CELLS:
         raise ValueError(f"length takes boards of up to {MAX_CELLS:,} cells, not {board}; give a position")
+    if walls is None:
+        return partial(_lay_in_new_maze, batch, length)
+    if batch.has_walls and not is_whole_blocks(walls.reshape(batch.height, batch.width)):
+        raise ValueError("no win is known to be sure unless the walls leave whole 2 × 2 blocks; give a position")
     if min(batch.width, batch.height) == 1 and not batch.wrap:
         if len(listed) or length < batch.cells - 2:
             raise ValueError(
@@ -93,10 +104,18 @@ def _at_length(batch: SnakeBatch, length: int) -> Start:
                 f"and at least {max(1, batch.cells - 2)} to be sure of a win; give a position"
             )
         return partial(_lay_on_strip, batch, length)
-    cycles = RandomCycles(batch.width, batch.height, batch.wrap, batch.kwargs["actions"] == "streets")
-    if cycles.length < batch.cells and len(listed) >= cycles.length:
+    cycles = _cycles(batch, walls)
+    if cycles.length < batch.open_cells and len(listed) >= cycles.length:
         raise ValueError(f"no win is known to be sure where listed food fills {board}; give a position")
     return partial(_lay_on_cycle, batch, cycles, length)
+
+
+def _cycles(batch: SnakeBatch, walls: np.ndarray) -> RandomCycles:
+    return RandomCycles(walls.reshape(batch.height, batch.width), batch.wrap, batch.kwargs["actions"] == "streets")
+
+
+def _lay_in_new_maze(batch: SnakeBatch, length: int, i: int) -> None:
+    _lay_on_cycle(batch, _cycles(batch, batch.walls_of([i])[0]), length, i)
 
 
 def _lay_on_cycle(batch: SnakeBatch, cycles: RandomCycles, length: int, i: int) -> None:

@@ -1,5 +1,6 @@
 """Snake for a terminal. The body is a line, so its order can be read without colour."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from snake_env.snake.game import STEPS, Cell
@@ -18,9 +19,11 @@ def direction_between(cell: Cell, other: Cell, width: int, height: int) -> int:
     return [(down % height, right % width) for down, right in steps].index((offset[0] % height, offset[1] % width))
 
 
-def text(position: Any, width: int, height: int, wrap: bool) -> str:
+def text(position: Any, walls: Iterable[Cell], width: int, height: int, wrap: bool) -> str:
     body, food, heading = position
     rows = [["· "] * width for _ in range(height)]
+    for row, col in walls:
+        rows[row][col] = "██"
     if food is not None:
         rows[food[0]][food[1]] = "● "
     for k, cell in enumerate(body):
@@ -29,4 +32,4 @@ def text(position: Any, width: int, height: int, wrap: bool) -> str:
         rows[cell[0]][cell[1]] = (JOINTS[sides] if k else HEADS[heading]) + ("━" if sides & 2 else " ")
     across, down = "╌╎" if wrap else "─│"
     edge = across * (2 * width + 1)
-    return "\n".join([f"┌{edge}┐", *(f"{down} {''.join(row)}{down}" for row in rows), f"└{edge}┘"]) + "\n"
+    return "\n".join([f"┌{edge}┐", *(f"{down} {''.join(line)}{down}" for line in rows), f"└{edge}┘"]) + "\n"

@@ -37,11 +37,11 @@ def bytes_a_game(setup: Any) -> int:
     return len(SHEETS) * size * dtype.itemsize
 
 
-def blank(setup: Any, count: int) -> tuple[np.ndarray, np.ndarray]:
+def blank(setup: Any, count: int, walls: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The trail and the clocks of games that have not begun."""
     size, dtype = _layout(setup)
-    board = np.full((setup.height, setup.width), NEVER, dtype)
-    upright = np.pad(board, setup.window // 2, constant_values=NEVER if setup.wrap else WALLED)
+    board, reach = np.where(walls, dtype.type(WALLED), dtype.type(NEVER)), setup.window // 2
+    upright = np.pad(board, reach, "wrap") if setup.wrap else np.pad(board, reach, constant_values=WALLED)
     trail = np.zeros((count, len(SHEETS), size), dtype)
     for sheet in SHEETS:
         trail[:, sheet, CHUNK:-CHUNK] = np.rot90(upright, sheet).ravel()

@@ -8,10 +8,21 @@ from typing import Any
 import numpy as np
 
 from snake_env.core.compile import rule, subroutine, uint32
-from snake_env.snake.rules import EMPTY, NO_FOOD, World, food_offset, frame, offset_from_head, row_and_col, towards_head
+from snake_env.snake.rules import (
+    BLOCK,
+    EMPTY,
+    NO_FOOD,
+    World,
+    food_offset,
+    frame,
+    has_walls,
+    offset_from_head,
+    row_and_col,
+    towards_head,
+)
 from snake_env.snake.trail import WALLED, copy_square
 
-WINDOW_FILL = -4  # Where the window holds the share of the board that the snake fills.
+WINDOW_FILL = -4  # Where the window holds the share of the open cells that the snake fills.
 WINDOW_HUNGER = -3
 WINDOW_PARITY = -2
 WINDOW_TAIL_AGE = -1  # Where it holds 1 over the length, which is the age of the tail.
@@ -71,16 +82,27 @@ def draw_from_trail(world: World, i: int, side: int, ahead: int, seen: np.ndarra
         seen[uint32(area) + uint32(at)] = age if is_body else WALL_AGE if is_wall else NOTHING
 
 
+@rule
+def is_wall_at(world: World, i: int, row: int, col: int) -> bool:
+    """The place may lie off the board."""
+    setup = world.setup
+    if setup.wrap:
+        row, col = row % setup.height, col % setup.width
+    elif not (0 <= row < setup.height and 0 <= col < setup.width):
+        return True
+    return has_walls(world) and world.grid[i, row * setup.width + col] == BLOCK
+
+
 @subroutine
 def draw_from_grid(world: World, i: int, ahead: int, seen: np.ndarray) -> None:
     """Draw the same for a world that keeps no trail, by walking along the whole body."""
     setup, game, reach = world.setup, world.games[i], world.setup.window // 2
     seen[:] = NOTHING
-    if not setup.wrap:
+    if has_walls(world) or not setup.wrap:
         row, col = row_and_col(world, game.head)
         for down in range(-reach, reach + 1):
             for right in range(-reach, reach + 1):
-                if not (0 <= row + down < setup.height and 0 <= col + right < setup.width):
+                if is_wall_at(world, i, row + down, col + right):
                     mark(setup.window, down, right, ahead, BLOCKED, WALL_AGE, seen)
     cell, length = game.tail, game.points + 1
     for age in range(1, length + 1):
@@ -113,8 +135,8 @@ def draw(world: World, i: int, side: int, seen: np.ndarray) -> None:
     if game.food != NO_FOOD and world.grid[i, game.food] == EMPTY:  # The body hides listed food.
         mark_in_sight(world, to_food, ahead, EDIBLE, NOTHING, seen)
     point_to_food(side, to_food, ahead, seen)
-    seen[WINDOW_FILL] = length / setup.cells
-    seen[WINDOW_HUNGER] = min(game.hunger / setup.cells, 1.0)
+    seen[WINDOW_FILL] = length / setup.open_cells
+    seen[WINDOW_HUNGER] = min(game.hunger / setup.open_cells, 1.0)
     seen[WINDOW_PARITY] = (row + col) % 2
     seen[WINDOW_TAIL_AGE] = 1 / length
 
