@@ -7,6 +7,7 @@ import pytest
 import snake_agents
 from snake_env import solve_snake
 from snake_env.snake.solver.bodies import enumerate_bodies
+from snake_env.snake.solver.floor import Floor
 from snake_env.snake.solver.geometry import geometry_of
 
 
@@ -20,7 +21,7 @@ def test_reference_values(width, height, expected):
 
 @pytest.mark.parametrize(("width", "height", "bodies"), [(2, 2, 28), (3, 3, 653), (4, 4, 28_512)])
 def test_the_classes_hold_every_body_once(width, height, bodies):
-    geometry = geometry_of(width, height, False)
+    geometry = geometry_of(Floor(width, height, False))
     _, parents, tails, _ = enumerate_bodies(geometry)
     listed = []
     for parent, tail in zip(parents, tails, strict=True):

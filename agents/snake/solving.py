@@ -11,6 +11,7 @@ from snake_env.snake import SnakeBatch
 TIE = 1e-9
 """Actions whose values are this close to the best are played evenly."""
 REWARDS = ("food_reward", "death_reward", "win_reward", "step_reward")
+SETTINGS = ("width", "height", "wrap", "walls", "food", "actions", *REWARDS)
 NOTICEABLE = 1e-9
 """Less than this may be rounding."""
 
@@ -50,7 +51,7 @@ def solve_for_rewards(title: str, batch: SnakeBatch, discount: float, say: Calla
     if score is not None and score > 1 + NOTICEABLE:
         say("A score above 1 comes from small risks that save moves, which the oracle never takes.")
     return {
-        **{key: batch.kwargs[key] for key in ("width", "height", "wrap", "food", "actions", *REWARDS)},
+        **{key: batch.kwargs[key] for key in SETTINGS if key in batch.kwargs},
         "discount": discount,
         "value": value if math.isfinite(value) else None,
         "win_chance": win_chance,

@@ -1,22 +1,22 @@
 """The exact optimum of a snake that cannot turn straight back, as under `actions="relative"`.
 
 From length 3 on, turning back is a bite, so the usual table holds. Only lengths 1 and 2 need solving
-again, and there the head and the heading are the whole body.
+again, and there the head and the heading are the whole body. Its tables go by the numbers of a `Floor`.
 """
 
 import numpy as np
 
 from snake_env.snake.batch import Snakes
-from snake_env.snake.rules import RIGHT, neighbour_table, opposite
+from snake_env.snake.rules import RIGHT, opposite
 from snake_env.snake.solver.solution import SnakeSolution
 
 BACK = np.array([opposite(way) for way in range(4)])
 
 
 class ForwardSolution:
-    def __init__(self, solution: SnakeSolution, width: int, height: int, wrap: bool) -> None:
-        self._solution, self._cells = solution, width * height
-        self._neighbours = neighbour_table(width, height, wrap).astype(np.int64)
+    def __init__(self, solution: SnakeSolution) -> None:
+        self._solution, self._floor = solution, solution.floor
+        self._cells, self._neighbours = self._floor.size, self._floor.neighbours.astype(np.int64)
         pair = self._shortest_paths(2, self._meals_of_a_pair())
         lone = self._shortest_paths(1, self._meals_of_a_lone_head(pair))
         self._short = {1: lone, 2: pair}
@@ -24,9 +24,10 @@ class ForwardSolution:
 
     def costs_of(self, snakes: Snakes) -> np.ndarray:
         costs = self._solution.costs_of(snakes)
+        heads, foods = self._floor.numbers(snakes.bodies[:, 0]), self._floor.numbers(snakes.foods)
         for length, table in self._short.items():
             rows = snakes.lengths == length
-            costs[rows] = table[snakes.bodies[rows, 0], snakes.headings[rows], snakes.foods[rows]]
+            costs[rows] = table[heads[rows], snakes.headings[rows], foods[rows]]
         return costs
 
     def _meals_of_a_pair(self) -> np.ndarray:
@@ -35,7 +36,7 @@ class ForwardSolution:
         tail, food = self._neighbours[head, BACK[heading]], self._neighbours[head, way]
         real = (np.maximum(tail, food) < self._cells) & (tail != head) & (food != head) & (food != tail)
         bodies = np.column_stack([head[real], tail[real]]).astype(np.int32)
-        costs = self._solution.costs_of(Snakes(bodies, np.full(len(bodies), 2, np.int64), food[real], heading[real]))
+        costs = self._solution.costs_by_number(bodies, np.full(len(bodies), 2, np.int64), food[real])
         meals = np.full(head.shape, np.inf)
         meals[real] = costs[np.arange(len(costs)), way[real]]
         return meals

@@ -1,11 +1,13 @@
 """A board's moves and symmetries. A symmetry takes each cell to its *image*, and keeps every move legal."""
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from snake_env.core.compile import rule
-from snake_env.snake.rules import neighbour_table, street_exits
+from snake_env.snake.rules import street_exits
+from snake_env.snake.solver.floor import Floor
 
 SQUARE_SYMMETRIES = 8
 """The turns and mirrors of a square. No more than these take one cell to the same image, even on a wrapped board."""
@@ -22,13 +24,15 @@ class Geometry(NamedTuple):
     roots: np.ndarray  # int32 (cells,): the node of the body that is that least image alone
 
 
-def geometry_of(width: int, height: int, wrap: bool, streets: bool = False) -> Geometry:
-    cells, neighbours = width * height, neighbour_table(width, height, wrap)
-    exits = np.where(street_exits(width, height), neighbours, np.uint32(cells)) if streets else neighbours
+def geometry_of(floor: Floor, streets: bool = False) -> Geometry:
+    cells, neighbours = floor.size, floor.neighbours
+    exits = neighbours
+    if streets:
+        exits = np.where(street_exits(floor.width, floor.height)[floor.cells], neighbours, np.uint32(cells))
     directions = np.zeros((cells, cells + 1), np.uint8)
     for direction in reversed(range(4)):
         directions[np.arange(cells), neighbours[:, direction]] = direction
-    images = np.array([image for image in _board_symmetries(width, height, wrap) if _keeps_the_moves(image, exits)])
+    images = np.array([image for image in _floor_symmetries(floor) if _keeps_the_moves(image, exits)])
     inverses = images.argsort(axis=1).astype(np.uint8)
     least = images.min(axis=0)
     to_least = np.full((cells, SQUARE_SYMMETRIES), NO_SYMMETRY, np.int32)
@@ -39,15 +43,25 @@ def geometry_of(width: int, height: int, wrap: bool, streets: bool = False) -> G
     return Geometry(neighbours, exits, directions, images, inverses, to_least, roots)
 
 
-def _board_symmetries(width: int, height: int, wrap: bool) -> np.ndarray:
-    """The images under each turn, mirror and, with `wrap`, shift. They are sorted, so the identity is first."""
-    grid = np.arange(width * height, dtype=np.uint8).reshape(height, width)
-    grids = [grid, grid[::-1], grid[:, ::-1], grid[::-1, ::-1]]
-    if width == height:
-        grids += [each.T for each in grids]
-    if wrap:
-        grids = [np.roll(each, shift, (0, 1)) for each in grids for shift in np.ndindex(height, width)]
-    return np.unique([each.ravel() for each in grids], axis=0)
+def _floor_symmetries(floor: Floor) -> np.ndarray:
+    """The images under each turn or mirror, and shift, that takes every open cell to an open one.
+
+    So a square room has all eight, wherever the board's edges are. They are sorted, so the identity is first.
+    """
+    sides = floor.height, floor.width
+    places = np.array(floor.places(range(floor.size)))
+    can_swap_sides = floor.width == floor.height or not floor.wrap
+    layouts = [places, places[:, ::-1]] if can_swap_sides else [places]
+    found = []
+    for layout, signs in product(layouts, product((1, -1), repeat=2)):
+        # The start stays at (0, 0) when it is turned, so only a shift by the place of an open cell can do.
+        shifted = layout * signs + places[:, None]
+        if floor.wrap:
+            shifted %= sides
+        on_board = ((shifted >= 0) & (shifted < sides)).all(axis=(1, 2))
+        images = floor.numbers_or_walls(shifted[on_board] @ (floor.width, 1))
+        found.append(images[(images < floor.size).all(axis=1)])
+    return np.unique(np.concatenate(found), axis=0).astype(np.uint8)
 
 
 def _keeps_the_moves(image: np.ndarray, exits: np.ndarray) -> bool:

@@ -12,11 +12,12 @@ from snake_env.core.checks import brief, whole
 from snake_env.core.model import ExactModel
 from snake_env.snake import trail
 from snake_env.snake.batch import Position, SnakeBatch, Snakes
-from snake_env.snake.game import cells_on_board
+from snake_env.snake.solver.floor import Floor
 from snake_env.snake.solver.states import DIRECTIONS, NumberedStates
 
 MAX_CELLS, MAX_WRAPPED_CELLS = 20, 12
-GAMES_AT_ONCE = 8192
+"""These limits count open cells."""
+GAMES_AT_ONCE, CELLS_AT_ONCE = 8192, 2**24
 NO_STEP_LIMIT = -1
 LAST_DIGIT = 1e-15
 
@@ -33,19 +34,22 @@ class SnakeModel(ExactModel):
     """A state is a body, its food and, where the actions or the observation use it, its heading."""
 
     def __init__(self, batch: SnakeBatch) -> None:
-        if batch.cells > (MAX_WRAPPED_CELLS if batch.wrap else MAX_CELLS):
+        self._floor = Floor.of(batch)
+        if self._floor.size > (MAX_WRAPPED_CELLS if batch.wrap else MAX_CELLS):
+            left_open = f" with {self._floor.size:,} open cells" if self._floor.walls else ""
             raise ValueError(
-                f"a {'wrapped ' * batch.wrap}{batch.width} × {batch.height} board is too large for an exact model: "
-                f"the limit is {MAX_CELLS} cells, or {MAX_WRAPPED_CELLS} if wrapped"
+                f"a {'wrapped ' * batch.wrap}{batch.width} × {batch.height} board{left_open} is too large for an exact "
+                f"model: the limit is {MAX_CELLS} cells that are not walls, or {MAX_WRAPPED_CELLS} if wrapped"
             )
         self._kwargs: dict[str, Any] = {**batch.kwargs, "patience": None}
-        self._width, self._height, self._loop_reward = batch.width, batch.height, batch.kwargs["step_reward"]
-        self._states = NumberedStates(self._batch(1))
+        self._loop_reward = batch.kwargs["step_reward"]
+        self._states = NumberedStates(self._batch(1), self._floor)
         lengths = self._states.snakes.lengths
         bounds = np.searchsorted(lengths, np.arange(1, lengths[-1] + 2)).tolist()
         self._layers = [slice(first, last) for first, last in pairwise(bounds)]
-        self._play_every_move(batch.actions)
-        self.start = self._start_chances()
+        trimmed = self._floor.trimmed()
+        self._play_every_move(trimmed, batch.actions)
+        self.start = self._start_chances(trimmed)
 
     def _batch(self, count: int, **changes: Any) -> SnakeBatch:
         batch = SnakeBatch(count, **self._kwargs | changes)
@@ -53,12 +57,18 @@ class SnakeModel(ExactModel):
         batch.world = batch.world._replace(trail=sheets, clocks=clocks)
         return batch
 
-    def _play_every_move(self, actions: int) -> None:
+    def _batch_on(self, trimmed: Floor, count: int) -> SnakeBatch:
+        """The same games on a trimmed floor, where a move is quick to play however large the board is."""
+        food = trimmed.places(self._states.listed) or None
+        board = {"width": trimmed.width, "height": trimmed.height, "walls": trimmed.walls or None}
+        return self._batch(count, observation="grid", food=food, **board)
+
+    def _play_every_move(self, floor: Floor, actions: int) -> None:
         states, count = self._states, len(self._states.keys)
         rewards, wins, blocks = [], [], []
-        for moves in _in_chunks(np.arange(count * actions)):
-            batch = self._batch(len(moves), observation="grid")
-            states.place(batch, moves // actions)
+        for moves in _in_chunks(np.arange(count * actions), floor):
+            batch = self._batch_on(floor, len(moves))
+            states.place(batch, floor, moves // actions)
             points_before, outcome = batch.records["points"].copy(), batch.blank()
             batch.kernels.step(batch.world, moves % actions, NO_STEP_LIMIT, outcome)
             rewards.append(outcome.reward)
@@ -66,7 +76,7 @@ class SnakeModel(ExactModel):
 
             playing = batch.playing()
             first, counts = np.zeros((2, len(moves)), np.int64)
-            first[playing], counts[playing] = states.find(batch.snakes(playing)), 1
+            first[playing], counts[playing] = states.find_games(batch, floor, playing), 1
             fed = playing[outcome.points[playing] > points_before[playing]]
             first[fed], counts[fed] = states.with_any_food(first[fed])
             blocks.append(_even_chances(first, counts, count))
@@ -74,17 +84,17 @@ class SnakeModel(ExactModel):
         self.rewards = np.concatenate(rewards).reshape(count, actions)
         self._wins = np.concatenate(wins).reshape(count, actions)
 
-    def _start_chances(self) -> np.ndarray:
-        batch = self._batch(1, observation="grid")
+    def _start_chances(self, floor: Floor) -> np.ndarray:
+        batch = self._batch_on(floor, 1)
         batch.begin([0])
-        first, counts = self._states.with_any_food(self._states.find(batch.snakes(batch.playing())))
+        first, counts = self._states.with_any_food(self._states.find_games(batch, floor, batch.playing()))
         return _even_chances(first, counts, len(self.rewards)).toarray()[0]
 
     def position(self, number: int) -> Position:
         """The position of the state with this number."""
         body, length, food, heading = (column[self._checked_number(number)] for column in self._states.snakes)
-        cells = tuple(divmod(cell, self._width) for cell in body[:length].tolist())
-        return Position(cells, divmod(int(food), self._width), int(heading))
+        (food_place,) = self._floor.places([food])
+        return Position(tuple(self._floor.places(body[:length])), food_place, int(heading))
 
     def number(self, position: Any) -> int:
         """The number of a `Position`, or of a dict with "body", "food" and, if you like, "heading"."""
@@ -93,7 +103,8 @@ class SnakeModel(ExactModel):
             raise TypeError(f"position must be a Position, or a dict of body, food and heading, not {brief(position)}")
         if parts["food"] is None:
             raise ValueError("a position with no food has no state, since that game is won")
-        body, food = self._cells("body", parts["body"]), self._cells("food", [parts["food"]])
+        body = self._floor.checked_numbers("body", parts["body"])
+        food = self._floor.checked_numbers("food", [parts["food"]])
         whole("the length of the body", len(body), 1, len(self._layers))
         states, bodies = self._states, np.array([body])
         heading = parts.get("heading")
@@ -101,21 +112,18 @@ class SnakeModel(ExactModel):
         number = int(states.find(Snakes(bodies, np.array([len(body)]), np.array(food), np.array([heading])))[0])
 
         found = self.position(number)
-        if self._cells("body", found.body) != body or self._cells("food", [found.food]) != food:
+        if [*found.body, found.food] != self._floor.places(body + food):
             raise ValueError(_no_state(position))
         if states.has_heading and found.heading != heading:
             raise ValueError(_no_state(position))
         return number
 
-    def _cells(self, name: str, pairs: Any) -> list[int]:
-        return [row * self._width + col for row, col in cells_on_board(name, pairs, self._width, self._height)]
-
     def _observe(self, numbers: np.ndarray) -> np.ndarray:
         sample = self._batch(1)
         observations = np.empty((len(numbers), *sample.shape), sample.dtype)
-        for rows in _in_chunks(np.arange(len(numbers))):
+        for rows in _in_chunks(np.arange(len(numbers)), self._floor):
             batch = self._batch(len(rows))
-            self._states.place(batch, numbers[rows])
+            self._states.place(batch, self._floor, numbers[rows])
             observations[rows] = batch.look()[0]
         return observations
 
@@ -165,9 +173,10 @@ def _no_state(position: Any) -> str:
     )
 
 
-def _in_chunks(numbers: np.ndarray) -> Iterator[np.ndarray]:
-    for first in range(0, len(numbers), GAMES_AT_ONCE):
-        yield numbers[first : first + GAMES_AT_ONCE]
+def _in_chunks(numbers: np.ndarray, floor: Floor) -> Iterator[np.ndarray]:
+    at_once = min(GAMES_AT_ONCE, CELLS_AT_ONCE // (floor.width * floor.height))
+    for first in range(0, len(numbers), at_once):
+        yield numbers[first : first + at_once]
 
 
 def _even_chances(first: np.ndarray, counts: np.ndarray, states: int) -> Any:

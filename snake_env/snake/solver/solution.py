@@ -1,5 +1,6 @@
 """`solve_snake`: which boards the exact solver takes, and where its results are kept."""
 
+import hashlib
 import json
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -10,34 +11,36 @@ import numpy as np
 from snake_env.core.cache import keep, recall
 from snake_env.core.checks import flag, whole
 from snake_env.snake.batch import Snakes
-from snake_env.snake.game import cells_on_board
-from snake_env.snake.rules import neighbour_table
 from snake_env.snake.solver.bodies import BITBOARD_CELLS, trie_of
+from snake_env.snake.solver.floor import Floor
 from snake_env.snake.solver.geometry import geometry_of
 from snake_env.snake.solver.induction import solve
 from snake_env.snake.solver.policy import PolicyTable, action_costs
+from snake_env.snake.walls import Walls
 
 VERSION = 1
 MAX_CELLS, MAX_WRAPPED_CELLS, MAX_LARGE_CELLS = 30, 25, 36
 MAX_STRIP_CELLS = BITBOARD_CELLS
+"""These limits count open cells."""
+DIGEST_DIGITS = 24
 Progress = Callable[[int, int], None]
 
 
 class SnakeSolution:
     """The exact optimum of one board, under uniform food, among policies that always win."""
 
-    def __init__(self, width: int, height: int, wrap: bool, expected_moves: float, table: PolicyTable | None) -> None:
-        self._board, self._found = (width, height, wrap), table
+    def __init__(self, floor: Floor, expected_moves: float, table: PolicyTable | None) -> None:
+        self.floor, self._found = floor, table
         self.expected_moves = expected_moves
         """From the corner start; inf where no policy always wins."""
 
     def __repr__(self) -> str:
-        return f"<SnakeSolution {_name(*self._board)}: {self.expected_moves:.6f} expected moves>"
+        return f"<SnakeSolution {_name(self.floor)}: {self.expected_moves:.6f} expected moves>"
 
     @property
     def has_policy(self) -> bool:
         """Whether `action_values` can be answered. 6 × 6 ships its value, but not its table."""
-        if self._found is None and (kept := _recalled(*self._board)):
+        if self._found is None and (kept := _recalled(self.floor)):
             self._found = kept._found
         return self._found is not None
 
@@ -46,20 +49,17 @@ class SnakeSolution:
 
         `body` is (row, col) cells, head first. A move after which no win is sure has inf.
         """
-        width, height, wrap = self._board
-        cells = [row * width + col for row, col in cells_on_board("body", body, width, height)]
-        ((row, col),) = cells_on_board("food", [food], width, height)
-        if not cells or len({*cells, row * width + col}) <= len(cells):
+        cells = self.floor.checked_numbers("body", body)
+        (food_cell,) = self.floor.checked_numbers("food", [food])
+        if not cells or len({*cells, food_cell}) <= len(cells):
             raise ValueError(f"the body and the food must lie on different cells, not {body} and {food}")
-        if not (neighbour_table(width, height, wrap)[cells[:-1]] == np.array(cells)[1:, None]).any(axis=1).all():
+        if not (self.floor.neighbours[cells[:-1]] == np.array(cells)[1:, None]).any(axis=1).all():
             raise ValueError(f"each cell of the body must touch the next, unlike in {body}")
-        heading = np.zeros(1, np.int64)  # With all four moves, it makes no difference.
-        one = Snakes(np.array([cells], np.int32), np.array([len(cells)]), np.array([row * width + col]), heading)
-        return self.costs_of(one)[0]
+        return self.costs_by_number(np.array([cells], np.int32), np.array([len(cells)]), np.array([food_cell]))[0]
 
     def check_has_policy(self) -> None:
         """Raise ValueError, with the way to build it, if there is no policy table."""
-        width, height, _ = self._board
+        width, height = self.floor.width, self.floor.height
         if not self.has_policy:
             raise ValueError(
                 f"the policy table of {width}x{height} is not shipped; use planner, "
@@ -68,75 +68,97 @@ class SnakeSolution:
 
     def costs_of(self, snakes: Snakes) -> np.ndarray:
         """`action_values` for many positions, which are not checked."""
+        return self.costs_by_number(self.floor.numbers(snakes.bodies), snakes.lengths, self.floor.numbers(snakes.foods))
+
+    def costs_by_number(self, bodies: np.ndarray, lengths: np.ndarray, foods: np.ndarray) -> np.ndarray:
+        """`costs_of`, with the floor's numbers in place of cells."""
         self.check_has_policy()
         assert self._found is not None
-        width, height, _ = self._board
-        costs = np.full((len(snakes.foods), 4), np.inf)
-        action_costs(
-            self._found, snakes.bodies, snakes.lengths, snakes.foods, np.zeros(width * height + 1, np.uint8), costs
-        )
+        costs = np.full((len(foods), 4), np.inf)
+        action_costs(self._found, bodies, lengths, foods, np.zeros(self.floor.size + 1, np.uint8), costs)
         return costs
 
 
 def solve_snake(
-    width: int, height: int, wrap: bool = False, *, large: bool = False, progress: Progress | None = None
+    width: int,
+    height: int,
+    wrap: bool = False,
+    *,
+    walls: Walls | None = None,
+    large: bool = False,
+    progress: Progress | None = None,
 ) -> SnakeSolution:
     """Solve a board exactly, or read the result from the cache.
 
-    Takes up to 30 cells with walls and 25 wrapped. `large=True` builds the table of up to 36 cells
-    with walls, in minutes and gigabytes. `progress(done, total)` is called along the way.
+    `walls` is as on Snake: (row, col) cells, or a string for each row with `#` for a wall. The board may have
+    up to 30 open cells, or 25 if wrapped. `large=True` builds the table of up to 36 that are not wrapped,
+    in minutes and gigabytes. `progress(done, total)` is called along the way.
 
     The result has `expected_moves`, the optimum from the start, and `action_values(body, food)`.
     """
-    board = whole("width", width, 1), whole("height", height, 1), flag("wrap", wrap)
-    if not flag("large", large) and board in _shipped():
-        return SnakeSolution(*board, _shipped()[board], None)
-    if not _fits(*board, large):
+    floor = _checked_floor(width, height, wrap, walls)
+    if not flag("large", large) and floor in _shipped():
+        return SnakeSolution(floor, _shipped()[floor], None)
+    if not _fits(floor, large):
+        board = f"{width}x{height} with {floor.size:,} open cells" if floor.walls else f"{width}x{height}"
         raise ValueError(
-            f"{width}x{height} is too large to solve exactly: the limits are {MAX_CELLS} cells with walls "
-            f"({MAX_LARGE_CELLS} with --large) and {MAX_WRAPPED_CELLS} wrapped; use the planner instead"
+            f"{board} is too large to solve exactly: the limits are {MAX_CELLS} open cells "
+            f"({MAX_LARGE_CELLS} with --large), or {MAX_WRAPPED_CELLS} if wrapped; use the planner instead"
         )
-    if kept := _recalled(*board):
+    if kept := _recalled(floor):
         return kept
-    expected, table = solve(geometry_of(*board), progress or (lambda done, total: None))
+    expected, table = solve(geometry_of(floor), progress or (lambda done, total: None))
     arrays = {"children": table.trie.children, "values": table.values, "policy": table.policy}
-    keep(_name(*board), {"expected": np.array(expected), **arrays})
-    return SnakeSolution(*board, expected, table)
+    keep(_name(floor), {"expected": np.array(expected), **arrays})
+    return SnakeSolution(floor, expected, table)
 
 
-def solve_on_streets(width: int, height: int, wrap: bool) -> SnakeSolution | None:
+def solve_on_streets(width: int, height: int, wrap: bool, walls: Walls | None = None) -> SnakeSolution | None:
     """The optimum of a snake that has only the two moves of `actions="streets"`, or None if too large."""
-    if not _fits(width, height, wrap, large=False):
+    floor = _checked_floor(width, height, wrap, walls)
+    if not _fits(floor, large=False):
         return None
-    expected, table = solve(geometry_of(width, height, wrap, streets=True), lambda done, total: None)
-    return SnakeSolution(width, height, wrap, expected, table)
+    expected, table = solve(geometry_of(floor, streets=True), lambda done, total: None)
+    return SnakeSolution(floor, expected, table)
 
 
-def is_solved(width: int, height: int, wrap: bool) -> bool:
+def is_solved(width: int, height: int, wrap: bool, walls: Walls | None = None) -> bool:
     """Whether `solve_snake` answers without `large`."""
-    return (width, height, wrap) in _shipped() or _fits(width, height, wrap, large=False)
+    floor = _checked_floor(width, height, wrap, walls)
+    return floor in _shipped() or _fits(floor, large=False)
 
 
-def _fits(width: int, height: int, wrap: bool, large: bool) -> bool:
-    if min(width, height) == 1:
-        return width * height <= MAX_STRIP_CELLS
-    return width * height <= (MAX_WRAPPED_CELLS if wrap else MAX_LARGE_CELLS if large else MAX_CELLS)
+def _checked_floor(width: int, height: int, wrap: bool, walls: Walls | None) -> Floor:
+    return Floor.checked(whole("width", width, 1), whole("height", height, 1), flag("wrap", wrap), walls)
 
 
-def _name(width: int, height: int, wrap: bool) -> str:
-    return f"snake-{width}x{height}{'-wrapped' if wrap else ''}-v{VERSION}"
+def _fits(floor: Floor, large: bool) -> bool:
+    if min(floor.width, floor.height) == 1:
+        return floor.size <= MAX_STRIP_CELLS
+    return floor.size <= (MAX_WRAPPED_CELLS if floor.wrap else MAX_LARGE_CELLS if large else MAX_CELLS)
 
 
-def _recalled(width: int, height: int, wrap: bool) -> SnakeSolution | None:
-    kept = recall(_name(width, height, wrap), ("expected", "children", "values", "policy"))
+def _name(floor: Floor) -> str:
+    """The name of its table in the cache."""
+    parts = ["snake", f"{floor.width}x{floor.height}"]
+    if floor.wrap:
+        parts.append("wrapped")
+    if floor.walls:
+        digest = hashlib.sha256("".join(floor.walls).encode()).hexdigest()
+        parts += ["walls", digest[:DIGEST_DIGITS]]
+    return "-".join([*parts, f"v{VERSION}"])
+
+
+def _recalled(floor: Floor) -> SnakeSolution | None:
+    kept = recall(_name(floor), ("expected", "children", "values", "policy"))
     if kept is None:
         return None
-    geometry = geometry_of(width, height, wrap)
+    geometry = geometry_of(floor)
     table = PolicyTable(geometry, trie_of(geometry, kept["children"]), kept["values"], kept["policy"])
-    return SnakeSolution(width, height, wrap, float(kept["expected"]), table)
+    return SnakeSolution(floor, float(kept["expected"]), table)
 
 
 @cache
-def _shipped() -> dict[tuple[int, int, bool], float]:
+def _shipped() -> dict[Floor, float]:
     found = json.loads(resources.files(__package__).joinpath("optimum-6x6.json").read_bytes())
-    return {(found["width"], found["height"], found["wrap"]): found["expected_moves"]}
+    return {Floor(found["width"], found["height"], found["wrap"]): found["expected_moves"]}

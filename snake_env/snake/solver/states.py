@@ -5,6 +5,7 @@ import numpy as np
 from snake_env.core.loop import PLAYING
 from snake_env.snake.batch import SnakeBatch, Snakes
 from snake_env.snake.rules import BODY, EMPTY, HEAD, RELATIVE, RIGHT
+from snake_env.snake.solver.floor import Floor
 
 DIRECTIONS, DIRECTION_BITS = 4, 2
 VIEWS_WITH_HEADING = ("grid", "features", "pixels")
@@ -15,13 +16,13 @@ class NumberedStates:
 
     Each has a *key*, a whole number, and they are numbered in the order of their keys. A key starts with the
     length and ends with the food, so the states that differ only in their food are neighbours.
+    Except in a batch, a cell goes by its number on the `Floor`.
     """
 
-    def __init__(self, unplayed: SnakeBatch) -> None:
+    def __init__(self, unplayed: SnakeBatch, floor: Floor) -> None:
         world = unplayed.world
-        self.cells, self.neighbours, self.listed = unplayed.cells, world.neighbours, world.listed
-        self.bare_grid = world.grid[0].copy()
-        self.is_open = self.bare_grid == EMPTY
+        self.cells, self.neighbours, self.listed = floor.size, floor.neighbours, floor.numbers(world.listed)
+        self.is_open = np.arange(self.cells + 1) < self.cells
         self.has_heading = world.setup.frame == RELATIVE or unplayed.view in VIEWS_WITH_HEADING
         # On a wrapped board with a side of 2, two directions lead to one cell. This has the first.
         self.direction_to = np.zeros((self.cells, self.cells + 1), np.int64)
@@ -81,22 +82,28 @@ class NumberedStates:
         """The number of each position. One that is no state gets the number of some other."""
         return np.searchsorted(self.keys, self._keys_of(snakes)).clip(max=len(self.keys) - 1)
 
+    def find_games(self, batch: SnakeBatch, floor: Floor, slots: np.ndarray) -> np.ndarray:
+        """The number of each of these games of a batch on this floor."""
+        bodies, lengths, foods, headings = batch.snakes(slots)
+        return self.find(Snakes(floor.numbers(bodies), lengths, floor.numbers(foods), headings))
+
     def with_any_food(self, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each state, the first of those that differ from it only in their food, and how many they are."""
         lowest_keys = self.keys[numbers] - self.snakes.foods[numbers]
         first = np.searchsorted(self.keys, lowest_keys)
         return first, np.searchsorted(self.keys, lowest_keys + self.cells) - first
 
-    def place(self, batch: SnakeBatch, numbers: np.ndarray) -> None:
-        """Put each game of a batch that keeps no trail in the state with its number."""
+    def place(self, batch: SnakeBatch, floor: Floor, numbers: np.ndarray) -> None:
+        """Put each game of a batch on this floor in the state with its number. The batch must keep no trail."""
         bodies, lengths, foods, headings = self.snakes.rows(numbers)
         grid, games, slots = batch.world.grid, batch.world.games, np.arange(batch.count)
-        grid[:] = self.bare_grid
-        grid[slots, bodies[:, 0]] = HEAD + headings
+        cells = floor.cells[bodies]
+        grid[:, floor.cells] = EMPTY
+        grid[slots, cells[:, 0]] = HEAD + headings
         for k in range(1, lengths.max()):
             long = np.flatnonzero(lengths > k)
-            cells = bodies[long, k]
-            grid[long, cells] = BODY + (headings[long] if k == 1 else self.direction_to[cells, bodies[long, k - 1]])
-        games["head"], games["tail"] = bodies[:, 0], bodies[slots, lengths - 1]
-        games["food"], games["heading"], games["points"] = foods, headings, lengths - 1
+            towards_the_head = headings[long] if k == 1 else self.direction_to[bodies[long, k], bodies[long, k - 1]]
+            grid[long, cells[long, k]] = BODY + towards_the_head
+        games["head"], games["tail"] = cells[:, 0], cells[slots, lengths - 1]
+        games["food"], games["heading"], games["points"] = floor.cells[foods], headings, lengths - 1
         games["hunger"], games["moves"], games["ending"], games["over"] = 0, 0, PLAYING, False
