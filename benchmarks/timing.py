@@ -13,22 +13,23 @@ import snake_env  # noqa: F401
 warnings.filterwarnings("ignore", ".*-v0 is out of date")
 
 Trial = Callable[[], int]
+Clock = Callable[[], float]
 SNAKE = "snake_env/Snake-v0"
 
 
-def rate(trial: Trial, seconds: float = 0.25) -> float:
+def rate(trial: Trial, seconds: float = 0.25, clock: Clock = time.perf_counter) -> float:
     """Steps a second."""
-    steps, start = 0, time.perf_counter()
-    while (elapsed := time.perf_counter() - start) < seconds:
+    steps, start = 0, clock()
+    while (elapsed := clock() - start) < seconds:
         steps += trial()
     return steps / elapsed
 
 
-def alternate(trials: dict[str, Trial], rounds: int = 7) -> dict[str, np.ndarray]:
+def alternate(trials: dict[str, Trial], rounds: int = 7, clock: Clock = time.perf_counter) -> dict[str, np.ndarray]:
     """Each trial's rate in each round, after a warm-up. Taking turns spreads the machine's noise over all."""
     for trial in trials.values():
         trial()
-    rates = np.array([[rate(trial) for trial in trials.values()] for _ in range(rounds)])
+    rates = np.array([[rate(trial, clock=clock) for trial in trials.values()] for _ in range(rounds)])
     return dict(zip(trials, rates.T, strict=True))
 
 

@@ -18,6 +18,7 @@ from snake_env.ladders.solver.route import fewest_rolls, shortest_route, snakes_
 from snake_env.snake.batch import Position
 from snake_env.snake.env import SnakeEnv, SnakeVectorEnv
 from snake_env.snake.game import SnakeGame
+from snake_env.snake.maze_env import SnakeMazeEnv, SnakeMazeVectorEnv
 from snake_env.snake.solver.solution import solve_snake
 
 __version__ = "0.1.0"
@@ -33,6 +34,8 @@ __all__ = [
     "RandomLaddersVectorEnv",
     "SnakeEnv",
     "SnakeGame",
+    "SnakeMazeEnv",
+    "SnakeMazeVectorEnv",
     "SnakeVectorEnv",
     "expected_rolls",
     "fewest_rolls",
@@ -58,6 +61,7 @@ _FROM_THE_HEAD = {"observation": "window", "actions": "relative"}
 _register("Snake-v1", "snake.v1:Snake{}EnvV1", **_FROM_THE_HEAD)
 _register("Snake-6x6-v1", "snake.v1:Snake{}EnvV1", width=6, height=6, **_FROM_THE_HEAD)
 _register("Snake-4x4-v1", "snake.v1:Snake{}EnvV1", width=4, height=4, **_FROM_THE_HEAD)
+_register("SnakeMaze-v0", "snake.maze_env:SnakeMaze{}Env")
 _register("SnakesAndLadders-v1", "ladders.v1:Ladders{}EnvV1")
 _register("SnakesAndLaddersRandom-v1", "ladders.v1:RandomLadders{}EnvV1")
 _register("SnakesAndLaddersDice-v1", "ladders.v1:DiceLadders{}EnvV1")

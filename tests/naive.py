@@ -15,6 +15,7 @@ SNAKE, LADDERS, RANDOM, DICE = IDS = [
 V1_IDS = [f"snake_env/Snake{size}-v1" for size in ("", "-6x6", "-4x4")] + [
     each.replace("-v0", "-v1") for each in IDS[1:]
 ]
+MAZE = "snake_env/SnakeMaze-v0"
 STEPS = [(-1, 0), (0, 1), (1, 0), (0, -1)]
 
 
@@ -30,11 +31,14 @@ def snake_move(body, food, way, width, height, wrap, walls=()):
 
 def reached(walls, width, height, wrap):
     """The cells to which a lone head can go from the start."""
-    seen = [(0, 0)]
-    for cell in seen:
+    seen, waiting = {(0, 0)}, [(0, 0)]
+    while waiting:
+        cell = waiting.pop()
         moved = {snake_move((cell,), None, way, width, height, wrap, walls) for way in range(4)} - {"wall"}
-        seen += {head for (head,) in moved} - set(seen)
-    return set(seen)
+        new = {head for (head,) in moved} - seen
+        seen |= new
+        waiting += new
+    return seen
 
 
 def snake_window(position, hunger, blocked=(), *, width, height, wrap, window, actions, **_):

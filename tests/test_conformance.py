@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env, data_equivalence
-from naive import DICE, IDS, LADDERS, RANDOM, SNAKE, V1_IDS, play
+from naive import DICE, IDS, LADDERS, MAZE, RANDOM, SNAKE, V1_IDS, play
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.utils import get_action_masks
 from stable_baselines3 import DQN, PPO
@@ -19,7 +19,7 @@ from stable_baselines3.common.vec_env import SubprocVecEnv
 
 from snake_env import Board
 
-every_id = pytest.mark.parametrize("env_id", IDS + V1_IDS)
+every_id = pytest.mark.parametrize("env_id", [*IDS, *V1_IDS, MAZE])
 every_game = pytest.mark.parametrize("env_id", IDS)
 
 
@@ -58,7 +58,7 @@ def test_one_seed_is_one_game_in_any_process():
     assert printed == f"{[gym.make(env_id).reset(seed=7) for env_id in IDS]}\n"
 
 
-@pytest.mark.parametrize("env_id", [SNAKE, RANDOM, DICE])
+@pytest.mark.parametrize("env_id", [SNAKE, RANDOM, DICE, MAZE])
 def test_seeds_and_generators_decide_the_game(env_id):
     env = gym.make(env_id)
     assert data_equivalence(rollout(env, 1), rollout(env, 1))
@@ -79,7 +79,7 @@ def test_nothing_returned_is_written_to_again(env_id):
     assert data_equivalence(first, kept)
 
 
-@pytest.mark.parametrize("env_id", [*IDS, V1_IDS[0]])
+@pytest.mark.parametrize("env_id", [*IDS, V1_IDS[0], MAZE])
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
 @pytest.mark.parametrize("mode", ["rgb_array", "human"])
 def test_a_copy_made_after_a_render_plays_on_identically_and_independently(env_id, duplicate, mode):

@@ -50,6 +50,8 @@ def test_every_argument_is_passed_on(kind, monkeypatch):
 @pytest.mark.parametrize("kind", CLASSES)
 def test_a_subclass_is_scored_like_its_parent(kind):
     arguments = {"width": 4, "height": 3} if "width" in defaults(kind) else {"patience": 60}
+    if "wall_share" in defaults(kind):
+        arguments["height"] = 4
 
     class Counting(kind):
         def __init__(self, label):

@@ -18,6 +18,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Casts for compiled code, whose results stand wherever an int does.
 uint32: Any = np.uint32
+uint64: Any = np.uint64
 int64: Any = np.int64
 
 # Compiled code allocates nothing, so it can do without reference counts, which would cost more

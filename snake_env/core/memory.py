@@ -1,4 +1,4 @@
-"""Block copies for kernels. Numba's own slice assignment and loops are several times slower on short rows."""
+"""Block copies and scratch memory for kernels. Numba's own slice assignment is several times slower on short rows."""
 
 from typing import Any
 
@@ -58,5 +58,20 @@ def _copy_chunk(typing: Any, source: Any, start: Any, step: Any, target: Any, at
     return types.void(source, types.intp, types.intp, target, types.intp), generate
 
 
+def _scratch_words(typing: Any, count: Any) -> Any:
+    """scratch_words(COUNT) is room for a constant number of int64, on the stack, until the caller returns."""
+    if not isinstance(count, types.IntegerLiteral):
+        return None
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        word = ir.IntType(64)
+        with builder.goto_entry_block():
+            words = builder.alloca(ir.ArrayType(word, count.literal_value))
+        return builder.bitcast(words, word.as_pointer())
+
+    return types.CPointer(types.int64)(count), generate
+
+
+scratch_words: Any = intrinsic(prefer_literal=True)(_scratch_words)
 copy_row: Any = intrinsic(_copy_row)
 copy_chunk: Any = intrinsic(_copy_chunk)

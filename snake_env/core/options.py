@@ -1,5 +1,6 @@
 """The options of `reset`, which start a game somewhere other than at its beginning."""
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
@@ -30,6 +31,13 @@ def read_options(options: Any, known: Collection[str]) -> dict[str, Any]:
     if unknown := [name for name in given if name not in known]:
         gym.logger.warn("reset() ignored the unknown options %s; this game has %s", brief(unknown), list(known))
     return {name: given[name] for name in known if given.get(name) is not None}
+
+
+def stream_option(stream: Any) -> int:
+    """The stream that a blunder gives, in a game that deals its boards."""
+    if not (isinstance(stream, str) and re.fullmatch("[0-9a-f]{16}", stream)):
+        raise ValueError(f"stream must be 16 hexadecimal digits, as in a blunder, not {brief(stream)}")
+    return int(stream, 16)
 
 
 def _as_dict(name: str, value: Any) -> dict[str, Any]:

@@ -8,6 +8,9 @@ import numpy as np
 from snake_env.core.checks import whole
 from snake_env.core.compile import kernel, rule
 
+STRIDE = 0x9E3779B97F4A7C15
+"""What each draw adds to the state."""
+
 
 def stream_of(seed: int) -> int:
     """The state that `seed` starts from. Hashing keeps the streams of nearby seeds unrelated."""
@@ -37,10 +40,14 @@ def _scramble(words: np.ndarray) -> None:
 
 
 @rule
+def mixed(state: Any) -> Any:
+    """The random uint64 that a state gives. Use its high bits: the last step of SplitMix64 is left out."""
+    z = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    return (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+
+
+@rule
 def draw(game: Any, n: int) -> Any:
     """A number below `n` (at most 2**31) from `game.stream`, uniform to within n / 2**32."""
-    game.stream += np.uint64(0x9E3779B97F4A7C15)
-    z = game.stream
-    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.uint32((z >> np.uint64(32)) * np.uint64(n) >> np.uint64(32))
+    game.stream += np.uint64(STRIDE)
+    return np.uint32((mixed(game.stream) >> np.uint64(32)) * np.uint64(n) >> np.uint64(32))

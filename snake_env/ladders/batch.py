@@ -1,6 +1,5 @@
 """Batches of the three Snakes and Ladders games."""
 
-import re
 from functools import cached_property, partial
 from typing import Any
 
@@ -9,10 +8,10 @@ from gymnasium import spaces
 from numpy.lib.stride_tricks import sliding_window_view
 
 from snake_env.core.batch import Batch
-from snake_env.core.checks import brief, needs, whole
+from snake_env.core.checks import needs, whole
 from snake_env.core.compile import kernel
 from snake_env.core.loop import WIN, Kernels, build, is_sound_episode
-from snake_env.core.options import Start
+from snake_env.core.options import Start, stream_option
 from snake_env.ladders import rules
 from snake_env.ladders.board import Board, as_board, from_jumps, jump_table, random_counts
 from snake_env.ladders.solver.model import CHOSEN_ROLLS, EFRON, Dice, Model, checked_dice
@@ -173,10 +172,8 @@ class RandomLaddersBatch(LaddersBatch):
         put_token = super()._start_from(options)
         if (stream := options.get("stream")) is None:
             return put_token
-        if not (isinstance(stream, str) and re.fullmatch("[0-9a-f]{16}", stream)):
-            raise ValueError(f"stream must be 16 hexadecimal digits, as in a blunder, not {brief(stream)}")
         dealer = RandomLaddersBatch(1, **self.kwargs)
-        dealer.begin([int(stream, 16)])
+        dealer.begin([stream_option(stream)])
 
         def start(i: int) -> None:
             self.world.jumps[i] = dealer.world.jumps[0]

@@ -5,6 +5,7 @@
 
 from snake_env.snake.batch import SnakeBatch, Snakes
 from snake_env.snake.cycle import NO_SPARE, Cycle, cycle_of
+from snake_env.snake.maze_batch import MazeBatch
 from snake_env.snake.rules import (
     BLOCK,
     DOWN,
@@ -37,6 +38,7 @@ __all__ = [
     "WINDOW_FILL",
     "Cycle",
     "ForwardSolution",
+    "MazeBatch",
     "SnakeBatch",
     "SnakeSolution",
     "Snakes",

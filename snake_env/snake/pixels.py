@@ -3,12 +3,13 @@
 import numpy as np
 from gymnasium import spaces
 
-from snake_env.core.compile import routine, rule, uint32
+from snake_env.core.compile import routine, rule, uint32, uint64
 from snake_env.snake.rules import BLOCK, DOWN, NO_FOOD, RIGHT, UP, World, has_walls, towards_head
 
 # The usual three-layer CNN, which is SB3's default, sees every pixel of a side of 36 + 8k, and needs at least 36.
 SHORTEST_SIDE, SIDE_STEP = 36, 8
 LONGEST_SMALL_BOARD = 32
+LARGE_CELL, SMALL_CELL = 4, 2
 
 RED, GREEN, BLUE = range(3)
 BRIGHT = 255
@@ -19,7 +20,7 @@ TAIL_GREEN = 80
 @rule
 def cell_side(width: int, height: int) -> int:
     """In pixels. It is even, so that half of the head can show the heading."""
-    return 4 if max(width, height) <= LONGEST_SMALL_BOARD else 2
+    return LARGE_CELL if max(width, height) <= LONGEST_SMALL_BOARD else SMALL_CELL
 
 
 def pixel_space(width: int, height: int) -> spaces.Box:
@@ -58,21 +59,30 @@ def paint_empty_board(world: World, picture: np.ndarray) -> None:
     for row in range(top, top + setup.height * side):
         first = 3 * (row * picture.shape[1] + left)
         for k in range(3 * setup.width * side):
-            values[np.uint64(first + k)] = FLOOR
+            values[uint64(first + k)] = FLOOR
+
+
+@rule
+def paint_walls_of_side(world: World, i: int, side: int, picture: np.ndarray) -> None:
+    width, height, grid, values = world.setup.width, world.setup.height, world.grid[i], picture.flat
+    top, left = corner_of(world, 0, picture)
+    stride = 3 * picture.shape[1]
+    for row in range(height):
+        for col in range(width):
+            if grid[uint64(row * width + col)] == BLOCK:
+                corner = (top + row * side) * stride + 3 * (left + col * side)
+                for line in range(side):
+                    for k in range(3 * side):
+                        values[uint64(corner + line * stride + k)] = WALL_GREY
 
 
 @routine
 def paint_walls(world: World, i: int, picture: np.ndarray) -> None:
-    setup, values = world.setup, picture.flat
-    side = cell_side(setup.width, setup.height)
-    top, left = corner_of(world, 0, picture)
-    for row in range(setup.height):
-        for col in range(setup.width):
-            if world.grid[i, uint32(row * setup.width + col)] == BLOCK:
-                for line in range(top + row * side, top + (row + 1) * side):
-                    first = 3 * (line * picture.shape[1] + left + col * side)
-                    for k in range(3 * side):
-                        values[np.uint64(first + k)] = WALL_GREY
+    """In each branch the side is a constant, which lets the compiler unroll the loops."""
+    if cell_side(world.setup.width, world.setup.height) == LARGE_CELL:
+        paint_walls_of_side(world, i, LARGE_CELL, picture)
+    else:
+        paint_walls_of_side(world, i, SMALL_CELL, picture)
 
 
 @routine

@@ -161,6 +161,13 @@ def begin(world: World, i: int) -> None:
         world.grid[i, cell] = EMPTY
         cell = following
     world.grid[i, game.head] = EMPTY
+    put_at_start(world, i)
+
+
+@rule
+def put_at_start(world: World, i: int) -> None:
+    """The grid has no snake on it."""
+    game = world.games[i]
     game.head, game.tail, game.heading, game.hunger = 0, 0, RIGHT, 0
     world.grid[i, 0] = HEAD + RIGHT
     place_food(world, i)

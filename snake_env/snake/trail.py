@@ -4,8 +4,9 @@ A game's clock ticks whenever its head enters a cell, and runs on from one episo
 body is the cells with the latest times, and nothing is rubbed out when the tail leaves or the game ends.
 
 A *sheet* is the board's times, row after row, inside a margin as wide as the window reaches. The margin
-is wall, or repeats the board where edges join. One sheet is upright, and the other is turned so that
-right points up. Whichever way the window is turned, it is a square of one of them, read forwards or backwards.
+is wall, or repeats the board where edges join. Walls inside the board are marked as the margin is.
+One sheet is upright, and the other is turned so that right points up. Whichever way the window is turned,
+it is a square of one of them, read forwards or backwards.
 
 The trail follows from the grid: after setting a position by any other means than a move, call `retrace`.
 """
@@ -14,11 +15,11 @@ from typing import Any
 
 import numpy as np
 
-from snake_env.core.compile import int64, routine, rule, uint32
+from snake_env.core.compile import int64, routine, rule, uint32, uint64
 from snake_env.core.loop import SELF, WALL
 from snake_env.core.memory import CHUNK, copy_chunk
 from snake_env.snake import rules
-from snake_env.snake.rules import RIGHT, UP, World, row_and_col, towards_head
+from snake_env.snake.rules import BLOCK, RIGHT, UP, World, row_and_col, towards_head
 
 NEVER, WALLED = 0, -1  # In place of a time.
 SHEETS = UP, RIGHT
@@ -109,7 +110,28 @@ def retrace(world: World, i: int) -> None:
 
 
 @rule
-def _keep_up(world: World, i: int) -> None:
+def _stamp_block(sheet: np.ndarray, corner: int, stride: int, mark: int) -> None:
+    for left in uint64(corner), uint64(corner + stride):
+        sheet[left] = sheet[left + uint64(1)] = mark
+
+
+@routine
+def stamp_blocks(world: World, i: int) -> None:
+    """Forget all times, and copy the walls from the grid. They are whole 2 × 2 blocks, and no edges join."""
+    width, height, reach = world.setup.width, world.setup.height, world.setup.window // 2
+    rows, cols = sheet_sides(world.setup)
+    grid, upright_sheet, turned_sheet = world.grid[i], world.trail[i, UP], world.trail[i, RIGHT]
+    for row in range(0, height, 2):
+        upright, _ = places(world, row + reach, reach)
+        _, turned = places(world, row + reach, reach + 1)  # Turning brings the top right cell to the top left.
+        for col in range(0, width, 2):
+            mark = WALLED if grid[uint64(row * width + col)] == BLOCK else NEVER
+            _stamp_block(upright_sheet, upright + col, cols, mark)
+            _stamp_block(turned_sheet, turned - col * rows, rows, mark)
+
+
+@rule
+def keep_up(world: World, i: int) -> None:
     """The head has entered a cell."""
     if not len(world.trail):
         return
@@ -122,7 +144,7 @@ def _keep_up(world: World, i: int) -> None:
 @rule
 def begin(world: World, i: int) -> None:
     rules.begin(world, i)
-    _keep_up(world, i)
+    keep_up(world, i)
 
 
 @rule
@@ -130,7 +152,7 @@ def play(world: World, i: int, action: int) -> float:
     reward = rules.play(world, i, action)
     ending = world.games[i].ending
     if ending != WALL and ending != SELF:
-        _keep_up(world, i)
+        keep_up(world, i)
     return reward
 
 
