@@ -10,7 +10,7 @@ import pytest
 
 from snake_agents.snake.exact import exact_policy, exact_solution
 from snake_env import solve_snake
-from snake_env.snake import SnakeBatch, Snakes, is_solved, solve_on_streets
+from snake_env.snake import MazeBatch, SnakeBatch, Snakes, is_solved, solve_on_streets
 from snake_env.snake.solver.floor import Floor
 from snake_env.snake.solver.geometry import geometry_of
 
@@ -240,3 +240,11 @@ def test_the_model_follows_the_environment(observation, actions, wrap, food):
             chances, fed = model.transitions[state * env.action_space.n + action].toarray()[0], reward > 0
             assert reward == model.rewards[state, action]
             assert chances.sum() == pytest.approx(0 if over else 1)
+
+
+@pytest.mark.parametrize("side", [4, 6])
+def test_a_maze_has_no_exact_table_or_model(side):
+    batch = MazeBatch(1, width=side, height=side)
+    assert exact_solution(batch) is None and exact_policy(batch) is None
+    with pytest.raises(ValueError, match="new maze each game"):
+        batch.exact_model()

@@ -5,7 +5,15 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from snake_env.snake import ForwardSolution, SnakeBatch, SnakeSolution, is_solved, solve_on_streets, solve_snake
+from snake_env.snake import (
+    ForwardSolution,
+    MazeBatch,
+    SnakeBatch,
+    SnakeSolution,
+    is_solved,
+    solve_on_streets,
+    solve_snake,
+)
 
 Solution = TypeVar("Solution", SnakeSolution, ForwardSolution)
 
@@ -21,7 +29,7 @@ class _Board(NamedTuple):
 
 def exact_solution(batch: SnakeBatch) -> SnakeSolution | None:
     """The solution of these games with all four moves, if they have an exact and finite one."""
-    if batch.kwargs["food"] is not None:
+    if isinstance(batch, MazeBatch) or batch.kwargs["food"] is not None:
         return None
     return _if_sure_to_win(_solution(_board_of(batch)))
 
