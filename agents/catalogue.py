@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 GAMES: dict[str, str | type[GameSpec]] = {
     "snake": "snake_agents.snake.spec:SnakeSpec",
+    "snake-maze": "snake_agents.snake.maze:MazeSpec",
     "ladders": "snake_agents.ladders.spec:LaddersSpec",
     "ladders-random": "snake_agents.ladders.spec:RandomLaddersSpec",
     "ladders-dice": "snake_agents.ladders.spec:DiceSpec",

@@ -13,7 +13,7 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
-from snake_agents.oracles.oracle import Expert, Oracle, ResultsOf
+from snake_agents.oracles.oracle import NOBODY, Expert, Oracle, ResultsOf
 from snake_agents.oracles.regret import Judge
 from snake_agents.oracles.replay import Results
 from snake_agents.players.controls import Controls
@@ -70,6 +70,10 @@ class GameSpec(ABC):
     batch_class: ClassVar[type[Batch]]
     interface: ClassVar[tuple[str, ...]] = ()
     """The arguments that change what an agent sees, how it names its moves or what it is paid, but not the game."""
+    kin: ClassVar[tuple[str, ...]] = ()
+    """The names of the games between which a network may move, if `check_same_game` lets it."""
+    plain_interface: ClassVar[dict[str, Any]] = {}
+    """Those of them that baselines and people play with, where the defaults do not suit."""
 
     def __init__(self, kwargs: dict[str, Any], version: type[Batch] | None = None) -> None:
         """`version` is the subclass of `batch_class` that a later id of the game uses."""
@@ -102,10 +106,18 @@ class GameSpec(ABC):
         """The arguments that decide the game itself."""
         return {key: value for key, value in self.kwargs.items() if key not in self.interface}
 
+    @property
+    def own_interface(self) -> dict[str, Any]:
+        return {key: value for key, value in self.kwargs.items() if key in self.interface}
+
+    def rules_with(self, changes: dict[str, Any]) -> dict[str, Any]:
+        """`rules` with these arguments changed, and without those that then no longer fit."""
+        return {**self.rules, **changes}
+
     @cached_property
     def plain(self) -> Self:
-        """The game as the baselines play it: with the default interface, and the usual patience."""
-        return type(self)({**self.rules, "patience": None})
+        """The game as the baselines play it: with the plain interface, and the usual patience."""
+        return type(self)({**self.rules, **self.plain_interface, "patience": None})
 
     # The oracle and the baselines
 
@@ -121,6 +133,10 @@ class GameSpec(ABC):
     @abstractmethod
     def expert(self) -> Expert:
         """The best baseline for this game's own actions. It teaches, gives hints and, if exact, judges moves."""
+
+    def why_no_expert(self) -> str:
+        """Half a sentence, for a game whose expert is NOBODY."""
+        return "no player is known that is sure to win"
 
     def check_scorable(self) -> None:  # noqa: B027
         """Raise ValueError if these arguments leave the game without an oracle."""
@@ -147,6 +163,8 @@ class GameSpec(ABC):
 
     def player(self, name: str, seeds: Sequence[int]) -> Player:
         """A baseline, for a batch with a game for each seed."""
+        if name == NOBODY.name == self.expert().name:
+            raise ValueError(f"{self.describe()} has no oracle to imitate: {self.why_no_expert()}")
         if name not in self.baselines:
             raise ValueError(f"{self.name} has no baseline {name!r}; it has {', '.join(self.baselines)}")
         return self.baselines[name](self, seeds)
@@ -273,3 +291,7 @@ class GameSpec(ABC):
         """Refuse to let the network `name`, which was trained on this game, play `other`."""
         if self.describe() != other.describe():
             raise ValueError(f"{name} was made for {self.describe()}, not {other.describe()}")
+
+    def view_of(self, other: "GameSpec") -> "GameSpec":
+        """`other` as a network that was trained on this game sees it. `check_same_game` must have passed."""
+        return self

@@ -1,7 +1,11 @@
-"""The planner's table in docs/planner.md, on seeds that it was neither fitted nor tuned on."""
+"""The planner's tables in docs/planner.md, on seeds that it was neither fitted nor tuned on.
+
+With the argument `plain` or `walls`, it prints only that table.
+"""
 
 import itertools
 import os
+import sys
 import tempfile
 import time
 
@@ -11,6 +15,7 @@ from snake_agents import game_seeds
 from snake_agents.catalogue import spec_for
 from snake_agents.oracles.baselines import play_baseline
 from snake_agents.oracles.replay import Results
+from snake_agents.spec import GameSpec
 from snake_env import solve_snake
 from snake_env.core import stream_of
 
@@ -19,18 +24,27 @@ SOLVED = [(3, 3), (4, 4), (4, 5), (5, 5), (5, 6), (6, 6), (4, 4, True), (5, 5, T
 GAMES_ON_SOLVED = 2000
 # The side, the games to play, and the mean moves of the cell tree, `cell-variant` of twanvl/snake.
 LARGER = [(10, 500, 1032), (12, 100, 1898), (16, 60, 5124), (20, 40, 11_287), (24, 20, 21_516), (30, 16, 46_631)]
+SOLVED_WALLS = {
+    "4 × 4, a corner block walled": ["....", "....", "..##", "..##"],
+    "6 × 6, three blocks walled": ["....##", "....##", "......", "......", "##..##", "##..##"],
+}
+# The side, the share of wall, and the games to play.
+MAZES = [(8, 0.25, 500), (12, 0.1, 100), (12, 0.25, 300), (12, 0.4, 100), (20, 0.25, 20)]
 
 
-def play(count: int, width: int, height: int, wrap: bool = False) -> tuple[Results, float]:
+def plain(width: int, height: int, wrap: bool = False) -> GameSpec:
+    return spec_for("snake", {"width": width, "height": height, "wrap": wrap})
+
+
+def play(spec: GameSpec, count: int, player: str = "planner") -> tuple[Results, float]:
     """The results, and the milliseconds of CPU that a game took."""
-    spec, start = spec_for("snake", {"width": width, "height": height, "wrap": wrap}), time.process_time()
-    results = play_baseline(spec, "planner", [stream_of(seed) for seed in game_seeds(SEED, count)])
+    start = time.process_time()
+    results = play_baseline(spec, player, [stream_of(seed) for seed in game_seeds(SEED, count)])
     return results, 1000 * (time.process_time() - start) / count
 
 
-def row(board: tuple, count: int, other: str, other_moves: float) -> None:
-    results, milliseconds = play(count, *board)
-    name = f"{board[0]} × {board[1]}{' wrapped' * (len(board) > 2)}"
+def row(name: str, spec: GameSpec, count: int, other: str, other_moves: float) -> None:
+    results, milliseconds = play(spec, count)
     mean, margin = results.moves.mean(), 1.96 * results.moves.std(ddof=1) / np.sqrt(count)
     digits = 1 if mean < 2000 else 0
     cells = [name, f"{results.won.sum():,} of {count:,}", f"{mean:,.{digits}f} ± {margin:.{digits}f}"]
@@ -38,14 +52,32 @@ def row(board: tuple, count: int, other: str, other_moves: float) -> None:
     print("|", " | ".join(cells), "|", flush=True)
 
 
-with tempfile.TemporaryDirectory() as os.environ["SNAKE_ENV_CACHE"]:
-    play(1, 2, 2)  # Compiles.
-    print("| Board | Won | Moves | ms of CPU a game | Beside | Difference |\n|---|---|---|---|---|---|")
+def plain_boards() -> None:
     for board in SOLVED:
-        optimum = solve_snake(*board).expected_moves
-        row(board, GAMES_ON_SOLVED, f"optimum, {optimum:.6f}", optimum)
+        name, optimum = f"{board[0]} × {board[1]}{' wrapped' * (len(board) > 2)}", solve_snake(*board).expected_moves
+        row(name, plain(*board), GAMES_ON_SOLVED, f"optimum, {optimum:.6f}", optimum)
     for side, count, cell_tree in LARGER:
-        row((side, side), count, f"cell tree, {cell_tree:,}", cell_tree)
+        row(f"{side} × {side}", plain(side, side), count, f"cell tree, {cell_tree:,}", cell_tree)
     shapes, each = list(itertools.product(range(2, 13), range(2, 13), (False, True))), 4
-    wins = sum(play(each, *shape)[0].won.sum() for shape in shapes)
+    wins = sum(play(plain(*shape), each)[0].won.sum() for shape in shapes)
     print(f"On {len(shapes)} shapes it won {wins:,} of {each * len(shapes):,} games.")
+
+
+def walls_and_mazes() -> None:
+    for name, walls in SOLVED_WALLS.items():
+        spec = spec_for("snake", {"walls": walls})
+        optimum = solve_snake(len(walls[0]), len(walls), walls=walls).expected_moves
+        row(name, spec, GAMES_ON_SOLVED, f"optimum, {optimum:.6f}", optimum)
+    for side, share, count in MAZES:
+        spec = spec_for("snake-maze", {"width": side, "height": side, "wall_share": share})
+        cycle = play(spec, count, "cycle")[0].moves.mean()
+        row(f"{side} × {side} mazes, {share:.0%} wall", spec, count, f"`cycle`, {cycle:,.0f}", cycle)
+
+
+TABLES = {"plain": plain_boards, "walls": walls_and_mazes}
+
+with tempfile.TemporaryDirectory() as os.environ["SNAKE_ENV_CACHE"]:
+    play(plain(2, 2), 1)  # Compiles.
+    for table in sys.argv[1:] or TABLES:
+        print("| Board | Won | Moves | ms of CPU a game | Beside | Difference |\n|---|---|---|---|---|---|")
+        TABLES[table]()

@@ -6,13 +6,24 @@ from typing import Any
 
 import click
 
-from snake_agents.cli.options import AGENT_HELP, GAME, agent_for, check_output, game_options, source_of, spec_to_play
+from snake_agents.cli.options import (
+    AGENT_HELP,
+    GAME,
+    GAME_HELP,
+    agent_for,
+    check_output,
+    game_options,
+    source_of,
+    spec_to_play,
+)
 from snake_agents.cli.tables import evaluate_tables, is_table
 
 EXAMPLES = f"""{AGENT_HELP}
 \b
 Examples:
   snake-env evaluate snake-10x10
+  snake-env evaluate snake-10x10 --size 8x8
+  snake-env evaluate snake-10x10 --game snake-maze
   snake-env evaluate runs/small --html report.html
   snake-env evaluate bfs --game snake --size 8x8 --json
   snake-env evaluate runs/ppo runs/dqn
@@ -29,7 +40,7 @@ others: its row says why, and the exit status is 3.
 
 @click.command(epilog=EXAMPLES, no_args_is_help=True, short_help="Score agents or .npy tables against the oracle.")
 @click.argument("agents", nargs=-1, required=True, metavar="AGENT...")
-@click.option("--game", type=GAME, help="A run knows its own.  [default: snake, or ladders for tables]")
+@click.option("--game", type=GAME, help=GAME_HELP + "  [default: snake, or ladders for tables]")
 @game_options
 @click.option("--episodes", default=1000, show_default=True, help="How many games to play.")
 @click.option("--seed", default=0, show_default=True, help="Another seed gives other games.")

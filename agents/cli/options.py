@@ -26,15 +26,20 @@ class GameName(click.Choice):
 GAME = GameName()
 AGENT_HELP = """\
 AGENT is a run folder from `train`, a shipped agent (snake-6x6, snake-10x10, ladders-random) or a
-baseline (random, bfs, cycle, planner, optimal, furthest).
+baseline (random, bfs, cycle, planner, optimal, furthest). A run that sees Snake through a window
+also plays other sizes, walls and mazes.
 """
+GAME_HELP = "Without it, a run plays its own."
+MAX_MAP_BYTES = 32 * 2**20
+"""Room for the largest board, in UTF-32."""
 
 
 def game_options(command: Callable) -> Callable:
     """Adds options that reach the command as keywords for `env_kwargs`."""
     options = [
         click.option("--size", metavar="WxH", help="Snake's board, such as 6x6."),
-        click.option("--wrap", is_flag=True, help="Snake without walls: opposite edges join."),
+        click.option("--wrap", is_flag=True, help="Snake whose opposite edges join."),
+        click.option("--walls", metavar="FILE", help="A text map for Snake: # is a wall, and . an open cell."),
         click.option("--board", metavar="FILE", help="A ladders board in JSON, CSV or text; else the classic."),
         click.option(
             "--env",
@@ -63,11 +68,14 @@ def assignments(pairs: tuple[str, ...]) -> dict[str, Any]:
     return found
 
 
-def env_kwargs(game: str, size: str | None, wrap: bool, board: str | None, env: tuple[str, ...]) -> dict[str, Any]:
+def env_kwargs(
+    game: str, size: str | None, wrap: bool, walls: str | None, board: str | None, env: tuple[str, ...]
+) -> dict[str, Any]:
     from snake_env import Board
 
     kwargs = assignments(env)
     _check_takes(game, "width", size is not None or wrap, "--size and --wrap are")
+    _check_takes(game, "walls", walls is not None, "--walls is")
     _check_takes(game, "board", board is not None, "--board is")
     if size is not None:
         if not (match := re.fullmatch(r"\s*(\d{1,9})\s*(?:[xX×]\s*(\d{1,9})\s*)?", size)):
@@ -75,9 +83,25 @@ def env_kwargs(game: str, size: str | None, wrap: bool, board: str | None, env: 
         kwargs |= {"width": int(match[1]), "height": int(match[2] or match[1])}
     if wrap:
         kwargs["wrap"] = True
+    if walls is not None:
+        kwargs["walls"] = _read_map(walls, game, {key: kwargs[key] for key in ("width", "height") if key in kwargs})
     if board is not None:
         kwargs["board"] = Board.load(board)
     return kwargs
+
+
+def _read_map(path: str, game: str, size: dict[str, Any]) -> str:
+    """The text of a map of walls. It is checked here too, so that a complaint names the file."""
+    from snake_env.core import blaming
+
+    with open(path, "rb") as file, blaming(path):
+        data = file.read(MAX_MAP_BYTES + 1)
+        if len(data) > MAX_MAP_BYTES:
+            raise ValueError(f"the file is larger than the limit of {MAX_MAP_BYTES >> 20} MB")
+        text = data.decode(json.detect_encoding(data), "replace")
+        # A run may bring edges that join, and then more cells are in reach.
+        catalogue.spec_for(game, {**size, "walls": text, "wrap": True})
+    return text
 
 
 def _check_takes(game: str, argument: str, is_given: bool, options_are: str) -> None:
@@ -108,11 +132,18 @@ def spec_to_play(source: Any, game: str | None, **options: Any) -> Any:
         game = game or (catalogue.games_taking("board") if options["board"] else list(catalogue.GAMES))[0]
         return catalogue.spec_for(game, env_kwargs(game, **options))
     trained_on = source.run.spec
-    if game not in (None, trained_on.name):
+    kin = [each.name for each in catalogue.spec_classes() if each.name in (trained_on.name, *trained_on.kin)]
+    if game is None:
+        walled = [name for name in catalogue.games_taking("walls") if name in kin]
+        game = walled[0] if options["walls"] and walled else trained_on.name
+    if game not in kin:
         raise ValueError(f"{source.name} was made for {trained_on.name}, not {game}")
-    kwargs = env_kwargs(trained_on.name, **options)
-    trained_on.check_same_game(source.name, catalogue.spec_for(trained_on.name, {**trained_on.rules, **kwargs}))
-    return catalogue.spec_for(trained_on.env_id, {**trained_on.kwargs, **kwargs})
+    kwargs = env_kwargs(game, **options)
+    if game == trained_on.name:
+        game, kwargs = trained_on.env_id, trained_on.rules_with(kwargs)
+    rules = {key: value for key, value in kwargs.items() if key not in trained_on.interface}
+    trained_on.check_same_game(source.name, catalogue.spec_for(game, rules))
+    return catalogue.spec_for(game, {**trained_on.own_interface, **kwargs})
 
 
 def agent_for(source: Any, spec: Any) -> Any:

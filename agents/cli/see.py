@@ -4,10 +4,11 @@ from typing import Any
 
 import click
 
-from snake_agents.catalogue import spec_for
+from snake_agents.catalogue import spec_class, spec_for
 from snake_agents.cli.options import (
     AGENT_HELP,
     GAME,
+    GAME_HELP,
     agent_for,
     check_output,
     env_kwargs,
@@ -35,6 +36,7 @@ Keys:
 \b
 Examples:
   snake-env play snake --size 6x6
+  snake-env play snake-maze
   snake-env play ladders-random
 """
 FPS = click.option("--fps", type=click.FloatRange(0.1, 1000), help="Moves a second.")
@@ -42,7 +44,7 @@ FPS = click.option("--fps", type=click.FloatRange(0.1, 1000), help="Moves a seco
 
 @click.command(epilog=WATCH_EXAMPLES, no_args_is_help=True)
 @click.argument("agent")
-@click.option("--game", type=GAME, help="For a baseline. A run knows its own.  [default: snake]")
+@click.option("--game", type=GAME, help=GAME_HELP + "  [default: snake]")
 @game_options
 @click.option("--seed", default=0, show_default=True, help="Another seed gives another game.")
 @click.option("--out", metavar="FILE.gif", help="Write a GIF in place of opening a window.")
@@ -66,5 +68,5 @@ def play(game: str, seed: int | None, fps: float | None, **options: Any) -> None
     """Play by hand, and hear how you did against the oracle."""
     from snake_env.core import needs
 
-    spec = spec_for(game, env_kwargs(game, **options))
+    spec = spec_for(game, {**spec_class(game).plain_interface, **env_kwargs(game, **options)})
     needs("snake_agents.viewer.by_hand", "render").play_by_hand(spec.make(), spec.describe(), seed, fps, click.echo)

@@ -57,12 +57,12 @@ def network_of(run: Run) -> Any:
 
 
 class NetworkPlayer(Player):
-    """The network sees the game as it did in training, whatever `observation` and `actions` it now has."""
+    """The network sees the game with the `observation` and `actions` of its training, whatever the game now has."""
 
     def __init__(self, name: str, network: Any, trained_on: GameSpec, spec: GameSpec, seeds: Sequence[int]) -> None:
         trained_on.check_same_game(name, spec)
         self._network, self._spec, self._noise, self._samples = network, spec, Noise(seeds), False
-        self._own = trained_on.batch(len(seeds))
+        self._own = trained_on.view_of(spec).batch(len(seeds))
         self._sees_as_trained = all(spec.kwargs.get(key) == trained_on.kwargs.get(key) for key in VIEW)
 
     def sample(self, wanted: bool) -> None:

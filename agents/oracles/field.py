@@ -9,7 +9,7 @@ import numpy as np
 
 from snake_agents.oracles import effort
 from snake_agents.oracles.baselines import play_baseline
-from snake_agents.oracles.oracle import Oracle
+from snake_agents.oracles.oracle import NOBODY, Oracle
 from snake_agents.oracles.replay import Results
 
 if TYPE_CHECKING:
@@ -29,12 +29,12 @@ class Field:
     ) -> None:
         self._spec, self._streams, self._agent, self._bar = spec, streams, agent, bar
         self._played: dict[str, Results] = {}
-        self.best = spec.rows()[-1]
+        self.best = None if spec.plain.expert() == NOBODY else spec.rows()[-1]
+        """The baseline that sets the pace, if one is sure to win."""
         is_wanted_whole = agent.won.any() or self.best in (asked or ())
-        self._best_stops_early = spec.meal_work(self.best) > 0 and not is_wanted_whole
-        self.rows = [name for name in spec.rows() if asked is None or name in asked]
-        if self._best_stops_early and self.best in self.rows:
-            self.rows.remove(self.best)
+        self._best_stops_early = self.best is not None and spec.meal_work(self.best) > 0 and not is_wanted_whole
+        left_out = self.best if self._best_stops_early else None
+        self.rows = [name for name in spec.rows() if name != left_out and (asked is None or name in asked)]
 
     def results(self, name: str) -> Results:
         """Its play of all the games, or of the first few."""

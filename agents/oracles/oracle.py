@@ -19,6 +19,10 @@ class Expert(NamedTuple):
     """Whether its costs are the true ones, so that it can price another's moves."""
 
 
+NOBODY = Expert("none", exact=False)
+"""Stands for the expert or the oracle where no player is known that is sure to win."""
+
+
 class Unfinished(NamedTuple):
     """For a game that is scored over all games, since leaving out those not finished would reward a step limit."""
 
@@ -49,6 +53,11 @@ class Oracle(NamedTuple):
         results = results_of(expert.name)
         return cls(expert, np.where(results.won, results.moves, np.nan))
 
+    @classmethod
+    def unknown(cls, games: int) -> "Oracle":
+        """For games that have no score."""
+        return cls(NOBODY, np.full(games, np.nan))
+
     def standing_for(self, games: int) -> "Oracle":
         """Its mean stands for those of so many games that it did not play."""
         played = len(self.moves)
@@ -64,6 +73,8 @@ class Oracle(NamedTuple):
     def to_dict(self, won: np.ndarray) -> dict[str, Any]:
         """Its mean is over the games that the agent won, or over all if it won none."""
         found = {**self.expert._asdict(), "mean_moves": mean(self.moves[won] if won.any() else self.moves)}
+        if self.expert == NOBODY:
+            return found
         if self.played is not None:
             found["games"] = self.played
         if self.as_far_as_agent:

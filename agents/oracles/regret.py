@@ -24,14 +24,14 @@ MISTAKE = np.dtype([*((name, "i8") for name in ("game", "move", "played", "best"
 _HASH_BASE = np.uint64(0x9E3779B97F4A7C15)
 
 
-def blunder(spec: GameSpec, position: dict[str, Any], played: int, best: int, cost: float) -> dict[str, Any]:
+def blunder(spec: GameSpec, position: dict[str, Any], played: int, best: int | None, cost: float) -> dict[str, Any]:
     """`played` and `best` are moves, as in `spec.moves_of`. `cost` is inf where a sure win was given up."""
     return {
         "kind": WASTED if cost < np.inf else GAVE_UP,
         "exact": True,
         "position": position,
         "played": spec.move_name(played),
-        "best": spec.move_name(best),
+        "best": None if best is None else spec.move_name(best),
         "cost": float(cost) if cost < np.inf else None,
     }
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import stats
 
 from snake_agents.oracles.intervals import Interval, allowing_for_unseen, of_mean, of_share, widened
-from snake_agents.oracles.oracle import Oracle, mean
+from snake_agents.oracles.oracle import NOBODY, Oracle, mean
 from snake_agents.oracles.replay import Results
 
 if TYPE_CHECKING:
@@ -72,7 +72,9 @@ def _terms(results: Results, oracle: Oracle) -> np.ndarray:
 
 
 def _score(results: Results, oracle: Oracle) -> float | None:
-    """None if the agent won only games that the oracle lost."""
+    """None if there is no oracle, or the agent won only games that the oracle lost."""
+    if oracle.expert == NOBODY:
+        return None
     win_rate, oracle_moves, agent_moves = _terms(results, oracle).mean(axis=0)
     return None if win_rate and not oracle_moves else float(score_of(win_rate, oracle_moves, agent_moves))
 

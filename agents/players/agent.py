@@ -7,15 +7,16 @@ import numpy as np
 
 from snake_agents.players.environment import Environment
 from snake_agents.players.player import Player, PlayerFactory
+from snake_agents.runs.run import Run
 from snake_env.core import Batch
 
 
 class Agent:
     """What `load` returns: a baseline or a trained network, as a player of `env`."""
 
-    def __init__(self, name: str, factory: PlayerFactory, environment: Environment, curve: Sequence[Any] = ()) -> None:
+    def __init__(self, name: str, factory: PlayerFactory, environment: Environment, run: Run | None = None) -> None:
         self.name, self.env = name, environment.env
-        self._factory, self._environment, self._curve = factory, environment, list(curve)
+        self._factory, self._environment, self._run = factory, environment, run
         self._stand_in: tuple[Batch, Player] | None = None
         self._begin(range(environment.slots))  # An agent that does not suit the game says so now.
 
@@ -49,7 +50,7 @@ class Agent:
         return actions if self._is_batch(observation, rows) else actions[0], None
 
     def _bound_to(self, environment: Environment) -> "Agent":
-        return Agent(self.name, self._factory, environment, self._curve)
+        return Agent(self.name, self._factory, environment, self._run)
 
     def _begin(self, seeds: Sequence[int]) -> None:
         """Make a fresh player for each batch under `env`."""

@@ -22,7 +22,8 @@ def load(name: PathLike, env: Any = None) -> Agent:
     Args:
         name: A baseline such as "planner", a shipped agent such as "snake-6x6", or the path of a run folder.
         env: An Env, a VectorEnv or an SB3 VecEnv. Without it, a trained agent makes the environment
-            that it was trained in, as `agent.env`.
+            that it was trained in, as `agent.env`. One that sees Snake through a window plays any size,
+            any walls and mazes.
 
     Returns:
         An agent with Stable-Baselines3's `predict`.
@@ -52,7 +53,7 @@ class Source:
         with blaming(self._folder):
             network = trained.network_of(self.run)
         factory = partial(trained.NetworkPlayer, self.name, network, self.run.spec)
-        return Agent(self.name, factory, environment, self.run.curve)
+        return Agent(self.name, factory, environment, self.run)
 
 
 def _baseline(name: str, spec: Any, seeds: Sequence[int]) -> Player:

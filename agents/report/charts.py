@@ -13,7 +13,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
 from snake_agents.scoring.card import Scorecard
 from snake_agents.scoring.comparison import Groups, ranked
-from snake_agents.scoring.text import HEADINGS
+from snake_agents.scoring.text import HEADINGS, has_oracle
 from snake_agents.support.formats import oracle_version
 from snake_agents.support.printable import printable
 
@@ -132,9 +132,9 @@ def _curve(axes: Any, groups: Groups) -> str:
     versions = sorted({oracle_version(point) for point in points if point["score"]})
     if versions and versions != [_first(groups).oracle["version"]]:
         caption += f" These scores are against version {' or '.join(map(str, versions))} of the oracle."
-    return (
-        caption if keys == ["score"] else f"{caption} Until an agent wins, its score is 0 and food shows its progress."
-    )
+    if keys == ["score"] or not has_oracle(_first(groups)):
+        return caption
+    return f"{caption} Until an agent wins, its score is 0 and food shows its progress."
 
 
 def _outcomes(card: Scorecard, by_cause: bool) -> dict[str, float]:

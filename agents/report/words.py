@@ -1,7 +1,7 @@
 """What the report says about a card, for a reader who has met none of its terms."""
 
 from snake_agents.scoring.card import Scorecard
-from snake_agents.scoring.text import baseline_rows, shown
+from snake_agents.scoring.text import baseline_rows, has_oracle, shown
 from snake_agents.spec import GameSpec
 
 NEARLY_ALL, MOST = 0.95, 0.5
@@ -15,6 +15,8 @@ ROUNDING = 1e-9
 def headline(card: Scorecard) -> str:
     if not card.win_rate:
         return "It never won." if card.episodes else "It never wins."
+    if not has_oracle(card):
+        return f"It wins {shown('win_rate', card.win_rate)} of its games, on a board that has no oracle."
     if card.score is None:
         return "It won only games that the oracle lost, so it has no score."
     if card.score >= CLOSE:
@@ -39,15 +41,14 @@ def verdict(card: Scorecard, spec: GameSpec) -> list[str]:
             wins += f", where the oracle needs {shown('mean_moves', card.oracle['mean_moves'])}"
         lines += [f"{wins}.", f"Its score is {shown('score', card.score)}, on a scale where the oracle has 1."]
     elif card.mean_food is not None:
-        lines.append(
-            f"With no wins its score is 0, so look at its food: it ate {shown('mean_food', card.mean_food)} a game."
-        )
+        reason = "It has no score" if card.score is None else "With no wins its score is 0"
+        lines.append(f"{reason}, so look at its food: it ate {shown('mean_food', card.mean_food)} a game.")
     return [*lines, *_among_baselines(card)]
 
 
 def _among_baselines(card: Scorecard) -> list[str]:
     """Names the nearest baseline on each side, of those that lie outside the agent's interval."""
-    key = "score" if card.win_rate or card.mean_food is None else "mean_food"
+    key = "score" if (card.win_rate and has_oracle(card)) or card.mean_food is None else "mean_food"
     if not (interval := card.intervals.get(key)):
         return []
     rows = baseline_rows([card]).items()
@@ -68,6 +69,9 @@ def glossary(card: Scorecard, spec: GameSpec) -> dict[str, str]:
         "score": f"{spec.score_in_words} 1 is the oracle's level, and both losing and being slow lower it.",
         "baseline": "A built-in player that needs no training, to measure your agent against.",
     }
+    if not has_oracle(card):
+        terms["oracle"] = "A player that is sure to win, to measure others against. None is known for this game."
+        del terms["score"]
     if card.episodes:
         terms["95% interval"] = (
             "Other games would give other figures. The true figure lies in such a range 95 times in 100, "

@@ -51,10 +51,11 @@ def analyse(
         ],
     }
     if spec.counts_food:
-        best = field.best
-        found["moves_per_food"] = {"agent": _moves_per_food(results), best: _moves_per_food(field.results(best))}
-        found["pace"] = pace(results, field.results(best))
-    return {**found, "warnings": list(cautions.about_oracle(results, oracle, found))}
+        found["moves_per_food"] = {"agent": _moves_per_food(results)}
+        if best := field.best:
+            found["moves_per_food"][best] = _moves_per_food(field.results(best))
+            found["pace"] = pace(results, field.results(best))
+    return {**found, "warnings": list(cautions.about_oracle(spec, results, oracle, found))}
 
 
 def _least_fed_losses(results: Results) -> list[int]:

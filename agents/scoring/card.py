@@ -24,7 +24,7 @@ class Blunder(TypedDict):
     exact: NotRequired[bool]
     position: dict[str, Any]
     played: str
-    best: str
+    best: str | None
     cost: float | None
     lost_by: NotRequired[int | None]
     proved: NotRequired[list[str]]
@@ -85,6 +85,7 @@ class Scorecard:
     """
 
     agent: str
+    trained_on: str | None = None
     env_id: str
     env_kwargs: dict[str, Any]
     episodes: int | None

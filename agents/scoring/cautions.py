@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
-from snake_agents.oracles.oracle import Oracle
+from snake_agents.oracles.oracle import NOBODY, Oracle
 from snake_agents.oracles.replay import Results
 from snake_agents.oracles.score import is_surely_above
 from snake_agents.scoring.actors import is_model
@@ -46,7 +46,9 @@ def about_seeds(seeds: Sequence[int], streams: Sequence[int]) -> Iterator[str]:
         yield "env did not start its games from the seeds given to reset(), so they are not the games of other cards."
 
 
-def about_oracle(results: Results, oracle: Oracle, card: dict[str, Any]) -> Iterator[str]:
+def about_oracle(spec: GameSpec, results: Results, oracle: Oracle, card: dict[str, Any]) -> Iterator[str]:
+    if oracle.expert == NOBODY:
+        yield f"No sure oracle is known for this game, so there is no score and no pace: {spec.plain.why_no_expert()}."
     yield from about_unfinished(oracle, not results.won.all(), card["score"])
     if lost := card["oracle"].get("games_lost"):
         games = oracle.played or len(results.moves)

@@ -10,6 +10,7 @@ from snake_agents.catalogue import spec_class
 from snake_agents.oracles.intervals import RESAMPLES, Interval
 from snake_agents.scoring.card import Scorecard
 from snake_agents.scoring.rebase import on_one_oracle
+from snake_agents.scoring.text import has_oracle
 from snake_env.core import brief
 
 TIED_DIGITS = 12
@@ -25,7 +26,8 @@ def compare(groups: Mapping[str, Iterable[Any]]) -> dict[str, dict[str, Any]]:
     Returns:
         For each group, the best first: "rank", "runs", the score's "iqm", "interval" and "scores", and in Snake
         "food_iqm", "food_interval" and "foods". Cards of different games raise ValueError. Scores against an older
-        version of the oracle are rebased on the newest, and their group has "notes" that say so.
+        version of the oracle are rebased on the newest, and their group has "notes" that say so. Where the game
+        has no oracle, food alone ranks the groups, and "iqm", "interval" and each of "scores" are None.
     """
     if not isinstance(groups, Mapping) or not groups:
         raise ValueError(f'compare takes named groups of cards, as in {{"ppo": cards}}, not {brief(groups)}')
@@ -33,21 +35,28 @@ def compare(groups: Mapping[str, Iterable[Any]]) -> dict[str, dict[str, Any]]:
     for name, group in groups.items():
         listed = [group] if isinstance(group, Scorecard | dict) else group
         cards[name] = [card if isinstance(card, Scorecard) else Scorecard.from_dict(card) for card in listed]
-        if not cards[name] or any(card.score is None for card in cards[name]):
+        if not cards[name] or not all(map(can_be_ranked, cards[name])):
             raise ValueError(f"the group {name!r} is empty, or has a card with no score")
     check_comparable([card for group in cards.values() for card in group])
     found: dict[str, dict[str, Any]] = {}
     for name, group in on_one_oracle(cards).items():
         notes = [card.warnings[-1] for card, given in zip(group, cards[name], strict=True) if card is not given]
         found[name] = _summary(group) | ({"notes": notes} if notes else {})
-    merits = {name: (round(each["iqm"], TIED_DIGITS), each.get("food_iqm", 0.0)) for name, each in found.items()}
+    merits = {name: (round(each["iqm"] or 0.0, TIED_DIGITS), each.get("food_iqm", 0.0)) for name, each in found.items()}
     ranks = {name: 1 + sum(other > merit for other in merits.values()) for name, merit in merits.items()}
     return {name: {**found[name], "rank": ranks[name]} for name in sorted(found, key=ranks.__getitem__)}
 
 
+def can_be_ranked(card: Scorecard) -> bool:
+    """Where there is no oracle no card has a score, so none is put behind for the lack of one."""
+    return card.score is not None or not has_oracle(card)
+
+
 def _summary(group: list[Scorecard]) -> dict[str, Any]:
-    scores = np.array([card.score for card in group])
-    found = {"runs": len(scores), "iqm": float(_iqm(scores)), "interval": _interval(scores), "scores": scores.tolist()}
+    scores = [card.score for card in group]
+    found: dict[str, Any] = {"runs": len(scores), "iqm": None, "interval": None, "scores": scores}
+    if None not in scores:
+        found |= {"iqm": float(_iqm(np.array(scores))), "interval": _interval(np.array(scores))}
     if any(card.mean_food is None for card in group):
         return found
     foods = np.array([card.mean_food for card in group])
@@ -61,11 +70,11 @@ def check_comparable(cards: list[Scorecard]) -> None:
 def check_same_protocol(protocols: list[tuple[str, dict[str, Any]]]) -> None:
     for name, protocol in protocols[1:]:
         first_name, first = protocols[0]
-        for key, value in protocol.items():
-            if value != first.get(key):
+        for key in {**protocol, **first}:  # Some arguments are stored only where they are used.
+            if protocol.get(key) != first.get(key):
                 raise ValueError(
                     f"the cards of {first_name} and {name} are not comparable: "
-                    f"{key} is {brief(first.get(key))} in one and {brief(value)} in the other"
+                    f"{key} is {brief(first.get(key))} in one and {brief(protocol.get(key))} in the other"
                 )
 
 

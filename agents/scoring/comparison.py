@@ -10,7 +10,7 @@ from rich.text import Text
 from snake_agents.oracles.intervals import Interval
 from snake_agents.scoring import text
 from snake_agents.scoring.card import Scorecard
-from snake_agents.scoring.compare import TIED_DIGITS, compare
+from snake_agents.scoring.compare import TIED_DIGITS, can_be_ranked, compare
 from snake_agents.scoring.rebase import on_one_oracle
 from snake_agents.support.printable import printable
 
@@ -50,7 +50,7 @@ def labelled(groups: Groups) -> list[tuple[str, Scorecard]]:
 
 def ranked(groups: Groups) -> list[Standing]:
     """The best first: by score, and then by food."""
-    scored = {name: cards for name, cards in groups.items() if all(card.score is not None for card in cards)}
+    scored = {name: cards for name, cards in groups.items() if all(map(can_be_ranked, cards))}
     summaries = compare(scored) if scored else {}
     standings = [Standing(name, each["runs"], _figures(each, groups[name])) for name, each in summaries.items()]
     return standings + [Standing(name, len(cards), {}) for name, cards in groups.items() if name not in scored]
@@ -58,7 +58,7 @@ def ranked(groups: Groups) -> list[Standing]:
 
 def _figures(summary: dict[str, Any], cards: list[Scorecard]) -> dict[str, Estimate]:
     """Several runs have an interval over runs, and one run has its own over games."""
-    found = {"score": Estimate(summary["iqm"], summary["interval"])}
+    found = {} if summary["iqm"] is None else {"score": Estimate(summary["iqm"], summary["interval"])}
     if "food_iqm" in summary:
         found["mean_food"] = Estimate(summary["food_iqm"], summary["food_interval"])
     if len(cards) == 1:
@@ -80,7 +80,7 @@ def gap(ahead: Estimate, behind: Estimate) -> Estimate:
 def findings(groups: Groups) -> list[str]:
     """Each agent against the next best, in words."""
     standings = ranked(groups)
-    scored = [each for each in standings if "score" in each.figures]
+    scored = [each for each in standings if each.figures]
     lines = [line for ahead, behind in pairwise(scored) for line in _between(ahead, behind)]
     lines += [f"{each.name} has no score, so it is not ranked." for each in standings if each not in scored]
     fewest_runs = min(each.runs for each in standings)
@@ -93,7 +93,7 @@ def findings(groups: Groups) -> list[str]:
 
 def _between(ahead: Standing, behind: Standing) -> list[str]:
     """Food is compared too where the scores leave the matter open."""
-    by_score = gap(ahead.figures["score"], behind.figures["score"])
+    by_score = gap(ahead.figures["score"], behind.figures["score"]) if "score" in ahead.figures else Estimate(0, None)
     lines = [_finding(ahead, behind, "score")] if round(by_score.value, TIED_DIGITS) else []
     if "mean_food" in ahead.figures and not _is_sure(by_score):
         fed, hungry = sorted((ahead, behind), key=lambda each: -each.figures["mean_food"].value)
@@ -117,6 +117,12 @@ def _finding(ahead: Standing, behind: Standing, key: str) -> str:
     if _is_sure(difference):
         return f"{ahead.name} is better than {behind.name} {amount}, which is more than luck explains."
     return f"{ahead.name} is ahead of {behind.name} {amount}, which could be luck."
+
+
+def training_lines(groups: Groups) -> list[str]:
+    """For the agents that were trained on another game than they played."""
+    games = {name: dict.fromkeys(filter(None, (card.trained_on for card in cards))) for name, cards in groups.items()}
+    return [f"{name} was trained on {'; or on '.join(each)}." for name, each in games.items() if each]
 
 
 def group_rows(groups: Groups) -> tuple[list[str], list[list[str]]]:
@@ -152,7 +158,8 @@ def comparison(groups: Groups) -> Group:
         for row in rows:
             table.add_row(*(Text(printable(cell)) for cell in row))
         parts += [table, Text(GROUPS_NOTE, "dim")]
-    parts += [Text(printable(line)) for line in (text.oracle_line(first), *findings(groups))]
+    lines = [*training_lines(groups), text.oracle_line(first), *findings(groups)]
+    parts += [Text(printable(line)) for line in lines]
     for name, card in agents:
         parts += [Text(printable(f"Warning: {name}: {warning}"), "yellow") for warning in card.warnings]
     return Group(*parts)

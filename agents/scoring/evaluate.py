@@ -129,5 +129,21 @@ def _score_play(
         found = analyse(environment.spec, recordings, rows, bar)
     found["warnings"] += cautions.about_seeds(seeds, [recording.stream for recording in recordings])
     name = getattr(agent, "name", None) or getattr(agent, "__name__", type(agent).__name__)
-    curve = getattr(agent, "_curve", [])
-    return {**found, "agent": str(name), "episodes": len(seeds), "masks": masks, "learning_curve": curve}
+    return {
+        **found,
+        **_about_training(agent, environment.spec),
+        "agent": str(name),
+        "episodes": len(seeds),
+        "masks": masks,
+    }
+
+
+def _about_training(agent: Any, played: GameSpec) -> dict[str, Any]:
+    """A run's curve was taken on its own game, and says nothing of another."""
+    run = agent._run if isinstance(agent, Agent) else None
+    if run is None:
+        return {}
+    return {
+        "trained_on": None if run.spec.describe() == played.describe() else run.spec.describe(),
+        "learning_curve": run.curve if run.spec.describe() == played.describe() else [],
+    }

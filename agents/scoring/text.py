@@ -10,6 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from snake_agents.catalogue import spec_for
+from snake_agents.oracles.oracle import NOBODY
 from snake_agents.spec import GameSpec
 from snake_agents.support.printable import printable
 
@@ -23,11 +24,17 @@ def spec_of(card: Any) -> GameSpec:
     return spec_for(card.env_id, card.env_kwargs)
 
 
+def has_oracle(card: Any) -> bool:
+    return card.oracle["name"] != NOBODY.name
+
+
 def columns(card: Any) -> list[str]:
     """An agent that never wins scores 0, so then food leads."""
     usual = ["score", "win_rate", "mean_moves"]
     if card.mean_food is None:
         return usual
+    if not has_oracle(card):
+        return ["mean_food", "win_rate", "mean_moves"]
     return [*usual, "mean_food"] if card.win_rate else ["mean_food", *usual]
 
 
@@ -62,7 +69,13 @@ def title(card: Any) -> str:
     return f"{spec_of(card).describe()}: {how}"
 
 
+def training_line(card: Any) -> str | None:
+    return card.trained_on and f"{card.agent} was trained on {card.trained_on}."
+
+
 def oracle_line(card: Any) -> str:
+    if not has_oracle(card):
+        return "Oracle: none is known, so there is no score."
     oracle = card.oracle
     kind = "exact" if oracle["exact"] else f"version {oracle['version']}, not exact"
     level = f"It lost {oracle['games_lost']:,} games." if oracle.get("games_lost") else "It scores 1."
@@ -162,8 +175,8 @@ def figures_table(agents: list[tuple[str, Any]]) -> Table:
 def renderable(card: Any) -> Group:
     spec, table = spec_of(card), figures_table([(card.agent, card)])
     endings = ", ".join(f"{name} {n:,}" if card.episodes else f"{name} {n:.2%}" for name, n in card.endings.items())
-    lines = [oracle_line(card), f"Endings: {endings}.", causes_line(card), pace_line(card), regret_line(card)]
-    lines.append(q_error_line(card))
+    lines = [training_line(card), oracle_line(card), f"Endings: {endings}.", causes_line(card)]
+    lines += [pace_line(card), regret_line(card), q_error_line(card)]
     blunders = card.regret["blunders"] if card.regret else []
     worst = [each for each in blunders if each["cost"] is None][:2] + [each for each in blunders if each["cost"]][:2]
     for heading, listed in (

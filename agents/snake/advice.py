@@ -9,13 +9,12 @@ COMMON = 0.25
 """The share of all games that a cause must end to be worth a sentence."""
 
 
-def advice(card: dict[str, Any], learner: Learner) -> Iterator[str]:
+def advice(card: dict[str, Any], learner: Learner, has_streets: bool) -> Iterator[str]:
     """The pieces that helped most in the trials come first."""
     kwargs, games, causes = card["env_kwargs"], card["episodes"], card["causes"]
     view = kwargs["observation"] if learner.sees_own_view else None
     common = {cause: f"{count:,} of {games:,} games" for cause, count in causes.items() if count >= COMMON * games}
     by_chance = card["baselines"].get("random", {}).get("mean_food", 0)
-    has_streets = kwargs["width"] % 2 == 0 and kwargs["height"] % 2 == 0
 
     if view == "grid" and card["mean_food"] < by_chance and "cut off" not in common:
         yield (

@@ -9,6 +9,7 @@ from snake_agents.players.player import HOPELESS, Player, RandomPlayer, uniform
 from snake_agents.snake.ahead import wait_for_planner
 from snake_agents.snake.exact import exact_policy, exact_solution
 from snake_agents.snake.planner.planner import Planner
+from snake_agents.snake.walls import WallsSeen, any_walls, check_whole_blocks, cycle_between, has_loose_walls
 from snake_env.core import kernel, rule
 from snake_env.snake import EMPTY, NO_SPARE, SnakeBatch, World, cycle_of, is_free, make_move
 
@@ -19,7 +20,7 @@ class Flood(NamedTuple):
 
 
 class Tour(NamedTuple):
-    following: np.ndarray  # int64 (cells,): the next cell on the cycle
+    following: np.ndarray  # int64 (n or 1, cells): the next cell on the cycle of each game, or of all
     spare: int
     twin: int
 
@@ -56,14 +57,33 @@ class FixedCycle(Priced):
 
     def __init__(self, spec: Any, seeds: Sequence[int]) -> None:
         batch = spec.sample
+        check_whole_blocks("cycle", batch)
         order, spare, twin = cycle_of(batch.width, batch.height, batch.wrap)
         if not len(order):
-            raise ValueError(f"a {batch.width} × {batch.height} board with walls has no cycle to follow")
+            raise ValueError(f"a {batch.width} × {batch.height} board with closed edges has no cycle to follow")
         following = np.zeros(batch.cells, np.int64)
         following[order] = np.roll(order, -1)
         if spare != NO_SPARE:
             following[spare] = following[twin]
-        self.kit, self.pricing = Tour(following, spare, twin), _BY_CYCLE
+        # Without walls, one row serves every game.
+        rows = np.tile(following, (len(seeds) if batch.has_walls else 1, 1))
+        self.kit, self.pricing = Tour(rows, spare, twin), _BY_CYCLE
+        self._walls_seen = WallsSeen(len(rows), batch.cells)
+
+    def costs(self, batch: SnakeBatch, slots: np.ndarray) -> np.ndarray:
+        self._go_round_walls(batch, slots)
+        return super().costs(batch, slots)
+
+    def play_on(self, batch: SnakeBatch, slots: np.ndarray) -> None:
+        self._go_round_walls(batch, slots)
+        super().play_on(batch, slots)
+
+    def _go_round_walls(self, batch: SnakeBatch, slots: np.ndarray) -> None:
+        if not batch.has_walls:
+            return
+        walls = batch.walls_of(slots)
+        for row in self._walls_seen.changed(slots, walls):
+            self.kit.following[slots[row]] = cycle_between(walls[row].reshape(batch.height, batch.width), batch.wrap)
 
 
 class Planning(Player):
@@ -74,10 +94,10 @@ class Planning(Player):
         self._planner = Planner(spec.sample, len(seeds))
 
     def costs(self, batch: SnakeBatch, slots: np.ndarray) -> np.ndarray:
-        return batch.by_action(slots, self._planner.costs(slots, batch.snakes(slots)))
+        return batch.by_action(slots, self._planner.costs(slots, batch.snakes(slots), any_walls(batch, slots)))
 
     def play_on(self, batch: SnakeBatch, slots: np.ndarray) -> None:
-        batch.advance_along(slots, *self._planner.routes(slots, batch.snakes(slots)))
+        batch.advance_along(slots, *self._planner.routes(slots, batch.snakes(slots), any_walls(batch, slots)))
 
 
 class Optimal(Player):
@@ -91,7 +111,7 @@ class Optimal(Player):
             solution.check_has_policy()
         raise ValueError(
             f'optimal needs random food, and a small board on which some policy always wins with actions="{actions}"; '
-            "use planner"
+            f"use {'bfs' if has_loose_walls(spec.sample) else 'planner'}"
         )
 
     def costs(self, batch: SnakeBatch, slots: np.ndarray) -> np.ndarray:
@@ -139,7 +159,7 @@ def _price_by_distance(world: World, i: int, flood: Flood, costs: np.ndarray) ->
 @rule
 def _price_by_cycle(world: World, i: int, tour: Tour, costs: np.ndarray) -> None:
     game = world.games[i]
-    wanted = tour.following[game.head]
+    wanted = tour.following[min(i, len(tour.following) - 1), game.head]
     for way in range(4):
         cell = world.neighbours[game.head, way]
         if not is_free(world, i, cell):

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from snake_agents.oracles.replay import records_of
+from snake_agents.oracles.replay import records_of, start_of
 from snake_agents.players.player import FIRST
 from snake_agents.snake.ahead import wait_for_planner
 from snake_agents.snake.doom import is_proved_lost
 from snake_agents.snake.planner.planner import SURE, Planner
+from snake_agents.snake.walls import any_walls, has_loose_walls
 from snake_agents.spec import GameSpec
 from snake_env.core import Recording
 from snake_env.snake import Snakes
@@ -31,10 +32,12 @@ class History:
     """Every position of one game that ended in a crash."""
 
     def __init__(self, spec: GameSpec, recording: Recording) -> None:
-        self._batch = spec.sample
+        self._batch = start_of(spec, recording)
         self._records = records_of(spec, recording)
-        wait_for_planner()
-        self._planner = Planner(spec.sample, 1)
+        self._planner = None
+        if not has_loose_walls(self._batch):
+            wait_for_planner()
+            self._planner = Planner(self._batch, 1)
 
     def lost_by(self) -> int:
         """The first move after which the search proves the game lost: the crash at the latest, and 0 for the start.
@@ -77,7 +80,9 @@ class History:
         return safe
 
     def _proof(self, moves: int) -> Safe | None:
-        (costs,) = self._planner.costs(FIRST, self._after(moves))
+        if self._planner is None:
+            return None
+        (costs,) = self._planner.costs(FIRST, self._after(moves), any_walls(self._batch, FIRST))
         return Safe(moves, int(costs.argmin())) if costs.min() == SURE else None
 
     def _after(self, moves: int) -> Snakes:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from snake_agents.oracles.oracle import NOBODY
 from snake_agents.oracles.regret import Judge, blunder
 from snake_agents.oracles.replay import Results, before_move, records_of
 from snake_agents.players.player import FIRST
@@ -35,7 +36,10 @@ def turning_point(spec: GameSpec, recording: Recording, number: int, judge: Judg
         found = _bracket(spec, recording)
     else:
         return judge.turning_point(number)
-    return [] if found is None else [{"game": number, **found}]
+    if found is None:
+        return []
+    board = {"stream": f"{recording.stream:016x}"} if spec.deals_boards else {}
+    return [{"game": number, **board, **found}]
 
 
 def verdict(point: dict[str, Any]) -> str:
@@ -58,11 +62,11 @@ def verdict(point: dict[str, Any]) -> str:
 
 
 def _entry(spec: GameSpec, recording: Recording, move: int, kind: str, best: int | None = None) -> dict[str, Any]:
-    """`best` is a direction, and the expert's if none is given."""
+    """`best` is a direction, and the expert's if none is given. Without an expert, no move is called the best."""
     batch = before_move(spec, recording, move)
     (directions,) = spec.moves_of(batch, FIRST)
     played = directions[recording.actions[move - 1]]
-    if best is None:
+    if best is None and spec.expert() != NOBODY:
         best = directions[spec.player(spec.expert().name, [0]).costs(batch, FIRST).argmin()]
     return {"move": move, **blunder(spec, spec.position(batch), played, best, np.inf), "kind": kind, "exact": False}
 

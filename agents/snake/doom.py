@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from snake_agents.players.player import FIRST
 from snake_env.core import kernel, record
 from snake_env.snake import SnakeBatch, Snakes, opposite, street_exits
 
@@ -31,18 +32,18 @@ class Walk(NamedTuple):
 
 
 def is_proved_lost(batch: SnakeBatch, snakes: Snakes, work: int = WORK) -> bool:
-    """Whether the first of `snakes` must crash, with the actions of `batch`. False proves nothing."""
-    cells, length, listed = batch.cells, int(snakes.lengths[0]), batch.kwargs["food"]
+    """Whether the first of `snakes` must crash in the first game of `batch`. False proves nothing."""
+    cells, length = batch.cells, int(snakes.lengths[0])
     exits = batch.world.neighbours.astype(np.int64)
+    exits[np.append(batch.walls_of(FIRST), True)[exits]] = cells
     if batch.kwargs["actions"] == "streets":
         exits[~street_exits(batch.width, batch.height)] = cells
-    winning_length = min(cells, len(listed) + 1) if listed else cells
 
     horizon = length + 2  # By then the snake has outlived every cell of its present body.
     steps, entered = np.zeros(horizon + 1, STEP), np.full(cells, NEVER, np.int64)
     root = steps[0]
     root.head, root.heading = snakes.bodies[0, 0], snakes.headings[0]
-    root.length, root.meals_left = length, winning_length - length
+    root.length, root.meals_left = length, batch.winning_length - length
     entered[snakes.bodies[0, :length]] = -np.arange(length)
     walk = Walk(steps, entered, np.zeros(cells + 1, np.int64), np.zeros(cells, np.bool_))
     return _every_walk_crashes(Board(exits, batch.kwargs["actions"] != "relative"), walk, int(snakes.foods[0]), work)

@@ -1,5 +1,5 @@
 // Draws a game of Snake for the report, with the pens of draw.js.
-const MARGIN = 0.5, MILLISECONDS_A_MOVE = 70;
+const MARGIN = 0.5, MILLISECONDS_A_MOVE = 70, WALL = "#687a96";
 const WAYS = [[0, -1], [1, 0], [0, 1], [-1, 0]];
 
 // The step between two cells that are neighbours, perhaps across an edge that wraps.
@@ -26,8 +26,12 @@ function drawGame(pen, game, move, blunder) {
     pen.fillStyle = (x + y) % 2 ? "#1c293f" : "#213048";
     pen.fillRect(x - 0.5, y - 0.5, 1, 1);
   }
+  pen.fillStyle = WALL;
+  pen.beginPath(); // One path, so that no seam shows between two cells.
+  for (const [x, y] of game.walls.map(at)) pen.rect(x - 0.5, y - 0.5, 1, 1);
+  pen.fill();
   pen.setLineDash(game.wrap ? [0.1, 0.15] : []);
-  Object.assign(pen, { lineWidth: 0.08, strokeStyle: "#687a96", lineCap: "butt" });
+  Object.assign(pen, { lineWidth: 0.08, strokeStyle: WALL, lineCap: "butt" });
   pen.strokeRect(-0.04, -0.04, game.width + 0.08, game.height + 0.08);
   pen.setLineDash([]);
 
@@ -51,7 +55,8 @@ function drawGame(pen, game, move, blunder) {
   if (crashed) crash(pen, moved(at(head), WAYS[game.crash], 0.6));
   if (blunder) {
     badge(pen, moved(at(head), WAYS[blunder.played], 0.7), false);
-    if (blunder.best !== blunder.played) badge(pen, moved(at(head), WAYS[blunder.best], 0.7), true);
+    const hasBetter = blunder.best !== null && blunder.best !== blunder.played;
+    if (hasBetter) badge(pen, moved(at(head), WAYS[blunder.best], 0.7), true);
   }
   return `length ${length}`;
 }

@@ -9,6 +9,7 @@ import numpy as np
 
 from snake_agents.oracles.baselines import oracle_for, play_baseline
 from snake_agents.oracles.effort import BY_HAND
+from snake_agents.oracles.oracle import NOBODY
 from snake_agents.oracles.replay import Results
 from snake_agents.oracles.score import score_of
 from snake_agents.players.environment import Environment
@@ -19,6 +20,7 @@ from snake_env.core.window import Window
 
 MOVES_A_SECOND, POLLS_A_SECOND = 6, 120
 KEYS_LINE = "H hint    P pause    R restart    Q quit"
+NO_ORACLE = "No sure oracle is known for this board."
 
 
 class HandGame:
@@ -30,9 +32,11 @@ class HandGame:
         (self._batch,) = environment.ask("_peek")
         self._restart(seed)
         self.spec.check_scorable()
-        self._expert, self._hints = self.spec.player(self.spec.expert().name, [0]), False
-        self._best()  # Any compiling happens now, not in the middle of a game.
-        self._oracle_eating(1)
+        self._expert, self._hints = None, False
+        if self.spec.expert() != NOBODY:
+            self._expert = self.spec.player(self.spec.expert().name, [0])
+            self._best()  # Any compiling happens now, not in the middle of a game.
+            self._oracle_eating(1)
 
     def _restart(self, seed: int | None = None) -> None:
         self._seed = secrets.randbits(32) if seed is None else seed
@@ -75,6 +79,8 @@ class HandGame:
     def _oracle_game(self, meals: int) -> tuple[float, str]:
         """The oracle's moves to a win, or nan, and a sentence. Of a long game it plays only the start."""
         spec, name = self.spec, self.spec.expert().name
+        if self._expert is None:
+            return np.nan, NO_ORACLE
         if spec.meal_work(name) * spec.most_meals > BY_HAND:
             start = self._oracle_eating(min(max(1, meals), int(BY_HAND / spec.meal_work(name))))
             return np.nan, f"The oracle ({name}) eats {start.food[0]} food in {start.moves[0]} {spec.unit}."
@@ -88,7 +94,9 @@ class HandGame:
         name = self.spec.plain.expert().name
         return play_baseline(self.spec, name, [stream_of(self._seed)], meals=np.array([meals]))
 
-    def _best(self) -> int:
+    def _best(self) -> int | None:
+        if self._expert is None:
+            return None
         action = self._expert.costs(self._batch, FIRST).argmin()
         return int(self.spec.moves_of(self._batch, FIRST)[0, action])
 
@@ -96,6 +104,8 @@ class HandGame:
         hint = self._best() if self._hints and not self._verdict else None
         board = self._controls.picture(hint)
         hint_line = "" if hint is None else f"The oracle plays {self.spec.move_name(hint)}."
+        if self._hints and self._expert is None:
+            hint_line = NO_ORACLE
         lines = self._verdict or [self._controls.advice(), hint_line]
         panel = Canvas((board.shape[1], 72), 1, (16, 0), INK)
         size = min(15, 2 * (board.shape[1] - 32) / max(44, *map(len, lines)))

@@ -9,7 +9,6 @@ import numpy as np
 
 from snake_agents.snake.planner.cover import Scratch
 from snake_agents.snake.planner.features import FEATURES
-from snake_agents.snake.planner.layout import Layout
 from snake_agents.snake.planner.outlook import Network
 from snake_agents.snake.planner.proof import NOWHERE
 from snake_agents.snake.planner.routes import NODE, STEP, Beam, Start, Trait
@@ -40,9 +39,8 @@ APPROACH = record(
 _CLEAN_STREETS = Approach(on_streets=True, may_cut=False, lengths=2, growth=0.0, width=8, finalists=2)
 
 
-def approaches_for(layout: Layout) -> list[Approach]:
-    cells = layout.cells
-    if not layout.has_streets:
+def approaches_for(cells: int, has_streets: bool) -> list[Approach]:
+    if not has_streets:
         widely: dict[str, Any] = {"on_streets": False, "patience": 16, "pin_effort": cells}
         return [
             Approach(**widely, may_cut=False, lengths=3, growth=0.3, width=8, finalists=2),
@@ -77,10 +75,10 @@ STEP_WEIGHTS = {
 STREETLESS_WEIGHTS = {**STEP_WEIGHTS, Trait.TURNS: (4, 2), Trait.BODY_BESIDE: (-3, -5), Trait.CUT_LASTS: (3, 5)}
 
 
-def network_name(layout: Layout) -> str:
-    if not layout.has_streets:
+def network_name(cells: int, has_streets: bool) -> str:
+    if not has_streets:
         return "streetless"
-    return "small" if layout.cells <= SMALL_CELLS else "middle" if layout.cells <= MIDDLE_CELLS else "large"
+    return "small" if cells <= SMALL_CELLS else "middle" if cells <= MIDDLE_CELLS else "large"
 
 
 @cache
@@ -93,13 +91,13 @@ def most_moves(cells: int) -> int:
     return 2 * cells
 
 
-def tools_for(layout: Layout, weights: dict[str, Any] | None = None) -> Tools:
-    cells, approaches = layout.cells, approaches_for(layout)
+def tools_for(cells: int, has_streets: bool, weights: dict[str, Any] | None = None) -> Tools:
+    """For boards of so many open cells."""
+    approaches = approaches_for(cells, has_streets)
     width, moves = max(approach.width for approach in approaches), most_moves(cells)
-    step_weights = STEP_WEIGHTS if layout.has_streets else STREETLESS_WEIGHTS
-    layers = {
-        name: np.array(each, np.float32) for name, each in (weights or stored_weights(network_name(layout))).items()
-    }
+    step_weights = STEP_WEIGHTS if has_streets else STREETLESS_WEIGHTS
+    weights = weights or stored_weights(network_name(cells, has_streets))
+    layers = {name: np.array(each, np.float32) for name, each in weights.items()}
 
     def times(*rows: int) -> np.ndarray:
         return np.zeros((*rows, cells + 1), np.int16)

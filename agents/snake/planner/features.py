@@ -184,8 +184,14 @@ def _describe_regions(
 
 @rule
 def _apart(layout: Layout, cell: int, other: int) -> int:
-    """On an empty board with walls."""
+    """In rows and columns, whatever lies between. `find_arrivals` has the distances that go round things."""
     return abs(layout.rows[cell] - layout.rows[other]) + abs(layout.cols[cell] - layout.cols[other])
+
+
+@rule
+def _are_in_line(layout: Layout, before: int, cell: int, after: int) -> bool:
+    rows, cols = layout.rows, layout.cols
+    return (rows[before] + rows[after] == 2 * rows[cell]) & (cols[before] + cols[after] == 2 * cols[cell])
 
 
 @rule
@@ -244,10 +250,8 @@ def _describe_shape(
     out[Feature.FROM_TAIL] = from_tail / free / side
     out[Feature.FROM_MIDDLE] = from_middle / free / side
     out[Feature.SPREAD] = np.sqrt(squares * free - rows * rows - cols * cols) / free / side
-    last = layout.cells - 1
-    out[Feature.OFF_CENTRE] = (
-        abs(rows / free - layout.rows[last] / 2) + abs(cols / free - layout.cols[last] / 2)
-    ) / side
+    middle_row, middle_col = (layout.height - 1) / 2, (layout.width - 1) / 2
+    out[Feature.OFF_CENTRE] = (abs(rows / free - middle_row) + abs(cols / free - middle_col)) / side
 
 
 @subroutine
@@ -262,7 +266,7 @@ def _describe_body(layout: Layout, entered: np.ndarray, tail_time: int, body: np
             walls += layout.neighbours[cell, way] == layout.cells
             free_sides += entered[layout.neighbours[cell, way]] < tail_time
             is_on_street |= layout.streets[body[max(wait - 1, 0)], way] == cell
-        bends = 0 < wait < length - 1 and np.int64(body[wait - 1]) + body[wait + 1] != 2 * np.int64(cell)
+        bends = 0 < wait < length - 1 and not _are_in_line(layout, body[wait - 1], cell, body[wait + 1])
         turns += bends
         sides = min(walls, 1) * 3 + min(free_sides, 2)
         out[Feature.BODY_KINDS + (wait * AGES // length * BENDS + bends) * SIDES + sides] += 1 / length

@@ -1,12 +1,14 @@
 """A board as the planner's tables.
 
-Cells are numbered as in the rules, and one more, `cells`, stands for every wall.
+The open cells are numbered in reading order, and one more, `cells`, stands for every wall. So a wall
+inside the board is no different from its edge. Without such walls, the numbers are those of the rules.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
+from snake_agents.snake.walls import cycle_between
 from snake_env.snake import DOWN, LEFT, NO_SPARE, RIGHT, UP, SnakeBatch, cycle_of, neighbour_table
 
 STRAIGHT_ON, LEFT_TURN = 0, 3
@@ -17,6 +19,8 @@ STAY = 4
 class Layout(NamedTuple):
     cells: int
     size: int  # the cells on a cycle: all of them, or one fewer where a spare is left out
+    width: int
+    height: int
     rows: np.ndarray  # int64 (cells,)
     cols: np.ndarray
     neighbours: np.ndarray  # uint16 (cells + 1, 4)
@@ -30,7 +34,16 @@ class Layout(NamedTuple):
     winning_length: int
 
 
+class Floor(NamedTuple):
+    """The open cells of one game's board."""
+
+    layout: Layout
+    cycle: np.ndarray  # uint16 (layout.cells + 1,): the one that a game starts with
+    numbers: np.ndarray  # int32: the layout's number for each cell of the rules
+
+
 def layout_of(batch: SnakeBatch) -> Layout:
+    """The whole rectangle, as if no wall stood in it."""
     width, height, cells = batch.width, batch.height, batch.cells
     neighbours = _neighbours(width, height, batch.wrap)
     has_spare = bool(cycle_of(width, height, batch.wrap).spare != NO_SPARE)
@@ -42,10 +55,12 @@ def layout_of(batch: SnakeBatch) -> Layout:
     has_streets = min(width, height) > 1 and (cells % 2 == 0 or has_spare)
     allowed = on_street if batch.kwargs["actions"] == "streets" else np.ones_like(on_street)
     is_chequered = not batch.wrap or all(side % 2 == 0 or side == 1 for side in (width, height))
-    listed = batch.kwargs["food"]
+    listed = batch.kwargs.get("food")
     return Layout(
         cells=cells,
         size=cells - has_spare,
+        width=width,
+        height=height,
         rows=every_cell // width,
         cols=every_cell % width,
         neighbours=_with_wall(neighbours),
@@ -58,6 +73,30 @@ def layout_of(batch: SnakeBatch) -> Layout:
         may_branch=listed is None,  # Listed food may lie on the tail, which then does not move out of the way.
         winning_length=batch.winning_length,
     )
+
+
+def floor_between(whole: Layout, walls: np.ndarray, wrap: bool) -> Floor:
+    """What is left of `whole` by these walls, a bool for each cell. They must be whole blocks."""
+    open_cells = np.flatnonzero(~walls)
+    count = len(open_cells)
+    numbers = np.full(whole.cells + 1, count, np.int32)
+    numbers[open_cells] = np.arange(count)
+
+    def renumbered(table: np.ndarray) -> np.ndarray:
+        return numbers[table[np.append(open_cells, whole.cells)]].astype(np.uint16)
+
+    layout = whole._replace(
+        cells=count,
+        size=count,
+        rows=whole.rows[open_cells],
+        cols=whole.cols[open_cells],
+        neighbours=renumbered(whole.neighbours),
+        exits=renumbered(whole.exits),
+        streets=renumbered(whole.streets),
+        rings=renumbered(whole.rings),
+    )
+    following = cycle_between(walls.reshape(whole.height, whole.width), wrap)
+    return Floor(layout, renumbered(np.append(following, whole.cells)), numbers)
 
 
 def fixed_cycle(batch: SnakeBatch) -> np.ndarray:

@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from snake_agents.snake.planner.effort import most_moves, tools_for
-from snake_agents.snake.planner.layout import fixed_cycle, layout_of
+from snake_agents.snake.planner.layout import Floor, fixed_cycle, floor_between, layout_of
 from snake_agents.snake.planner.proof import Meal, safe_means_won
 from snake_agents.snake.planner.room import rank_by_room
 from snake_agents.snake.planner.search import plan_meals
+from snake_agents.snake.walls import WallsSeen, check_whole_blocks
 from snake_env.core import kernel, rule
 from snake_env.snake import SnakeBatch, Snakes
 
@@ -23,79 +24,111 @@ ON_PLAN, NEEDS_PLAN, STRAYED = range(3)
 class Memory(NamedTuple):
     """For each slot, the position that it was last asked about, and its plan."""
 
-    bodies: np.ndarray  # int32 (n, cells)
+    bodies: np.ndarray  # int32 (n, open cells), numbered as in the rules
     lengths: np.ndarray  # int64 (n,)
     foods: np.ndarray  # int64 (n,)
     headings: np.ndarray  # int64 (n,)
     routes: np.ndarray  # uint8 (n, most moves)
     planned: np.ndarray  # int64 (n,): the moves of the route, or 0 if none was proved
     played: np.ndarray  # int64 (n,): how many of them have been made
-    cycles: np.ndarray  # uint16 (n, cells + 1): what makes the body safe at the end of the route
+    cycles: np.ndarray  # uint16 (n, open cells + 1): what makes the body safe at the end of the route
 
 
 class Planner:
+    """Where the games have walls, `costs` and `routes` need them too, as `batch.walls_of(slots)` gives them."""
+
     def __init__(self, batch: SnakeBatch, count: int, weights: dict[str, Any] | None = None) -> None:
         """Get ready for `count` games like those of `batch`. `weights` are for fitting new ones."""
         if batch.cells > MAX_CELLS:
             raise ValueError(f"the planner takes up to {MAX_CELLS:,} cells, not {batch.width} × {batch.height}")
-        self.layout = layout_of(batch)
-        self.tools = tools_for(self.layout, weights)
-        self._fixed_cycle = fixed_cycle(batch)
+        check_whole_blocks("the planner", batch)
+        self.layout, self._wrap = layout_of(batch), batch.wrap
+        cells = batch.open_cells
+        self.tools = tools_for(cells, self.layout.has_streets, weights)
+        self._walls_seen = WallsSeen(count, batch.cells) if batch.has_walls else None
+        whole = Floor(self.layout, fixed_cycle(batch), np.arange(batch.cells + 1, dtype=np.int32))
+        self.floors = [whole] * count
+        self._fixed_cycles = np.tile(whole.cycle[: cells + 1], (count, 1))
         self._memory = Memory(
-            bodies=np.zeros((count, batch.cells), np.int32),
+            bodies=np.zeros((count, cells), np.int32),
             lengths=np.zeros(count, np.int64),
             foods=np.zeros(count, np.int64),
             headings=np.zeros(count, np.int64),
-            routes=np.zeros((count, most_moves(batch.cells)), np.uint8),
+            routes=np.zeros((count, most_moves(cells)), np.uint8),
             planned=np.zeros(count, np.int64),
             played=np.zeros(count, np.int64),
-            cycles=np.tile(self._fixed_cycle, (count, 1)),
+            cycles=self._fixed_cycles.copy(),
         )
 
-    def costs(self, slots: np.ndarray, snakes: Snakes) -> np.ndarray:
+    def costs(self, slots: np.ndarray, snakes: Snakes, walls: np.ndarray | None = None) -> np.ndarray:
         """(games, 4): SURE for a move that is proved to win, more for others by preference, and else inf.
 
         The plan moves on only when the position does, so asking again changes nothing.
         """
+        self._lay_floors(slots, walls)
         memory, states = self._memory, np.empty(len(slots), np.int64)
         _catch_up(self.layout.neighbours, memory, slots, snakes, states)
         if (states != ON_PLAN).any():
-            memory.cycles[slots[states == STRAYED]] = self._fixed_cycle
+            strayed = slots[states == STRAYED]
+            memory.cycles[strayed] = self._fixed_cycles[strayed]
             self._plan(slots[states != ON_PLAN], snakes.rows(states != ON_PLAN))
         costs = np.full((len(slots), 4), np.inf)
         is_sure = safe_means_won(self.layout) | (snakes.lengths + 1 == self.layout.winning_length)
         costs[np.arange(len(slots)), memory.routes[slots, memory.played[slots]]] = np.where(is_sure, SURE, UNPROVED)
         for row in np.flatnonzero(memory.planned[slots] == 0).tolist():
-            costs[row] = self._by_room(snakes, row)
+            costs[row] = self._by_room(slots[row], snakes, row)
         return costs
 
-    def routes(self, slots: np.ndarray, snakes: Snakes) -> tuple[np.ndarray, np.ndarray]:
+    def routes(
+        self, slots: np.ndarray, snakes: Snakes, walls: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The directions of each game's next moves, and how many: all the way to the food, or one move with no proof.
 
         This is for a caller who plays every move of them, from the start of a game. They are the moves of `costs`.
         """
+        self._lay_floors(slots, walls)
         memory = self._memory
         self._plan(slots, snakes)
         moves = memory.planned[slots]
         routes = memory.routes[slots, : moves.max(initial=1)]
         for row in np.flatnonzero(moves == 0).tolist():
-            routes[row, 0], moves[row] = self._by_room(snakes, row).argmin(), 1
-            memory.cycles[slots[row]] = self._fixed_cycle
+            routes[row, 0], moves[row] = self._by_room(slots[row], snakes, row).argmin(), 1
+            memory.cycles[slots[row]] = self._fixed_cycles[slots[row]]
         return routes, moves
 
+    def _lay_floors(self, slots: np.ndarray, walls: np.ndarray | None) -> None:
+        """A slot whose walls have changed forgets its plan, and its position too, which may look the same."""
+        if self._walls_seen is None:
+            return
+        if walls is None:
+            raise ValueError("these games have walls, and the planner was not shown them")
+        made: dict[bytes, Floor] = {}
+        for row in self._walls_seen.changed(slots, walls).tolist():
+            slot, key = slots[row], walls[row].tobytes()
+            if key not in made:
+                made[key] = floor_between(self.layout, walls[row], self._wrap)
+            self.floors[slot] = made[key]
+            self._fixed_cycles[slot] = self._memory.cycles[slot] = made[key].cycle
+            self._memory.lengths[slot] = self._memory.planned[slot] = self._memory.played[slot] = 0
+
     def _plan(self, slots: np.ndarray, snakes: Snakes) -> None:
-        memory, at_once = self._memory, max(1, CELLS_AT_ONCE // self.layout.cells)
+        """One call of the search has one layout, so games with walls go one by one."""
+        memory = self._memory
+        at_once = 1 if self._walls_seen else max(1, CELLS_AT_ONCE // self.layout.cells)
         memory.played[slots] = 0
         for first in range(0, len(slots), at_once):
-            rows = slice(first, first + at_once)
+            rows, (layout, _, numbers) = slice(first, first + at_once), self.floors[slots[first]]
             some = snakes.rows(rows)
-            plan_meals(self.layout, self.tools, some, slots[rows], memory.cycles, memory.routes, memory.planned)
+            if self._walls_seen:
+                some = some._replace(bodies=numbers[some.bodies], foods=numbers[some.foods].astype(np.int64))
+            plan_meals(layout, self.tools, some, slots[rows], memory.cycles, memory.routes, memory.planned)
 
-    def _by_room(self, snakes: Snakes, row: int) -> np.ndarray:
-        body, costs = snakes.bodies[row, : snakes.lengths[row]], np.full(4, np.inf)
-        meal = Meal(int(body[0]), int(snakes.headings[row]), len(body), int(snakes.foods[row]), False)
-        scratch = np.empty((2, self.layout.cells + 1), np.int64)
-        rank_by_room(self.layout, meal, body, self.tools.trial.entered, scratch, costs)
+    def _by_room(self, slot: int, snakes: Snakes, row: int) -> np.ndarray:
+        layout, _, numbers = self.floors[slot]
+        body, costs = numbers[snakes.bodies[row, : snakes.lengths[row]]], np.full(4, np.inf)
+        meal = Meal(int(body[0]), int(snakes.headings[row]), len(body), int(numbers[snakes.foods[row]]), False)
+        scratch = np.empty((2, layout.cells + 1), np.int64)
+        rank_by_room(layout, meal, body, self.tools.trial.entered, scratch, costs)
         return costs
 
 

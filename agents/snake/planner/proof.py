@@ -1,10 +1,10 @@
 """Why the planner never loses. No code that proposes or ranks routes needs to be right for that.
 
-A *cycle* gives the cell after each cell. A body is *safe* if one cycle passes through every cell, and
+A *cycle* gives the cell after each cell. A body is *safe* if one cycle passes through every open cell, and
 meets the body's cells in their order from tail to head. Then the cell after the head is free or is the
 tail, so the snake can go there, and is safe again by the same cycle. Going on, it reaches any food.
 
-With walls and two odd sides no cycle has every cell, so one is left out: the *spare*. It must be able
+With closed edges and two odd sides no cycle has every cell, so one is left out: the *spare*. It must be able
 to stand in for a cell of the cycle, its *twin*. When the food is on the spare, the two change places.
 
 The argument trusts four things outside this file:

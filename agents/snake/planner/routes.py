@@ -61,6 +61,12 @@ def copy(source: np.ndarray, target: np.ndarray) -> None:
 
 
 @rule
+def last_touched(layout: Layout, entered: np.ndarray, wall_time: int, cell: int) -> int:
+    """All walls count as one, although a walk can go round some."""
+    return wall_time if cell == layout.cells else int64(entered[cell])
+
+
+@rule
 def cut_time(layout: Layout, entered: np.ndarray, tail_time: int, wall_time: int, cell: int, way: int) -> int:
     """If stepping into `cell` cuts the free space in two, when the body that it meets was entered. Else LONG_AGO."""
     ahead = layout.neighbours[cell, way]
@@ -70,12 +76,12 @@ def cut_time(layout: Layout, entered: np.ndarray, tail_time: int, wall_time: int
     met = LONG_AGO
     if entered[ahead] >= tail_time:
         if left_is_free and right_is_free:
-            met = wall_time if ahead == layout.cells else entered[ahead]
+            met = last_touched(layout, entered, wall_time, ahead)
     else:
         if left_is_free:
-            met = entered[layout.neighbours[ahead, left_way]]
+            met = last_touched(layout, entered, wall_time, layout.neighbours[ahead, left_way])
         if right_is_free:
-            met = max(met, entered[layout.neighbours[ahead, right_way]])
+            met = max(met, last_touched(layout, entered, wall_time, layout.neighbours[ahead, right_way]))
     return met if met >= tail_time else LONG_AGO
 
 
