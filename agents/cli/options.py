@@ -126,11 +126,16 @@ def source_of(name: str) -> Any:
         raise
 
 
+def plain_spec(game: str, **options: Any) -> Any:
+    """The game that the options describe, as baselines and people play it."""
+    return catalogue.spec_for(game, {**catalogue.spec_class(game).plain_interface, **env_kwargs(game, **options)})
+
+
 def spec_to_play(source: Any, game: str | None, **options: Any) -> Any:
     """The game that a run was trained on, or for a baseline the first that takes the options, changed as they say."""
     if source.run is None:
         game = game or (catalogue.games_taking("board") if options["board"] else list(catalogue.GAMES))[0]
-        return catalogue.spec_for(game, env_kwargs(game, **options))
+        return plain_spec(game, **options)
     trained_on = source.run.spec
     kin = [each.name for each in catalogue.spec_classes() if each.name in (trained_on.name, *trained_on.kin)]
     if game is None:

@@ -4,15 +4,14 @@ from typing import Any
 
 import click
 
-from snake_agents.catalogue import spec_class, spec_for
 from snake_agents.cli.options import (
     AGENT_HELP,
     GAME,
     GAME_HELP,
     agent_for,
     check_output,
-    env_kwargs,
     game_options,
+    plain_spec,
     source_of,
     spec_to_play,
 )
@@ -68,5 +67,5 @@ def play(game: str, seed: int | None, fps: float | None, **options: Any) -> None
     """Play by hand, and hear how you did against the oracle."""
     from snake_env.core import needs
 
-    spec = spec_for(game, {**spec_class(game).plain_interface, **env_kwargs(game, **options)})
+    spec = plain_spec(game, **options)
     needs("snake_agents.viewer.by_hand", "render").play_by_hand(spec.make(), spec.describe(), seed, fps, click.echo)
