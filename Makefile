@@ -45,6 +45,7 @@ bench: install .venv-bench/installed
 	$(BENCH_BIN)/python benchmarks/side_by_side.py
 	$(BIN)/python benchmarks/growth.py
 	$(BIN)/python benchmarks/states.py
+	$(BIN)/python benchmarks/mazes.py
 	$(BIN)/python benchmarks/training.py
 	$(BIN)/python benchmarks/defaults.py
 	$(BIN)/python benchmarks/scorecards.py

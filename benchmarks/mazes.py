@@ -6,7 +6,7 @@ import time
 import numpy as np
 from timing import alternate, random_batch
 
-GAMES, ROUNDS = 1024, 9
+GAMES, ROUNDS = 1024, 21
 VIEWS = "window", "grid", "planes", "features", "pixels"
 
 side = int(sys.argv[1]) if len(sys.argv) > 1 else 12

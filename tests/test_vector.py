@@ -11,7 +11,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers import vector
-from naive import DICE, IDS, RANDOM, SNAKE, V1_IDS
+from naive import DICE, IDS, MAZE, RANDOM, SNAKE, V1_IDS
 from stable_baselines3 import PPO
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv
@@ -42,7 +42,7 @@ def rollout(env, steps=80, seed=11, disabled=False):
     return plain(log)
 
 
-@pytest.mark.parametrize("env_id", IDS + V1_IDS)
+@pytest.mark.parametrize("env_id", [*IDS, *V1_IDS, MAZE])
 @pytest.mark.parametrize("mode", AutoresetMode)
 @pytest.mark.parametrize("limit", [None, 5])
 def test_the_batch_equals_sync_mode(env_id, mode, limit):
@@ -68,7 +68,7 @@ def test_gymnasiums_vector_wrappers_work(env_id):
     assert logs[0][1]
 
 
-@pytest.mark.parametrize("env_id", IDS + V1_IDS)
+@pytest.mark.parametrize("env_id", [*IDS, *V1_IDS, MAZE])
 def test_the_sb3_adapter_equals_dummy_vec_env(env_id):
     logs = []
     for env in (

@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 import gymnasium as gym
+import numpy as np
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
@@ -27,11 +28,23 @@ def still(name: str, agent: str, moves: int, env_id: str, **kwargs: object) -> N
     Image.fromarray(env.render()).save(IMAGES / f"{name}.png", optimize=True)
 
 
+def mazes(levels: list[list[int]], length: int) -> None:
+    env = gym.make("snake_env/SnakeMaze-v0", render_mode="rgb_array")
+
+    def picture(level: int) -> np.ndarray:
+        env.reset(seed=level, options={"level": level, "length": length})
+        return np.asarray(env.render())
+
+    sheet = Image.fromarray(np.vstack([np.hstack([picture(level) for level in row]) for row in levels]))
+    sheet.reduce(2).save(IMAGES / "mazes.png", optimize=True)
+
+
 command("watch snake-10x10 --out", IMAGES / "snake.gif")
 command("solve ladders --out", IMAGES / "ladders.png")
 command("solve ladders-dice --out", IMAGES / "dice-policy.png")
 command("solve ladders --picture length --out", IMAGES / "game-length.png")
 still("snake", "planner", 170, "Snake", width=12, height=8, wrap=True)
+mazes([[0, 1, 2, 3], [4, 5, 6, 7]], length=20)
 still("ladders-random", "bfs", 2, "SnakesAndLaddersRandom")
 still("ladders-dice", "optimal", 3, "SnakesAndLaddersDice")
 

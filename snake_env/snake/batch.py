@@ -52,7 +52,7 @@ class SnakeBatch(Batch):
     env_id = "snake_env/Snake-v0"
     points_key = "food_eaten"
     fps = 15
-    start_options = ("length", "body", "food", "heading")
+    start_options: tuple[str, ...] = ("length", "body", "food", "heading")
     world: rules.World
     extra_columns = 0
     """The bytes that each game keeps at the end of its row of the grid."""

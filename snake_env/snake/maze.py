@@ -45,7 +45,7 @@ HAS_WAY_ROUND = np.array([_has_way_round(square) for square in range(2**9)], np.
 def open_all(open_rows: Any, rows: int, cols: int) -> None:
     """`open_rows` has a word for each row of blocks and a bit for each block, inside a border of closed ones."""
     for row in range(rows + 2):
-        open_rows[row] = (2 << cols) - 2 if 1 <= row <= rows else 0
+        open_rows[row] = ((1 << cols) - 1) << 1 if 1 <= row <= rows else 0
 
 
 @rule
@@ -57,12 +57,13 @@ def square_around(open_rows: Any, row: int, col: int) -> int:
 @routine
 def is_spare(open_rows: Any, rows: int, row: int, col: int) -> bool:
     """Whether this block is open, and all the other open ones can be reached from the start without it."""
-    block, reached = 2 << col, scratch_words(MOST_ROWS)
+    block, reached = 1 << (col + 1), scratch_words(MOST_ROWS)
     if not open_rows[row + 1] & block:
         return False
     open_rows[row + 1] ^= block
     for k in range(rows + 2):
-        reached[k] = 2 if k == 1 else 0
+        reached[k] = 0
+    reached[1] = 1 << 1  # The start, inside the border.
     has_spread = has_all = True
     while has_spread:
         has_spread, has_all = False, True
@@ -86,13 +87,13 @@ def random_block(word: Any, rows: int, cols: int) -> tuple[int, int]:
 def choose_walls(setup: Any, level: int, corners: Any) -> int:
     """List the top left cell of each walled block, and return how many there are.
 
-    The processor cannot guess whether a block will be taken, so the loop counts with that and does not branch.
+    The processor cannot guess whether a block will be taken, so the loop counts with that in place of a branch.
     """
     rows, cols, wanted = setup.height >> 1, setup.width >> 1, (setup.cells - setup.open_cells) >> 2
     open_rows = scratch_words(MOST_ROWS)
     open_all(open_rows, rows, cols)
     stream, walled, misses = mixed(uint64(level)), 0, 0
-    while walled < wanted:
+    while walled < wanted:  # It ends, since connected blocks always have two that are spare.
         stream += uint64(STRIDE)
         row, col = random_block(mixed(stream), rows, cols)
         is_taken = int64(HAS_WAY_ROUND[uint64(square_around(open_rows, row, col))])
@@ -106,7 +107,7 @@ def choose_walls(setup: Any, level: int, corners: Any) -> int:
     return walled
 
 
-@rule
+@routine
 def build_walls(setup: Any, level: int, grid: np.ndarray) -> None:
     """Make one game's grid the empty maze of this level."""
     corners, width, cells = scratch_words(MOST_BLOCKS), uint64(setup.width), setup.cells
@@ -120,7 +121,7 @@ def build_walls(setup: Any, level: int, grid: np.ndarray) -> None:
         grid[uint64(cells + 1 + byte)] = level >> 8 * byte & 0xFF
 
 
-@routine
+@rule
 def begin(world: World, i: int) -> None:
     setup, game = world.setup, world.games[i]
     build_walls(setup, setup.first_level + draw(game, setup.level_count), world.grid[i])

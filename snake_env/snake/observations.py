@@ -3,7 +3,7 @@
 import numpy as np
 from gymnasium import spaces
 
-from snake_env.core.compile import rule, uint32
+from snake_env.core.compile import routine, rule, uint64
 from snake_env.core.memory import copy_row
 from snake_env.snake.pixels import pixel_space, show_pixels
 from snake_env.snake.rules import BLOCK, DOWN, HEAD, LEFT, NO_FOOD, RIGHT, UP, World, food_offset, is_free, towards_head
@@ -33,6 +33,13 @@ def show_grid(world: World, i: int, out: np.ndarray) -> None:
         out[i, food] = world.grid[i, food] + FOOD
 
 
+@routine
+def mark_walls(grid: np.ndarray, plane: np.ndarray) -> None:
+    values = plane.flat
+    for cell in range(plane.size):
+        values[uint64(cell)] = grid[uint64(cell)] == BLOCK
+
+
 @rule
 def show_planes(world: World, i: int, out: np.ndarray) -> None:
     game, width = world.games[i], world.setup.width
@@ -46,9 +53,7 @@ def show_planes(world: World, i: int, out: np.ndarray) -> None:
     if game.food != NO_FOOD:
         out[i, 3, game.food // width, game.food % width] = 1
     if out.shape[1] > WALL_PLANE:
-        plane, grid = out[i, WALL_PLANE].flat, world.grid[i]
-        for cell in range(world.setup.cells):
-            plane[uint32(cell)] = grid[uint32(cell)] == BLOCK
+        mark_walls(world.grid[i], out[i, WALL_PLANE])
 
 
 @rule
