@@ -99,7 +99,8 @@ def _between(ahead: Standing, behind: Standing) -> list[str]:
         fed, hungry = sorted((ahead, behind), key=lambda each: -each.figures["mean_food"].value)
         if fed.figures["mean_food"].value > hungry.figures["mean_food"].value:
             lines.append(_finding(fed, hungry, "mean_food"))
-    return lines or [f"{ahead.name} and {behind.name} are level."]
+    in_what = "" if "score" in ahead.figures else " in food"
+    return lines or [f"{ahead.name} and {behind.name} are level{in_what}."]
 
 
 def _is_sure(difference: Estimate) -> bool:
@@ -123,6 +124,12 @@ def training_lines(groups: Groups) -> list[str]:
     """For the agents that were trained on another game than they played."""
     games = {name: dict.fromkeys(filter(None, (card.trained_on for card in cards))) for name, cards in groups.items()}
     return [f"{name} was trained on {'; or on '.join(each)}." for name, each in games.items() if each]
+
+
+def warning_lines(agents: list[tuple[str, Scorecard]]) -> list[str]:
+    """A warning that every agent has is given once, and the others with their agent's name."""
+    shared = [each for each in agents[0][1].warnings if all(each in card.warnings for _, card in agents)]
+    return shared + [f"{name}: {each}" for name, card in agents for each in card.warnings if each not in shared]
 
 
 def group_rows(groups: Groups) -> tuple[list[str], list[list[str]]]:
@@ -160,6 +167,5 @@ def comparison(groups: Groups) -> Group:
         parts += [table, Text(GROUPS_NOTE, "dim")]
     lines = [*training_lines(groups), text.oracle_line(first), *findings(groups)]
     parts += [Text(printable(line)) for line in lines]
-    for name, card in agents:
-        parts += [Text(printable(f"Warning: {name}: {warning}"), "yellow") for warning in card.warnings]
+    parts += [Text(printable(f"Warning: {line}"), "yellow") for line in warning_lines(agents)]
     return Group(*parts)

@@ -143,7 +143,8 @@ def _about_training(agent: Any, played: GameSpec) -> dict[str, Any]:
     run = agent._run if isinstance(agent, Agent) else None
     if run is None:
         return {}
+    trained_on = run.spec.describe()
     return {
-        "trained_on": None if run.spec.describe() == played.describe() else run.spec.describe(),
+        "trained_on": None if trained_on == played.describe() else trained_on,
         "learning_curve": run.curve if run.spec.describe() == played.describe() else [],
     }
