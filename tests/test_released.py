@@ -55,7 +55,15 @@ def test_a_stored_run_opens_and_earns_its_stored_scorecard():
         assert card.baselines[name] == pytest.approx(stored.baselines[name]), name
     assert card.moves_per_food == stored.moves_per_food
     assert [each["actions"] for each in card.replays] == [each["actions"] for each in stored.replays]
-    added_since = {"causes": None, "lost_at_length": {}, "pace": None, "advice": [], "q_error": None, "table": None}
+    added_since = {
+        "trained_on": None,
+        "causes": None,
+        "lost_at_length": {},
+        "pace": None,
+        "advice": [],
+        "q_error": None,
+        "table": None,
+    }
     assert stored.to_dict() == {**json.loads((RELEASED / "scorecard-v1.json").read_text()), **added_since}
 
 
