@@ -26,7 +26,7 @@ Examples:
 @game_options
 @click.option("--seed", type=int, help="[default: 0]")
 @click.option("--steps", type=int, help="Steps to train for, rounded up to a whole rollout.")
-@click.option("--algorithm", type=click.Choice(["ppo", "maskable-ppo", "dqn", "imitate"]))
+@click.option("--algorithm", type=click.Choice(["ppo", "maskable-ppo", "lean-ppo", "dqn", "imitate"]))
 @click.option("--recipe", metavar="NAME", help="Use the recipe of the shipped agent of this name.")
 @click.option("--set", "values", multiple=True, metavar="KEY=VALUE", help="Change any value of the recipe.")
 @click.option("--start-from", metavar="RUN", help="Begin with the weights of a run or a shipped agent.")

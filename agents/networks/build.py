@@ -12,7 +12,7 @@ from stable_baselines3.dqn.policies import DQNPolicy
 
 from snake_agents.catalogue import spec_classes
 from snake_agents.networks.mlp import Mlp
-from snake_agents.runs.recipe import Recipe
+from snake_agents.runs.recipe import LEAN, Recipe
 from snake_agents.spec import GameSpec
 
 MAX_NUMBERS = 100_000_000
@@ -31,6 +31,8 @@ def check_fits(recipe: Recipe, spec: GameSpec) -> None:
         raise ValueError('street_prior needs the mlp, observation="window" and actions="two-way"; set it to 0')
     if recipe.careful_steps and "death_reward" not in spec.kwargs:
         raise ValueError("careful_steps are for snake, the only game that can be lost")
+    if recipe.algorithm == LEAN and "death_reward" not in spec.kwargs:
+        raise ValueError(f"{LEAN} counts a game that is cut off as lost, so it is for snake only; use maskable-ppo")
     if is_image_space(spec.sample.observation_space):
         raise ValueError('no recipe has a network for pictures; train on them with SB3\'s own PPO("CnnPolicy", env)')
     inputs = spaces.flatdim(spec.sample.observation_space)
@@ -60,12 +62,18 @@ def policy_arguments(recipe: Recipe, spec: GameSpec) -> dict[str, Any]:
     }
 
 
-def build_network(recipe: Recipe, spec: GameSpec) -> Any:
-    """The network alone, for play. PPO's policy and MaskablePPO's have the same weights."""
+def build_network(recipe: Recipe, spec: GameSpec, first_weights: int | None = None) -> Any:
+    """The network alone. PPO's policy and MaskablePPO's have the same weights.
+
+    `first_weights` is the seed of a network that will be trained. Without it the weights are about to be
+    replaced, so they are not made orthogonal, which takes minutes in a large network.
+    """
     kind: Any = DQNPolicy if recipe.algorithm == "dqn" else MaskableActorCriticPolicy
-    # The weights are about to be replaced, and orthogonal ones take minutes in a large network.
-    arguments = policy_arguments(recipe, spec) | ({} if kind is DQNPolicy else {"ortho_init": False})
-    with torch.random.fork_rng(devices=[]):  # Loading an agent leaves the caller's random numbers alone.
+    arguments = policy_arguments(recipe, spec)
+    if kind is not DQNPolicy:
+        arguments["ortho_init"] = first_weights is not None
+    with torch.random.fork_rng(devices=[]):  # The caller's random numbers are left alone.
+        torch.default_generator.manual_seed(first_weights or 0)
         return kind(spec.sample.observation_space, spec.sample.action_space, lambda _: 0.0, **arguments)
 
 

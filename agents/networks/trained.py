@@ -30,17 +30,26 @@ def load_weights(network: torch.nn.Module, data: bytes) -> None:
         value.data.copy_(tensors[name])
 
 
-def dump_optimizer(optimizer: torch.optim.Optimizer) -> bytes:
-    state = optimizer.state_dict()["state"]
-    return safetensors.torch.save({f"{k}.{name}": value for k in state for name, value in state[k].items()})
+def dump_optimizers(optimizers: Sequence[torch.optim.Optimizer]) -> bytes:
+    tensors = {}
+    for number, (optimizer, weights) in enumerate(_numbered_weights(optimizers)):
+        for name, value in optimizer.state.get(weights, {}).items():
+            tensors[f"{number}.{name}"] = value
+    return safetensors.torch.save(tensors)
 
 
-def load_optimizer(optimizer: torch.optim.Optimizer, data: bytes) -> None:
-    state: dict[int, dict[str, torch.Tensor]] = {}
+def load_optimizers(optimizers: Sequence[torch.optim.Optimizer], data: bytes) -> None:
+    numbered = _numbered_weights(optimizers)
     for key, value in _tensors(data).items():
-        k, _, name = key.partition(".")
-        state.setdefault(int(k), {})[name] = value
-    optimizer.load_state_dict({**optimizer.state_dict(), "state": state})
+        number, _, name = key.partition(".")
+        if int(number) >= len(numbered):
+            raise ValueError("the optimizer's tensors do not fit the network that the recipe describes")
+        optimizer, weights = numbered[int(number)]
+        optimizer.state[weights][name] = value
+
+
+def _numbered_weights(optimizers: Sequence[torch.optim.Optimizer]) -> list[tuple[torch.optim.Optimizer, Any]]:
+    return [(optimizer, weights) for optimizer in optimizers for weights in optimizer.param_groups[0]["params"]]
 
 
 def _tensors(data: bytes) -> dict[str, torch.Tensor]:

@@ -7,11 +7,15 @@ from pydantic import BeforeValidator
 from pydantic.dataclasses import dataclass
 
 from snake_agents.support.formats import explained
-from snake_env.core import brief, items, one_of, real, whole
+from snake_env.core import brief, flag, items, one_of, real, whole
 
-ALGORITHMS = ("ppo", "maskable-ppo", "dqn", "imitate")
+LEAN = "lean-ppo"
+ALGORITHMS = ("ppo", "maskable-ppo", "dqn", "imitate", LEAN)
 NETWORKS = ("mlp", "table", "graph")
 MAX_STEPS, MAX_LAYERS, MAX_UNITS, MAX_ROLLOUT = 10**12, 8, 4096, 2**22
+MAX_MIX = 64
+NOT_LEAN = ("imitation_steps", "careful_steps", "street_prior")
+"""The values that only Stable-Baselines3's algorithms can use."""
 
 
 def _checked(check: Any, *limits: Any) -> BeforeValidator:
@@ -21,6 +25,15 @@ def _checked(check: Any, *limits: Any) -> BeforeValidator:
 
 def _sizes(name: str, layers: Any) -> tuple[int, ...]:
     return tuple(whole("a layer's size", size, 1, MAX_UNITS) for size in items(name, layers))
+
+
+def _games(name: str, mix: Any) -> tuple[dict[str, Any], ...]:
+    games = tuple(items(name, mix))
+    whole(f"the number of games in {name}", len(games), 0, MAX_MIX)
+    for game in games:
+        if not isinstance(game, dict) or not isinstance(game.get("game"), str):
+            raise ValueError(f'{name} lists games such as {{"game": "snake", "width": 8}}, not {brief(game)}')
+    return games
 
 
 Share = Annotated[float, _checked(real, 0, 1)]
@@ -62,11 +75,18 @@ class Recipe:
     checkpoints: Annotated[int, _checked(whole, 1, 10_000)] = 20
     check_games: Annotated[int, _checked(whole, 0, 100_000)] = 100
     threads: Annotated[int, _checked(whole, 1, 256)] = 1
+    muon_factor: Weight = 10.0
+    bfloat16: Annotated[bool, _checked(flag)] = True
+    mix: Annotated[tuple[dict[str, Any], ...], _checked(_games)] = ()
 
     def __post_init__(self) -> None:
         whole("the number of layers", len(self.layers), 2 if self.network == "graph" else 0, MAX_LAYERS)
         if self.imitation_steps and self.algorithm != "maskable-ppo":
             raise ValueError(f"imitation_steps go before maskable-ppo, not {self.algorithm}; set them to 0")
+        if self.algorithm == LEAN and (used := [name for name in NOT_LEAN if getattr(self, name)]):
+            raise ValueError(f"{LEAN} has no {used[0]}; set that to 0, or use maskable-ppo")
+        if self.mix and self.algorithm != LEAN:
+            raise ValueError(f"only {LEAN} trains on a mix of games, not {self.algorithm}; set mix=[]")
         whole("imitation_steps + careful_steps", self.imitation_steps + self.careful_steps, 0, self.steps)
         whole("games × rollout", self.games * self.rollout, 2, MAX_ROLLOUT)
 
@@ -88,10 +108,12 @@ class Recipe:
             return replace(self, **changes)
 
     def to_dict(self) -> dict[str, Any]:
-        return {**asdict(self), "layers": list(self.layers)}
+        return {**asdict(self), "layers": list(self.layers), "mix": list(self.mix)}
 
 
 FIELDS = [field.name for field in fields(Recipe)]
+LEAN_FIELDS = ("muon_factor", "bfloat16", "mix")
+"""Only lean-ppo reads these, and runs of other algorithms need not have them."""
 DQN = {"algorithm": "dqn", "games": 64, "rollout": 4, "epochs": 2, "batch": 256, "max_grad_norm": 10.0}
 """What turns a recipe for PPO into one for DQN."""
 
@@ -99,6 +121,12 @@ DQN = {"algorithm": "dqn", "games": 64, "rollout": 4, "epochs": 2, "batch": 256,
 class Tuning(NamedTuple):
     env_kwargs: dict[str, Any]
     recipe: Recipe
+    for_sb3: "Tuning | None" = None
+    """Takes the place of a tuning for lean-ppo, when another algorithm is asked for, or needed."""
+
+    def suiting(self, changes: dict[str, Any]) -> "Tuning":
+        implied = "maskable-ppo" if any(changes.get(name) for name in NOT_LEAN) else LEAN
+        return self if self.for_sb3 is None or changes.get("algorithm", implied) == LEAN else self.for_sb3
 
 
 def check_names(changes: dict[str, Any]) -> None:

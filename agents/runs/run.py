@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING, Annotated, Any, NotRequired
 from pydantic import Field, TypeAdapter, with_config
 from typing_extensions import TypedDict
 
-from snake_agents.catalogue import spec_for
-from snake_agents.runs.recipe import FIELDS, Recipe
+from snake_agents.catalogue import spec_class, spec_for
+from snake_agents.runs.recipe import FIELDS, LEAN_FIELDS, Recipe
 from snake_agents.support.formats import STRICT, CurvePoint, explained
 from snake_agents.support.versions import versions
 from snake_env.core import PathLike, blaming, check_format, read_json, replacing, write_json
@@ -88,6 +88,24 @@ class Run:
         last_scored = self.curve[-1]["steps"] if self.curve else 0
         return self.recipe.check_games > 0 and last_scored < self.steps
 
+    def games(self) -> list[GameSpec]:
+        """The run's own game, and then those of its `mix`, which take its view, actions and rewards."""
+        own, games = self.spec, [self.spec]
+        shared = {key: own.kwargs[key] for key in own.interface}
+        for entry in self.recipe.mix:
+            kwargs = {key: value for key, value in entry.items() if key != "game"}
+            if spec_class(entry["game"]).interface != own.interface:
+                raise ValueError(f"{own.name} cannot be mixed with {entry['game']}")
+            game = spec_for(entry["game"], {**shared, **kwargs})
+            if (game.sample.shape, game.sample.actions) != (own.sample.shape, own.sample.actions):
+                raise ValueError(f"{game.describe()} in the mix has other observations or actions than {own.describe()}")
+            games.append(game)
+        return games
+
+    @property
+    def trained_on(self) -> str:
+        return "; ".join(dict.fromkeys(game.describe() for game in self.games()))
+
     def learned_from(self, teacher: Teacher | None) -> None:
         """Note who taught since the last checkpoint."""
         if self.teacher is not None and self.teacher != teacher:
@@ -149,7 +167,7 @@ def _checked(stored: Any) -> RunFile:
         check_format(stored.get("format"), FORMAT)
     with explained("a run"):
         found = TypeAdapter(RunFile).validate_python(stored)
-    if missing := set(FIELDS) - found["recipe"].keys():
+    if missing := set(FIELDS) - set(LEAN_FIELDS) - found["recipe"].keys():
         raise ValueError(f'"recipe" needs "{min(missing)}"')
     if not isinstance(found["env_kwargs"].get("board", {}), dict):  # Text would be taken for a file to read.
         raise ValueError('"board" must be an object')

@@ -1,6 +1,6 @@
 """The tuned recipes for Snake, and those of its shipped agents."""
 
-from snake_agents.runs.recipe import Recipe, Tuning
+from snake_agents.runs.recipe import LEAN, Recipe, Tuning
 
 _WINDOW = {"observation": "window", "food_reward": 0.15, "death_reward": -2.0, "win_reward": 2.0}
 
@@ -25,6 +25,13 @@ NAMED = {
 
 
 def tuned(width: int, height: int) -> Tuning:
+    for_sb3 = _tuned_for_sb3(width, height)
+    steps = 12_000_000
+    recipe = Recipe(algorithm=LEAN, steps=steps, layers=(192, 128), games=512, batch=2048, gamma=0.995, muon_factor=13)
+    return Tuning(for_sb3.env_kwargs, recipe, for_sb3)
+
+
+def _tuned_for_sb3(width: int, height: int) -> Tuning:
     steps = min(max(2400 * (width * height) ** 2, 500_000), 60_000_000)
     if width % 2 or height % 2:  # The streets need even sides.
         kwargs = {**_WINDOW, "actions": "relative", "window": 7, "food_reward": 0.3}

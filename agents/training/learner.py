@@ -1,4 +1,4 @@
-"""Takes a model through a recipe's steps, a stretch at a time."""
+"""Takes a Stable-Baselines3 model through a recipe's steps, a stretch at a time."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -39,19 +39,30 @@ def torch_for_training(threads: int) -> Iterator[None]:
             torch.set_flush_denormal(False)
 
 
+def seed_at(seed: int, done: int) -> int:
+    """Hashed, so that runs with neighbouring seeds share no games. Scorecards use seeds from 2**62 up."""
+    return int(np.random.SeedSequence([seed, done]).generate_state(1)[0])
+
+
+def check_finite(network: torch.nn.Module, done: int) -> None:
+    if not all(weights.isfinite().all() for weights in network.parameters()):
+        raise RuntimeError(
+            f"training diverged: by step {done:,} some weights were NaN or infinite, and they were not saved; "
+            "try a lower learning_rate or smaller rewards"
+        )
+
+
 class Learner:
     def __init__(self, spec: GameSpec, recipe: Recipe, seed: int, done: int = 0, env: VecEnv | None = None) -> None:
         self.recipe, self._seed, self._learning_rate = recipe, seed, recipe.learning_rate
         self.env: Any = env or BatchVecEnv(spec.env_spec, recipe.games, **spec.kwargs)
-        self.model = build_model(recipe, spec, self.env, self._seed_at(done), lambda _: self._learning_rate)
+        self.model = build_model(recipe, spec, self.env, seed_at(seed, done), lambda _: self._learning_rate)
         self.model.num_timesteps = done
         self.model.set_logger(Logger(None, []))
+        self.network = self.model.policy
+        self.optimizers = [self.network.optimizer]
         self._prior = spec.street_prior() if recipe.street_prior else None
         self._is_careful = False
-
-    def _seed_at(self, done: int) -> int:
-        """Hashed, so that runs with neighbouring seeds share no games. Scorecards use seeds from 2**62 up."""
-        return int(np.random.SeedSequence([self._seed, done]).generate_state(1)[0])
 
     @property
     def done(self) -> int:
@@ -72,7 +83,7 @@ class Learner:
             self._set_schedules(stage)
             self.model.teacher = teacher if stage.kind is Kind.IMITATION else None
             self.model.learn(recipe.games * recipe.rollout, reset_num_timesteps=False, log_interval=None)
-            self._check_finite()
+            check_finite(self.network, self.done)
             if self._is_careful and self.done >= recipe.steps:
                 self._raise_street_prior()
             tick(self.done)
@@ -91,19 +102,12 @@ class Learner:
         self._is_careful = True
         self.batch.scale_death_reward(recipe.caution)
         model._last_obs = None  # SB3 then starts new games.
-        model.set_random_seed(self._seed_at(self.done))
+        model.set_random_seed(seed_at(self._seed, self.done))
         model.policy.optimizer.state.clear()
         model.max_grad_norm = math.inf  # Clipping would shrink just the rare batches that hold a death.
         is_resumed = self.done - stage.first_step >= recipe.games * recipe.rollout
         if not is_resumed:
             self._raise_street_prior()
-
-    def _check_finite(self) -> None:
-        if not all(weights.isfinite().all() for weights in self.model.policy.parameters()):
-            raise RuntimeError(
-                f"training diverged: by step {self.done:,} some weights were NaN or infinite, and they were not saved; "
-                "try a lower learning_rate or smaller rewards"
-            )
 
     def _raise_street_prior(self) -> None:
         """PPO wears the prior down, as the gain from a short cut shows at once and the death only later."""

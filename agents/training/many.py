@@ -55,6 +55,7 @@ def train_seeds(
         check_unlocked(Path(out))
         if (Path(out) / "run.json").exists():
             raise ValueError(f"{out} holds a single run; choose another folder")
+        changes = _as_begun(folders.values(), changes)
         pending = {}
         for seed, folder in folders.items():
             run = asked = new_run(game, seed, env_kwargs or {}, recipe, start_from, changes)
@@ -68,6 +69,14 @@ def train_seeds(
             needs("torch.utils.tensorboard", "tensorboard")
         _carry_out_all(pending, executor, tensorboard, progress)
     return list(folders.values())
+
+
+def _as_begun(folders: Iterable[Path], changes: dict[str, Any]) -> dict[str, Any]:
+    """Seeds that were begun with maskable-ppo go on with it, even if the game's tuned recipe now has another."""
+    begun = next((Run.load(folder) for folder in folders if not is_vacant(folder)), None)
+    if begun is not None and begun.recipe.algorithm == "maskable-ppo":
+        return {"algorithm": "maskable-ppo", **changes}
+    return changes
 
 
 def _carry_out_all(runs: dict[Path, Run], executor: Executor | None, tensorboard: bool, progress: bool) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from snake_agents.catalogue import rules_named_by, spec_classes, spec_for
 from snake_agents.players.loading import Source
-from snake_agents.runs.recipe import DQN, MAX_STEPS, Recipe, Tuning
+from snake_agents.runs.recipe import DQN, LEAN, MAX_STEPS, Recipe, Tuning
 from snake_agents.runs.run import OUR_FILES, Run
 from snake_agents.spec import GameSpec
 from snake_agents.training.lock import LOCK_FILE
@@ -26,38 +26,42 @@ def new_run(
     4. the user's own `env_kwargs` and `changes`, and a size that is part of the id.
     """
     env_kwargs = {**rules_named_by(game), **env_kwargs}
-    asked, algorithm = spec_for(game, env_kwargs), changes.get("algorithm")
+    asked = spec_for(game, env_kwargs)
     source = None if start_from is None else _source(start_from, asked)
     if named is not None:
-        tuning = _named(named, asked)
+        tuning = _named(named, asked).suiting(changes)
     elif source is not None:
-        tuning = _tuned_to_go_on(source, env_kwargs, algorithm)
+        tuning = _tuned_to_go_on(source, env_kwargs, changes)
     else:
-        tuning = _tuned(asked, algorithm)
+        tuning = _tuned(asked, changes)
     if source is not None:
         network = {key: getattr(source.recipe, key) for key in NETWORK_VALUES}
         tuning = Tuning(_inherited_kwargs(source), tuning.recipe.changed(network))
     spec = spec_for(game, {**tuning.env_kwargs, **env_kwargs})
     run = Run(spec, _with_changes(tuning.recipe, changes), whole("seed", seed, 0, 2**63))
     spec.check_scorable()
+    run.games()  # Checks the mix.
     if source is not None and start_from is not None:
         run.started_from = {"name": Path(start_from).name, "steps": source.steps}
         run.tensors["weights"] = source.tensors["weights"]
     return run
 
 
-def _tuned(spec: GameSpec, algorithm: str | None) -> Tuning:
-    env_kwargs, recipe = spec.tuned(algorithm)
+def _tuned(spec: GameSpec, changes: dict[str, Any]) -> Tuning:
+    algorithm = changes.get("algorithm")
+    env_kwargs, recipe, _ = spec.tuned(algorithm).suiting(changes)
     if algorithm == "dqn" and recipe.algorithm != "dqn":
         recipe = recipe.changed({**DQN, "steps": min(recipe.steps, 1_000_000), "learning_rate": 1e-3})
     return Tuning(env_kwargs, recipe)
 
 
-def _tuned_to_go_on(source: Run, env_kwargs: dict[str, Any], algorithm: str | None) -> Tuning:
+def _tuned_to_go_on(source: Run, env_kwargs: dict[str, Any], changes: dict[str, Any]) -> Tuning:
     """Weights that have been trained already go on with rewards, not with imitation."""
-    algorithm = algorithm or ("dqn" if source.recipe.algorithm == "dqn" else "maskable-ppo")
     spec = spec_for(source.spec.name, {**_inherited_kwargs(source), **env_kwargs})
-    tuning = _tuned(spec, algorithm)
+    if source.recipe.algorithm != LEAN:
+        changes = {"algorithm": "dqn" if source.recipe.algorithm == "dqn" else "maskable-ppo", **changes}
+    tuning = _tuned(spec, changes)
+    algorithm = changes.get("algorithm", tuning.recipe.algorithm)
     return Tuning(tuning.env_kwargs, tuning.recipe.changed({"algorithm": algorithm}))
 
 

@@ -9,11 +9,12 @@ from snake_agents.catalogue import rules_named_by, spec_for
 from snake_agents.networks import trained
 from snake_agents.players.agent import Agent
 from snake_agents.players.environment import Environment
-from snake_agents.runs.recipe import Recipe
+from snake_agents.runs.recipe import LEAN, Recipe
 from snake_agents.runs.run import Run
 from snake_agents.scoring.cautions import about_curve
 from snake_agents.support.progress import progress_bars
 from snake_agents.training.callback import CHECK_SEED, curve_point
+from snake_agents.training.lean.learner import LeanLearner
 from snake_agents.training.learner import Learner, torch_for_training
 from snake_agents.training.lock import locked
 from snake_agents.training.plan import check_same_plan, is_vacant, new_run
@@ -84,12 +85,12 @@ def carry_out(run: Run, folder: Path | None, tensorboard: bool = False, bar: Cal
         return run
     recipe = run.recipe
     with torch_for_training(recipe.threads):
-        learner = Learner(run.spec, recipe, run.seed, run.steps)
-        network = learner.model.policy
+        learner = _learner_of(run)
+        network = learner.network
         if "weights" in run.tensors:
             trained.load_weights(network, run.tensors["weights"])
         if "optimizer" in run.tensors:
-            trained.load_optimizer(network.optimizer, run.tensors["optimizer"])
+            trained.load_optimizers(learner.optimizers, run.tensors["optimizer"])
         teacher, taught_by = None, run.teacher
         if run.steps < recipe.steps_of_imitation:
             teacher, taught_by = Teacher(run.spec, learner.batch), _present_teacher(run)
@@ -100,7 +101,7 @@ def carry_out(run: Run, folder: Path | None, tensorboard: bool = False, bar: Cal
         def checkpoint() -> None:
             run.steps, run.tensors = learner.done, {"weights": trained.dump_weights(network)}
             if not run.finished:
-                run.tensors["optimizer"] = trained.dump_optimizer(network.optimizer)
+                run.tensors["optimizer"] = trained.dump_optimizers(learner.optimizers)
             if folder is not None:
                 run.save(folder)
 
@@ -124,6 +125,12 @@ def carry_out(run: Run, folder: Path | None, tensorboard: bool = False, bar: Cal
             checkpoint()
             score()
     return run
+
+
+def _learner_of(run: Run) -> Any:
+    if run.recipe.algorithm == LEAN:
+        return LeanLearner(run.games(), run.recipe, run.seed, run.steps)
+    return Learner(run.spec, run.recipe, run.seed, run.steps)
 
 
 def _next_checkpoint(recipe: Recipe, done: int) -> int:

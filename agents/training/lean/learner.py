@@ -1,0 +1,74 @@
+"""PPO's updates, on the same network that Stable-Baselines3 would train."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+
+from snake_agents.networks.build import build_network
+from snake_agents.runs.recipe import Recipe
+from snake_agents.spec import GameSpec
+from snake_agents.training.lean.forward import outputs, quickest_precision
+from snake_agents.training.lean.games import Games
+from snake_agents.training.lean.muon import Muon
+from snake_agents.training.lean.rollout import Choices, Rollouts
+from snake_agents.training.learner import check_finite, seed_at
+from snake_agents.training.stages import stage_at
+
+
+class LeanLearner:
+    """As `Learner`. `specs` are the run's own game, and then any others of its `mix`."""
+
+    def __init__(self, specs: Sequence[GameSpec], recipe: Recipe, seed: int, done: int = 0) -> None:
+        self.recipe, self.done = recipe, done
+        seed = seed_at(seed, done)
+        precision = quickest_precision() if recipe.bfloat16 else torch.float32
+        self.network = build_network(recipe, specs[0], first_weights=seed)
+        self._rollouts = Rollouts(Games(specs, recipe.games, seed), self.network, recipe, precision, seed)
+        self._shuffler = torch.Generator().manual_seed(seed)
+
+        hidden = [each for each in self.network.features_extractor.parameters() if each.ndim == 2]
+        matrices = hidden if recipe.muon_factor else []
+        others = [each for each in self.network.parameters() if all(each is not matrix for matrix in matrices)]
+        self._adam, self._muon = torch.optim.Adam(others, eps=1e-5, fused=True), Muon(matrices, precision)
+        self.optimizers: list[torch.optim.Optimizer] = [self._adam, self._muon]
+
+    def learn(self, until: int, teacher: Any, tick: Callable[[int], None]) -> None:
+        """Train to at least `until` steps, a rollout at a time."""
+        recipe = self.recipe
+        while self.done < until:
+            left = stage_at(recipe, self.done).share_left(self.done)
+            self._adam.param_groups[0]["lr"] = left * recipe.learning_rate
+            self._muon.param_groups[0]["lr"] = left * recipe.learning_rate * recipe.muon_factor
+            self._learn_from(self._rollouts.collect(), left * recipe.entropy)
+            self.done += recipe.games * recipe.rollout
+            check_finite(self.network, self.done)
+            tick(self.done)
+
+    def _learn_from(self, choices: Choices, entropy_weight: float) -> None:
+        """Minibatches are all of one size, so each epoch leaves out a few rows."""
+        count = len(choices.actions)
+        if count < 2:
+            return
+        size = min(self.recipe.batch, count)
+        advantages = choices.advantages
+        choices = choices._replace(advantages=(advantages - advantages.mean()) / (advantages.std() + 1e-8))
+        weights = list(self.network.parameters())
+        for _ in range(self.recipe.epochs):
+            shuffled = torch.randperm(count, generator=self._shuffler)
+            for rows in shuffled[: count - count % size].split(size):
+                self.network.zero_grad()
+                self._loss(choices.rows(rows), entropy_weight).backward()
+                torch.nn.utils.clip_grad_norm_(weights, self.recipe.max_grad_norm)
+                for optimizer in self.optimizers:
+                    optimizer.step()
+
+    def _loss(self, choices: Choices, entropy_weight: float) -> torch.Tensor:
+        recipe = self.recipe
+        log_chances, values = outputs(self.network, choices.observations, choices.allowed)
+        ratios = (log_chances.gather(0, choices.actions[None])[0] - choices.log_chances).exp()
+        clipped = ratios.clamp(1 - recipe.clip, 1 + recipe.clip)
+        gain = torch.minimum(ratios * choices.advantages, clipped * choices.advantages).mean()
+        value_error = (values - choices.returns).square().mean()
+        entropy = -(log_chances.exp() * log_chances).sum(0).mean()
+        return recipe.value_weight * value_error - gain - entropy_weight * entropy
