@@ -18,8 +18,24 @@ NAMED = {
         ),
     ),
     "snake-10x10": Tuning(
-        {**_WINDOW, "width": 10, "height": 10, "actions": "two-way"},
-        Recipe(steps=198_000_000, careful_steps=18_000_000, layers=(192, 128), street_prior=20, games=512, gamma=0.995),
+        {**_WINDOW, "width": 10, "height": 10, "actions": "streets"},
+        Recipe(
+            algorithm=LEAN,
+            steps=360_000_000,
+            layers=(320, 256, 128),
+            games=2048,
+            batch=8192,
+            learning_rate=1e-3,
+            muon_factor=8,
+            gamma=0.995,
+            entropy=0.003,
+        ),
+        for_sb3=Tuning(
+            {**_WINDOW, "width": 10, "height": 10, "actions": "two-way"},
+            Recipe(
+                steps=198_000_000, careful_steps=18_000_000, layers=(192, 128), street_prior=20, games=512, gamma=0.995
+            ),
+        ),
     ),
 }
 
