@@ -91,12 +91,11 @@ class Run:
     def games(self) -> list[GameSpec]:
         """The run's own game, and then those of its `mix`, which take its view, actions and rewards."""
         own, games = self.spec, [self.spec]
-        shared = {key: own.kwargs[key] for key in own.interface}
         for entry in self.recipe.mix:
             kwargs = {key: value for key, value in entry.items() if key != "game"}
-            if spec_class(entry["game"]).interface != own.interface:
+            if spec_class(entry["game"]).name not in own.kin:
                 raise ValueError(f"{own.name} cannot be mixed with {entry['game']}")
-            game = spec_for(entry["game"], {**shared, **kwargs})
+            game = spec_for(entry["game"], {**own.own_interface, **kwargs})
             if (game.sample.shape, game.sample.actions) != (own.sample.shape, own.sample.actions):
                 raise ValueError(f"{game.describe()} in the mix has other observations or actions than {own.describe()}")
             games.append(game)

@@ -236,8 +236,7 @@ class SnakeSpec(GameSpec):
         }
 
     def tuned(self, algorithm: str | None) -> Tuning:
-        kwargs, recipe = recipes.tuned(self.sample.width, self.sample.height)
-        return Tuning(kwargs if self._has_streets() else {**kwargs, "actions": "relative"}, recipe)
+        return recipes.tuned(self.sample.open_cells, max(self.sample.width, self.sample.height), self._has_streets())
 
     def street_prior(self) -> Prior | None:
         """The last two of the two-way actions go against the streets, which is riskier as the board fills."""
