@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from itertools import product
 
 import gymnasium as gym
 import naive
@@ -66,8 +67,13 @@ def test_the_oracle_can_be_imitated(tmp_path):
     assert score(folder).regret["optimal_share"] > 0.9
 
 
-@pytest.mark.parametrize("algorithm", ["ppo", "maskable-ppo", "dqn", "imitate"])
-@pytest.mark.parametrize("game", ["snake", "ladders", "ladders-random", "ladders-dice"])
+@pytest.mark.parametrize(
+    ("game", "algorithm"),
+    [
+        ("snake", "lean-ppo"),
+        *product(["snake", "ladders", "ladders-random", "ladders-dice"], ["ppo", "maskable-ppo", "dqn", "imitate"]),
+    ],
+)
 def test_the_same_seed_gives_the_same_weights(game, algorithm, tmp_path):
     kwargs = {"snake": SMALL, "ladders-random": {"size": 12}}.get(game, {"board": Board(20), "patience": 30})
     changes = {**TINY, "steps": 512, "checkpoints": 1, "algorithm": algorithm, "env_kwargs": kwargs}

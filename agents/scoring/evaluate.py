@@ -143,8 +143,7 @@ def _about_training(agent: Any, played: GameSpec) -> dict[str, Any]:
     run = agent._run if isinstance(agent, Agent) else None
     if run is None:
         return {}
-    trained_on = run.spec.describe()
     return {
-        "trained_on": None if trained_on == played.describe() else trained_on,
+        "trained_on": None if run.trained_on == played.describe() else run.trained_on,
         "learning_curve": run.curve if run.spec.describe() == played.describe() else [],
     }

@@ -1,0 +1,143 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import gymnasium as gym
+import numpy as np
+import pytest
+import torch
+from safetensors.numpy import load_file
+from test_training import SMALL, TINY, about, edit, train_halfway
+
+from snake_agents import evaluate, load, train, train_seeds
+from snake_agents.catalogue import spec_for
+from snake_agents.networks import trained
+from snake_agents.runs.run import Run
+from snake_agents.training.lean.games import Games
+from snake_agents.training.lean.learner import LeanLearner
+from snake_agents.training.lean.muon import nearly_orthogonal
+from snake_agents.training.lean.rollout import Steps, returns_of
+from snake_agents.training.plan import new_run
+
+UNSCORED = {**TINY, "check_games": 0}
+MIX = [{"game": "snake", "width": 6, "height": 4}, {"game": "snake-maze", "width": 6, "height": 6}]
+
+
+def one_game(**columns):
+    return Steps(**{name: np.array(column)[:, None] for name, column in columns.items()})
+
+
+def test_a_forced_move_passes_on_the_return_and_a_choice_blends_in_its_value():
+    steps = one_game(is_choice=[True, False, True], values=[0, 99, 10], rewards=[1.0, 2, 4], is_last=[False] * 3)
+    returns = returns_of(steps, np.array([8.0]), gamma=0.5, gae_lambda=0.75)
+    last = 4 + 0.5 * 8
+    forced = 2 + 0.5 * (0.75 * last + 0.25 * 10)
+    assert returns[:, 0].tolist() == [1 + 0.5 * forced, forced, last]
+
+
+def test_no_return_reaches_back_into_the_game_before():
+    steps = one_game(
+        is_choice=[True, False, True], values=[5, 0, 7], rewards=[-2.0, 0, 1], is_last=[True, False, False]
+    )
+    assert returns_of(steps, np.array([8.0]), gamma=0.5, gae_lambda=0.75)[0, 0] == -2
+
+
+@pytest.mark.parametrize("shape", [(8, 20), (20, 8)])
+def test_an_update_keeps_its_directions_and_evens_out_their_sizes(shape):
+    matrix = torch.randn(shape, generator=torch.Generator().manual_seed(0))
+    left, _, right = torch.linalg.svd(matrix, full_matrices=False)
+    inner = left.T @ nearly_orthogonal(1000 * matrix) @ right.T
+    torch.testing.assert_close(inner, inner.diag().diag(), atol=1e-3, rtol=0)
+    assert ((inner.diag() - 1).abs() < 0.35).all()
+
+
+def test_each_board_of_a_mix_gets_its_share_of_the_games():
+    specs = [spec_for("snake", {"width": side, "height": 4, "observation": "window"}) for side in (4, 5, 8)]
+    fills = Games(specs, 7, seed=0).observations(np.ones(7, bool))[:, -4]
+    assert (1 / fills).round().tolist() == [16, 16, 16, 20, 20, 32, 32]
+
+
+def test_a_run_on_a_mix_says_so_on_every_card(tmp_path):
+    folder = train("snake", tmp_path, env_kwargs=SMALL, mix=MIX, **UNSCORED)
+    assert about(folder)["recipe"]["mix"] == MIX
+    agent = load(folder)
+    words = "snake 4x4; snake 6x4; snake-maze 6x6, 25% wall, any level"
+    assert evaluate(agent, agent.env, 2, baselines=[]).trained_on == words
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"mix": ["snake"]}, "lists games such as"),
+        ({"mix": [{"game": "ladders"}]}, "cannot be mixed with ladders"),
+        ({"mix": [{"game": "snake", "width": 5}]}, "even sides"),
+        ({"mix": [{"game": "snake", "window": 5}]}, "other observations"),
+        ({"mix": MIX, "algorithm": "ppo"}, "only lean-ppo"),
+        ({"algorithm": "lean-ppo", "careful_steps": 5}, "has no careful_steps"),
+    ],
+)
+def test_a_recipe_that_cannot_be_followed_is_refused_before_anything_is_written(changes, cause, tmp_path):
+    with pytest.raises(ValueError, match=cause):
+        train("snake", tmp_path / "run", env_kwargs=SMALL, **changes)
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_ladders_games_are_refused(tmp_path):
+    with pytest.raises(ValueError, match="for snake only"):
+        train("ladders", tmp_path, algorithm="lean-ppo")
+
+
+@pytest.mark.parametrize("changes", [{"algorithm": "maskable-ppo"}, {"imitation_steps": 9}, {"careful_steps": 9}])
+def test_what_only_sb3_can_do_gets_the_recipe_for_sb3(changes):
+    recipe = new_run("snake", 0, {}, None, None, changes).recipe
+    assert (recipe.algorithm, recipe.steps, recipe.batch) == ("maskable-ppo", 24_000_000, 1024)
+    assert new_run("snake", 0, {}, "snake-10x10", None, changes).spec.kwargs["actions"] == "two-way"
+
+
+def test_seeds_begun_with_maskable_ppo_go_on_with_it(tmp_path):
+    first = train("snake", tmp_path / "seed-0", env_kwargs=SMALL, algorithm="maskable-ppo", **UNSCORED)
+    edit(lambda found: [found["recipe"].pop(key) for key in ("mix", "bfloat16", "muon_factor")])(first)
+    with ThreadPoolExecutor(1) as executor:
+        folders = train_seeds("snake", tmp_path, [0, 1], executor=executor, env_kwargs=SMALL, **UNSCORED)
+    assert about(folders[1])["recipe"]["algorithm"] == "maskable-ppo"
+
+
+def test_both_optimizers_go_on_from_a_checkpoint(tmp_path, monkeypatch):
+    train_halfway("snake", tmp_path, monkeypatch, env_kwargs=SMALL)
+    run = Run.load(tmp_path)
+    learner = LeanLearner(run.games(), run.recipe, run.seed, run.steps)
+    trained.load_optimizers(learner.optimizers, run.tensors["optimizer"])
+    assert all(optimizer.state for optimizer in learner.optimizers)
+    assert trained.dump_optimizers(learner.optimizers) == run.tensors["optimizer"]
+
+
+@pytest.mark.parametrize(
+    ("kwargs", "changes"),
+    [
+        ({"width": 2, "height": 1}, {"games": 1, "rollout": 2}),
+        ({"width": 2, "height": 2}, {"games": 2, "rollout": 1}),
+        ({**SMALL, "observation": "grid", "actions": "absolute"}, {"bfloat16": False}),
+        (SMALL, {"network": "table"}),
+        (SMALL, {"muon_factor": 0}),
+    ],
+)
+def test_unusual_settings_train(kwargs, changes, tmp_path):
+    train("snake", tmp_path, env_kwargs=kwargs, **{**UNSCORED, "steps": 256, "checkpoints": 1, **changes})
+    assert all(np.isfinite(each).all() for each in load_file(tmp_path / "weights-256.safetensors").values())
+
+
+@pytest.mark.parametrize("name", ["snake-10x10", "snake-any"])
+def test_a_shipped_agent_is_a_whole_run_of_its_recipe(name):
+    run = load(name)._run
+    assert run.finished
+    assert json.dumps(run.plan()) == json.dumps(new_run("snake", 0, {}, name, None, {}).plan())
+
+
+@pytest.mark.parametrize(
+    ("env_id", "kwargs"),
+    [("Snake-6x6-v1", {}), ("Snake-v1", {"width": 8, "height": 6}), ("SnakeMaze-v0", {"width": 8, "height": 8})],
+)
+def test_snake_any_wins_on_other_boards(env_id, kwargs):
+    env = gym.make(f"snake_env/{env_id}", **kwargs)
+    card = evaluate(load("snake-any", env), env, 20, baselines=[])
+    assert card.win_rate == 1
+    assert card.score > 0.75
