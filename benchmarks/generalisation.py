@@ -14,7 +14,7 @@ import snake_agents
 ROOT = Path(__file__).parents[1]
 STEPS, SEEDS, GAMES = 6_000_000, (1, 2, 3), 100
 TRAINED_ON = {"1": (0, 1), "10": (0, 10), "100": (0, 100), "unlimited": None}
-UNSEEN = (1_000_000, 1_000_000)
+UNSEEN = (2**31, 1_000_000)  # Past any that `levels=None` draws.
 COLOURS = {"seen": "#0062a8", "unseen": "#d55400"}
 
 

@@ -1,44 +1,45 @@
-"""The 10 × 10 recipe's steps a second on the native batch and on DummyVecEnv, and where the time goes."""
+"""How long `snake-env train snake` takes, how well the result plays, and where the time goes.
 
+Any arguments are passed on to the command, as in `training.py --set bfloat16=false`.
+"""
+
+import pstats
+import subprocess
+import sys
+import tempfile
 import time
-from collections import Counter
-from collections.abc import Callable
-from typing import Any
+from cProfile import Profile
+from pathlib import Path
 
-from stable_baselines3.common.vec_env import DummyVecEnv
+import snake_agents
 
-from snake_agents.training.learner import Learner, torch_for_training
-from snake_agents.training.plan import new_run
-
-ROLLOUTS = 8
+SEEDS, GAMES, PROFILED_STEPS = (1, 2, 3), 1000, 2_000_000
+COMMAND = [Path(sys.executable).with_name("snake-env"), "train", "snake", *sys.argv[1:]]
 
 
-def timed(function: Callable, spent: Counter, name: str) -> Callable:
-    def wrapper(*args: Any, **kwargs: Any) -> Any:
-        start = time.perf_counter()
-        result = function(*args, **kwargs)
-        spent[name] += time.perf_counter() - start
-        return result
+def report_shares(folder: Path) -> None:
+    with Profile() as profile:
+        snake_agents.train("snake", folder, steps=PROFILED_STEPS, checkpoints=1, check_games=0)
+    seconds = {(Path(file).stem, name): times[3] for (file, _, name), times in pstats.Stats(profile).stats.items()}
+    games, muon = seconds["games", "step"], seconds["muon", "step"]
+    parts = {
+        "the games": games,
+        "choosing moves": seconds["rollout", "collect"] - games,
+        "gradients": seconds["learner", "_learn_from"] - muon,
+        "Muon": muon,
+    }
+    print(", ".join(f"{name} {part / sum(parts.values()):.0%}" for name, part in parts.items()))
 
-    return wrapper
 
-
-run = new_run("snake", 0, {}, None, None, {})
-dummy = DummyVecEnv([run.spec.make] * run.recipe.games)
-for name, env in ("BatchVecEnv", None), ("DummyVecEnv", dummy):
-    with torch_for_training(run.recipe.threads):
-        learner, spent = Learner(run.spec, run.recipe, 0, env=env), Counter()
-        learner.learn(1, None, lambda done: None)
-        model, warm_up = learner.model, learner.done
-        for owner, method, part in [
-            (learner.env, "step", "environment"),
-            (learner.env, "env_method", "environment"),
-            (model.policy, "forward", "acting"),
-            (model, "train", "updates"),
-        ]:
-            setattr(owner, method, timed(getattr(owner, method), spent, part))
-        timed(learner.learn, spent, "all")(warm_up * (1 + ROLLOUTS), None, lambda done: None)
-    total = spent.pop("all")
-    spent["SB3's bookkeeping"] = total - spent.total()
-    shares = ", ".join(f"{part} {seconds / total:.0%}" for part, seconds in spent.items())
-    print(f"{name}: {warm_up * ROLLOUTS / total:,.0f} steps a second; {shares}")
+with tempfile.TemporaryDirectory() as runs:
+    warm_up = ["--steps", "1000000", "--out", f"{runs}/warm-up"]  # Compiles, and caches the oracle's games.
+    subprocess.run([*COMMAND, *warm_up], check=True, capture_output=True)
+    for seed in SEEDS:
+        folder, start = f"{runs}/seed-{seed}", time.perf_counter()
+        subprocess.run([*COMMAND, "--seed", str(seed), "--out", folder], check=True, capture_output=True)
+        seconds, agent = time.perf_counter() - start, snake_agents.load(folder)
+        card = snake_agents.evaluate(agent, agent.env, GAMES, seed=1, baselines=[])
+        figures = f"won {card.win_rate:.1%} in {card.mean_moves:.1f} moves, score {card.score:.3f}"
+        print(f"seed {seed}: {seconds:.0f} s; {figures}", flush=True)
+    if not sys.argv[1:]:
+        report_shares(Path(runs) / "profiled")

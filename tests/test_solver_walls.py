@@ -175,7 +175,7 @@ def test_walls_on_six_by_six_never_get_the_shipped_optimum():
 
 def test_the_limits_count_open_cells():
     assert is_solved(**board_of(room(12, 6, 5))) and not is_solved(**board_of(room(12, 8, 4)))
-    assert is_solved(**board_of(room(12, 5, 5), True)) and not is_solved(**board_of(room(12, 9, 3), True))
+    assert is_solved(**board_of(room(12, 11, 2), True)) and not is_solved(**board_of(room(12, 8, 3), True))
     with pytest.raises(ValueError, match="21 open cells is too large for an exact model"):
         SnakeBatch(1, **board_of(room(12, 7, 3))).exact_model()
     with pytest.raises(ValueError, match="cells"):

@@ -42,7 +42,7 @@ def score(folder, episodes=100):
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs") / "snake"
-    return train("snake", folder, env_kwargs=SMALL, steps=100_000, games=64, rollout=32, checkpoints=2)
+    return train("snake", folder, env_kwargs=SMALL, steps=100_000, games=64, rollout=32, batch=256, checkpoints=2)
 
 
 def test_snake_is_learned_from_rewards(run):

@@ -20,6 +20,7 @@ from snake_env.snake.walls import Walls
 
 VERSION = 1
 MAX_CELLS, MAX_WRAPPED_CELLS, MAX_LARGE_CELLS = 30, 25, 36
+MAX_WRAPPED_CELLS_AMONG_WALLS = 22  # Walls spoil most of the symmetries that make a wrapped board quick.
 MAX_STRIP_CELLS = BITBOARD_CELLS
 """These limits count open cells."""
 DIGEST_DIGITS = 24
@@ -91,8 +92,8 @@ def solve_snake(
     """Solve a board exactly, or read the result from the cache.
 
     `walls` is as on Snake: (row, col) cells, or a string for each row with `#` for a wall. The board may have
-    up to 30 open cells, or 25 if wrapped. `large=True` builds the table of up to 36 that are not wrapped,
-    in minutes and gigabytes. `progress(done, total)` is called along the way.
+    up to 30 open cells, or 25 if wrapped, or 22 if wrapped with walls. `large=True` raises the first
+    to 36 and the last to 25, which takes minutes and gigabytes. `progress(done, total)` is called along the way.
 
     The result has `expected_moves`, the optimum from the start, and `action_values(body, food)`.
     """
@@ -103,7 +104,8 @@ def solve_snake(
         board = f"{width}x{height} with {floor.size:,} open cells" if floor.walls else f"{width}x{height}"
         raise ValueError(
             f"{board} is too large to solve exactly: the limits are {MAX_CELLS} open cells "
-            f"({MAX_LARGE_CELLS} with --large), or {MAX_WRAPPED_CELLS} if wrapped; use the planner instead"
+            f"({MAX_LARGE_CELLS} with --large), or {MAX_WRAPPED_CELLS} if wrapped "
+            f"({MAX_WRAPPED_CELLS_AMONG_WALLS} with walls, unless --large); use the planner instead"
         )
     if kept := _recalled(floor):
         return kept
@@ -135,7 +137,9 @@ def _checked_floor(width: int, height: int, wrap: bool, walls: Walls | None) -> 
 def _fits(floor: Floor, large: bool) -> bool:
     if min(floor.width, floor.height) == 1:
         return floor.size <= MAX_STRIP_CELLS
-    return floor.size <= (MAX_WRAPPED_CELLS if floor.wrap else MAX_LARGE_CELLS if large else MAX_CELLS)
+    if floor.wrap:
+        return floor.size <= (MAX_WRAPPED_CELLS_AMONG_WALLS if floor.walls and not large else MAX_WRAPPED_CELLS)
+    return floor.size <= (MAX_LARGE_CELLS if large else MAX_CELLS)
 
 
 def _name(floor: Floor) -> str:
