@@ -141,3 +141,11 @@ def test_snake_any_wins_on_other_boards(env_id, kwargs):
     card = evaluate(load("snake-any", env), env, 20, baselines=[])
     assert card.win_rate == 1
     assert card.score > 0.75
+
+
+def test_a_run_starts_from_one_on_another_kind_of_board(tmp_path):
+    walled = train("snake", tmp_path, env_kwargs={"walls": ["....", "....", "..##", "..##"]}, **UNSCORED)
+    larger = new_run("snake", 0, {"width": 6, "height": 6}, None, walled, {}).spec
+    maze = new_run("snake-maze", 0, {}, None, walled, {}).spec
+    assert (larger.describe(), larger.kwargs["window"]) == ("snake 6x6", 7)
+    assert (maze.sample.open_cells, maze.kwargs["window"], maze.kwargs["actions"]) == (108, 7, "streets")

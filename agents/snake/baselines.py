@@ -9,9 +9,9 @@ from snake_agents.players.player import HOPELESS, Player, RandomPlayer, uniform
 from snake_agents.snake.ahead import wait_for_planner
 from snake_agents.snake.exact import exact_policy, exact_solution
 from snake_agents.snake.planner.planner import Planner
-from snake_agents.snake.walls import WallsSeen, any_walls, check_whole_blocks, cycle_between, has_loose_walls
+from snake_agents.snake.walls import WallsSeen, any_walls, check_whole_blocks, has_loose_walls
 from snake_env.core import kernel, rule
-from snake_env.snake import EMPTY, NO_SPARE, SnakeBatch, World, cycle_of, is_free, make_move
+from snake_env.snake import EMPTY, NO_SPARE, SnakeBatch, World, cycle_between, cycle_of, is_free, make_move
 
 
 class Flood(NamedTuple):

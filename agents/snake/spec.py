@@ -246,7 +246,7 @@ class SnakeSpec(GameSpec):
     def rules_with(self, changes: dict[str, Any]) -> dict[str, Any]:
         """A new map sets the size, a new size leaves the old map behind, and a new board has its own patience."""
         changed = {key for key in BOARD if key in changes and changes[key] != self.kwargs.get(key)}
-        outdated = {"patience", "food"} if changed - {"wrap"} else set()
+        outdated = {"patience"} if changed - {"wrap"} else set()
         if changed & {"width", "height"}:
             outdated.add("walls")
         if "walls" in changed and _is_map(changes["walls"]):

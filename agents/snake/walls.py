@@ -3,7 +3,7 @@
 import numpy as np
 
 from snake_agents.players.player import FIRST
-from snake_env.snake import DOWN, LEFT, RIGHT, UP, MazeBatch, SnakeBatch, is_whole_blocks, neighbour_table, opposite
+from snake_env.snake import MazeBatch, SnakeBatch, is_whole_blocks
 
 
 def has_loose_walls(batch: SnakeBatch) -> bool:
@@ -20,34 +20,6 @@ def check_whole_blocks(player: str, batch: SnakeBatch) -> None:
             f"{player} needs even sides, and walls that are whole 2 x 2 blocks, each starting on an even row "
             "and column; bfs and random play with any walls"
         )
-
-
-def cycle_between(walls: np.ndarray, wrap: bool) -> np.ndarray:
-    """The cell after each cell on a cycle through all the open ones. A wall leads to itself.
-
-    `walls` is bool (height, width), of whole blocks. Each open block starts as a clockwise loop. A tree is
-    grown over the blocks, and each of its branches joins two loops, so the cycle keeps to the streets.
-    """
-    height, width = walls.shape
-    cells = np.arange(walls.size).reshape(height, width)
-    corners = {UP: cells[::2, ::2], RIGHT: cells[::2, 1::2], DOWN: cells[1::2, 1::2], LEFT: cells[1::2, ::2]}
-    # On each side of a block, the cell at which its loop starts along that side.
-    side_starts = np.stack([corners[way].ravel() for way in range(4)], axis=1)
-    following = np.empty(walls.size, np.int64)
-    following[side_starts] = np.roll(side_starts, -1, axis=1)
-    following = np.where(walls.ravel(), cells.ravel(), following)
-
-    beside = neighbour_table(width // 2, height // 2, wrap).tolist()
-    is_waiting = [*(~walls[::2, ::2]).ravel().tolist(), False]
-    is_waiting[0], joined = False, [0]
-    for block in joined:
-        for way, other in enumerate(beside[block]):
-            if is_waiting[other]:
-                here, there = side_starts[block, way], side_starts[other, opposite(way)]
-                following[here], following[there] = following[there], following[here]
-                is_waiting[other] = False
-                joined.append(other)
-    return following
 
 
 def any_walls(batch: SnakeBatch, slots: np.ndarray) -> np.ndarray | None:

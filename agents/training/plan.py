@@ -31,12 +31,12 @@ def new_run(
     if named is not None:
         tuning = _named(named, asked).suiting(changes)
     elif source is not None:
-        tuning = _tuned_to_go_on(source, env_kwargs, changes)
+        tuning = _tuned_to_go_on(source, asked, env_kwargs, changes)
     else:
         tuning = _tuned(asked, changes)
     if source is not None:
         network = {key: getattr(source.recipe, key) for key in NETWORK_VALUES}
-        tuning = Tuning(_inherited_kwargs(source), tuning.recipe.changed(network))
+        tuning = Tuning(_inherited_kwargs(source, asked, env_kwargs), tuning.recipe.changed(network))
     spec = spec_for(game, {**tuning.env_kwargs, **env_kwargs})
     run = Run(spec, _with_changes(tuning.recipe, changes), whole("seed", seed, 0, 2**63))
     spec.check_scorable()
@@ -55,9 +55,9 @@ def _tuned(spec: GameSpec, changes: dict[str, Any]) -> Tuning:
     return Tuning(env_kwargs, recipe)
 
 
-def _tuned_to_go_on(source: Run, env_kwargs: dict[str, Any], changes: dict[str, Any]) -> Tuning:
+def _tuned_to_go_on(source: Run, asked: GameSpec, env_kwargs: dict[str, Any], changes: dict[str, Any]) -> Tuning:
     """Weights that have been trained already go on with rewards, not with imitation."""
-    spec = spec_for(source.spec.name, {**_inherited_kwargs(source), **env_kwargs})
+    spec = spec_for(asked.name, {**_inherited_kwargs(source, asked, env_kwargs), **env_kwargs})
     if source.recipe.algorithm != LEAN:
         changes = {"algorithm": "dqn" if source.recipe.algorithm == "dqn" else "maskable-ppo", **changes}
     tuning = _tuned(spec, changes)
@@ -76,14 +76,15 @@ def _source(name: PathLike, spec: GameSpec) -> Run:
     source = Source(name)
     if source.run is None:
         raise ValueError(f'{source.name} has no weights to start from; to learn from the oracle, use "imitate"')
-    if source.run.spec.name != spec.name:
+    if source.run.spec.name not in (spec.name, *spec.kin):
         raise ValueError(f"{source.name} was made for {source.run.spec.env_id}, not {spec.env_id}")
     return source.run
 
 
-def _inherited_kwargs(source: Run) -> dict[str, Any]:
-    """The patience is left out, so that it follows any new size."""
-    return {key: value for key, value in source.spec.kwargs.items() if key != "patience"}
+def _inherited_kwargs(source: Run, asked: GameSpec, env_kwargs: dict[str, Any]) -> dict[str, Any]:
+    """Its view, and of the same game the rules that still fit. The patience is left out, to follow any new size."""
+    rules = source.spec.rules_with(env_kwargs) if source.spec.name == asked.name else {}
+    return {key: value for key, value in (source.spec.own_interface | rules).items() if key != "patience"}
 
 
 def _with_changes(recipe: Recipe, changes: dict[str, Any]) -> Recipe:

@@ -165,5 +165,7 @@ def _standing(curve: list[Any]) -> str:
     point = curve[-1]
     if not point["win_rate"] and "mean_food" in point:
         return f"food {point['mean_food']:.1f}, no wins yet"
-    words = f"score {point['score'] or 0:.3f}, won {point['win_rate']:.0%}"
+    words = f"won {point['win_rate']:.0%}"
+    if point["score"] is not None:
+        words = f"score {point['score']:.3f}, {words}"
     return f"{words}, against a newer oracle than before" if any(about_curve(curve)) else words

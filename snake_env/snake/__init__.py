@@ -4,7 +4,7 @@
 """
 
 from snake_env.snake.batch import SnakeBatch, Snakes
-from snake_env.snake.cycle import NO_SPARE, Cycle, cycle_of
+from snake_env.snake.cycle import NO_SPARE, Cycle, cycle_between, cycle_of
 from snake_env.snake.maze_batch import MazeBatch
 from snake_env.snake.rules import (
     BLOCK,
@@ -43,6 +43,7 @@ __all__ = [
     "SnakeSolution",
     "Snakes",
     "World",
+    "cycle_between",
     "cycle_of",
     "is_free",
     "is_solved",

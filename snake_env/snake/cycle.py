@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from snake_env.snake.rules import DOWN, LEFT, RIGHT, UP, neighbour_table, opposite
+
 NO_SPARE = -1
 
 
@@ -34,3 +36,31 @@ def cycle_of(width: int, height: int, wrap: bool) -> Cycle:
         spare, twin = int(last[0]), int(above[1])
     order = [0, *(cell for lane in lanes for cell in lane), *(row[0] for row in rows[:0:-1])]
     return Cycle(np.array(order), spare, twin)
+
+
+def cycle_between(walls: np.ndarray, wrap: bool) -> np.ndarray:
+    """The cell after each cell on a cycle through all the open ones. A wall leads to itself.
+
+    `walls` is bool (height, width), of whole blocks. Each open block starts as a clockwise loop. A tree is
+    grown over the blocks, and each of its branches joins two loops, so the cycle keeps to the streets.
+    """
+    height, width = walls.shape
+    cells = np.arange(walls.size).reshape(height, width)
+    corners = {UP: cells[::2, ::2], RIGHT: cells[::2, 1::2], DOWN: cells[1::2, 1::2], LEFT: cells[1::2, ::2]}
+    # On each side of a block, the cell at which its loop starts along that side.
+    side_starts = np.stack([corners[way].ravel() for way in range(4)], axis=1)
+    following = np.empty(walls.size, np.int64)
+    following[side_starts] = np.roll(side_starts, -1, axis=1)
+    following = np.where(walls.ravel(), cells.ravel(), following)
+
+    beside = neighbour_table(width // 2, height // 2, wrap).tolist()
+    is_waiting = [*(~walls[::2, ::2]).ravel().tolist(), False]
+    is_waiting[0], joined = False, [0]
+    for block in joined:
+        for way, other in enumerate(beside[block]):
+            if is_waiting[other]:
+                here, there = side_starts[block, way], side_starts[other, opposite(way)]
+                following[here], following[there] = following[there], following[here]
+                is_waiting[other] = False
+                joined.append(other)
+    return following

@@ -10,8 +10,8 @@ import numpy as np
 
 from snake_env.core.compile import int64, kernel
 from snake_env.core.stream import draw
-from snake_env.snake.cycle import NO_SPARE, cycle_of
-from snake_env.snake.rules import neighbour_table, round_the_block, street_exits
+from snake_env.snake.cycle import NO_SPARE, cycle_between, cycle_of
+from snake_env.snake.rules import neighbour_table, street_exits
 
 TRIES_A_CELL = 4
 NOWHERE = -1
@@ -37,7 +37,7 @@ class RandomCycles:
         grid = np.arange(width * height).reshape(height, width)
         if walls.any():
             self._order = np.empty(np.count_nonzero(~walls), np.int64)
-            _join_blocks(self._no_loops(), width, self._order)
+            _read_off(self._no_loops()._replace(following=cycle_between(walls, wrap)), 0, self._order)
         else:
             self._order, spare, twin = cycle_of(width, height, wrap)
             if spare != NO_SPARE:  # The moves into and out of the twin stay, so that the spare can take its place.
@@ -73,30 +73,6 @@ def _shuffle(loops: Loops, order: np.ndarray, games: np.ndarray, i: int) -> None
             _swap(loops, cell, other)
             _rejoin(loops, cell, attempt, games, i)
     _read_off(loops, order[below(games, i, len(order))], order)
-
-
-@kernel
-def _join_blocks(loops: Loops, width: int, order: np.ndarray) -> None:
-    """A first cycle among walls. Each block is a clockwise loop, which a swap joins to those reached before it."""
-    reached = _add_block(loops, width, int64(0), order, int64(0))
-    for k in range(len(order)):
-        cell = order[k]
-        left_turn = (round_the_block(cell, width) + 3) % 4  # It leads out of the block.
-        target = loops.exits[cell, left_turn]
-        if target != NOWHERE and loops.following[target] == NOWHERE:
-            reached = _add_block(loops, width, target, order, reached)
-            _swap(loops, cell, loops.preceding[target])
-    _read_off(loops, order[0], order)
-
-
-@kernel
-def _add_block(loops: Loops, width: int, cell: int, order: np.ndarray, reached: int) -> int:
-    """Make a loop of the block that holds `cell`, and list its cells after the first `reached`."""
-    for k in range(reached, reached + 4):
-        order[k] = cell
-        _link(loops, cell, loops.exits[cell, round_the_block(cell, width)])
-        cell = loops.following[cell]
-    return reached + 4
 
 
 @kernel

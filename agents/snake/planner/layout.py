@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from snake_agents.snake.walls import cycle_between
-from snake_env.snake import DOWN, LEFT, NO_SPARE, RIGHT, UP, SnakeBatch, cycle_of, neighbour_table
+from snake_env.snake import DOWN, LEFT, NO_SPARE, RIGHT, UP, SnakeBatch, cycle_between, cycle_of, neighbour_table
 
 STRAIGHT_ON, LEFT_TURN = 0, 3
 STAY = 4

@@ -105,7 +105,8 @@ def solve_snake(
         raise ValueError(
             f"{board} is too large to solve exactly: the limits are {MAX_CELLS} open cells "
             f"({MAX_LARGE_CELLS} with --large), or {MAX_WRAPPED_CELLS} if wrapped "
-            f"({MAX_WRAPPED_CELLS_AMONG_WALLS} with walls, unless --large); use the planner instead"
+            f"({MAX_WRAPPED_CELLS_AMONG_WALLS} with walls, unless --large); "
+            "use the planner instead, if any walls are whole 2 x 2 blocks"
         )
     if kept := _recalled(floor):
         return kept
