@@ -35,7 +35,7 @@ NAMED = {
     ),
     "snake-10x10": Tuning(
         {**_WINDOW, "width": 10, "height": 10, "actions": "streets"},
-        _LONG_RUN.changed({"steps": 360_000_000, "gamma": 0.995}),
+        _LONG_RUN.changed({"steps": 150_000_000, "gamma": 0.995}),
         for_sb3=Tuning(
             {**_WINDOW, "width": 10, "height": 10, "actions": "two-way"},
             Recipe(
@@ -47,7 +47,7 @@ NAMED = {
         {**_WINDOW, "width": 10, "height": 10, "actions": "streets", "window": 13},
         _LONG_RUN.changed(
             {
-                "steps": 240_000_000,
+                "steps": 108_000_000,
                 "gamma": 0.997,
                 "batch": 4096,
                 # A board that is named twice gets twice the games. The largest take the longest to learn.

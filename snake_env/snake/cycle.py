@@ -44,14 +44,16 @@ def cycle_between(walls: np.ndarray, wrap: bool) -> np.ndarray:
     `walls` is bool (height, width), of whole blocks. Each open block starts as a clockwise loop. A tree is
     grown over the blocks, and each of its branches joins two loops, so the cycle keeps to the streets.
     """
-    height, width = walls.shape
-    cells = np.arange(walls.size).reshape(height, width)
+    cells = np.arange(walls.size).reshape(walls.shape)
+    # An odd side ends in a line of wall. Drawn twice, that line is whole blocks too, and still parts the edges.
+    cells = np.pad(cells, [(0, side % 2) for side in walls.shape], mode="edge")
+    height, width = cells.shape
     corners = {UP: cells[::2, ::2], RIGHT: cells[::2, 1::2], DOWN: cells[1::2, 1::2], LEFT: cells[1::2, ::2]}
     # On each side of a block, the cell at which its loop starts along that side.
     side_starts = np.stack([corners[way].ravel() for way in range(4)], axis=1)
     following = np.empty(walls.size, np.int64)
     following[side_starts] = np.roll(side_starts, -1, axis=1)
-    following = np.where(walls.ravel(), cells.ravel(), following)
+    following = np.where(walls.ravel(), np.arange(walls.size), following)
 
     beside = neighbour_table(width // 2, height // 2, wrap).tolist()
     is_waiting = [*(~walls[::2, ::2]).ravel().tolist(), False]
