@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BENCH_BIN := $(patsubst $(VENV)/%,.venv-bench/%,$(BIN))
 
-.PHONY: install demo test lint soak bench oracles pictures optimum installs
+.PHONY: install demo test test-slow lint soak bench oracles pictures optimum installs
 
 install: $(VENV)/installed
 
@@ -20,8 +20,12 @@ demo: install
 	$(BIN)/snake-env evaluate $(DEMO)/snake
 
 # Lightly optimised kernels compile in little over half the time, and so have a cache of their own.
+PYTEST := NUMBA_OPT=1 NUMBA_CACHE_DIR=$(CURDIR)/build/test-cache $(BIN)/python -m pytest -n 2 --dist loadfile
 test: install
-	NUMBA_OPT=1 NUMBA_CACHE_DIR=$(CURDIR)/build/test-cache $(BIN)/python -m pytest -n 2 --dist loadfile
+	$(PYTEST) -m "not slow"
+
+test-slow: install
+	$(PYTEST) -m slow
 
 lint: install
 	$(BIN)/ruff check .
@@ -57,6 +61,7 @@ oracles: install
 pictures: install
 	$(BIN)/python tools/pictures.py
 	$(BIN)/python tools/diagrams.py
+	$(BIN)/python benchmarks/generalisation.py
 
 optimum: install
 	mkdir -p build

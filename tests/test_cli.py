@@ -139,6 +139,7 @@ def test_solve_gives_the_parts_that_it_can(cli, tmp_path, monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+@pytest.mark.slow
 def test_a_million_squares_are_solved_in_three_gigabytes():
     cap = "import resource; resource.setrlimit(resource.RLIMIT_AS, (3 << 30, 3 << 30))"
     code = f"{cap}; import snake_env; print(snake_env.expected_rolls(snake_env.Board(10**6)))"

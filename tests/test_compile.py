@@ -50,6 +50,7 @@ def run(code, *arguments, **variables):
     return subprocess.run(command, env={**os.environ, **variables}, capture_output=True, text=True)
 
 
+@pytest.mark.slow
 def test_views_compiled_in_different_processes_keep_their_own_code(tmp_path):
     def play(*arguments):
         process = run(PLAY_VIEWS, *arguments, NUMBA_CACHE_DIR=str(tmp_path), NUMBA_OPT="0")

@@ -133,6 +133,7 @@ def test_a_win_on_the_last_allowed_step_is_a_win(env_id, kwargs):
     assert (terminated, info["is_success"], info["ending"]) == (True, True, "win")
 
 
+@pytest.mark.slow
 def test_ids_and_masks_reach_spawned_workers():
     env = SubprocVecEnv([lambda: gym.wrappers.RecordEpisodeStatistics(gym.make(f"snake_env:{SNAKE}"))], "spawn")
     env.reset()

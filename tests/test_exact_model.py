@@ -271,6 +271,7 @@ def test_solve_tells_how_the_best_policy_plays(cli):
     assert json.loads(cli(*solve, 0.9, "--env", "food=[[2, 2]]", "--json"))["score"] is None
 
 
+@pytest.mark.slow
 def test_the_critic_of_the_example_nears_the_exact_values(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", ["critic_error", "400", str(tmp_path / "critic.png")])
     runpy.run_path(str(Path(__file__).parent.parent / "examples" / "critic_error.py"), run_name="__main__")

@@ -76,6 +76,7 @@ def test_agents_use_only_what_the_engine_exports():
         ("from snake_agents.cli import main; main(['train', '--help'])", {"numpy", "numba", "rich"}),
     ],
 )
+@pytest.mark.slow
 def test_heavy_libraries_load_only_when_needed(code, absent):
     command = [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"]
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()[-1].split()

@@ -20,6 +20,7 @@ def weights(folder):
     return next(folder.glob("weights*")).read_bytes()
 
 
+@pytest.mark.slow
 def test_local_processes_give_what_single_runs_do_and_evaluate_compares_them(cli, tmp_path):
     cli("train", "ladders", "--seeds", "0-1", "--steps", 2048, "--set", "checkpoints=1", "--out", "group")
     assert weights(tmp_path / "group/seed-1") == weights(train("ladders", tmp_path / "one", seed=1, **QUICK))
@@ -49,6 +50,7 @@ def test_a_failed_run_loses_no_other_and_finished_ones_are_not_repeated(tmp_path
         train_seeds("ladders", tmp_path, range(3), **{**QUICK, "steps": 4096})
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_with_no_shared_folder_and_a_worker_that_dies(cli, tmp_path):
     elsewhere, died = tmp_path / "elsewhere", tmp_path / "died"
     elsewhere.mkdir()
@@ -91,6 +93,7 @@ def test_a_dask_cluster_with_no_shared_folder_and_a_worker_that_dies(cli, tmp_pa
 
 
 @pytest.mark.parametrize("interrupt", [False, *[True] * (os.name == "posix")])
+@pytest.mark.slow
 def test_workers_end_with_their_parent_and_leave_the_folder_free(interrupt, tmp_path):
     start = "import signal, sys; signal.signal(2, signal.default_int_handler)"
     start += "; from snake_agents.cli import main; sys.exit(main())"
@@ -115,6 +118,7 @@ def test_workers_end_with_their_parent_and_leave_the_folder_free(interrupt, tmp_
         train_seeds("ladders", tmp_path, [0], **QUICK)
 
 
+@pytest.mark.slow
 def test_a_script_without_a_main_guard_is_told_so(tmp_path):
     script = tmp_path / "script.py"
     script.write_text("import snake_agents\nsnake_agents.train_seeds('ladders', 'group', [0], steps=2048)")

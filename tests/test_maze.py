@@ -140,6 +140,7 @@ def test_the_window_is_that_of_the_naive_model_from_maze_to_maze(width, height, 
 
 
 @given(sides, sides, seeds)
+@pytest.mark.slow
 def test_play_is_that_of_the_naive_model(width, height, seed):
     env, rng = gym.make(MAZE, width=width, height=height, actions="absolute"), np.random.default_rng(seed)
     for episode in seed, seed + 1:

@@ -74,7 +74,7 @@ def test_the_options_choose_the_game(maze_run, cli, tmp_path):
 def test_a_new_size_leaves_the_old_walls_behind():
     spec = spec_for("snake", {"walls": ["....", "..#."], "patience": 7})
     assert spec.rules_with({"width": 4, "height": 2}) == spec.rules
-    assert spec.rules_with({"width": 6, "height": 6}) == {"width": 6, "height": 6, "wrap": False}
+    assert spec.rules_with({"width": 6, "height": 6}) == {"width": 6, "height": 6, "wrap": False, "food": None}
 
 
 def test_street_actions_are_refused_on_odd_sides(cli):

@@ -103,6 +103,7 @@ def test_the_proof_refuses_a_wrong_route_or_a_wrong_cycle():
 
 
 @pytest.mark.parametrize(("side", "games", "most"), [(4, 500, 44), (5, 300, 100), (6, 300, 161), (10, 20, 870)])
+@pytest.mark.slow
 def test_it_needs_few_moves(side, games, most):
     assert played(games, width=side, height=side)["moves"].mean() < most
 

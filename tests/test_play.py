@@ -70,6 +70,7 @@ def screen(program):
         (["snake", "--size", "2x2", "--env", "food=[[1,0],[1,1]]"], "Down d", "You won in 2 moves: score 1.00."),
     ],
 )
+@pytest.mark.slow
 def test_real_key_presses(arguments, keys, verdict, screen, program):
     def xdotool(*words):
         return subprocess.run(

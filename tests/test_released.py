@@ -79,10 +79,13 @@ def test_a_stored_board_opens():
     assert snake_env.Board.load(RELEASED / "board-v1.json") == snake_env.Board(30, {27: 1}, {3: 22}, 0, "bounce")
 
 
-@pytest.mark.parametrize(("name", "least"), [("snake-6x6", 0.9), ("snake-10x10", 0.88), ("ladders-random", 0.95)])
-def test_a_shipped_agent_loads_and_plays_well(name, least):
+@pytest.mark.parametrize(
+    ("name", "games", "least"),
+    [("snake-6x6", 200, 0.9), ("snake-10x10", 20, 0.9), ("snake-any", 20, 0.85), ("ladders-random", 200, 0.95)],
+)
+def test_a_shipped_agent_loads_and_plays_well(name, games, least):
     agent = snake_agents.load(name)
-    assert snake_agents.evaluate(agent, agent.env, 40 if name == "snake-10x10" else 200).score >= least
+    assert snake_agents.evaluate(agent, agent.env, games).score >= least
     assert sum(path.stat().st_size for path in (Path(snake_agents.__file__).parent / "shipped" / name).iterdir()) < 5e6
 
 

@@ -62,6 +62,7 @@ def open_every_position(page):
         ("random", lambda: gym.make(naive.DICE)),
     ],
 )
+@pytest.mark.slow
 def test_the_replay_steps_through_its_marks_and_every_listed_blunder_opens(agent, env, opened):
     card = evaluate(agent, env(), 10)
     page, marked = opened(card), card.replays[1]["blunders"]

@@ -83,6 +83,7 @@ def test_the_kernel_plays_like_the_naive_model_and_snake_game(width, height, wra
 
 @pytest.mark.parametrize("view", ["grid", "window", "planes", "features"])
 @pytest.mark.parametrize(("width", "height", "wrap"), [(18, 15, False), (3, 2, True), (1, 7, True)])
+@pytest.mark.slow
 def test_observations_stay_in_their_space_up_to_the_winning_move(view, width, height, wrap):
     env = gym.make_vec(SNAKE, 1, width=width, height=height, wrap=wrap, observation=view)
     agent, (observation, info) = snake_agents.load("cycle", env), env.reset(seed=1)

@@ -55,6 +55,7 @@ def test_values_and_action_values_match_a_naive_solver(width, height, wrap):
 
 
 @pytest.mark.parametrize(("width", "height", "wrap"), [(4, 4, False), (3, 5, False), (4, 3, True)])
+@pytest.mark.slow
 def test_the_optimal_agent_averages_the_solvers_value(width, height, wrap):
     card = snake_agents.evaluate("optimal", naive.snake(width, height, wrap=wrap), 2000)
     low, high = card.intervals["mean_moves"]

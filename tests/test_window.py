@@ -81,6 +81,7 @@ def test_a_window_follows_a_batch_with_any_view(game, view, side):
 
 @pytest.mark.parametrize("wrap", [False, True])
 @pytest.mark.parametrize(("width", "height"), [(4, 3), (128, 64), (128, 65)])
+@pytest.mark.slow
 def test_putting_the_clock_back_changes_nothing(width, height, wrap):
     env = windows(width=width, height=height, wrap=wrap, actions="relative", food=[(0, 1), (0, 2), (0, 3), (2, 2)])
     world = env._batch.world
@@ -93,6 +94,7 @@ def test_putting_the_clock_back_changes_nothing(width, height, wrap):
 
 
 @pytest.mark.parametrize("height", [64, 65])
+@pytest.mark.slow
 def test_a_long_snake_can_be_placed_at_the_latest_time(height):
     env = windows(1, width=128, height=height, actions="relative")
     games, rows = env._batch, np.arange(128 * height).reshape(height, 128)

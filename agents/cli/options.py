@@ -25,9 +25,9 @@ class GameName(click.Choice):
 
 GAME = GameName()
 AGENT_HELP = """\
-AGENT is a run folder from `train`, a shipped agent (snake-6x6, snake-10x10, ladders-random) or a
-baseline (random, bfs, cycle, planner, optimal, furthest). A run that sees Snake through a window
-also plays other sizes, walls and mazes.
+AGENT is a run folder from `train`, a shipped agent (snake-6x6, snake-10x10, snake-any,
+ladders-random) or a baseline (random, bfs, cycle, planner, optimal, furthest). A run that sees Snake
+through a window also plays other sizes, walls and mazes.
 """
 GAME_HELP = "Without it, a run plays its own."
 MAX_MAP_BYTES = 32 * 2**20
