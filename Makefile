@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BENCH_BIN := $(patsubst $(VENV)/%,.venv-bench/%,$(BIN))
 
-.PHONY: install demo test test-slow lint soak bench oracles pictures optimum installs
+.PHONY: install demo test test-slow lint docs soak bench references oracles pictures optimum installs
 
 install: $(VENV)/installed
 
@@ -27,11 +27,17 @@ test: install
 test-slow: install
 	$(PYTEST) -m slow
 
-lint: install
+# mypy and the API reference need to find agents/ under the name that it is installed as.
+build/typing/snake_agents:
+	mkdir -p build/typing && ln -sfn ../../agents $@
+
+lint: install build/typing/snake_agents
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	mkdir -p build/typing && ln -sfn ../../agents build/typing/snake_agents
 	$(BIN)/mypy
+
+docs: install build/typing/snake_agents
+	$(BIN)/mkdocs build --strict
 
 # Bounds checks need kernels compiled afresh, and so a cache of their own.
 soak: install
@@ -51,9 +57,13 @@ bench: install .venv-bench/installed
 	$(BIN)/python benchmarks/states.py
 	$(BIN)/python benchmarks/mazes.py
 	$(BIN)/python benchmarks/training.py
+	$(BIN)/python benchmarks/any_board.py
 	$(BIN)/python benchmarks/defaults.py
 	$(BIN)/python benchmarks/scorecards.py
 	$(BIN)/python benchmarks/exact_model.py
+
+references: install
+	$(BIN)/python tools/suite_references.py
 
 oracles: install
 	$(BIN)/python benchmarks/planner.py

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from snake_agents.scoring.drawing import draw
     from snake_agents.scoring.evaluate import evaluate
     from snake_agents.scoring.seeds import game_seeds
+    from snake_agents.suite.results import SuiteResults
+    from snake_agents.suite.run import run_suite
     from snake_agents.training.callback import OracleCallback
     from snake_agents.training.many import train_seeds
     from snake_agents.training.train import train
@@ -21,11 +23,13 @@ __all__ = [
     "BatchVecEnv",
     "OracleCallback",
     "Scorecard",
+    "SuiteResults",
     "compare",
     "draw",
     "evaluate",
     "game_seeds",
     "load",
+    "run_suite",
     "train",
     "train_seeds",
 ]
@@ -34,11 +38,13 @@ _HOMES = {
     "BatchVecEnv": "training.vec_env",
     "OracleCallback": "training.callback",
     "Scorecard": "scoring.card",
+    "SuiteResults": "suite.results",
     "compare": "scoring.compare",
     "draw": "scoring.drawing",
     "evaluate": "scoring.evaluate",
     "game_seeds": "scoring.seeds",
     "load": "players.loading",
+    "run_suite": "suite.run",
     "train": "training.train",
     "train_seeds": "training.many",
 }

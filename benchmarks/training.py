@@ -3,6 +3,7 @@
 Any arguments are passed on to the command, as in `training.py --set bfloat16=false`.
 """
 
+import os
 import pstats
 import subprocess
 import sys
@@ -15,6 +16,11 @@ import snake_agents
 
 SEEDS, GAMES, PROFILED_STEPS = (1, 2, 3), 1000, 2_000_000
 COMMAND = [Path(sys.executable).with_name("snake-env"), "train", "snake", *sys.argv[1:]]
+
+
+def cpu_of_commands() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def report_shares(folder: Path) -> None:
@@ -35,11 +41,12 @@ with tempfile.TemporaryDirectory() as runs:
     warm_up = ["--steps", "1000000", "--out", f"{runs}/warm-up"]  # Compiles, and caches the oracle's games.
     subprocess.run([*COMMAND, *warm_up], check=True, capture_output=True)
     for seed in SEEDS:
-        folder, start = f"{runs}/seed-{seed}", time.perf_counter()
+        folder, start, cpu_before = f"{runs}/seed-{seed}", time.perf_counter(), cpu_of_commands()
         subprocess.run([*COMMAND, "--seed", str(seed), "--out", folder], check=True, capture_output=True)
         seconds, agent = time.perf_counter() - start, snake_agents.load(folder)
         card = snake_agents.evaluate(agent, agent.env, GAMES, seed=1, baselines=[])
         figures = f"won {card.win_rate:.1%} in {card.mean_moves:.1f} moves, score {card.score:.3f}"
-        print(f"seed {seed}: {seconds:.0f} s; {figures}", flush=True)
+        cpu = cpu_of_commands() - cpu_before
+        print(f"seed {seed}: {seconds:.0f} s, with {cpu:.0f} s of CPU; {figures}", flush=True)
     if not sys.argv[1:]:
         report_shares(Path(runs) / "profiled")

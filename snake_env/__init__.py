@@ -46,10 +46,12 @@ __all__ = [
 ]
 
 
-def _register(name: str, path: str, **defaults: object) -> None:
+def _register(name: str, path: str, solved_at: float | None = None, **defaults: object) -> None:
     """`path` has a gap, where the name of the batch's class has "Vector"."""
     single, vector = f"snake_env.{path.format('')}", f"snake_env.{path.format('Vector')}"
-    gymnasium.register(f"snake_env/{name}", entry_point=single, vector_entry_point=vector, kwargs=defaults)
+    gymnasium.register(
+        f"snake_env/{name}", entry_point=single, vector_entry_point=vector, reward_threshold=solved_at, kwargs=defaults
+    )
 
 
 _register("Snake-v0", "snake.env:Snake{}Env")
@@ -57,13 +59,14 @@ _register("SnakesAndLadders-v0", "ladders.env:Ladders{}Env")
 _register("SnakesAndLaddersRandom-v0", "ladders.env:RandomLadders{}Env")
 _register("SnakesAndLaddersDice-v0", "ladders.env:DiceLadders{}Env")
 
+# A game is solved at a mean return within about 5% of the oracle's, with the id's own arguments.
 _FROM_THE_HEAD = {"observation": "window", "actions": "relative"}
-_register("Snake-v1", "snake.v1:Snake{}EnvV1", **_FROM_THE_HEAD)
-_register("Snake-6x6-v1", "snake.v1:Snake{}EnvV1", width=6, height=6, **_FROM_THE_HEAD)
-_register("Snake-4x4-v1", "snake.v1:Snake{}EnvV1", width=4, height=4, **_FROM_THE_HEAD)
-_register("SnakeMaze-v0", "snake.maze_env:SnakeMaze{}Env")
-_register("SnakesAndLadders-v1", "ladders.v1:Ladders{}EnvV1")
-_register("SnakesAndLaddersRandom-v1", "ladders.v1:RandomLadders{}EnvV1")
-_register("SnakesAndLaddersDice-v1", "ladders.v1:DiceLadders{}EnvV1")
+_register("Snake-v1", "snake.v1:Snake{}EnvV1", solved_at=95.0, **_FROM_THE_HEAD)
+_register("Snake-6x6-v1", "snake.v1:Snake{}EnvV1", solved_at=34.2, width=6, height=6, **_FROM_THE_HEAD)
+_register("Snake-4x4-v1", "snake.v1:Snake{}EnvV1", solved_at=15.2, width=4, height=4, **_FROM_THE_HEAD)
+_register("SnakeMaze-v0", "snake.maze_env:SnakeMaze{}Env", solved_at=102.6)
+_register("SnakesAndLadders-v1", "ladders.v1:Ladders{}EnvV1", solved_at=-7.35)
+_register("SnakesAndLaddersRandom-v1", "ladders.v1:RandomLadders{}EnvV1", solved_at=-4.6)
+_register("SnakesAndLaddersDice-v1", "ladders.v1:DiceLadders{}EnvV1", solved_at=-10.8)
 
 former_names.install()

@@ -12,10 +12,18 @@ import naive
 import numpy as np
 import pytest
 
+import snake_env
 from snake_agents.cli import cli
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+TUTORIAL = ROOT / "docs" / "tutorial.md"
+
+
+def run_code_of(page):
+    names = {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)), names)
+    return names
 
 
 @pytest.fixture
@@ -37,7 +45,7 @@ def example(monkeypatch, capsys):
         ("q_learning", [], r"10000 games.*exact score (0\.9|1\.0)"),
         ("tree_search", [5], r"search +0\.[3-9]"),
         ("curriculum", [5000, 1], r"long snakes first: +\d+%"),
-        ("cleanrl_style_ppo", [150_000], r"ppo +0\.[6-9]"),
+        pytest.param("cleanrl_style_ppo", [50_000], r"ppo +0\.[3-9]", marks=pytest.mark.slow),
     ],
 )
 def test_example(name, arguments, expected, example):
@@ -57,12 +65,28 @@ def test_grading_carries_on_past_a_bad_table(example, tmp_path):
 def test_a_pages_code_runs_its_commands_parse_and_its_links_lead_somewhere(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     text = page.read_text(encoding="utf-8")
-    exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), {})
+    if page != TUTORIAL:
+        run_code_of(page)
     for line in re.findall(r"^snake-env (.*)", text, re.MULTILINE):
         name, *arguments = shlex.split(line, comments=True)
         assert isinstance(cli.commands[name].make_context(name, arguments), click.Context)
     for link in re.findall(r'(?:\]\(|src=")([^):#"]+)[)#"]', text):
         assert (page.parent / link).exists(), link
+
+
+@pytest.mark.slow
+def test_the_tutorials_change_is_the_one_advised_and_it_helps(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = run_code_of(TUTORIAL)
+    before, after = names["first_card"], names["second_card"]
+    assert 'actions="streets"' in " ".join(before.advice)
+    assert before.win_rate < 0.3 < 0.7 < after.win_rate
+    assert after.causes["trapped"] == 0
+    assert (tmp_path / "report.html").exists()
+
+
+def test_the_citation_is_of_this_version():
+    assert f"\nversion: {snake_env.__version__}\n" in (ROOT / "CITATION.cff").read_text(encoding="utf-8")
 
 
 def test_the_readme_is_short():

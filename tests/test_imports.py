@@ -23,6 +23,7 @@ LAYERS = [
     "networks",
     "scoring",
     "report training viewer",
+    "suite",
     "__init__",
     "cli",
     "snake ladders",

@@ -197,7 +197,7 @@ def test_the_board_is_solved_once_whatever_the_layout_of_the_files(graded, monke
         ("evaluate --html q.npy other.npy", "must end in .html"),
         ("evaluate q.npy q.npy --game ladders-random", "only ladders and ladders-dice"),
         ("evaluate q.npy q.npy --discount nan", "discount"),
-        ("evaluate bfs --csv grades.csv", "for tables"),
+        ("evaluate bfs --discount 0.5", "for tables"),
         ("solve ladders --picture values", "--out"),
         ("solve ladders --picture cat --out x.png", "route, policy, values, length"),
     ],

@@ -150,3 +150,21 @@ def test_our_own_use_of_v0_gives_no_notice(cli):
         agent = snake_agents.load("run")
         assert snake_agents.evaluate(agent, agent.env, 2).env_id == LADDERS
         assert "bfs" in cli("evaluate", "run", "--episodes", 2)
+
+
+@pytest.mark.parametrize("name", ["Snake-v1", "Snake-6x6-v1", "Snake-4x4-v1", "SnakeMaze-v0"])
+def test_snakes_reward_threshold_is_just_under_the_return_of_a_win(name):
+    env = gym.make(f"snake_env/{name}")
+    env.reset(seed=0)
+    agent, total, terminated = snake_agents.load("cycle", env), 0, False
+    while not terminated:
+        _, reward, terminated, _, _ = env.step(agent.predict(None)[0])
+        total += reward
+    assert env.spec.reward_threshold == pytest.approx(0.95 * total)
+
+
+@pytest.mark.parametrize("name", ["SnakesAndLadders-v1", "SnakesAndLaddersRandom-v1", "SnakesAndLaddersDice-v1"])
+def test_a_ladders_reward_threshold_is_just_under_the_oracles_return(name):
+    env = gym.make(f"snake_env/{name}")
+    rolls = snake_agents.evaluate("optimal", env, 500, baselines=[]).oracle["mean_moves"]
+    assert 1.02 < -env.spec.reward_threshold / rolls < 1.08

@@ -1,10 +1,13 @@
-"""Draws the diagram of the planner's invariant in docs/images."""
+"""Draws the diagrams of the planner's invariant and of the streets in docs/images."""
 
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from snake_env.snake.rules import neighbour_table, street_exits
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"
 BLUE, GREY, ORANGE = "#0062a8", "#6b7686", "#d55400"
@@ -17,8 +20,8 @@ def centre(cell: int, side: int) -> tuple[float, float]:
     return cell % side + 0.5, cell // side + 0.5
 
 
-def arrows(axes: Any, cells: list[int], side: int, colour: str) -> None:
-    style = {"arrowstyle": "-|>", "color": colour, "shrinkA": 12, "shrinkB": 12, "linewidth": 1.5}
+def arrows(axes: Any, cells: list[int], side: int, colour: str, gap: int = 12) -> None:
+    style = {"arrowstyle": "-|>", "color": colour, "shrinkA": gap, "shrinkB": gap, "linewidth": 1.5}
     for here, there in pairwise(cells):
         axes.annotate("", centre(there, side), centre(here, side), arrowprops=style)
 
@@ -47,5 +50,31 @@ def invariant() -> None:
     figure.savefig(IMAGES / "invariant.png", dpi=110)
 
 
+def streets(side: int = 6) -> None:
+    figure = Figure((5.6, 4), layout="constrained")
+    axes = figure.subplots()
+    axes.set(xlim=(0, side), ylim=(side, 0), xticks=[], yticks=[], aspect=1)
+    for row in range(0, side, 2):
+        for col in range(0, side, 2):
+            axes.add_patch(Rectangle((col + 0.12, row + 0.12), 1.76, 1.76, color="#e6f2fb"))
+
+    def block(cell: int) -> tuple[int, int]:
+        return cell // side // 2, cell % side // 2
+
+    neighbours, is_exit = neighbour_table(side, side, False), street_exits(side, side)
+    for cell in range(side * side):
+        axes.plot(*centre(cell, side), "o", color=GREY, markersize=4)
+        for target in neighbours[cell][is_exit[cell]].tolist():
+            if target < side * side:
+                arrows(axes, [cell, target], side, BLUE if block(cell) == block(target) else ORANGE, gap=5)
+    axes.plot([], "o", color=GREY, markersize=4, label="a cell")
+    axes.plot([], "s", color="#cfe5f6", markersize=12, label="a block")
+    axes.plot([], color=BLUE, label="round: action 0")
+    axes.plot([], color=ORANGE, label="out: action 1")
+    figure.legend(loc="outside right center", frameon=False)
+    figure.savefig(IMAGES / "streets.png", dpi=100)
+
+
 if __name__ == "__main__":
     invariant()
+    streets()

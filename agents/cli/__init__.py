@@ -7,12 +7,14 @@ import click
 from snake_agents.cli.evaluate import evaluate
 from snake_agents.cli.see import play, watch
 from snake_agents.cli.solve import solve
+from snake_agents.cli.suite import suite
 from snake_agents.cli.train import train
 
 EXAMPLES = """\b
 Examples:
   snake-env evaluate snake-6x6
   snake-env train snake --size 6x6 --out runs/first
+  snake-env suite --algorithm ppo --quick --out runs/check
   snake-env solve ladders
   snake-env watch snake-10x10 --out game.gif
   snake-env play snake
@@ -20,7 +22,7 @@ Examples:
 
 
 @click.group(
-    commands=[train, evaluate, solve, watch, play],
+    commands=[train, evaluate, suite, solve, watch, play],
     epilog=EXAMPLES,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -16,6 +16,7 @@ from snake_agents.cli.options import (
     source_of,
     spec_to_play,
 )
+from snake_agents.cli.sheets import Sheets
 from snake_agents.cli.tables import evaluate_tables, is_table
 
 EXAMPLES = f"""{AGENT_HELP}
@@ -47,7 +48,8 @@ others: its row says why, and the exit status is 3.
 @click.option("--baselines", metavar="NAMES", help="The rows to show, such as random,cycle, or none.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the table.")
 @click.option("--html", metavar="FILE", help="Write a report on the first agent, with the others beside it.")
-@click.option("--csv", metavar="FILE.csv", help="Write a row for each .npy table.")
+@click.option("--csv", metavar="FILE.csv", help="Write the figures, with a row for each agent or table.")
+@click.option("--markdown", metavar="FILE.md", help="Write the same rows as a Markdown table.")
 @click.option("--discount", type=float, help="The discount that the Q tables were trained with.  [default: 1]")
 def evaluate(
     agents: tuple[str, ...],
@@ -58,6 +60,7 @@ def evaluate(
     as_json: bool,
     html: str | None,
     csv: str | None,
+    markdown: str | None,
     discount: float | None,
     **options: Any,
 ) -> None:
@@ -70,12 +73,13 @@ def evaluate(
     from snake_env.core import needs
 
     rows = None if baselines is None else [name for name in baselines.replace(",", " ").split() if name != "none"]
+    sheets = Sheets(csv, markdown)
     if any(map(is_table, agents)):
         discount = 1.0 if discount is None else discount
-        evaluate_tables(agents, game, options, discount=discount, baselines=rows, as_json=as_json, html=html, csv=csv)
+        evaluate_tables(agents, game, options, sheets, discount=discount, baselines=rows, as_json=as_json, html=html)
         return
-    if csv is not None or discount is not None:
-        raise ValueError("--csv and --discount are for tables, and no .npy file was given")
+    if discount is not None:
+        raise ValueError("--discount is for tables, and no .npy file was given")
     check_output(html)
     report = needs("snake_agents.report.page", "report") if html else None
     groups = {name: _members(name) for name in agents}
@@ -93,6 +97,7 @@ def evaluate(
     grouped = {name: [cards[member] for member in members] for name, members in groups.items()}
     alone = list(groups.values()) == [[agents[0]]]
     summary = None if alone else snake_agents.compare(grouped)
+    sheets.write(first if summary is None else summary)
     if report:
         report.write_report(html, grouped)
     if as_json:

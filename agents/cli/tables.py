@@ -8,6 +8,7 @@ import click
 
 from snake_agents import catalogue
 from snake_agents.cli.options import check_output, env_kwargs
+from snake_agents.cli.sheets import Sheets
 
 SOME_NOT_SCORED = 3
 """The exit status when everything was written, but a file got no score."""
@@ -22,12 +23,12 @@ def evaluate_tables(
     files: tuple[str, ...],
     game: str | None,
     options: dict[str, Any],
+    sheets: Sheets,
     *,
     discount: float,
     baselines: list[str] | None,
     as_json: bool,
     html: str | None,
-    csv: str | None,
 ) -> None:
     from rich.console import Console
 
@@ -36,8 +37,6 @@ def evaluate_tables(
     from snake_agents.scoring.text import renderable
     from snake_env.core import needs
 
-    # With no suffix to check, `--csv *.npy` would overwrite the first submission.
-    check_output(csv, ".csv")
     check_output(html, ".html")
     report = needs("snake_agents.report.page", "report") if html else None
     played = game or next(each.name for each in catalogue.spec_classes() if each.takes_tables)
@@ -46,12 +45,11 @@ def evaluate_tables(
     groups = {each.card.agent: [each.card] for each in graded if each.card}
     refused = {each.file: each.error for each in graded if each.error}
     alone = len(files) == 1
-    if alone and refused and not csv:
+    if alone and refused and not sheets.are_wanted:
         assumed = "" if game else f" (without --game, a table plays {played})"
         raise ValueError(f"{files[0]}: {refused[files[0]]}{assumed}")
 
-    if csv:
-        grades.write_csv(csv, graded)
+    sheets.write(graded)
     if report and groups:
         report.write_report(html, groups)
     if alone and (card := graded[0].card):

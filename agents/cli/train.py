@@ -1,13 +1,12 @@
 """snake-env train"""
 
-import re
 import shlex
-from contextlib import ExitStack
 from typing import Any
 
 import click
 
 from snake_agents.cli.options import GAME, assignments, env_kwargs, game_options
+from snake_agents.cli.seeds import executor_at, parse_seeds, scheduler_option
 
 EXAMPLES = """\b
 Examples:
@@ -33,12 +32,7 @@ Examples:
 @click.option("--resume", is_flag=True, help="Go on from the last checkpoint in --out.")
 @click.option("--tensorboard", is_flag=True, help="Also log the learning curve for TensorBoard.")
 @click.option("--seeds", metavar="0-9", help="A run for each seed, in DIR/seed-N. Lists such as 1,5-7 work too.")
-@click.option(
-    "--scheduler",
-    metavar="ADDRESS",
-    help="Run the seeds on this Dask cluster. A default worker trains one seed at a time: "
-    "start it with `dask worker ADDRESS --nworkers N --nthreads 1`.",
-)
+@scheduler_option
 def train(
     game: str,
     out: str,
@@ -58,29 +52,18 @@ def train(
     import snake_agents
     from snake_agents.runs.recipe import check_names
     from snake_agents.support.printable import printable
-    from snake_env.core import needs
 
     changes = assignments(values)
     check_names(changes)
     changes |= {key: value for key, value in {"steps": steps, "algorithm": algorithm}.items() if value is not None}
     shared = {"env_kwargs": env_kwargs(game, **options), "recipe": recipe, "start_from": start_from, **changes}
+    shared |= {"tensorboard": tensorboard, "progress": True}
     if seeds is None and scheduler is None:
-        snake_agents.train(game, out, seed=seed, resume=resume, tensorboard=tensorboard, progress=True, **shared)
+        snake_agents.train(game, out, seed=seed, resume=resume, **shared)
     elif seeds is None or seed is not None:
         raise ValueError("--scheduler needs --seeds" if seeds is None else "give --seed or --seeds, not both")
     else:
-        numbers = _parse_seeds(seeds)
-        with ExitStack() as stack:
-            if scheduler is not None:
-                client = needs("distributed", "cluster").Client(scheduler, timeout=10, set_as_default=False)
-                shared["executor"] = stack.enter_context(client).get_executor(pure=False)
-            snake_agents.train_seeds(game, out, numbers, tensorboard=tensorboard, progress=True, **shared)
+        numbers = parse_seeds(seeds)
+        with executor_at(scheduler) as executor:
+            snake_agents.train_seeds(game, out, numbers, executor=executor, **shared)
     click.echo(printable(f"Saved. Score it with: snake-env evaluate {shlex.quote(out)}"))
-
-
-def _parse_seeds(text: str) -> Any:
-    spans = [re.fullmatch(r"\s*(\d{1,18})\s*(?:-\s*(\d{1,18})\s*)?", part) for part in text.split(",")]
-    ranges = [range(int(span[1]), int(span[2] or span[1]) + 1) if span else range(0) for span in spans]
-    if not all(ranges):
-        raise ValueError(f"--seeds is a range or a list, such as 0-9 or 1,5-7, not {text!r}")
-    return (seed for span in ranges for seed in span)

@@ -9,8 +9,9 @@ from pydantic.dataclasses import dataclass
 from typing_extensions import TypedDict
 
 from snake_agents.catalogue import spec_class
-from snake_agents.scoring.text import as_text
+from snake_agents.scoring.text import HEADINGS, as_text, spec_of
 from snake_agents.support.formats import STRICT, CurvePoint, Row, explained
+from snake_agents.support.records import Record, Tabular, with_interval
 from snake_env.core import PathLike, blaming, brief, check_format, needs, read_json, write_json
 
 FORMAT = 1
@@ -77,7 +78,7 @@ class Replay(TypedDict):
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, config=STRICT)
-class Scorecard:
+class Scorecard(Tabular):
     """What `evaluate` found. `print(card)` shows it as a table.
 
     The headline figures are `score`, `win_rate`, `mean_moves` and, in Snake, `mean_food`, with their 95%
@@ -142,6 +143,21 @@ class Scorecard:
     def save(self, path: PathLike) -> None:
         """Write the card as JSON. A file that is there already is replaced only once the new one is whole."""
         write_json(path, self.to_dict())
+
+    def records(self) -> list[Record]:
+        """Flat rows for `pandas.DataFrame`: the agent's, and then one for each baseline, whose "kind" says so."""
+        game = {"game": spec_of(self).describe(), "env_id": self.env_id, "games": self.episodes, "seed": self.seed}
+        own: Record = {"name": self.agent, "kind": "agent", **game}
+        for key in HEADINGS:
+            own |= with_interval(key, getattr(self, key), self.intervals.get(key) if self.episodes else None)
+        own |= {"pace": self.pace, "oracle": self.oracle["name"], "oracle_version": self.oracle["version"]}
+        own["warnings"] = " ".join(self.warnings)
+        records = [own]
+        for name, row in self.baselines.items():
+            figures = {key: row.get(key) for key in HEADINGS}
+            about = {"name": name, "kind": "baseline", **game, "games": row.get("games", self.episodes)}
+            records.append(dict.fromkeys(own) | about | figures)
+        return records
 
     def write_html(self, path: PathLike, beside: Iterable["Scorecard"] = ()) -> None:
         """Write the report as one file that needs no network, with any other cards beside this one."""

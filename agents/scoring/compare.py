@@ -11,13 +11,32 @@ from snake_agents.oracles.intervals import RESAMPLES, Interval
 from snake_agents.scoring.card import Scorecard
 from snake_agents.scoring.rebase import on_one_oracle
 from snake_agents.scoring.text import has_oracle
+from snake_agents.support.records import Record, Tabular, with_interval
 from snake_env.core import brief
 
 TIED_DIGITS = 12
 """Scores that agree to this many decimals differ only by rounding."""
 
 
-def compare(groups: Mapping[str, Iterable[Any]]) -> dict[str, dict[str, Any]]:
+class Comparison(dict[str, dict[str, Any]], Tabular):
+    """What `compare` returns: a dict of the groups by name, the best first."""
+
+    def records(self) -> list[Record]:
+        """Flat rows for `pandas.DataFrame`, one for each group. The intervals are over runs, and one run has none."""
+        return [
+            {
+                "name": name,
+                "rank": group["rank"],
+                "runs": group["runs"],
+                **with_interval("score", group["iqm"], group["interval"]),
+                **with_interval("mean_food", group.get("food_iqm"), group.get("food_interval")),
+                "notes": " ".join(dict.fromkeys(group.get("notes", ()))),
+            }
+            for name, group in self.items()
+        ]
+
+
+def compare(groups: Mapping[str, Iterable[Any]]) -> Comparison:
     """Ranks groups by their interquartile mean score and then food, with 95% bootstrap intervals over their runs.
 
     Args:
@@ -42,9 +61,15 @@ def compare(groups: Mapping[str, Iterable[Any]]) -> dict[str, dict[str, Any]]:
     for name, group in on_one_oracle(cards).items():
         notes = [card.warnings[-1] for card, given in zip(group, cards[name], strict=True) if card is not given]
         found[name] = _summary(group) | ({"notes": notes} if notes else {})
-    merits = {name: (round(each["iqm"] or 0.0, TIED_DIGITS), each.get("food_iqm", 0.0)) for name, each in found.items()}
-    ranks = {name: 1 + sum(other > merit for other in merits.values()) for name, merit in merits.items()}
-    return {name: {**found[name], "rank": ranks[name]} for name in sorted(found, key=ranks.__getitem__)}
+    merits = {name: (each["iqm"], each.get("food_iqm")) for name, each in found.items()}
+    return Comparison({name: {**found[name], "rank": rank} for name, rank in ranks(merits).items()})
+
+
+def ranks(merits: Mapping[Any, tuple[float | None, float | None]]) -> dict[Any, int]:
+    """From each name's score and food to its rank, the best first. Equals share a rank."""
+    keys = {name: (round(score or 0.0, TIED_DIGITS), food or 0.0) for name, (score, food) in merits.items()}
+    found = {name: 1 + sum(other > key for other in keys.values()) for name, key in keys.items()}
+    return {name: found[name] for name in sorted(found, key=found.__getitem__)}
 
 
 def can_be_ranked(card: Scorecard) -> bool:

@@ -1,8 +1,5 @@
 """Many table files scored on one game, with a row for each."""
 
-import csv
-import io
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -16,14 +13,13 @@ from snake_agents.scoring.card import Scorecard
 from snake_agents.scoring.evaluate import checked_rows, table_card
 from snake_agents.scoring.npy import read_table
 from snake_agents.support.printable import printable
-from snake_env.core import PathLike, real, replacing
+from snake_agents.support.records import Record, Tabular
+from snake_env.core import real
 
 COLUMNS = (
     *("file", "score", "win_rate", "mean_moves", "optimal_share", "mean_regret"),
     *("discount", "q_mean_error", "q_rms_error", "q_max_error", "warnings", "error"),
 )
-FORMULA_SIGNS = ("=", "+", "-", "@")
-DECIMALS = 9
 
 
 class Grade(NamedTuple):
@@ -34,12 +30,17 @@ class Grade(NamedTuple):
     error: str | None
 
 
-def grade(files: Iterable[str], env: Any, discount: float, baselines: Iterable[str] | None) -> list[Grade]:
+class Grades(list[Grade], Tabular):
+    def records(self) -> list[Record]:
+        return [dict.fromkeys(COLUMNS) | _row(each) for each in self]
+
+
+def grade(files: Iterable[str], env: Any, discount: float, baselines: Iterable[str] | None) -> Grades:
     """A fault of the game or the arguments raises. A fault of one file is only that file's error."""
     environment = Environment(env)
     scorer = environment.spec.table_scorer(real("discount", discount, 0, 1))
     rows = None if baselines is None else checked_rows(environment.spec, baselines)
-    grades = []
+    grades = Grades()
     for file in files:
         try:
             card = table_card(read_table(file), environment, scorer, rows)
@@ -49,17 +50,6 @@ def grade(files: Iterable[str], env: Any, discount: float, baselines: Iterable[s
         except (TypeError, ValueError) as error:
             grades.append(Grade(file, None, str(error)))
     return grades
-
-
-def write_csv(path: PathLike, grades: list[Grade]) -> None:
-    sheet = io.StringIO()
-    writer = csv.DictWriter(sheet, COLUMNS, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writeheader()
-    for each in grades:
-        writer.writerow({column: _cell(value) for column, value in _row(each).items()})
-    with replacing(path) as file:
-        # Without the byte order mark, Excel garbles names that are not ASCII.
-        file.write(sheet.getvalue().encode("utf-8-sig", "backslashreplace"))
 
 
 def summary(game: str, grades: list[Grade]) -> Group:
@@ -87,12 +77,3 @@ def _row(each: Grade) -> dict[str, Any]:
         row["discount"] = error["discount"]
         row |= {"q_mean_error": error["mean"], "q_rms_error": error["rms"], "q_max_error": error["max"]}
     return row
-
-
-def _cell(value: Any) -> Any:
-    """A spreadsheet would run text that begins like a formula, so that gets an apostrophe."""
-    if isinstance(value, float):
-        return round(value, DECIMALS)
-    if isinstance(value, str) and unicodedata.normalize("NFKC", value).lstrip().startswith(FORMULA_SIGNS):
-        return "'" + value
-    return value

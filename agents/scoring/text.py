@@ -191,8 +191,12 @@ def renderable(card: Any) -> Group:
 
 
 def as_text(card: Any, html: bool = False) -> str:
+    return printed(renderable(card), html)
+
+
+def printed(parts: Group, html: bool) -> str:
     console = Console(file=io.StringIO(), record=True, width=100, force_jupyter=False)
-    console.print(renderable(card))
+    console.print(parts)
     if html:
         return console.export_html(inline_styles=True, code_format='<pre style="line-height:1.3">{code}</pre>')
     return "\n".join(line.rstrip() for line in console.export_text().splitlines())

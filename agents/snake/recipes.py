@@ -64,7 +64,7 @@ def tuned(open_cells: int, longest_side: int, has_streets: bool) -> Tuning:
         is_small = longest_side <= 6
         kwargs = {**_WINDOW, "actions": "streets", "window": 7 if is_small else 11}
         for_sb3 = Recipe(steps=steps, layers=(192, 128), games=512, gamma=0.99 if is_small else 0.995)
-        lean = {"steps": max(steps // 2, min(steps, 3_000_000)), "batch": 2048}
+        lean = {"steps": max(steps * 5 // 12, min(steps, 3_000_000)), "batch": 2048, "checkpoints": 5}
     else:
         kwargs = {**_WINDOW, "actions": "relative", "window": 7, "food_reward": 0.3}
         for_sb3 = Recipe(steps=max(steps, 3_000_000), epochs=2)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from threading import RLock
 from typing import Any
 
 import numpy as np
@@ -16,17 +15,15 @@ from snake_agents.networks.mlp import PASSED
 from snake_agents.players.environment import Environment
 from snake_agents.runs.recipe import Recipe
 from snake_agents.spec import GameSpec
+from snake_agents.training.jobs import ONE_AT_A_TIME
 from snake_agents.training.models import action_heads, build_model
 from snake_agents.training.stages import Kind, Stage, stage_at
 from snake_agents.training.vec_env import BatchVecEnv
 
-# SB3 draws from the process's own generators, so two runs in one process must take turns.
-_ONE_AT_A_TIME = RLock()
-
 
 @contextmanager
 def torch_for_training(threads: int) -> Iterator[None]:
-    with _ONE_AT_A_TIME:
+    with ONE_AT_A_TIME:
         before = torch.get_num_threads(), torch.distributions.Distribution._validate_args
         torch.set_num_threads(threads)
         torch.distributions.Distribution.set_default_validate_args(False)

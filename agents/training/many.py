@@ -1,24 +1,20 @@
 """`train_seeds`: one run for each seed, on any executor."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable
-from concurrent.futures import Executor, Future, as_completed
+from collections.abc import Iterable
+from concurrent.futures import Executor
 from contextlib import ExitStack
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from snake_agents.networks.build import check_fits
 from snake_agents.runs.run import Run
-from snake_agents.support.progress import progress_bars
+from snake_agents.training.jobs import distinct_seeds, run_jobs
 from snake_agents.training.lock import allow_locks, check_unlocked, locked
 from snake_agents.training.plan import check_same_plan, is_vacant, new_run
 from snake_agents.training.train import carry_out, log_to_tensorboard
-from snake_agents.training.workers import check_is_guarded, local_workers
-from snake_env.core import PathLike, needs, whole
-
-MAX_SEEDS = 10_000
+from snake_agents.training.workers import check_is_guarded
+from snake_env.core import PathLike, needs
 
 
 def train_seeds(
@@ -44,9 +40,7 @@ def train_seeds(
     If any run fails, the others are finished and kept, and then RuntimeError names it.
     """
     check_is_guarded()
-    distinct = dict.fromkeys(whole("a seed", seed, 0) for seed in islice(seeds, MAX_SEEDS + 1))
-    whole("the number of seeds", len(distinct), 1, MAX_SEEDS)
-    folders = {seed: Path(out) / f"seed-{seed}" for seed in distinct}
+    folders = {seed: Path(out) / f"seed-{seed}" for seed in distinct_seeds(seeds)}
     allow_locks(len(folders))
     with ExitStack() as locks:
         # A lock for each seed, so that commands with different seeds can share `out`.
@@ -80,25 +74,12 @@ def _as_begun(folders: Iterable[Path], changes: dict[str, Any]) -> dict[str, Any
 
 
 def _carry_out_all(runs: dict[Path, Run], executor: Executor | None, tensorboard: bool, progress: bool) -> None:
-    failed_by_cause: dict[str, list[str]] = defaultdict(list)
-    with ExitStack() as stack:
-        tick = stack.enter_context(progress_bars(progress, keep=True))("seeds", len(runs))
-        submit: Callable = executor.submit if executor else stack.enter_context(local_workers())
-        futures: dict[Future, Path] = {}
-        for folder, run in runs.items():
-            future = submit(partial(carry_out, run, None if executor else folder))
-            futures[future] = folder
-            stack.callback(future.cancel)
-        for count, future in enumerate(as_completed(futures), 1):
-            folder = futures[future]
-            try:
-                finished = future.result()
-                finished.save(folder)
-                if tensorboard:
-                    log_to_tensorboard(folder, finished.curve)
-            except Exception as error:
-                failed_by_cause[f"{type(error).__name__}: {error}"].append(folder.name)
-            tick(count)
-    if failed_by_cause:
-        failures = sorted(f"{', '.join(sorted(names))} ({cause})" for cause, names in failed_by_cause.items())
-        raise RuntimeError(f"failed: {', '.join(failures)}; the rest are kept, and a second try skips them")
+    folders = {folder.name: folder for folder in runs}
+
+    def keep(name: str, finished: Run) -> None:
+        finished.save(folders[name])
+        if tensorboard:
+            log_to_tensorboard(folders[name], finished.curve)
+
+    jobs = {folder.name: partial(carry_out, run, None if executor else folder) for folder, run in runs.items()}
+    run_jobs(jobs, keep, executor, progress)

@@ -12,7 +12,8 @@ from threading import Thread
 from typing import Any
 
 NEEDS_GUARD = (
-    'a script must call train_seeds under `if __name__ == "__main__":`, because each worker imports the script'
+    'a script must call train_seeds or run_suite under `if __name__ == "__main__":`, '
+    "because each worker imports the script"
 )
 
 
@@ -41,7 +42,7 @@ def check_is_guarded() -> None:
 def _in_own_process(job: Callable, pipe: Any) -> Any:
     """A pool of its own, because one dead process breaks every task of a ProcessPoolExecutor."""
     spawn = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(1, spawn, initializer=_end_with_parent, initargs=(pipe,)) as pool:
+    with ProcessPoolExecutor(1, spawn, initializer=_become_worker, initargs=(pipe,)) as pool:
         try:
             pool.submit(os.getpid).result()
         except BrokenProcessPool:
@@ -49,10 +50,11 @@ def _in_own_process(job: Callable, pipe: Any) -> Any:
         return pool.submit(job).result()
 
 
-def _end_with_parent(pipe: Any) -> None:
+def _become_worker(pipe: Any) -> None:
     def exit_once_closed() -> None:
         wait([pipe])
         os._exit(1)
 
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # There is a worker for each core.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to report.
     Thread(target=exit_once_closed, daemon=True).start()

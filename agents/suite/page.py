@@ -1,0 +1,44 @@
+"""The suite's results as one HTML page."""
+
+from typing import Any, NamedTuple
+
+import jinja2
+
+from snake_agents.scoring import text
+from snake_agents.suite import table
+from snake_agents.suite.standings import Standing, standings
+from snake_agents.suite.tasks import GAMES_SEED
+from snake_agents.support.records import write_text
+from snake_env.core import PathLike
+
+_TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("snake_agents", ""), autoescape=True, trim_blocks=True)
+
+
+class Bar(NamedTuple):
+    """In hundredths of the width."""
+
+    length: float
+    low: float
+    high: float
+
+
+def write_page(path: PathLike, results: Any) -> None:
+    template = _TEMPLATES.get_template("suite/page.html")
+    helpers = {"table": table, "text": text, "deciding_figure": _deciding_figure, "bars": _bars}
+    write_text(path, template.render(results=results, standings=standings(results), games_seed=GAMES_SEED, **helpers))
+
+
+def _deciding_figure(ranked: list[Standing]) -> str:
+    """Where nobody wins, food decides."""
+    nobody_wins = all(each.figures["win_rate"].value == 0 for each in ranked)
+    return "mean_food" if nobody_wins and all("mean_food" in each.figures for each in ranked) else "score"
+
+
+def _bars(ranked: list[Standing], key: str) -> list[Bar]:
+    """The whole width is the oracle's score, or the most food."""
+    spans = []
+    for each in ranked:
+        value, interval = each.figures.get(key, (0.0, None))
+        spans.append([value, *(interval or (value, value))])
+    whole = 1.0 if key == "score" else max([1.0, *map(max, spans)])
+    return [Bar(*(round(100 * min(end / whole, 1), 1) for end in span)) for span in spans]

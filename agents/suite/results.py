@@ -1,0 +1,110 @@
+"""The results of the suite, and their JSON form."""
+
+from dataclasses import asdict, field, fields
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import model_validator
+from pydantic.dataclasses import dataclass
+
+from snake_agents.suite import table
+from snake_agents.suite.standings import SeedResult, verdicts
+from snake_agents.suite.tasks import VERSION, tasks_of
+from snake_agents.support.formats import STRICT, explained
+from snake_agents.support.records import Record, Tabular
+from snake_env.core import PathLike, blaming, brief, check_format, needs, read_json, write_json
+
+FORMAT = 1
+FILE = "suite.json"
+REFERENCES = Path(__file__).with_name("references")
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, config=STRICT)
+class SuiteResults(Tabular):
+    """What `run_suite` found. `print(results)` shows it as a table, beside the reference results.
+
+    Attributes:
+        name: What was trained.
+        suite: The version of the tasks.
+        quick: Whether these are the quick tasks, which have pass marks.
+        runs: A dict for each task and seed; docs/formats.md lists its keys.
+        versions: The libraries that made the first of them.
+    """
+
+    name: str
+    suite: int = VERSION
+    quick: bool
+    runs: list[SeedResult] = field(default_factory=list)
+    versions: dict[str, str] = field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _check_runs(self) -> Self:
+        if self.suite != VERSION:
+            raise ValueError(f"these are results of suite {self.suite}, and this version has suite {VERSION}")
+        tasks, seen = [task.name for task in tasks_of(self.quick)], set()
+        for run in self.runs:
+            if run["task"] not in tasks:
+                raise ValueError(f"a task must be one of {', '.join(tasks)}, not {brief(run['task'])}")
+            if (run["task"], run["seed"]) in seen:
+                raise ValueError(f"seed {run['seed']} of {run['task']} is given twice")
+            seen.add((run["task"], run["seed"]))
+        return self
+
+    @property
+    def passed(self) -> bool | None:
+        """Whether every quick task reached its mark. The full suite has no marks, and gives None."""
+        return all(each.passed for each in verdicts(self)) if self.quick else None
+
+    def records(self) -> list[Record]:
+        """Flat rows for `pandas.DataFrame`, one for each task and seed."""
+        tasks = {task.name: task for task in tasks_of(self.quick)}
+        records = []
+        for run in self.runs:
+            task = tasks[run["task"]]
+            oracle, oracle_version = task.oracle
+            record = {"name": self.name, "suite": self.suite, "quick": self.quick, **run}
+            record |= {"env_id": task.env_id, "budget": task.steps, "games": task.games}
+            record |= {"oracle": oracle, "oracle_version": oracle_version, "warnings": " ".join(run["warnings"])}
+            records.append(record)
+        return records
+
+    def references(self) -> list["SuiteResults"]:
+        """The published results of Stable-Baselines3's algorithms on the full suite."""
+        return [] if self.quick else [SuiteResults.load(path) for path in sorted(REFERENCES.glob("*.json"))]
+
+    def to_markdown(self) -> str:
+        """The table that `print` shows, as Markdown."""
+        return table.as_markdown(self)
+
+    def write_html(self, path: PathLike) -> None:
+        """Write the results as one page that needs no network."""
+        needs("snake_agents.suite.page", "report").write_page(path, self)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The results as plain JSON values, with their format version."""
+        return {"format": FORMAT, **asdict(self)}
+
+    def save(self, path: PathLike) -> None:
+        """Write the results as JSON."""
+        write_json(path, self.to_dict())
+
+    @classmethod
+    def load(cls, path: PathLike) -> "SuiteResults":
+        """Read all the runs in a folder of `run_suite`, or in a file that `save` wrote."""
+        file = Path(path) / FILE if Path(path).is_dir() else path
+        with blaming(file):
+            found = read_json(file)
+            if not isinstance(found, dict) or "suite" not in found:
+                raise ValueError("these are not results of the suite")
+            check_format(found.get("format"), FORMAT)
+            with explained("the file"):
+                return cls(**{each.name: found[each.name] for each in fields(cls) if each.name in found})
+
+    def __str__(self) -> str:
+        return table.as_text(self)
+
+    def __repr__(self) -> str:
+        return f"<SuiteResults of {self.name}: {len(self.runs)} runs>"
+
+    def _repr_html_(self) -> str:
+        return table.as_text(self, html=True)

@@ -1,0 +1,127 @@
+"""`run_suite`: trains and scores an algorithm on every task, for each seed."""
+
+import sys
+from collections.abc import Callable, Iterable
+from concurrent.futures import Executor
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+
+from snake_agents.scoring.card import Scorecard
+from snake_agents.suite.job import Trained, train_and_score
+from snake_agents.suite.results import FILE, SuiteResults
+from snake_agents.suite.standings import SeedResult
+from snake_agents.suite.tasks import Task, tasks_of
+from snake_agents.support.printable import printable
+from snake_agents.support.records import write_text
+from snake_agents.support.versions import versions
+from snake_agents.training.jobs import distinct_seeds, run_jobs
+from snake_agents.training.lock import locked
+from snake_agents.training.workers import check_is_guarded
+from snake_env.core import PathLike, brief, flag, needs
+
+USUAL_SEEDS, QUICK_SEEDS = (0, 1, 2), (0,)
+HIGHEST_SEED = 2**32 - 1
+"""NumPy's global generator, which most training seeds, takes no more."""
+PAGE, CARDS = "results.html", "cards"
+UNCOUNTED = "No training steps were seen, so if they were taken in other processes, the budget was not checked."
+
+
+def run_suite(
+    train: Callable[[str, int, int], Any],
+    out: PathLike,
+    seeds: Iterable[int] | None = None,
+    *,
+    quick: bool = False,
+    name: str | None = None,
+    executor: Executor | None = None,
+    progress: bool = False,
+) -> SuiteResults:
+    """Train and score an algorithm on each task of the suite. See docs/suite.md.
+
+    Each task and seed has a local process, which imports your script: so make this call under
+    `if __name__ == "__main__":`. If any fails or goes over its budget, the others are finished and kept,
+    and then RuntimeError names it.
+
+    Args:
+        train: `train(env_id, steps, seed)` learns for at most `steps` steps, and returns anything that
+            `evaluate` takes, such as an SB3 model or a function from an observation to an action.
+        out: The folder for the results. Runs that it holds already are not repeated, so after a change
+            to `train`, choose another.
+        seeds: The training seeds. By default 0, 1 and 2, or for the quick check only 0.
+        quick: True runs the short tasks that have pass marks, and the result's `passed` is the verdict.
+        name: What to call the algorithm. By default, the name of `train`.
+        executor: Any `concurrent.futures.Executor`, such as a Dask client's, in place of local processes.
+        progress: Whether to show a progress bar.
+
+    Returns:
+        The `SuiteResults` of these seeds. They are also in `out`, as JSON, CSV, Markdown and an HTML page.
+    """
+    check_is_guarded()
+    if not callable(train):
+        raise TypeError(f"train must be a function of env_id, steps and seed, not {brief(train)}")
+    quick, folder = flag("quick", quick), Path(out)
+    usual_seeds = QUICK_SEEDS if quick else USUAL_SEEDS
+    chosen = distinct_seeds(usual_seeds if seeds is None else seeds, HIGHEST_SEED)
+    name = str(name or getattr(train, "__name__", type(train).__name__))
+    needs("snake_agents.suite.page", "report")
+    pickled_train = cloudpickle.dumps(train)  # Unlike pickle, it takes lambdas and a notebook's functions.
+    wanted = {_run_name(task.name, seed): (task, seed) for task in tasks_of(quick) for seed in chosen}
+
+    with locked(folder):
+        stored = _stored_or_new(folder, name, quick)
+        done = {_run_name(run["task"], run["seed"]): run for run in stored.runs}
+        jobs = {key: partial(train_and_score, pickled_train, *wanted[key]) for key in wanted if key not in done}
+        if reused := len(wanted) - len(jobs):
+            note = f"{reused} of {len(wanted)} runs are in {folder} already, and are not trained again."
+            print(printable(f"{note} If the algorithm has changed, choose another folder."), file=sys.stderr)
+
+        def keep(key: str, trained: Trained) -> None:
+            card = replace(Scorecard.from_dict(trained.card), agent=name)
+            done[key] = _seed_result(*wanted[key], card, trained)
+            replace(stored, runs=list(done.values())).save(folder / FILE)
+            (folder / CARDS).mkdir(exist_ok=True)
+            card.save(folder / CARDS / f"{key}.json")
+
+        if jobs:
+            run_jobs(jobs, keep, executor, progress)
+        results = replace(stored, runs=[done[key] for key in wanted])
+        results.write_csv(folder / "results.csv")
+        write_text(folder / "results.md", results.to_markdown())
+        results.write_html(folder / PAGE)
+    return results
+
+
+def _run_name(task: str, seed: int) -> str:
+    return f"{task}-seed-{seed}"
+
+
+def _stored_or_new(folder: Path, name: str, quick: bool) -> SuiteResults:
+    if not (folder / FILE).exists():
+        if not folder.is_dir() or any(not path.name.startswith(".") for path in folder.iterdir()):
+            raise ValueError(f"{folder} exists already, and holds no results of the suite; choose another folder")
+        return SuiteResults(name=name, quick=quick, versions=versions())
+    stored = SuiteResults.load(folder)
+    if stored.name != name:
+        raise ValueError(f"{folder} holds the results of {stored.name}, not of {name}; choose another folder")
+    if stored.quick != quick:
+        held = "the quick check" if stored.quick else "the full suite"
+        raise ValueError(f"{folder} holds the results of {held}; choose another folder")
+    return stored
+
+
+def _seed_result(task: Task, seed: int, card: Scorecard, trained: Trained) -> SeedResult:
+    return {
+        "task": task.name,
+        "seed": seed,
+        "score": card.score,
+        "win_rate": card.win_rate,
+        "mean_moves": card.mean_moves,
+        "mean_food": card.mean_food,
+        "steps": trained.steps,
+        "seconds": round(trained.seconds, 1),
+        "warnings": card.warnings if trained.steps else [*card.warnings, UNCOUNTED],
+    }

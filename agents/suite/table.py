@@ -1,0 +1,112 @@
+"""The suite's results in words and as a table. The terminal, Markdown and the page all show these."""
+
+from typing import Any, NamedTuple
+
+from rich.console import Group
+from rich.text import Text
+
+from snake_agents.scoring import text
+from snake_agents.scoring.comparison import Estimate
+from snake_agents.suite.standings import standings, verdicts
+from snake_agents.support.printable import printable
+from snake_agents.support.records import markdown_table, markdown_text
+
+FULL_HEADINGS = ["task", "rank", "algorithm", "seeds", "score", "won", "food"]
+QUICK_HEADINGS = ["task", "seeds", "figure", "reached", "mark", "result"]
+INTERVALS = "Each figure is the mean over the seeds, with its 95% interval in brackets if there are two or more."
+RANKS = "Ranks go by score, and then by food. Where intervals overlap, the order could be luck."
+
+
+class Row(NamedTuple):
+    cells: list[str]
+    stands_out: bool
+
+
+def title(results: Any) -> str:
+    return f"{results.name} on {'the quick check of ' if results.quick else ''}suite {results.suite}"
+
+
+def shown(key: str, estimate: Estimate | None) -> str:
+    if estimate is None:
+        return "-"
+    interval = f" ({text.span(key, estimate.interval)})" if estimate.interval else ""
+    return text.shown(key, estimate.value) + interval
+
+
+def headings(results: Any) -> list[str]:
+    return QUICK_HEADINGS if results.quick else FULL_HEADINGS
+
+
+def sections(results: Any) -> list[list[Row]]:
+    """The rows of the table, in the groups that belong together."""
+    return [_quick_rows(results)] if results.quick else _full_rows(results)
+
+
+def _quick_rows(results: Any) -> list[Row]:
+    rows = []
+    for each in verdicts(results):
+        figure, least = each.mark
+        result = "pass" if each.passed else "FAIL" if each.seeds else "not run"
+        figures = text.HEADINGS[figure], shown(figure, each.reached), text.shown(figure, least)
+        rows.append(Row([each.task.name, str(each.seeds), *figures, result], stands_out=not each.passed))
+    return rows
+
+
+def _full_rows(results: Any) -> list[list[Row]]:
+    found = []
+    for task, ranked in standings(results):
+        rows = []
+        for each in ranked:
+            score, won, food = (each.figures.get(key) for key in ("score", "win_rate", "mean_food"))
+            figures = shown("score", score), text.shown("win_rate", won and won.value), shown("mean_food", food)
+            rows.append(Row([task.name, str(each.rank), each.name, str(each.seeds), *figures], not each.is_reference))
+        found.append(rows)
+    return found
+
+
+def conclusion(results: Any) -> str:
+    if not results.quick:
+        return f"{INTERVALS} {RANKS}"
+    failed = [each.task.name for each in verdicts(results) if not each.passed]
+    if failed:
+        return (
+            f"Failed: {', '.join(failed)}. The cause may be a bug, settings that learn too slowly, "
+            "or an unlucky seed: try more seeds to tell."
+        )
+    return "Passed. It learns, but a bug that spoils only long-term credit can pass too."
+
+
+def warnings(results: Any) -> list[str]:
+    """Each one once, after the tasks that have it."""
+    tasks_by_warning: dict[str, dict[str, None]] = {}
+    for run in results.runs:
+        for warning in run["warnings"]:
+            tasks_by_warning.setdefault(warning, {})[run["task"]] = None
+    return [f"{', '.join(tasks)}: {warning}" for warning, tasks in tasks_by_warning.items()]
+
+
+def renderable(results: Any) -> Group:
+    table = text.new_table(headings(results)[1:])
+    for section in sections(results):
+        previous = None
+        for row in section:
+            task, *cells = row.cells
+            shown_task = "" if task == previous else task
+            table.add_row(
+                shown_task, *(Text(printable(cell)) for cell in cells), style="bold" if row.stands_out else ""
+            )
+            previous = task
+        table.add_section()
+    cautions = [Text(printable(f"Warning: {line}"), "yellow") for line in warnings(results)]
+    return Group(Text(printable(title(results)), "bold"), table, Text(conclusion(results)), *cautions)
+
+
+def as_text(results: Any, html: bool = False) -> str:
+    return text.printed(renderable(results), html)
+
+
+def as_markdown(results: Any) -> str:
+    table = markdown_table(headings(results), [row.cells for section in sections(results) for row in section])
+    notes = [conclusion(results), *(f"Warning: {line}" for line in warnings(results))]
+    paragraphs = [f"Results of {markdown_text(title(results))}:", table.rstrip(), *map(markdown_text, notes)]
+    return "\n\n".join(paragraphs) + "\n"

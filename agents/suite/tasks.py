@@ -1,0 +1,91 @@
+"""The tasks. Any change to one, or to its oracle, is a new `VERSION`, with new reference results and marks."""
+
+from typing import Any, NamedTuple
+
+VERSION = 1
+GAMES_SEED = 1
+"""The `seed` of every scorecard."""
+UNSEEN_LEVELS = (2**31, 1_000_000)
+"""Past any that the maze draws by default."""
+
+
+class Mark(NamedTuple):
+    """The least value of one of a scorecard's figures that passes."""
+
+    figure: str
+    least: float
+
+
+class Task(NamedTuple):
+    name: str
+    env_id: str
+    steps: int
+    """A power of two, so that the usual rollouts divide it."""
+    games: int
+    oracle: tuple[str, int]
+    """Its name and its version."""
+    tests: str
+    scored_with: dict[str, Any] = {}
+    """Arguments that the environment has only when it is scored."""
+    mark: Mark | None = None
+
+
+LADDERS = Task(
+    "ladders",
+    "snake_env/SnakesAndLadders-v1",
+    steps=16_384,
+    games=20,
+    oracle=("bfs", 1),
+    tests="Whether credit for the end of a game reaches the moves before it, when there is no luck.",
+)
+DICE = Task(
+    "ladders-dice",
+    "snake_env/SnakesAndLaddersDice-v1",
+    steps=16_384,
+    games=500,
+    oracle=("optimal", 1),
+    tests="Whether small differences in value are told apart from the luck of the dice.",
+)
+SNAKE_4X4 = Task(
+    "snake-4x4",
+    "snake_env/Snake-4x4-v1",
+    steps=16_384,
+    games=500,
+    oracle=("optimal", 1),
+    tests="Whether a whole short game is mastered, with all of the board in view.",
+)
+SNAKE_6X6 = Task(
+    "snake-6x6",
+    "snake_env/Snake-6x6-v1",
+    steps=16_384,
+    games=200,
+    oracle=("optimal", 1),
+    tests="Whether a meal now is weighed against a trap many moves later.",
+)
+SNAKE_10X10 = Task(
+    "snake-10x10",
+    "snake_env/Snake-v1",
+    steps=16_384,
+    games=100,
+    oracle=("planner", 2),
+    tests="How quickly it learns from rarer rewards and a partial view.",
+)
+MAZES = Task(
+    "unseen-mazes",
+    "snake_env/SnakeMaze-v0",
+    steps=16_384,
+    games=100,
+    oracle=("planner", 2),
+    tests="Whether what it learns in some mazes carries over to others.",
+    scored_with={"levels": UNSEEN_LEVELS},
+)
+
+FULL = (LADDERS, DICE, SNAKE_4X4, SNAKE_6X6, SNAKE_10X10, MAZES)
+QUICK = (
+    SNAKE_4X4._replace(steps=4_096, games=100, mark=Mark("mean_food", 3)),
+    SNAKE_6X6._replace(steps=8_192, games=100, mark=Mark("mean_food", 3)),
+)
+
+
+def tasks_of(quick: bool) -> tuple[Task, ...]:
+    return QUICK if quick else FULL

@@ -1,0 +1,198 @@
+"""The suite: its protocol, budget, results and quick check."""
+
+import json
+import runpy
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import gymnasium as gym
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+from scipy import stats
+
+import snake_agents
+from snake_agents import SuiteResults, evaluate, run_suite
+from snake_agents.suite import tasks
+from snake_agents.suite.budget import Budget
+from snake_agents.suite.standings import standings
+from snake_env.core import SingleEnv
+
+SMALL = "snake_env/Snake-4x4-v1"
+EXAMPLE = Path(__file__).parents[1] / "examples" / "cleanrl_style_ppo.py"
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """`run_suite` in this process, on few games."""
+    for name in "FULL", "QUICK":
+        monkeypatch.setattr(tasks, name, tuple(task._replace(games=3) for task in getattr(tasks, name)))
+    with ThreadPoolExecutor(2) as executor:
+        yield lambda train, *args, **kwargs: run_suite(train, tmp_path / "out", *args, executor=executor, **kwargs)
+
+
+def straight_on(env_id, steps, seed):
+    envs = gym.make_vec(env_id, 1024)
+    envs.reset(seed=seed)
+    for _ in range(steps // 1024):
+        envs.step(envs.action_space.sample())
+    return lambda observation: 0
+
+
+def shortest_way(env_id, steps, seed):
+    return "bfs"
+
+
+def results_with(task, figures, **kwargs):
+    usual = {"task": task, "win_rate": 0.0, "mean_moves": None, "steps": 1, "seconds": 1.0, "warnings": []}
+    runs = [{**usual, "seed": seed, "score": score, "mean_food": food} for seed, (score, food) in enumerate(figures)]
+    return SuiteResults(**{"name": "mine", "quick": False, "runs": runs, **kwargs})
+
+
+def test_every_task_is_scored_as_evaluate_would_and_everything_is_written(run, tmp_path):
+    results, out = run(straight_on, [4], name="<b>=x"), tmp_path / "out"
+    assert [(each["task"], each["steps"]) for each in results.runs] == [(task.name, task.steps) for task in tasks.FULL]
+    for task, record in zip(tasks.FULL, results.records(), strict=True):
+        card = snake_agents.Scorecard.load(out / "cards" / f"{task.name}-seed-4.json")
+        again = evaluate(lambda _: 0, gym.make(task.env_id, **task.scored_with), 3, tasks.GAMES_SEED, baselines=[])
+        assert record["score"] == card.score == again.score
+        assert record["mean_food"] == again.mean_food
+    assert card.env_kwargs["levels"][0] >= 2**31
+    assert sorted(map(str, SuiteResults.load(out).runs)) == sorted(map(str, results.runs))
+    assert pd.read_csv(out / "results.csv")["task"].tolist() == [task.name for task in tasks.FULL]
+    assert results.passed is None
+    assert "<b>=x" in str(results)
+    for written in "results.html", "results.md":
+        text = (out / written).read_text(encoding="utf-8")
+        assert "<b>" not in text
+        assert "dqn (reference)" in text
+
+
+def test_a_failed_run_loses_no_other_and_a_second_try_does_only_what_is_missing(run, tmp_path, capsys):
+    def train(env_id, steps, seed):
+        with (tmp_path / "calls").open("a") as log:
+            log.write(str(seed))
+        if seed == 1 and not (tmp_path / "mended").exists():
+            raise KeyError("a bug")
+        return "bfs"
+
+    with pytest.raises(RuntimeError, match=r"snake-4x4-seed-1 \(KeyError"):
+        run(train, [0, 1], quick=True)
+    (tmp_path / "mended").touch()
+    assert len(run(train, [0, 1], quick=True).runs) == 4
+    assert sorted((tmp_path / "calls").read_text()) == list("001111")
+    assert "2 of 4 runs are in" in capsys.readouterr().err
+    assert [each["seed"] for each in run(train, [1], quick=True).runs] == [1, 1]
+    with pytest.raises(ValueError, match="results of train, not of shortest_way"):
+        run(shortest_way, quick=True)
+    with pytest.raises(ValueError, match="results of the quick check"):
+        run(train)
+
+
+def test_bad_arguments_change_nothing(run, tmp_path):
+    for train, seeds, cause in ("ppo", None, "must be a function"), (shortest_way, [], "number of seeds"):
+        with pytest.raises((TypeError, ValueError), match=cause):
+            run(train, seeds)
+    with pytest.raises(RuntimeError, match="train returned None"):
+        run(lambda env_id, steps, seed: None, quick=True)
+    assert not list(tmp_path.iterdir())
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / "results.csv").write_text("mine")
+    with pytest.raises(ValueError, match="holds no results of the suite"):
+        run(shortest_way)
+
+
+def test_training_that_goes_over_its_budget_is_stopped(run):
+    step = SingleEnv.step
+    with pytest.raises(RuntimeError, match="over its budget of 4,096 steps"):
+        run(lambda env_id, steps, seed: straight_on(env_id, 10**15, seed), quick=True)
+    assert SingleEnv.step is step
+
+
+@pytest.mark.parametrize("mode", ["vector_entry_point", "sync", "async"])
+def test_each_game_of_a_batch_counts_once_and_scoring_does_not(mode):
+    budget, envs = Budget(100), gym.make_vec(SMALL, 2, vectorization_mode=mode)
+    with budget.counting():
+        envs.reset(seed=0)
+        for _ in range(5):
+            envs.step([0, 0])
+        envs.close()
+        evaluate(lambda _: 0, gym.make(SMALL), 5, baselines=[])
+    assert budget.settle("bfs") == 10
+
+
+def test_a_model_that_trained_elsewhere_owns_up_to_its_steps():
+    with pytest.raises(ValueError, match="over its budget"):
+        Budget(100).settle(type("Model", (), {"num_timesteps": 103}))
+
+
+def test_the_interval_is_students_and_food_ranks_where_nobody_wins(monkeypatch):
+    monkeypatch.setattr(SuiteResults, "references", lambda _: [results_with("snake-10x10", [(0, 11.5)], name="other")])
+    results = results_with("snake-10x10", [(0, 11), (0, 12), (0, 13)])
+    by_task = {task.name: ranked for task, ranked in standings(results)}
+    mine, other = by_task["snake-10x10"]
+    assert (mine.name, mine.rank, other.name, other.rank) == ("mine", 1, "other (reference)", 2)
+    assert mine.figures["mean_food"].interval == pytest.approx(stats.t.interval(0.95, 2, 12, 3**-0.5))
+    assert other.figures["mean_food"].interval is None
+
+
+def test_the_quick_check_passes_a_player_and_fails_one_that_learns_nothing(run, tmp_path):
+    results = run(shortest_way, quick=True)
+    assert results.passed
+    assert "budget was not checked" in str(results)
+    assert not replace(results, runs=results.runs[:1]).passed
+    with ThreadPoolExecutor(1) as executor:
+        failed = run_suite(straight_on, tmp_path / "other", quick=True, executor=executor)
+    assert failed.passed is False
+    assert str(failed).count("FAIL") == 2
+
+
+def test_the_references_are_whole():
+    references = results_with("ladders", []).references()
+    assert [each.name for each in references] == ["a2c", "dqn", "maskable-ppo", "ppo"]
+    for each in references:
+        assert [(run["task"], run["seed"]) for run in each.runs] == [(t.name, s) for t in tasks.FULL for s in range(3)]
+        assert all(1 <= record["steps"] / record["budget"] < 1.01 for record in each.records())
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"format": 2}, "newer than this version"),
+        ({"suite": 99}, "suite 99"),
+        ({"quick": True}, "a task must be one of"),
+        ({"runs": [{"task": "ladders"}]}, "needs"),
+        ({"runs": results_with("ladders", [(1, None)]).runs * 2}, "given twice"),
+    ],
+)
+def test_a_bad_file_is_refused_with_the_cause(change, cause, tmp_path):
+    (tmp_path / "suite.json").write_text(json.dumps(results_with("ladders", [(1, None)]).to_dict() | change))
+    with pytest.raises(ValueError, match=f"suite.json: .*{cause}"):
+        SuiteResults.load(tmp_path)
+
+
+def test_an_unknown_setting_is_refused(cli, tmp_path):
+    assert "ppo has no setting 'lr'" in cli("suite", "--algorithm", "ppo", "--set", "lr=1", "--out", "x", fails=True)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.slow
+def test_the_command_runs_on_local_processes_and_exits_with_3_if_nothing_is_learned(tmp_path, capsys):
+    from snake_agents.cli import main
+
+    idle = ["--algorithm", "dqn", "--set", "learning_starts=1e6"]
+    assert main(["suite", *idle, "--quick", "--json", "--out", str(tmp_path)]) == 3
+    found = json.loads(capsys.readouterr().out)
+    assert found["name"] == "dqn learning_starts=1000000"
+    assert [each["steps"] for each in found["runs"]] == [task.steps for task in tasks.QUICK]
+
+
+@pytest.mark.slow
+def test_the_one_file_ppo_passes_on_a_dask_cluster(tmp_path):
+    def train(env_id, steps, seed, path=str(EXAMPLE)):
+        return runpy.run_path(path)["train"](env_id, steps, seed)
+
+    options = {"host": "127.0.0.1", "processes": True, "dashboard_address": None, "threads_per_worker": 2}
+    with LocalCluster(n_workers=1, **options) as cluster, Client(cluster) as client:
+        assert run_suite(train, tmp_path, quick=True, executor=client.get_executor(pure=False)).passed
