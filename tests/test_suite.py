@@ -77,7 +77,7 @@ def test_a_failed_run_loses_no_other_and_a_second_try_does_only_what_is_missing(
             raise KeyError("a bug")
         return "bfs"
 
-    with pytest.raises(RuntimeError, match=r"snake-4x4-seed-1 \(KeyError"):
+    with pytest.raises(RuntimeError, match=r"failed: snake-4x4-seed-1, snake-6x6-seed-1 \(KeyError"):
         run(train, [0, 1], quick=True)
     (tmp_path / "mended").touch()
     assert len(run(train, [0, 1], quick=True).runs) == 4
@@ -115,11 +115,11 @@ def test_each_game_of_a_batch_counts_once_and_scoring_does_not(mode):
     budget, envs = Budget(100), gym.make_vec(SMALL, 2, vectorization_mode=mode)
     with budget.counting():
         envs.reset(seed=0)
-        for _ in range(5):
+        for _ in range(3):
             envs.step([0, 0])
         envs.close()
         evaluate(lambda _: 0, gym.make(SMALL), 5, baselines=[])
-    assert budget.settle("bfs") == 10
+    assert budget.settle("bfs") == 6
 
 
 def test_a_model_that_trained_elsewhere_owns_up_to_its_steps():
