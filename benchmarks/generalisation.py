@@ -10,11 +10,11 @@ import numpy as np
 from matplotlib.figure import Figure
 
 import snake_agents
+from snake_agents.suite.tasks import UNSEEN_LEVELS
 
 ROOT = Path(__file__).parents[1]
 STEPS, SEEDS, GAMES = 6_000_000, (1, 2, 3), 100
 TRAINED_ON = {"1": (0, 1), "10": (0, 10), "100": (0, 100), "unlimited": None}
-UNSEEN = (2**31, 1_000_000)  # Past any that `levels=None` draws.
 COLOURS = {"seen": "#0062a8", "unseen": "#d55400"}
 
 
@@ -45,7 +45,7 @@ def draw(scores: dict[str, list[list[float]]]) -> None:
 scores: dict[str, list[list[float]]] = {"seen": [], "unseen": []}
 for name, seen in TRAINED_ON.items():
     folders = [trained(name, seed) for seed in SEEDS]
-    for kind, levels in ("seen", seen), ("unseen", UNSEEN):
+    for kind, levels in ("seen", seen), ("unseen", UNSEEN_LEVELS):
         cards = [card_of(folder, levels) for folder in folders]
         scores[kind].append([card.score for card in cards])
         won = np.mean([card.win_rate for card in cards])

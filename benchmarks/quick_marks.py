@@ -1,6 +1,7 @@
-"""How often SB3's PPO and DQN pass the quick check. Usage: quick_marks.py FIRST_SEED COUNT
+"""How often SB3's PPO and DQN pass the quick check. Usage: quick_marks.py FIRST_SEED COUNT [ALGORITHM...]
 
 The runs are kept in build/quick-marks, so a second call goes on from where the first stopped.
+Delete that folder after a change to the tasks.
 """
 
 import multiprocessing
@@ -31,9 +32,9 @@ def passing_seeds(results: snake_agents.SuiteResults) -> str:
 
 
 if __name__ == "__main__":
-    first, count = map(int, sys.argv[1:])
+    first, count = map(int, sys.argv[1:3])
     with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as workers:
-        for name in "ppo", "dqn":
+        for name in sys.argv[3:] or ("ppo", "dqn"):
             train, seeds = Algorithm(name, {}), range(first, first + count)
             results = snake_agents.run_suite(train, FOLDER / name, seeds, quick=True, name=name, executor=workers)
             print(f"{name}: {passing_seeds(results)}", flush=True)

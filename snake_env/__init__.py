@@ -59,12 +59,12 @@ _register("SnakesAndLadders-v0", "ladders.env:Ladders{}Env")
 _register("SnakesAndLaddersRandom-v0", "ladders.env:RandomLadders{}Env")
 _register("SnakesAndLaddersDice-v0", "ladders.env:DiceLadders{}Env")
 
-# A game is solved at a mean return within about 5% of the oracle's, with the id's own arguments.
+# Snake is solved at a mean return of 1 less than a win pays, and ladders at about 5% more rolls than the oracle's.
 _FROM_THE_HEAD = {"observation": "window", "actions": "relative"}
-_register("Snake-v1", "snake.v1:Snake{}EnvV1", solved_at=95.0, **_FROM_THE_HEAD)
-_register("Snake-6x6-v1", "snake.v1:Snake{}EnvV1", solved_at=34.2, width=6, height=6, **_FROM_THE_HEAD)
-_register("Snake-4x4-v1", "snake.v1:Snake{}EnvV1", solved_at=15.2, width=4, height=4, **_FROM_THE_HEAD)
-_register("SnakeMaze-v0", "snake.maze_env:SnakeMaze{}Env", solved_at=102.6)
+_register("Snake-v1", "snake.v1:Snake{}EnvV1", solved_at=99.0, **_FROM_THE_HEAD)
+_register("Snake-6x6-v1", "snake.v1:Snake{}EnvV1", solved_at=35.0, width=6, height=6, **_FROM_THE_HEAD)
+_register("Snake-4x4-v1", "snake.v1:Snake{}EnvV1", solved_at=15.0, width=4, height=4, **_FROM_THE_HEAD)
+_register("SnakeMaze-v0", "snake.maze_env:SnakeMaze{}Env", solved_at=107.0)
 _register("SnakesAndLadders-v1", "ladders.v1:Ladders{}EnvV1", solved_at=-7.35)
 _register("SnakesAndLaddersRandom-v1", "ladders.v1:RandomLadders{}EnvV1", solved_at=-4.6)
 _register("SnakesAndLaddersDice-v1", "ladders.v1:DiceLadders{}EnvV1", solved_at=-10.8)

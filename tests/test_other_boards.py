@@ -77,6 +77,11 @@ def test_a_new_size_leaves_the_old_walls_behind():
     assert spec.rules_with({"width": 6, "height": 6}) == {"width": 6, "height": 6, "wrap": False, "food": None}
 
 
+def test_a_run_that_cannot_leave_the_streets_is_refused_where_walls_cut_them():
+    with pytest.raises(ValueError, match="walls must be whole 2 x 2 blocks"):
+        snake_agents.load("snake-any", gym.make("snake_env/Snake-6x6-v1", walls=[(0, 1)]))
+
+
 def test_street_actions_are_refused_on_odd_sides(cli):
     assert "need even sides" in cli("evaluate", "snake-6x6", "--size", "5x6", fails=True)
     with pytest.raises(ValueError, match="need even sides"):

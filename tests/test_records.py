@@ -41,6 +41,12 @@ def test_a_comparison_is_still_a_dict_and_has_a_row_for_each_group(card):
     assert (worse["score"], worse["score_low"], worse["mean_food"]) == (card.score, None, card.mean_food)
 
 
+def test_a_comparisons_rows_keep_the_warnings_and_equal_food_is_level(card):
+    assert compare({"one": [replace(card, warnings=["Games repeat."])]}).records()[0]["warnings"] == "Games repeat."
+    level = compare({"a": [replace(card, mean_food=0.1 + 0.2)], "b": [replace(card, mean_food=0.3)]})
+    assert [each["rank"] for each in level.records()] == [1, 1]
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_a_name_stays_text(name, card, tmp_path):
     named = replace(card, agent=name)

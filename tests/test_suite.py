@@ -4,6 +4,7 @@ import json
 import runpy
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import gymnasium as gym
@@ -15,6 +16,7 @@ from scipy import stats
 import snake_agents
 from snake_agents import SuiteResults, evaluate, run_suite
 from snake_agents.suite import tasks
+from snake_agents.suite.algorithms import ALGORITHMS
 from snake_agents.suite.budget import Budget
 from snake_agents.suite.standings import standings
 from snake_env.core import SingleEnv
@@ -40,12 +42,13 @@ def straight_on(env_id, steps, seed):
     return lambda observation: 0
 
 
-def shortest_way(env_id, steps, seed):
-    return "bfs"
+def round_the_cycle(env_id, steps, seed):
+    return "cycle"
 
 
 def results_with(task, figures, **kwargs):
-    usual = {"task": task, "win_rate": 0.0, "mean_moves": None, "steps": 1, "seconds": 1.0, "warnings": []}
+    usual = {"task": task, "win_rate": 0.0, "mean_moves": None, "games": 1, "masks": False}
+    usual |= {"steps": 1, "seconds": 1.0, "warnings": []}
     runs = [{**usual, "seed": seed, "score": score, "mean_food": food} for seed, (score, food) in enumerate(figures)]
     return SuiteResults(**{"name": "mine", "quick": False, "runs": runs, **kwargs})
 
@@ -84,14 +87,14 @@ def test_a_failed_run_loses_no_other_and_a_second_try_does_only_what_is_missing(
     assert sorted((tmp_path / "calls").read_text()) == list("001111")
     assert "2 of 4 runs are in" in capsys.readouterr().err
     assert [each["seed"] for each in run(train, [1], quick=True).runs] == [1, 1]
-    with pytest.raises(ValueError, match="results of train, not of shortest_way"):
-        run(shortest_way, quick=True)
+    with pytest.raises(ValueError, match="results of train, not of round_the_cycle"):
+        run(round_the_cycle, quick=True)
     with pytest.raises(ValueError, match="results of the quick check"):
         run(train)
 
 
 def test_bad_arguments_change_nothing(run, tmp_path):
-    for train, seeds, cause in ("ppo", None, "must be a function"), (shortest_way, [], "number of seeds"):
+    for train, seeds, cause in ("ppo", None, "must be a function"), (round_the_cycle, [], "number of seeds"):
         with pytest.raises((TypeError, ValueError), match=cause):
             run(train, seeds)
     with pytest.raises(RuntimeError, match="train returned None"):
@@ -100,7 +103,7 @@ def test_bad_arguments_change_nothing(run, tmp_path):
     (tmp_path / "out").mkdir()
     (tmp_path / "out" / "results.csv").write_text("mine")
     with pytest.raises(ValueError, match="holds no results of the suite"):
-        run(shortest_way)
+        run(round_the_cycle)
 
 
 def test_training_that_goes_over_its_budget_is_stopped(run):
@@ -138,7 +141,7 @@ def test_the_interval_is_students_and_food_ranks_where_nobody_wins(monkeypatch):
 
 
 def test_the_quick_check_passes_a_player_and_fails_one_that_learns_nothing(run, tmp_path):
-    results = run(shortest_way, quick=True)
+    results = run(round_the_cycle, quick=True)
     assert results.passed
     assert "budget was not checked" in str(results)
     assert not replace(results, runs=results.runs[:1]).passed
@@ -146,6 +149,22 @@ def test_the_quick_check_passes_a_player_and_fails_one_that_learns_nothing(run, 
         failed = run_suite(straight_on, tmp_path / "other", quick=True, executor=executor)
     assert failed.passed is False
     assert str(failed).count("FAIL") == 2
+
+
+def test_random_moves_with_masks_do_not_pass(tmp_path):
+    with ThreadPoolExecutor(1) as executor:
+        results = run_suite(lambda env_id, steps, seed: "random", tmp_path, quick=True, executor=executor)
+    assert all(each["mean_food"] > task.mark.least for each, task in zip(results.runs, tasks.QUICK, strict=True))
+    assert str(results).count("FAIL") == 2
+
+
+def test_partials_with_other_settings_do_not_share_a_folder(run):
+    def train(env_id, steps, seed, player):
+        return player
+
+    run(partial(train, player="bfs"), quick=True)
+    with pytest.raises(ValueError, match="of train player='bfs', not of train player='cycle'"):
+        run(partial(train, player="cycle"), [1], quick=True)
 
 
 def test_the_references_are_whole():
@@ -173,6 +192,7 @@ def test_a_bad_file_is_refused_with_the_cause(change, cause, tmp_path):
 
 
 def test_an_unknown_setting_is_refused(cli, tmp_path):
+    assert f"[{'|'.join(ALGORITHMS)}]" in cli("suite", "--help")
     assert "ppo has no setting 'lr'" in cli("suite", "--algorithm", "ppo", "--set", "lr=1", "--out", "x", fails=True)
     assert not list(tmp_path.iterdir())
 

@@ -160,7 +160,7 @@ def test_snakes_reward_threshold_is_just_under_the_return_of_a_win(name):
     while not terminated:
         _, reward, terminated, _, _ = env.step(agent.predict(None)[0])
         total += reward
-    assert env.spec.reward_threshold == pytest.approx(0.95 * total)
+    assert env.spec.reward_threshold == total - 1
 
 
 @pytest.mark.parametrize("name", ["SnakesAndLadders-v1", "SnakesAndLaddersRandom-v1", "SnakesAndLaddersDice-v1"])

@@ -10,10 +10,14 @@ from pathlib import Path
 import snake_agents
 from snake_agents.suite.algorithms import ALGORITHMS, Algorithm
 from snake_agents.suite.results import REFERENCES
+from snake_agents.suite.tasks import VERSION
 
-FOLDER = Path(__file__).parents[1] / "build" / "references"
+FOLDER = Path(__file__).parents[1] / "build" / "references" / f"suite-{VERSION}"
 
 if __name__ == "__main__":
+    REFERENCES.mkdir(exist_ok=True)
+    for outdated in REFERENCES.glob("*.json"):
+        outdated.unlink()
     with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as workers:
         for name in ALGORITHMS:
             results = snake_agents.run_suite(Algorithm(name, {}), FOLDER / name, name=name, executor=workers)

@@ -38,7 +38,8 @@ def check_fits(recipe: Recipe, spec: GameSpec) -> None:
     inputs = spaces.flatdim(spec.sample.observation_space)
     if inputs * max(*recipe.layers[:1], recipe.batch, recipe.games) > MAX_NUMBERS:
         raise ValueError(f"{inputs:,} inputs are too many: a layer or a batch holds {MAX_NUMBERS:,} numbers at most")
-    if buffered(recipe) * math.prod(spec.sample.shape) * spec.sample.dtype.itemsize > MAX_BUFFER_BYTES:
+    itemsize = torch.float32.itemsize if recipe.algorithm == LEAN else spec.sample.dtype.itemsize
+    if buffered(recipe) * math.prod(spec.sample.shape) * itemsize > MAX_BUFFER_BYTES:
         raise ValueError(f"{buffered(recipe):,} observations are past the limit of 8 GB; lower games or replay")
 
 

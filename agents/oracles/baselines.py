@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import json
 import math
-import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -19,6 +18,7 @@ import snake_env
 from snake_agents.oracles.oracle import Oracle
 from snake_agents.oracles.replay import Results, Round
 from snake_agents.players.player import FIRST
+from snake_agents.support.cores import usable_cores
 from snake_agents.support.progress import TICK_SECONDS
 from snake_env.core import keep, recall
 
@@ -67,7 +67,7 @@ def _play_all(
 ) -> Results:
     # Only this thread hears Ctrl-C, so any compiling is done here.
     Round(spec, streams[:1]).play_on(FIRST, spec.player(name, streams[:1]))
-    threads, stop = os.cpu_count() or 1, threading.Event()
+    threads, stop = usable_cores(), threading.Event()
     size = min(spec.baselines[name].games_at_once, math.ceil(len(streams) / threads))
     last_meals = np.full(len(streams), np.inf) if meals is None else meals
     shares_done = np.zeros(len(streams))

@@ -114,6 +114,8 @@ class Recipe:
 FIELDS = [field.name for field in fields(Recipe)]
 LEAN_FIELDS = ("muon_factor", "bfloat16", "mix")
 """Only lean-ppo reads these, and runs of other algorithms need not have them."""
+CAREFUL_VALUES = ("careful_rate", "caution", "careful_prior")
+"""They tune the careful stage, which lean-ppo does not have."""
 DQN = {"algorithm": "dqn", "games": 64, "rollout": 4, "epochs": 2, "batch": 256, "max_grad_norm": 10.0}
 """What turns a recipe for PPO into one for DQN."""
 
@@ -125,7 +127,8 @@ class Tuning(NamedTuple):
     """Takes the place of a tuning for lean-ppo, when another algorithm is asked for, or needed."""
 
     def suiting(self, changes: dict[str, Any]) -> "Tuning":
-        implied = "maskable-ppo" if any(changes.get(name) for name in NOT_LEAN) else LEAN
+        needs_sb3 = any(changes.get(name) for name in NOT_LEAN) or any(name in changes for name in CAREFUL_VALUES)
+        implied = "maskable-ppo" if needs_sb3 else LEAN
         return self if self.for_sb3 is None or changes.get("algorithm", implied) == LEAN else self.for_sb3
 
 

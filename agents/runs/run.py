@@ -97,7 +97,9 @@ class Run:
                 raise ValueError(f"{own.name} cannot be mixed with {entry['game']}")
             game = spec_for(entry["game"], {**own.own_interface, **kwargs})
             if (game.sample.shape, game.sample.actions) != (own.sample.shape, own.sample.actions):
-                raise ValueError(f"{game.describe()} in the mix has other observations or actions than {own.describe()}")
+                raise ValueError(
+                    f"{game.describe()} in the mix has other observations or actions than {own.describe()}"
+                )
             games.append(game)
         return games
 

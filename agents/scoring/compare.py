@@ -21,6 +21,9 @@ TIED_DIGITS = 12
 class Comparison(dict[str, dict[str, Any]], Tabular):
     """What `compare` returns: a dict of the groups by name, the best first."""
 
+    _warnings: dict[str, list[str]] = {}
+    """Those of each group's cards."""
+
     def records(self) -> list[Record]:
         """Flat rows for `pandas.DataFrame`, one for each group. The intervals are over runs, and one run has none."""
         return [
@@ -30,7 +33,7 @@ class Comparison(dict[str, dict[str, Any]], Tabular):
                 "runs": group["runs"],
                 **with_interval("score", group["iqm"], group["interval"]),
                 **with_interval("mean_food", group.get("food_iqm"), group.get("food_interval")),
-                "notes": " ".join(dict.fromkeys(group.get("notes", ()))),
+                "warnings": " ".join(dict.fromkeys(self._warnings.get(name, ()))),
             }
             for name, group in self.items()
         ]
@@ -58,16 +61,22 @@ def compare(groups: Mapping[str, Iterable[Any]]) -> Comparison:
             raise ValueError(f"the group {name!r} is empty, or has a card with no score")
     check_comparable([card for group in cards.values() for card in group])
     found: dict[str, dict[str, Any]] = {}
-    for name, group in on_one_oracle(cards).items():
+    rebased = on_one_oracle(cards)
+    for name, group in rebased.items():
         notes = [card.warnings[-1] for card, given in zip(group, cards[name], strict=True) if card is not given]
         found[name] = _summary(group) | ({"notes": notes} if notes else {})
     merits = {name: (each["iqm"], each.get("food_iqm")) for name, each in found.items()}
-    return Comparison({name: {**found[name], "rank": rank} for name, rank in ranks(merits).items()})
+    comparison = Comparison({name: {**found[name], "rank": rank} for name, rank in ranks(merits).items()})
+    comparison._warnings = {name: [each for card in group for each in card.warnings] for name, group in rebased.items()}
+    return comparison
 
 
 def ranks(merits: Mapping[Any, tuple[float | None, float | None]]) -> dict[Any, int]:
     """From each name's score and food to its rank, the best first. Equals share a rank."""
-    keys = {name: (round(score or 0.0, TIED_DIGITS), food or 0.0) for name, (score, food) in merits.items()}
+    keys = {
+        name: (round(score or 0.0, TIED_DIGITS), round(food or 0.0, TIED_DIGITS))
+        for name, (score, food) in merits.items()
+    }
     found = {name: 1 + sum(other > key for other in keys.values()) for name, key in keys.items()}
     return {name: found[name] for name in sorted(found, key=found.__getitem__)}
 

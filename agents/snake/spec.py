@@ -266,6 +266,8 @@ class SnakeSpec(GameSpec):
             raise ValueError(
                 f'{refusal}; its actions="{self.kwargs["actions"]}" follow the streets, which need even sides'
             )
+        if self.kwargs["actions"] == "streets" and has_loose_walls(other.sample):
+            raise ValueError(f"{refusal}; it cannot leave the streets, so walls must be whole 2 x 2 blocks")
 
     def _looks_like(self, other: GameSpec) -> bool:
         return self.describe() == other.describe()

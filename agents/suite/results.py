@@ -63,7 +63,7 @@ class SuiteResults(Tabular):
             task = tasks[run["task"]]
             oracle, oracle_version = task.oracle
             record = {"name": self.name, "suite": self.suite, "quick": self.quick, **run}
-            record |= {"env_id": task.env_id, "budget": task.steps, "games": task.games}
+            record |= {"env_id": task.env_id, "budget": task.steps}
             record |= {"oracle": oracle, "oracle_version": oracle_version, "warnings": " ".join(run["warnings"])}
             records.append(record)
         return records

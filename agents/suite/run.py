@@ -66,7 +66,7 @@ def run_suite(
     quick, folder = flag("quick", quick), Path(out)
     usual_seeds = QUICK_SEEDS if quick else USUAL_SEEDS
     chosen = distinct_seeds(usual_seeds if seeds is None else seeds, HIGHEST_SEED)
-    name = str(name or getattr(train, "__name__", type(train).__name__))
+    name = str(name or _name_of(train))
     needs("snake_agents.suite.page", "report")
     pickled_train = cloudpickle.dumps(train)  # Unlike pickle, it takes lambdas and a notebook's functions.
     wanted = {_run_name(task.name, seed): (task, seed) for task in tasks_of(quick) for seed in chosen}
@@ -95,6 +95,14 @@ def run_suite(
     return results
 
 
+def _name_of(train: Any) -> str:
+    """That of a `partial` includes its settings, so that two of them do not share a folder."""
+    if isinstance(train, partial):
+        settings = [*map(brief, train.args), *(f"{key}={brief(value)}" for key, value in train.keywords.items())]
+        return " ".join([_name_of(train.func), *settings])
+    return getattr(train, "__name__", type(train).__name__)
+
+
 def _run_name(task: str, seed: int) -> str:
     return f"{task}-seed-{seed}"
 
@@ -121,6 +129,8 @@ def _seed_result(task: Task, seed: int, card: Scorecard, trained: Trained) -> Se
         "win_rate": card.win_rate,
         "mean_moves": card.mean_moves,
         "mean_food": card.mean_food,
+        "games": card.episodes,
+        "masks": card.masks,
         "steps": trained.steps,
         "seconds": round(trained.seconds, 1),
         "warnings": card.warnings if trained.steps else [*card.warnings, UNCOUNTED],

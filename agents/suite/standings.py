@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 from snake_agents.oracles.intervals import of_mean
 from snake_agents.scoring.compare import ranks
 from snake_agents.scoring.comparison import Estimate
-from snake_agents.suite.tasks import Mark, Task, tasks_of
+from snake_agents.suite.tasks import Task, tasks_of
 from snake_agents.support.formats import Figures
 
 FIGURES = ("score", "win_rate", "mean_food")
@@ -17,6 +17,8 @@ FIGURES = ("score", "win_rate", "mean_food")
 class SeedResult(Figures, TypedDict):
     task: str
     seed: int
+    games: int | None
+    masks: bool
     steps: int
     seconds: float
     warnings: list[str]
@@ -34,13 +36,14 @@ class Standing(NamedTuple):
 
 class Verdict(NamedTuple):
     task: Task
-    mark: Mark
+    figure: str
+    least: float
     seeds: int
     reached: Estimate | None
 
     @property
     def passed(self) -> bool:
-        return self.reached is not None and self.reached.value >= self.mark.least
+        return self.reached is not None and self.reached.value >= self.least
 
 
 def runs_of(results: Any, task: Task) -> list[Any]:
@@ -83,5 +86,7 @@ def verdicts(results: Any) -> list[Verdict]:
     for task in tasks_of(results.quick):
         if task.mark is not None:
             runs = runs_of(results, task)
-            found.append(Verdict(task, task.mark, len(runs), over_seeds(runs).get(task.mark.figure)))
+            figure, least, least_with_masks = task.mark
+            needed = least_with_masks if any(run["masks"] for run in runs) else least
+            found.append(Verdict(task, figure, needed, len(runs), over_seeds(runs).get(figure)))
     return found

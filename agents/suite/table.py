@@ -1,5 +1,6 @@
 """The suite's results in words and as a table. The terminal, Markdown and the page all show these."""
 
+import math
 from typing import Any, NamedTuple
 
 from rich.console import Group
@@ -23,7 +24,7 @@ class Row(NamedTuple):
 
 
 def title(results: Any) -> str:
-    return f"{results.name} on {'the quick check of ' if results.quick else ''}suite {results.suite}"
+    return f"{'The quick check of suite' if results.quick else 'Suite'} {results.suite}: {results.name}"
 
 
 def shown(key: str, estimate: Estimate | None) -> str:
@@ -45,11 +46,15 @@ def sections(results: Any) -> list[list[Row]]:
 def _quick_rows(results: Any) -> list[Row]:
     rows = []
     for each in verdicts(results):
-        figure, least = each.mark
         result = "pass" if each.passed else "FAIL" if each.seeds else "not run"
-        figures = text.HEADINGS[figure], shown(figure, each.reached), text.shown(figure, least)
+        figures = text.HEADINGS[each.figure], _rounded_down(each.reached), f"{each.least:g}"
         rows.append(Row([each.task.name, str(each.seeds), *figures, result], stands_out=not each.passed))
     return rows
+
+
+def _rounded_down(reached: Estimate | None) -> str:
+    """So that a figure which fails never looks as if it had reached its mark."""
+    return "-" if reached is None else f"{math.floor(round(reached.value * 100, 6)) / 100:.2f}"
 
 
 def _full_rows(results: Any) -> list[list[Row]]:
@@ -71,7 +76,7 @@ def conclusion(results: Any) -> str:
     if failed:
         return (
             f"Failed: {', '.join(failed)}. The cause may be a bug, settings that learn too slowly, "
-            "or an unlucky seed: try more seeds to tell."
+            "or an unlucky seed. The marks are for networks: a table can fail them with no bug."
         )
     return "Passed. It learns, but a bug that spoils only long-term credit can pass too."
 
@@ -108,5 +113,5 @@ def as_text(results: Any, html: bool = False) -> str:
 def as_markdown(results: Any) -> str:
     table = markdown_table(headings(results), [row.cells for section in sections(results) for row in section])
     notes = [conclusion(results), *(f"Warning: {line}" for line in warnings(results))]
-    paragraphs = [f"Results of {markdown_text(title(results))}:", table.rstrip(), *map(markdown_text, notes)]
+    paragraphs = [markdown_text(title(results)), table.rstrip(), *map(markdown_text, notes)]
     return "\n\n".join(paragraphs) + "\n"

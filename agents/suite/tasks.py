@@ -14,6 +14,8 @@ class Mark(NamedTuple):
 
     figure: str
     least: float
+    least_with_masks: float
+    """Higher, because an agent that is given masks eats a few meals without having learned anything."""
 
 
 class Task(NamedTuple):
@@ -82,8 +84,8 @@ MAZES = Task(
 
 FULL = (LADDERS, DICE, SNAKE_4X4, SNAKE_6X6, SNAKE_10X10, MAZES)
 QUICK = (
-    SNAKE_4X4._replace(steps=4_096, games=100, mark=Mark("mean_food", 3)),
-    SNAKE_6X6._replace(steps=8_192, games=100, mark=Mark("mean_food", 3)),
+    SNAKE_4X4._replace(steps=4_096, games=100, mark=Mark("mean_food", 3, 9)),
+    SNAKE_6X6._replace(steps=8_192, games=100, mark=Mark("mean_food", 3, 9)),
 )
 
 

@@ -11,6 +11,8 @@ from multiprocessing.connection import wait
 from threading import Thread
 from typing import Any
 
+from snake_agents.support.cores import usable_cores
+
 NEEDS_GUARD = (
     'a script must call train_seeds or run_suite under `if __name__ == "__main__":`, '
     "because each worker imports the script"
@@ -24,7 +26,7 @@ def local_workers() -> Iterator[Callable[[Callable], Future]]:
     Each worker watches a pipe whose other end only this process holds, so even a kill closes it.
     """
     workers_end, our_end = multiprocessing.Pipe(duplex=False)
-    threads = ThreadPoolExecutor(os.cpu_count())
+    threads = ThreadPoolExecutor(usable_cores())
     try:
         yield lambda job: threads.submit(_in_own_process, job, workers_end)
     finally:
