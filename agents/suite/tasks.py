@@ -35,7 +35,7 @@ class Task(NamedTuple):
 LADDERS = Task(
     "ladders",
     "snake_env/SnakesAndLadders-v1",
-    steps=16_384,
+    steps=8_192,
     games=20,
     oracle=("bfs", 1),
     tests="Whether credit for the end of a game reaches the moves before it, when there is no luck.",
@@ -43,7 +43,7 @@ LADDERS = Task(
 DICE = Task(
     "ladders-dice",
     "snake_env/SnakesAndLaddersDice-v1",
-    steps=16_384,
+    steps=8_192,
     games=500,
     oracle=("optimal", 1),
     tests="Whether small differences in value are told apart from the luck of the dice.",

@@ -44,9 +44,9 @@ def cycle_between(walls: np.ndarray, wrap: bool) -> np.ndarray:
     `walls` is bool (height, width), of whole blocks. Each open block starts as a clockwise loop. A tree is
     grown over the blocks, and each of its branches joins two loops, so the cycle keeps to the streets.
     """
-    cells = np.arange(walls.size).reshape(walls.shape)
+    numbered = np.arange(walls.size).reshape(walls.shape)
     # An odd side ends in a line of wall. Drawn twice, that line is whole blocks too, and still parts the edges.
-    cells = np.pad(cells, [(0, side % 2) for side in walls.shape], mode="edge")
+    cells: np.ndarray = np.pad(numbered, [(0, side % 2) for side in walls.shape], mode="edge")
     height, width = cells.shape
     corners = {UP: cells[::2, ::2], RIGHT: cells[::2, 1::2], DOWN: cells[1::2, 1::2], LEFT: cells[1::2, ::2]}
     # On each side of a block, the cell at which its loop starts along that side.

@@ -10,7 +10,7 @@ MASKED = -1e8
 
 def quickest_precision() -> torch.dtype:
     """bfloat16 where the processor multiplies it natively. Elsewhere it is far slower than float32."""
-    has = getattr(torch.cpu, "get_capabilities", dict)()
+    has: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()
     return torch.bfloat16 if has.get("avx512_bf16") or has.get("amx_bf16") else torch.float32
 
 

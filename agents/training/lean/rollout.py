@@ -90,7 +90,7 @@ class Rollouts:
 
     def _ask(self, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Keep the positions of these games, and return the network's log chances and values for them."""
-        first, count = self._kept, np.count_nonzero(wanted)
+        first, count = self._kept, int(np.count_nonzero(wanted))
         self._kept += count
         self._observations[first : self._kept] = torch.from_numpy(self._games.observations(wanted))
         self._allowed[first : self._kept] = torch.from_numpy(self._games.allowed[wanted])
