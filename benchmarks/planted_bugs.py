@@ -7,11 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import gymnasium as gym
+import torch
 from quick_marks import passing_seeds
 
 import snake_agents
+from snake_agents.suite.tasks import LADDERS
 
-SEEDS = range(100, 110)
+SEEDS = range(100, 105)
 SOURCE = (Path(__file__).parents[1] / "examples" / "cleanrl_style_ppo.py").read_text(encoding="utf-8")
 # The text to find in the example, and what to put in its place.
 BUGS = {
@@ -37,9 +40,18 @@ def train_with(bug: str, env_id: str, steps: int, seed: int) -> Any:
     return names["train"](env_id, steps, seed)
 
 
+def ladders_score(bug: str, seed: int) -> float | None:
+    """On the full suite's first task, where every reward is the same, and only the end of the game tells."""
+    torch.set_num_threads(1)
+    agent = train_with(bug, LADDERS.env_id, LADDERS.steps, seed)
+    return snake_agents.evaluate(agent, gym.make(LADDERS.env_id), episodes=1, baselines=[]).score
+
+
 if __name__ == "__main__":
     with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as workers:
         for bug in BUGS:
             with tempfile.TemporaryDirectory() as out:
                 results = snake_agents.run_suite(partial(train_with, bug), out, SEEDS, quick=True, executor=workers)
             print(f"{bug}: {passing_seeds(results)}", flush=True)
+            scores = workers.map(partial(ladders_score, bug), SEEDS)
+            print("  ladders:", *(f"{score:.2f}" for score in scores), flush=True)
