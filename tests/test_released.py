@@ -75,6 +75,11 @@ def test_a_stored_run_resumes(tmp_path):
     assert found["steps"] == found["recipe"]["steps"]
 
 
+def test_stored_results_of_the_suite_open_whole():
+    stored = json.loads((RELEASED / "suite-v1.json").read_text())
+    assert snake_agents.SuiteResults.load(RELEASED / "suite-v1.json").to_dict() == stored
+
+
 def test_a_stored_board_opens():
     assert snake_env.Board.load(RELEASED / "board-v1.json") == snake_env.Board(30, {27: 1}, {3: 22}, 0, "bounce")
 

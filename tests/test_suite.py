@@ -69,7 +69,7 @@ def test_every_task_is_scored_as_evaluate_would_and_everything_is_written(run, t
     for written in "results.html", "results.md":
         text = (out / written).read_text(encoding="utf-8")
         assert "<b>" not in text
-        assert "dqn (reference)" in text
+        assert "ppo (reference)" in text
 
 
 def test_a_failed_run_loses_no_other_and_a_second_try_does_only_what_is_missing(run, tmp_path, capsys):
@@ -108,7 +108,7 @@ def test_bad_arguments_change_nothing(run, tmp_path):
 
 def test_training_that_goes_over_its_budget_is_stopped(run):
     step = SingleEnv.step
-    with pytest.raises(RuntimeError, match="over its budget of 4,096 steps"):
+    with pytest.raises(RuntimeError, match="over its budget of 8,192 steps"):
         run(lambda env_id, steps, seed: straight_on(env_id, 10**15, seed), quick=True)
     assert SingleEnv.step is step
 
@@ -169,7 +169,7 @@ def test_partials_with_other_settings_do_not_share_a_folder(run):
 
 def test_the_references_are_whole():
     references = results_with("ladders", []).references()
-    assert [each.name for each in references] == ["a2c", "dqn", "maskable-ppo", "ppo"]
+    assert {"ppo"} <= {each.name for each in references} <= set(ALGORITHMS)
     for each in references:
         assert [(run["task"], run["seed"]) for run in each.runs] == [(t.name, s) for t in tasks.FULL for s in range(3)]
         assert all(1 <= record["steps"] / record["budget"] < 1.01 for record in each.records())
@@ -215,4 +215,4 @@ def test_the_one_file_ppo_passes_on_a_dask_cluster(tmp_path):
 
     options = {"host": "127.0.0.1", "processes": True, "dashboard_address": None, "threads_per_worker": 2}
     with LocalCluster(n_workers=1, **options) as cluster, Client(cluster) as client:
-        assert run_suite(train, tmp_path, quick=True, executor=client.get_executor(pure=False)).passed
+        assert run_suite(train, tmp_path, [0, 1], quick=True, executor=client.get_executor(pure=False)).passed

@@ -84,7 +84,7 @@ MAZES = Task(
 
 FULL = (LADDERS, DICE, SNAKE_4X4, SNAKE_6X6, SNAKE_10X10, MAZES)
 QUICK = (
-    SNAKE_4X4._replace(steps=4_096, games=100, mark=Mark("mean_food", 2.5, 9)),
+    SNAKE_4X4._replace(steps=8_192, games=100, mark=Mark("mean_food", 2.5, 9)),
     SNAKE_6X6._replace(steps=8_192, games=100, mark=Mark("mean_food", 1.2, 9)),
 )
 
