@@ -14,7 +14,8 @@ from snake_agents.scoring.card import Scorecard
 from snake_agents.scoring.compare import check_comparable
 from snake_agents.scoring.rebase import on_one_oracle
 from snake_agents.spec import GameSpec, Picture
-from snake_env.core import PathLike, real, replacing
+from snake_agents.support.records import write_text
+from snake_env.core import PathLike, real
 
 _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader(__package__, ""), autoescape=True, trim_blocks=True)
 _TEMPLATES.filters["base64"] = lambda data: base64.b64encode(data).decode()
@@ -26,9 +27,7 @@ def write_beside(path: PathLike, cards: list[Scorecard]) -> None:
 
 def write_report(path: PathLike, groups: comparison.Groups) -> None:
     """The report on the first card of the first group, with all the others beside it."""
-    html = page(groups)
-    with replacing(path) as file:
-        file.write(html.encode(errors="replace"))
+    write_text(path, page(groups))
 
 
 def _table_pictures(spec: GameSpec, card: Scorecard) -> list[Picture]:

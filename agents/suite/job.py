@@ -1,10 +1,7 @@
 """One task with one seed, as a worker runs it."""
 
 import pickle
-import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import gymnasium as gym
@@ -13,7 +10,7 @@ from snake_agents.scoring.evaluate import evaluate
 from snake_agents.scoring.seeded import seeded
 from snake_agents.suite.budget import Budget
 from snake_agents.suite.tasks import GAMES_SEED, VERSION, Task
-from snake_agents.training.jobs import ONE_AT_A_TIME
+from snake_agents.training.jobs import turn_to_train
 
 
 class Trained(NamedTuple):
@@ -25,7 +22,7 @@ class Trained(NamedTuple):
 def train_and_score(pickled_train: bytes, task: Task, seed: int) -> Trained:
     """The agent is scored where it was trained, so it need not be picklable."""
     train, budget = pickle.loads(pickled_train), Budget(task.steps)
-    with ONE_AT_A_TIME, _one_torch_thread():
+    with turn_to_train(threads=1):  # There is a worker for each core.
         start = time.perf_counter()
         with seeded(seed), budget.counting():
             agent = train(task.env_id, task.steps, seed)
@@ -38,18 +35,3 @@ def train_and_score(pickled_train: bytes, task: Task, seed: int) -> Trained:
     if oracle != task.oracle:
         raise ValueError(f"suite {VERSION} is scored against {task.oracle}, but this worker's oracle is {oracle}")
     return Trained(card.to_dict(), steps, seconds)
-
-
-@contextmanager
-def _one_torch_thread() -> Iterator[None]:
-    """There is a worker for each core. If torch is yet to be imported, OMP_NUM_THREADS does the same."""
-    torch = sys.modules.get("torch")
-    if torch is None:
-        yield
-        return
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)

@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 import jinja2
 
-from snake_agents.scoring import text
 from snake_agents.suite import table
 from snake_agents.suite.standings import Standing, standings
 from snake_agents.suite.tasks import GAMES_SEED
@@ -24,7 +23,7 @@ class Bar(NamedTuple):
 
 def write_page(path: PathLike, results: Any) -> None:
     template = _TEMPLATES.get_template("suite/page.html")
-    helpers = {"table": table, "text": text, "deciding_figure": _deciding_figure, "bars": _bars}
+    helpers = {"table": table, "deciding_figure": _deciding_figure, "bars": _bars}
     write_text(path, template.render(results=results, standings=standings(results), games_seed=GAMES_SEED, **helpers))
 
 

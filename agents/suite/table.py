@@ -8,7 +8,7 @@ from rich.text import Text
 
 from snake_agents.scoring import text
 from snake_agents.scoring.comparison import Estimate
-from snake_agents.suite.standings import standings, verdicts
+from snake_agents.suite.standings import Standing, standings, verdicts
 from snake_agents.support.printable import printable
 from snake_agents.support.records import markdown_table, markdown_text
 
@@ -27,7 +27,13 @@ def title(results: Any) -> str:
     return f"{'The quick check of suite' if results.quick else 'Suite'} {results.suite}: {results.name}"
 
 
-def shown(key: str, estimate: Estimate | None) -> str:
+def figure_cells(standing: Standing) -> list[str]:
+    score, won, food = (standing.figures.get(key) for key in ("score", "win_rate", "mean_food"))
+    share_won = text.shown("win_rate", won and won.value)
+    return [_with_interval("score", score), share_won, _with_interval("mean_food", food)]
+
+
+def _with_interval(key: str, estimate: Estimate | None) -> str:
     if estimate is None:
         return "-"
     interval = f" ({text.span(key, estimate.interval)})" if estimate.interval else ""
@@ -62,9 +68,8 @@ def _full_rows(results: Any) -> list[list[Row]]:
     for task, ranked in standings(results):
         rows = []
         for each in ranked:
-            score, won, food = (each.figures.get(key) for key in ("score", "win_rate", "mean_food"))
-            figures = shown("score", score), text.shown("win_rate", won and won.value), shown("mean_food", food)
-            rows.append(Row([task.name, str(each.rank), each.name, str(each.seeds), *figures], not each.is_reference))
+            cells = [task.name, str(each.rank), each.name, str(each.seeds), *figure_cells(each)]
+            rows.append(Row(cells, stands_out=not each.is_reference))
         found.append(rows)
     return found
 

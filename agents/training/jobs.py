@@ -1,10 +1,11 @@
 """Independent jobs, such as one for each seed, on local processes or any executor."""
 
 import math
+import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor, Future, as_completed
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from itertools import islice
 from threading import RLock
 from typing import Any
@@ -16,6 +17,16 @@ from snake_env.core import whole
 MAX_SEEDS = 10_000
 ONE_AT_A_TIME = RLock()
 """Training draws from the process's own generators, so two jobs in one process must take turns."""
+
+
+@contextmanager
+def turn_to_train(threads: int) -> Iterator[None]:
+    """Waits for its turn, and lends torch this many threads. It never imports torch, which a job may not need."""
+    with ONE_AT_A_TIME, ExitStack() as stack:
+        if torch := sys.modules.get("torch"):
+            stack.callback(torch.set_num_threads, torch.get_num_threads())
+            torch.set_num_threads(threads)
+        yield
 
 
 def distinct_seeds(seeds: Iterable[int], highest: float = math.inf) -> list[int]:

@@ -15,7 +15,7 @@ from snake_agents.networks.mlp import PASSED
 from snake_agents.players.environment import Environment
 from snake_agents.runs.recipe import Recipe
 from snake_agents.spec import GameSpec
-from snake_agents.training.jobs import ONE_AT_A_TIME
+from snake_agents.training.jobs import turn_to_train
 from snake_agents.training.models import action_heads, build_model
 from snake_agents.training.stages import Kind, Stage, stage_at
 from snake_agents.training.vec_env import BatchVecEnv
@@ -23,16 +23,14 @@ from snake_agents.training.vec_env import BatchVecEnv
 
 @contextmanager
 def torch_for_training(threads: int) -> Iterator[None]:
-    with ONE_AT_A_TIME:
-        before = torch.get_num_threads(), torch.distributions.Distribution._validate_args
-        torch.set_num_threads(threads)
+    with turn_to_train(threads):
+        validated = torch.distributions.Distribution._validate_args
         torch.distributions.Distribution.set_default_validate_args(False)
         torch.set_flush_denormal(True)  # The gradients of a sure policy are tiny, and denormals are slow.
         try:
             yield
         finally:
-            torch.set_num_threads(before[0])
-            torch.distributions.Distribution.set_default_validate_args(before[1])
+            torch.distributions.Distribution.set_default_validate_args(validated)
             torch.set_flush_denormal(False)
 
 
