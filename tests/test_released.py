@@ -77,7 +77,9 @@ def test_a_stored_run_resumes(tmp_path):
 
 def test_stored_results_of_the_suite_open_whole():
     stored = json.loads((RELEASED / "suite-v1.json").read_text())
-    assert snake_agents.SuiteResults.load(RELEASED / "suite-v1.json").to_dict() == stored
+    results = snake_agents.SuiteResults.load(RELEASED / "suite-v1.json")
+    assert results.to_dict() == stored
+    assert all(record["steps"] == record["budget"] for record in results.records())
 
 
 def test_a_stored_board_opens():

@@ -169,7 +169,7 @@ def test_partials_with_other_settings_do_not_share_a_folder(run):
 
 def test_the_references_are_whole():
     references = results_with("ladders", []).references()
-    assert {"ppo"} <= {each.name for each in references} <= set(ALGORITHMS)
+    assert {each.name for each in references} == set(ALGORITHMS)
     for each in references:
         assert [(run["task"], run["seed"]) for run in each.runs] == [(t.name, s) for t in tasks.FULL for s in range(3)]
         assert all(1 <= record["steps"] / record["budget"] < 1.01 for record in each.records())

@@ -35,7 +35,7 @@ class Task(NamedTuple):
 LADDERS = Task(
     "ladders",
     "snake_env/SnakesAndLadders-v1",
-    steps=8_192,
+    steps=16_384,
     games=20,
     oracle=("bfs", 1),
     tests="Whether credit for the end of a game reaches the moves before it, when there is no luck.",
@@ -43,7 +43,7 @@ LADDERS = Task(
 DICE = Task(
     "ladders-dice",
     "snake_env/SnakesAndLaddersDice-v1",
-    steps=8_192,
+    steps=16_384,
     games=500,
     oracle=("optimal", 1),
     tests="Whether small differences in value are told apart from the luck of the dice.",
@@ -51,7 +51,7 @@ DICE = Task(
 SNAKE_4X4 = Task(
     "snake-4x4",
     "snake_env/Snake-4x4-v1",
-    steps=16_384,
+    steps=32_768,
     games=500,
     oracle=("optimal", 1),
     tests="Whether a whole short game is mastered, with all of the board in view.",
@@ -59,7 +59,7 @@ SNAKE_4X4 = Task(
 SNAKE_6X6 = Task(
     "snake-6x6",
     "snake_env/Snake-6x6-v1",
-    steps=16_384,
+    steps=32_768,
     games=200,
     oracle=("optimal", 1),
     tests="Whether a meal now is weighed against a trap many moves later.",
@@ -67,7 +67,7 @@ SNAKE_6X6 = Task(
 SNAKE_10X10 = Task(
     "snake-10x10",
     "snake_env/Snake-v1",
-    steps=16_384,
+    steps=32_768,
     games=100,
     oracle=("planner", 2),
     tests="How quickly it learns from rarer rewards and a partial view.",
@@ -75,7 +75,7 @@ SNAKE_10X10 = Task(
 MAZES = Task(
     "unseen-mazes",
     "snake_env/SnakeMaze-v0",
-    steps=16_384,
+    steps=32_768,
     games=100,
     oracle=("planner", 2),
     tests="Whether what it learns in some mazes carries over to others.",
