@@ -42,6 +42,7 @@ def test_both_checkers_pass_without_a_warning(env_id):
 
 
 @every_id
+@pytest.mark.slow
 def test_ppo_and_dqn_run_as_they_are(env_id):
     for model in (
         PPO("MlpPolicy", gym.make(env_id), n_steps=64, n_epochs=1),

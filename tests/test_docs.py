@@ -45,9 +45,10 @@ def example(monkeypatch, capsys):
         ("q_learning", [], r"10000 games.*exact score (0\.9|1\.0)"),
         ("tree_search", [5], r"search +0\.[3-9]"),
         ("curriculum", [5000, 1], r"long snakes first: +\d+%"),
-        pytest.param("cleanrl_style_ppo", [50_000], r"ppo +0\.[3-9]", marks=pytest.mark.slow),
+        ("cleanrl_style_ppo", [50_000], r"ppo +0\.[3-9]"),
     ],
 )
+@pytest.mark.slow
 def test_example(name, arguments, expected, example):
     assert re.search(expected, example(name, *arguments))
 

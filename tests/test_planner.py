@@ -29,6 +29,7 @@ def played(count, **kwargs):
 
 
 @pytest.mark.parametrize("wrap", [False, True])
+@pytest.mark.slow
 def test_it_wins_on_every_shape(wrap):
     for width, height in itertools.product(range(1 if wrap else 2, 12), range(2, 12)):
         endings = played(max(1, 60 // (width * height)), width=width, height=height, wrap=wrap)["ending"]

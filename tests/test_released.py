@@ -90,6 +90,7 @@ def test_a_stored_board_opens():
     ("name", "games", "least"),
     [("snake-6x6", 200, 0.9), ("snake-10x10", 20, 0.9), ("snake-any", 20, 0.85), ("ladders-random", 200, 0.95)],
 )
+@pytest.mark.slow
 def test_a_shipped_agent_loads_and_plays_well(name, games, least):
     agent = snake_agents.load(name)
     assert snake_agents.evaluate(agent, agent.env, games).score >= least

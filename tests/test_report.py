@@ -11,6 +11,7 @@ from snake_agents.report.replays import position_data
 from snake_agents.scoring.text import spec_of
 from snake_env import Board
 
+pytestmark = pytest.mark.slow
 NAME = "[bold]</script><img src=x onerror=alert(1)>$\\frac$ 蛇\x1b[2J"
 CURVE = [{"steps": steps, "win_rate": 0.5, "mean_moves": 50.0, "score": 0.4, "mean_food": 9.0} for steps in (10, 20)]
 
@@ -62,7 +63,6 @@ def open_every_position(page):
         ("random", lambda: gym.make(naive.DICE)),
     ],
 )
-@pytest.mark.slow
 def test_the_replay_steps_through_its_marks_and_every_listed_blunder_opens(agent, env, opened):
     card = evaluate(agent, env(), 10)
     page, marked = opened(card), card.replays[1]["blunders"]

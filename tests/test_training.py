@@ -26,6 +26,7 @@ from snake_agents.runs.run import Run
 from snake_agents.snake.planner import planner
 from snake_env import Board, fewest_rolls
 
+pytestmark = pytest.mark.slow
 SMALL = {"width": 4, "height": 4}
 TINY = {"steps": 2048, "games": 16, "rollout": 16, "batch": 64, "checkpoints": 4, "check_games": 4}
 
@@ -45,26 +46,22 @@ def run(tmp_path_factory):
     return train("snake", folder, env_kwargs=SMALL, steps=100_000, games=64, rollout=32, batch=256, checkpoints=2)
 
 
-@pytest.mark.slow
 def test_snake_is_learned_from_rewards(run):
     card = score(run)
     assert card.win_rate > 0.95
     assert card.score > card.baselines["cycle"]["score"]
 
 
-@pytest.mark.slow
 def test_ladders_is_learned_from_rewards(tmp_path):
     board = Board.random(5)
     card = score(train("ladders", tmp_path, env_kwargs={"board": board}, steps=100_000), 1)
     assert card.mean_moves == fewest_rolls(board)
 
 
-@pytest.mark.slow
 def test_the_dice_game_is_learned_from_rewards(tmp_path):
     assert score(train("ladders-dice", tmp_path, steps=150_000, checkpoints=1), 1000).score > 0.9
 
 
-@pytest.mark.slow
 def test_the_oracle_can_be_imitated(tmp_path):
     changes = {"algorithm": "imitate", "steps": 60_000, "games": 64, "rollout": 16, "batch": 128, "checkpoints": 1}
     folder = train("snake", tmp_path, env_kwargs={"width": 3, "height": 3}, **changes)
@@ -135,7 +132,6 @@ def test_after_a_full_disk_the_last_checkpoint_opens_and_resumes(failing_write, 
 
 
 @pytest.mark.parametrize("interrupt", [False, *[True] * (os.name == "posix")])
-@pytest.mark.slow
 def test_after_a_kill_or_ctrl_c_training_goes_on(interrupt, cli, tmp_path):
     start = "import signal, sys; signal.signal(2, signal.default_int_handler)"
     start += "; from snake_agents.cli import main; sys.exit(main())"
