@@ -166,6 +166,11 @@ def test_names_stay_text_in_the_page_and_the_terminal(opened):
     assert "<img" not in card._repr_html_()
 
 
+def test_a_folder_name_that_is_not_utf8_is_spelt_out_in_the_page(opened):
+    card = dataclasses.replace(evaluate("bfs", naive.snake(4, 4), 10), agent="caf\udce9")
+    assert opened(card).text_content("h1") == "caf\\udce9"
+
+
 def test_an_exact_card_has_a_report_too(opened):
     page = opened(evaluate([3] * 101, gym.make(naive.DICE)))
     assert "scored exactly" in page.inner_text("header")
