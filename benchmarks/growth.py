@@ -13,6 +13,7 @@ import numpy as np
 from timing import SNAKE, Trial, alternate, random_batch
 
 from snake_env import Board, SnakeGame, fewest_rolls
+from snake_env.snake import DOWN, LEFT, RIGHT, UP
 
 SIDES, COUNTS = (6, 12, 32, 128), (1, 64, 1024, 16_384, 65_536)
 
@@ -33,8 +34,8 @@ def bytes_per_game(side: int, count: int = 4096) -> str:
 
 def lap(side: int) -> list[int]:
     """The directions round a Hamiltonian cycle of an even board."""
-    lanes = ([1] * (side - 2) + [2] + [3] * (side - 2) + [2]) * (side // 2)
-    return [1, *lanes[:-1], 3, *[0] * (side - 1)]
+    lanes = ([RIGHT] * (side - 2) + [DOWN] + [LEFT] * (side - 2) + [DOWN]) * (side // 2)
+    return [RIGHT, *lanes[:-1], LEFT, *[UP] * (side - 1)]
 
 
 def at_length(side: int, length: int, count: int = 256) -> Trial:

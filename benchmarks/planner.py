@@ -76,7 +76,8 @@ def walls_and_mazes() -> None:
 
 TABLES = {"plain": plain_boards, "walls": walls_and_mazes}
 
-with tempfile.TemporaryDirectory() as os.environ["SNAKE_ENV_CACHE"]:
+with tempfile.TemporaryDirectory() as empty_cache:
+    os.environ["SNAKE_ENV_CACHE"] = empty_cache
     play(plain(2, 2), 1)  # Compiles.
     for table in sys.argv[1:] or TABLES:
         print("| Board | Won | Moves | ms of CPU a game | Beside | Difference |\n|---|---|---|---|---|---|")

@@ -1,10 +1,11 @@
-"""Plants classic bugs in the one-file PPO, one at a time, and runs the quick check on each for several seeds."""
+"""Plants classic bugs in the one-file PPO, one at a time, and tries each on the quick check and on `ladders`."""
 
 import multiprocessing
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import gymnasium as gym
@@ -53,5 +54,6 @@ if __name__ == "__main__":
             with tempfile.TemporaryDirectory() as out:
                 results = snake_agents.run_suite(partial(train_with, bug), out, SEEDS, quick=True, executor=workers)
             print(f"{bug}: {passing_seeds(results)}", flush=True)
-            scores = workers.map(partial(ladders_score, bug), SEEDS)
-            print("  ladders:", *(f"{score:.2f}" for score in scores), flush=True)
+            scores = list(workers.map(partial(ladders_score, bug), SEEDS))
+            each_seed = ", ".join(f"{score:.2f}" for score in scores)
+            print(f"  ladders: median {median(scores):.2f} of {each_seed}", flush=True)

@@ -75,7 +75,9 @@ def chart(panels: dict[str, dict[str, float]]) -> None:
 
 def main() -> None:
     modes = {(steps, use): jumanji_batch(1024, steps, use) for steps, use in JUMANJI_MODES}
-    speeds = {mode: (trial(), rate(trial, 1))[1] for mode, trial in modes.items()}
+    for trial in modes.values():
+        trial()  # Compiles.
+    speeds = {mode: rate(trial, 1) for mode, trial in modes.items()}
     print(platform.platform(), "\nJumanji's modes:", {mode: round(speed) for mode, speed in speeds.items()})
     jumanji, peer = modes[max(speeds, key=speeds.get)], "gymnasium-snake-game"
 

@@ -100,9 +100,11 @@ def test_a_shipped_agent_loads_and_plays_well(name, games, least):
 def test_the_public_names():
     released = {
         snake_env: "Board SnakeGame expected_rolls fewest_rolls game_length shortest_route snakes_and_ladders "
-        "solve_snake",
-        snake_agents: "BatchVecEnv OracleCallback Scorecard compare evaluate game_seeds load train train_seeds",
+        "solve_snake Ending Position SnakeEnv SnakeVectorEnv SnakeMazeEnv SnakeMazeVectorEnv LaddersEnv "
+        "LaddersVectorEnv RandomLaddersEnv RandomLaddersVectorEnv DiceLaddersEnv DiceLaddersVectorEnv",
+        snake_agents: "BatchVecEnv OracleCallback Scorecard compare evaluate game_seeds load train train_seeds "
+        "SuiteResults draw run_suite",
     }
     for package, names in released.items():
-        assert set(names.split()) <= set(package.__all__)
+        assert set(names.split()) == set(package.__all__)
         assert all(callable(getattr(package, name)) for name in package.__all__)

@@ -28,8 +28,8 @@ EXAMPLE = Path(__file__).parents[1] / "examples" / "cleanrl_style_ppo.py"
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     """`run_suite` in this process, on few games."""
-    for name in "FULL", "QUICK":
-        monkeypatch.setattr(tasks, name, tuple(task._replace(games=3) for task in getattr(tasks, name)))
+    shortened = [tuple(task._replace(games=3) for task in each) for each in (tasks.FULL, tasks.QUICK)]
+    monkeypatch.setitem(tasks.SUITES, tasks.VERSION, tasks.Suite(*shortened))
     with ThreadPoolExecutor(2) as executor:
         yield lambda train, *args, **kwargs: run_suite(train, tmp_path / "out", *args, executor=executor, **kwargs)
 
@@ -165,6 +165,43 @@ def test_partials_with_other_settings_do_not_share_a_folder(run):
     run(partial(train, player="bfs"), quick=True)
     with pytest.raises(ValueError, match="of train player='bfs', not of train player='cycle'"):
         run(partial(train, player="cycle"), [1], quick=True)
+
+
+def test_a_partials_name_has_its_whole_settings_and_no_address(run):
+    def train(env_id, steps, seed, **settings):
+        return "bfs"
+
+    settings = {"net": [64] * 7, "schedule": partial(straight_on, 1), "loss": round_the_cycle}
+    name = run(partial(train, **settings), quick=True).name
+    assert name == f"train loss=round_the_cycle net={[64] * 7} schedule=(straight_on 1)"
+    with pytest.raises(ValueError, match="choose another folder"):
+        run(partial(train, **settings | {"net": [64] * 8}), quick=True)
+
+
+def test_results_keep_their_own_tasks_and_references_once_there_is_a_newer_suite(run, tmp_path, monkeypatch):
+    (tmp_path / "out").mkdir()
+    results = results_with("ladders", [(1.0, None)])
+    results.save(tmp_path / "out" / "suite.json")
+    before = results.records(), str(results)
+    newer = tasks.VERSION + 1
+    monkeypatch.setitem(tasks.SUITES, newer, tasks.Suite((tasks.LADDERS._replace(steps=1),), ()))
+    monkeypatch.setattr("snake_agents.suite.run.VERSION", newer)
+    loaded = SuiteResults.load(tmp_path / "out")
+    assert (loaded.records(), str(loaded)) == before
+    assert replace(loaded, suite=newer).references() == []
+    with pytest.raises(ValueError, match=f"results of suite {tasks.VERSION}, not {newer}"):
+        run(round_the_cycle, name="mine")
+
+
+@pytest.mark.parametrize(("food", "shown"), [(2.499, "2.49 | 2.5 | FAIL"), (2.5, "2.50 | 2.5 | pass"), (4.35, "4.35")])
+def test_a_figure_that_fails_is_never_rounded_up_to_its_mark(food, shown):
+    assert shown in results_with("snake-4x4", [(0, food)], quick=True).to_markdown()
+
+
+def test_a_mean_that_equals_the_mark_passes():
+    foods = 1.9, 2.8, 2.8  # In floating point their mean is just under 2.5.
+    results = results_with("snake-4x4", [(0, food) for food in foods], quick=True)
+    assert "2.50 | 2.5 | pass" in results.to_markdown()
 
 
 def test_the_references_are_whole():

@@ -68,6 +68,9 @@ ROUNDS_KEPT, EPOCHS, FIRST_RATE = 6, 5, 2e-3
 ROUNDS_TO_GO_ON = 3
 """Stored weights are fitted again only once there are games enough not to spoil them."""
 SEEDS_A_ROUND = 10**6
+ROUNDS_AT_FIRST_RATE, WEIGHT_DECAY = 4, 0.05
+LEAST_SPREAD = 0.05
+"""Keeps a division by a standard deviation finite."""
 
 
 class Games(NamedTuple):
@@ -82,7 +85,7 @@ class Games(NamedTuple):
 class Outlook(torch.nn.Module):
     def __init__(self, features: torch.Tensor) -> None:
         super().__init__()
-        self.centre, self.spread = features.mean(0), features.std(0) + 0.05
+        self.centre, self.spread = features.mean(0), features.std(0) + LEAST_SPREAD
         self.first, self.second = torch.nn.Linear(FEATURES, WIDTH), torch.nn.Linear(WIDTH, WIDTH)
         self.last, self.direct = torch.nn.Linear(WIDTH, 1, bias=False), torch.nn.Linear(FEATURES, 1, bias=False)
         self.last.weight.data /= 10
@@ -167,13 +170,13 @@ def targets_of(outlook: Outlook, games: Games) -> tuple[np.ndarray, float]:
     returns = games.excess.copy()
     for meal in range(len(returns) - 2, -1, -1):
         returns[meal] += DISCOUNT * ((1 - LAMBDA) * values[meal + 1] + LAMBDA * returns[meal + 1])
-    return returns, max((returns - values).std(), 0.05)
+    return returns, max((returns - values).std(), LEAST_SPREAD)
 
 
 def fit(outlook: Outlook, played: list[Games], rate: float) -> None:
     """Only differences within a group of games at one length count. Noisy boards count for less."""
     features = torch.cat([games.features.flatten(0, 1) for games in played])
-    optimizer = torch.optim.AdamW(outlook.parameters(), weight_decay=0.05, fused=True)
+    optimizer = torch.optim.AdamW(outlook.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
     for epoch in range(EPOCHS):
         targets, importance, groups, first_row = [], [], [], 0
         for games in played:
@@ -214,7 +217,7 @@ def main() -> None:
             outlook = Outlook(torch.cat([games.features.flatten(0, 1) for games in played]))
             if arguments.go_on:
                 outlook.take(weights)
-        fit(outlook, played, FIRST_RATE * min(1, 4 / (number + 1)))
+        fit(outlook, played, FIRST_RATE * min(1, ROUNDS_AT_FIRST_RATE / (number + 1)))
         weights = outlook.weights()
         path.write_text(json.dumps(weights, separators=(",", ":")) + "\n")
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from snake_agents.cli.many_cards import many_cards
 from snake_agents.cli.options import (
     AGENT_HELP,
     GAME,
@@ -101,8 +102,8 @@ def evaluate(
     if report:
         report.write_report(html, grouped)
     if as_json:
-        many = {"format": 1, "groups": summary, "cards": [card.to_dict() for card in cards.values()]}
-        click.echo(json.dumps(first.to_dict() if alone else many, allow_nan=False))
+        found = first.to_dict() if alone else many_cards(summary, cards.values())
+        click.echo(json.dumps(found, allow_nan=False))
     else:
         Console().print(renderable(first) if alone else comparison(grouped))
 

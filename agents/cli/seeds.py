@@ -3,9 +3,14 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any
 
 import click
+
+SEED = r"\d{1,18}"  # Any more digits might not fit in 64 bits.
+SPAN = re.compile(rf"\s*(?P<first>{SEED})\s*(?:-\s*(?P<last>{SEED})\s*)?")
+SECONDS_TO_CONNECT = 10
 
 scheduler_option = click.option(
     "--scheduler",
@@ -16,11 +21,14 @@ scheduler_option = click.option(
 
 
 def parse_seeds(text: str) -> Iterator[int]:
-    spans = [re.fullmatch(r"\s*(\d{1,18})\s*(?:-\s*(\d{1,18})\s*)?", part) for part in text.split(",")]
-    ranges = [range(int(span[1]), int(span[2] or span[1]) + 1) if span else range(0) for span in spans]
-    if not all(ranges):
-        raise ValueError(f"--seeds is a range or a list, such as 0-9 or 1,5-7, not {text!r}")
-    return (seed for span in ranges for seed in span)
+    spans = []
+    for part in text.split(","):
+        ends = SPAN.fullmatch(part)
+        span = ends and range(int(ends["first"]), int(ends["last"] or ends["first"]) + 1)
+        if not span:
+            raise ValueError(f"--seeds is a range or a list, such as 0-9 or 1,5-7, not {text!r}")
+        spans.append(span)
+    return chain.from_iterable(spans)
 
 
 @contextmanager
@@ -31,5 +39,6 @@ def executor_at(scheduler: str | None) -> Iterator[Any]:
     if scheduler is None:
         yield None
         return
-    with needs("distributed", "cluster").Client(scheduler, timeout=10, set_as_default=False) as client:
+    distributed = needs("distributed", "cluster")
+    with distributed.Client(scheduler, timeout=SECONDS_TO_CONNECT, set_as_default=False) as client:
         yield client.get_executor(pure=False)

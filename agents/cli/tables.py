@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from snake_agents import catalogue
+from snake_agents.cli.many_cards import many_cards
 from snake_agents.cli.options import check_output, env_kwargs
 from snake_agents.cli.sheets import Sheets
 
@@ -58,9 +59,9 @@ def evaluate_tables(
         else:
             Console().print(renderable(card))
     elif as_json:
-        cards = [each.card.to_dict() for each in graded if each.card]
-        many = {"format": 1, "groups": compare(groups) if groups else {}, "cards": cards, "not_scored": refused}
-        click.echo(json.dumps(many, allow_nan=False))
+        cards = [each.card for each in graded if each.card]
+        found = many_cards(compare(groups) if groups else {}, cards)
+        click.echo(json.dumps({**found, "not_scored": refused}, allow_nan=False))
     else:
         Console().print(grades.summary(f"{spec.describe()}: scored exactly, Q* at discount {discount:g}", graded))
     if refused:

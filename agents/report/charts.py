@@ -14,7 +14,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 from snake_agents.scoring.card import Scorecard
 from snake_agents.scoring.comparison import Groups, ranked
 from snake_agents.scoring.text import HEADINGS, has_oracle
-from snake_agents.support.formats import oracle_version
+from snake_agents.support.figures import oracle_version
 from snake_agents.support.printable import printable
 
 BLUE, ORANGE, GREEN, PINK, GREY = "#0062a8", "#d55400", "#009e73", "#cc79a7", "#8792a3"

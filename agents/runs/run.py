@@ -17,7 +17,8 @@ from typing_extensions import TypedDict
 
 from snake_agents.catalogue import spec_class, spec_for
 from snake_agents.runs.recipe import FIELDS, LEAN_FIELDS, Recipe
-from snake_agents.support.formats import STRICT, CurvePoint, explained
+from snake_agents.support.figures import CurvePoint
+from snake_agents.support.formats import STRICT, explained
 from snake_agents.support.versions import versions
 from snake_env.core import PathLike, blaming, check_format, read_json, replacing, write_json
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, field, fields
+from dataclasses import asdict, field
 from typing import Any, NotRequired
 
 from pydantic.dataclasses import dataclass
@@ -10,7 +10,8 @@ from typing_extensions import TypedDict
 
 from snake_agents.catalogue import spec_class
 from snake_agents.scoring.text import HEADINGS, as_text, spec_of
-from snake_agents.support.formats import STRICT, CurvePoint, Row, explained
+from snake_agents.support.figures import BaselineFigures, CurvePoint
+from snake_agents.support.formats import STRICT, explained, known_fields
 from snake_agents.support.records import Record, Tabular, with_interval
 from snake_env.core import PathLike, blaming, brief, check_format, needs, read_json, write_json
 
@@ -98,7 +99,7 @@ class Scorecard(Tabular):
     intervals: dict[str, list[float] | None]
     endings: dict[str, int | float]
     oracle: OracleFigures
-    baselines: dict[str, Row]
+    baselines: dict[str, BaselineFigures]
     warnings: list[str]
     versions: dict[str, str]
     wrappers: list[str]
@@ -127,7 +128,7 @@ class Scorecard(Tabular):
         if not isinstance(found, dict):
             raise ValueError(f"a scorecard must be an object, not {brief(found)}")
         check_format(found.get("format", FORMAT), FORMAT)
-        known = {each.name: found[each.name] for each in fields(cls) if each.name in found}
+        known = known_fields(cls, found)
         with explained("a scorecard"):
             # Through JSON, so that a card shares nothing with its source, and equals itself once saved.
             card = cls(**json.loads(json.dumps(known)))

@@ -9,7 +9,7 @@ from snake_agents.oracles.replay import Results
 from snake_agents.oracles.score import is_surely_above
 from snake_agents.scoring.actors import is_model
 from snake_agents.spec import GameSpec
-from snake_agents.support.formats import oracle_version
+from snake_agents.support.figures import oracle_version
 from snake_env.core import stream_of
 
 

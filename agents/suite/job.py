@@ -9,7 +9,7 @@ import gymnasium as gym
 from snake_agents.scoring.evaluate import evaluate
 from snake_agents.scoring.seeded import seeded
 from snake_agents.suite.budget import Budget
-from snake_agents.suite.tasks import GAMES_SEED, VERSION, Task
+from snake_agents.suite.tasks import GAMES_SEED, VERSION, OracleName, Task
 from snake_agents.training.jobs import turn_to_train
 
 
@@ -31,7 +31,7 @@ def train_and_score(pickled_train: bytes, task: Task, seed: int) -> Trained:
             raise TypeError("train returned None; it must return the agent, such as a model or a function")
         steps = budget.settle(agent)
         card = evaluate(agent, gym.make(task.env_id, **task.scored_with), task.games, GAMES_SEED, baselines=[])
-    oracle = card.oracle["name"], card.oracle["version"]
+    oracle = OracleName(card.oracle["name"], card.oracle["version"])
     if oracle != task.oracle:
         raise ValueError(f"suite {VERSION} is scored against {task.oracle}, but this worker's oracle is {oracle}")
     return Trained(card.to_dict(), steps, seconds)

@@ -1,6 +1,6 @@
 """The suite's results as one HTML page."""
 
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import jinja2
 
@@ -9,6 +9,9 @@ from snake_agents.suite.standings import Standing, standings
 from snake_agents.suite.tasks import GAMES_SEED
 from snake_agents.support.records import write_text
 from snake_env.core import PathLike
+
+if TYPE_CHECKING:
+    from snake_agents.suite.results import SuiteResults
 
 _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("snake_agents", ""), autoescape=True, trim_blocks=True)
 
@@ -21,7 +24,7 @@ class Bar(NamedTuple):
     high: float
 
 
-def write_page(path: PathLike, results: Any) -> None:
+def write_page(path: PathLike, results: "SuiteResults") -> None:
     template = _TEMPLATES.get_template("suite/page.html")
     helpers = {"table": table, "deciding_figure": _deciding_figure, "bars": _bars}
     write_text(path, template.render(results=results, standings=standings(results), games_seed=GAMES_SEED, **helpers))
@@ -39,5 +42,10 @@ def _bars(ranked: list[Standing], key: str) -> list[Bar]:
     for each in ranked:
         value, interval = each.figures.get(key, (0.0, None))
         spans.append([value, *(interval or (value, value))])
-    whole = 1.0 if key == "score" else max([1.0, *map(max, spans)])
-    return [Bar(*(round(100 * min(end / whole, 1), 1) for end in span)) for span in spans]
+    furthest = max(map(max, spans), default=0.0)
+    whole = 1.0 if key == "score" else max(furthest, 1.0)
+
+    def hundredths(value: float) -> float:
+        return round(100 * min(value / whole, 1), 1)
+
+    return [Bar(*map(hundredths, span)) for span in spans]

@@ -1,6 +1,6 @@
 """The results of the suite, and their JSON form."""
 
-from dataclasses import asdict, field, fields
+from dataclasses import asdict, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,13 +10,16 @@ from pydantic.dataclasses import dataclass
 from snake_agents.suite import table
 from snake_agents.suite.standings import SeedResult, verdicts
 from snake_agents.suite.tasks import VERSION, tasks_of
-from snake_agents.support.formats import STRICT, explained
+from snake_agents.support.formats import STRICT, explained, known_fields
 from snake_agents.support.records import Record, Tabular
 from snake_env.core import PathLike, blaming, brief, check_format, needs, read_json, write_json
 
 FORMAT = 1
 FILE = "suite.json"
-REFERENCES = Path(__file__).with_name("references")
+
+
+def references_folder(suite: int) -> Path:
+    return Path(__file__).with_name("references") / f"suite-{suite}"
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, config=STRICT)
@@ -39,9 +42,7 @@ class SuiteResults(Tabular):
 
     @model_validator(mode="after")
     def _check_runs(self) -> Self:
-        if self.suite != VERSION:
-            raise ValueError(f"these are results of suite {self.suite}, and this version has suite {VERSION}")
-        tasks, seen = [task.name for task in tasks_of(self.quick)], set()
+        tasks, seen = [task.name for task in tasks_of(self.suite, self.quick)], set()
         for run in self.runs:
             if run["task"] not in tasks:
                 raise ValueError(f"a task must be one of {', '.join(tasks)}, not {brief(run['task'])}")
@@ -57,20 +58,22 @@ class SuiteResults(Tabular):
 
     def records(self) -> list[Record]:
         """Flat rows for `pandas.DataFrame`, one for each task and seed."""
-        tasks = {task.name: task for task in tasks_of(self.quick)}
+        tasks = {task.name: task for task in tasks_of(self.suite, self.quick)}
         records = []
         for run in self.runs:
             task = tasks[run["task"]]
-            oracle, oracle_version = task.oracle
             record = {"name": self.name, "suite": self.suite, "quick": self.quick, **run}
             record |= {"env_id": task.env_id, "budget": task.steps}
-            record |= {"oracle": oracle, "oracle_version": oracle_version, "warnings": " ".join(run["warnings"])}
+            record |= {"oracle": task.oracle.name, "oracle_version": task.oracle.version}
+            record["warnings"] = " ".join(run["warnings"])
             records.append(record)
         return records
 
     def references(self) -> list["SuiteResults"]:
-        """The published results of Stable-Baselines3's algorithms on the full suite."""
-        return [] if self.quick else [SuiteResults.load(path) for path in sorted(REFERENCES.glob("*.json"))]
+        """The published results of Stable-Baselines3's algorithms on the same tasks. The quick check has none."""
+        if self.quick:
+            return []
+        return [SuiteResults.load(path) for path in sorted(references_folder(self.suite).glob("*.json"))]
 
     def to_markdown(self) -> str:
         """The table that `print` shows, as Markdown."""
@@ -98,7 +101,7 @@ class SuiteResults(Tabular):
                 raise ValueError("these are not results of the suite")
             check_format(found.get("format"), FORMAT)
             with explained("the file"):
-                return cls(**{each.name: found[each.name] for each in fields(cls) if each.name in found})
+                return cls(**known_fields(cls, found))
 
     def __str__(self) -> str:
         return table.as_text(self)

@@ -14,7 +14,7 @@ from snake_agents.scoring.card import Scorecard
 from snake_agents.suite.job import Trained, train_and_score
 from snake_agents.suite.results import FILE, SuiteResults
 from snake_agents.suite.standings import SeedResult
-from snake_agents.suite.tasks import Task, tasks_of
+from snake_agents.suite.tasks import VERSION, Task, tasks_of
 from snake_agents.support.printable import printable
 from snake_agents.support.records import write_text
 from snake_agents.support.versions import versions
@@ -53,7 +53,7 @@ def run_suite(
             to `train`, choose another.
         seeds: The training seeds. By default 0, 1 and 2, or for the quick check only 0.
         quick: True runs the short tasks that have pass marks, and the result's `passed` is the verdict.
-        name: What to call the algorithm. By default, the name of `train`.
+        name: What to call the algorithm. By default, the name of `train`, and a `partial`'s settings.
         executor: Any `concurrent.futures.Executor`, such as a Dask client's, in place of local processes.
         progress: Whether to show a progress bar.
 
@@ -69,7 +69,7 @@ def run_suite(
     name = str(name or _name_of(train))
     needs("snake_agents.suite.page", "report")
     pickled_train = cloudpickle.dumps(train)  # Unlike pickle, it takes lambdas and a notebook's functions.
-    wanted = {_run_name(task.name, seed): (task, seed) for task in tasks_of(quick) for seed in chosen}
+    wanted = {_run_name(task.name, seed): (task, seed) for task in tasks_of(VERSION, quick) for seed in chosen}
 
     with locked(folder):
         stored = _stored_or_new(folder, name, quick)
@@ -98,9 +98,16 @@ def run_suite(
 def _name_of(train: Any) -> str:
     """That of a `partial` includes its settings, so that two of them do not share a folder."""
     if isinstance(train, partial):
-        settings = [*map(brief, train.args), *(f"{key}={brief(value)}" for key, value in train.keywords.items())]
-        return " ".join([_name_of(train.func), *settings])
+        keywords = [f"{key}={_spelt_out(value)}" for key, value in sorted(train.keywords.items())]
+        return " ".join([_name_of(train.func), *map(_spelt_out, train.args), *keywords])
     return getattr(train, "__name__", type(train).__name__)
+
+
+def _spelt_out(setting: Any) -> str:
+    """A function goes by its name, because its `repr` has an address that the next process would not match."""
+    if isinstance(setting, partial):
+        return f"({_name_of(setting)})"
+    return getattr(setting, "__name__", repr(setting))
 
 
 def _run_name(task: str, seed: int) -> str:
@@ -111,10 +118,12 @@ def _stored_or_new(folder: Path, name: str, quick: bool) -> SuiteResults:
     if not (folder / FILE).exists():
         if not folder.is_dir() or any(not path.name.startswith(".") for path in folder.iterdir()):
             raise ValueError(f"{folder} exists already, and holds no results of the suite; choose another folder")
-        return SuiteResults(name=name, quick=quick, versions=versions())
+        return SuiteResults(name=name, suite=VERSION, quick=quick, versions=versions())
     stored = SuiteResults.load(folder)
     if stored.name != name:
         raise ValueError(f"{folder} holds the results of {stored.name}, not of {name}; choose another folder")
+    if stored.suite != VERSION:
+        raise ValueError(f"{folder} holds the results of suite {stored.suite}, not {VERSION}; choose another folder")
     if stored.quick != quick:
         held = "the quick check" if stored.quick else "the full suite"
         raise ValueError(f"{folder} holds the results of {held}; choose another folder")

@@ -1,15 +1,18 @@
 """Sums up the seeds of each task: means, intervals, ranks, and pass or fail."""
 
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from typing_extensions import TypedDict
 
 from snake_agents.oracles.intervals import of_mean
-from snake_agents.scoring.compare import ranks
+from snake_agents.scoring.compare import TIED_DIGITS, ranks
 from snake_agents.scoring.comparison import Estimate
 from snake_agents.suite.tasks import Task, tasks_of
-from snake_agents.support.formats import Figures
+from snake_agents.support.figures import Figures
+
+if TYPE_CHECKING:
+    from snake_agents.suite.results import SuiteResults
 
 FIGURES = ("score", "win_rate", "mean_food")
 
@@ -46,27 +49,28 @@ class Verdict(NamedTuple):
         return self.reached is not None and self.reached.value >= self.least
 
 
-def runs_of(results: Any, task: Task) -> list[Any]:
+def runs_of(results: "SuiteResults", task: Task) -> list[SeedResult]:
     return [run for run in results.runs if run["task"] == task.name]
 
 
-def over_seeds(runs: list[Any]) -> dict[str, Estimate]:
+def over_seeds(runs: list[SeedResult]) -> dict[str, Estimate]:
     """The mean of each figure that all the runs have, with Student's interval."""
     found = {}
     for key in FIGURES:
-        values = [run.get(key) for run in runs]
+        values: list[Any] = [run.get(key) for run in runs]
         if values and None not in values:
-            found[key] = Estimate(float(np.mean(values)), of_mean(np.array(values)))
+            mean = round(float(np.mean(values)), TIED_DIGITS)  # Or a mean that equals a mark could miss it.
+            found[key] = Estimate(mean, of_mean(np.array(values)))
     return found
 
 
-def standings(results: Any) -> list[tuple[Task, list[Standing]]]:
+def standings(results: "SuiteResults") -> list[tuple[Task, list[Standing]]]:
     """For each task, these results among the references: the best first, by score and then by food."""
     entrants = [results, *results.references()]
-    return [(task, _on_task(entrants, task)) for task in tasks_of(results.quick)]
+    return [(task, _on_task(entrants, task)) for task in tasks_of(results.suite, results.quick)]
 
 
-def _on_task(entrants: list[Any], task: Task) -> list[Standing]:
+def _on_task(entrants: list["SuiteResults"], task: Task) -> list[Standing]:
     unranked = {}
     for entrant in entrants:
         if runs := runs_of(entrant, task):
@@ -81,9 +85,9 @@ def _value(standing: Standing, key: str) -> float | None:
     return standing.figures[key].value if key in standing.figures else None
 
 
-def verdicts(results: Any) -> list[Verdict]:
+def verdicts(results: "SuiteResults") -> list[Verdict]:
     found = []
-    for task in tasks_of(results.quick):
+    for task in tasks_of(results.suite, results.quick):
         if task.mark is not None:
             runs = runs_of(results, task)
             figure, least, least_with_masks = task.mark

@@ -1,18 +1,22 @@
 """The suite's results in words and as a table. The terminal, Markdown and the page all show these."""
 
-import math
-from typing import Any, NamedTuple
+from decimal import ROUND_FLOOR, Decimal
+from typing import TYPE_CHECKING, NamedTuple
 
 from rich.console import Group
 from rich.text import Text
 
 from snake_agents.scoring import text
 from snake_agents.scoring.comparison import Estimate
-from snake_agents.suite.standings import Standing, standings, verdicts
+from snake_agents.suite.standings import FIGURES, Standing, Verdict, standings, verdicts
 from snake_agents.support.printable import printable
 from snake_agents.support.records import markdown_table, markdown_text
 
-FULL_HEADINGS = ["task", "rank", "algorithm", "seeds", "score", "won", "food"]
+if TYPE_CHECKING:
+    from snake_agents.suite.results import SuiteResults
+
+FIGURE_HEADINGS = [text.HEADINGS[key] for key in FIGURES]
+FULL_HEADINGS = ["task", "rank", "algorithm", "seeds", *FIGURE_HEADINGS]
 QUICK_HEADINGS = ["task", "seeds", "figure", "reached", "mark", "result"]
 INTERVALS = "Each figure is the mean over the seeds, with its 95% interval in brackets if there are two or more."
 RANKS = "Ranks go by score, and then by food. Where intervals overlap, the order could be luck."
@@ -23,12 +27,16 @@ class Row(NamedTuple):
     stands_out: bool
 
 
-def title(results: Any) -> str:
-    return f"{'The quick check of suite' if results.quick else 'Suite'} {results.suite}: {results.name}"
+def what_was_run(results: "SuiteResults") -> str:
+    return f"The quick check of suite {results.suite}" if results.quick else f"Suite {results.suite}"
+
+
+def title(results: "SuiteResults") -> str:
+    return f"{what_was_run(results)}: {results.name}"
 
 
 def figure_cells(standing: Standing) -> list[str]:
-    score, won, food = (standing.figures.get(key) for key in ("score", "win_rate", "mean_food"))
+    score, won, food = (standing.figures.get(key) for key in FIGURES)
     share_won = text.shown("win_rate", won and won.value)
     return [_with_interval("score", score), share_won, _with_interval("mean_food", food)]
 
@@ -40,30 +48,37 @@ def _with_interval(key: str, estimate: Estimate | None) -> str:
     return text.shown(key, estimate.value) + interval
 
 
-def headings(results: Any) -> list[str]:
+def headings(results: "SuiteResults") -> list[str]:
     return QUICK_HEADINGS if results.quick else FULL_HEADINGS
 
 
-def sections(results: Any) -> list[list[Row]]:
+def sections(results: "SuiteResults") -> list[list[Row]]:
     """The rows of the table, in the groups that belong together."""
     return [_quick_rows(results)] if results.quick else _full_rows(results)
 
 
-def _quick_rows(results: Any) -> list[Row]:
+def _quick_rows(results: "SuiteResults") -> list[Row]:
     rows = []
     for each in verdicts(results):
-        result = "pass" if each.passed else "FAIL" if each.seeds else "not run"
         figures = text.HEADINGS[each.figure], _rounded_down(each.reached), f"{each.least:g}"
-        rows.append(Row([each.task.name, str(each.seeds), *figures, result], stands_out=not each.passed))
+        rows.append(Row([each.task.name, str(each.seeds), *figures, _result(each)], stands_out=not each.passed))
     return rows
+
+
+def _result(verdict: Verdict) -> str:
+    if not verdict.seeds:
+        return "not run"
+    return "pass" if verdict.passed else "FAIL"
 
 
 def _rounded_down(reached: Estimate | None) -> str:
     """So that a figure which fails never looks as if it had reached its mark."""
-    return "-" if reached is None else f"{math.floor(round(reached.value * 100, 6)) / 100:.2f}"
+    if reached is None:
+        return "-"
+    return str(Decimal(str(reached.value)).quantize(Decimal("0.01"), ROUND_FLOOR))
 
 
-def _full_rows(results: Any) -> list[list[Row]]:
+def _full_rows(results: "SuiteResults") -> list[list[Row]]:
     found = []
     for task, ranked in standings(results):
         rows = []
@@ -74,7 +89,7 @@ def _full_rows(results: Any) -> list[list[Row]]:
     return found
 
 
-def conclusion(results: Any) -> str:
+def conclusion(results: "SuiteResults") -> str:
     if not results.quick:
         return f"{INTERVALS} {RANKS}"
     failed = [each.task.name for each in verdicts(results) if not each.passed]
@@ -86,7 +101,7 @@ def conclusion(results: Any) -> str:
     return "Passed. It learns, but a bug that spoils only long-term credit can pass too."
 
 
-def warnings(results: Any) -> list[str]:
+def warnings(results: "SuiteResults") -> list[str]:
     """Each one once, after the tasks that have it."""
     tasks_by_warning: dict[str, dict[str, None]] = {}
     for run in results.runs:
@@ -95,7 +110,7 @@ def warnings(results: Any) -> list[str]:
     return [f"{', '.join(tasks)}: {warning}" for warning, tasks in tasks_by_warning.items()]
 
 
-def renderable(results: Any) -> Group:
+def renderable(results: "SuiteResults") -> Group:
     table = text.new_table(headings(results)[1:])
     for section in sections(results):
         previous = None
@@ -111,11 +126,11 @@ def renderable(results: Any) -> Group:
     return Group(Text(printable(title(results)), "bold"), table, Text(conclusion(results)), *cautions)
 
 
-def as_text(results: Any, html: bool = False) -> str:
+def as_text(results: "SuiteResults", html: bool = False) -> str:
     return text.printed(renderable(results), html)
 
 
-def as_markdown(results: Any) -> str:
+def as_markdown(results: "SuiteResults") -> str:
     table = markdown_table(headings(results), [row.cells for section in sections(results) for row in section])
     notes = [conclusion(results), *(f"Warning: {line}" for line in warnings(results))]
     paragraphs = [markdown_text(title(results)), table.rstrip(), *map(markdown_text, notes)]

@@ -1,4 +1,7 @@
-"""The tasks. Any change to one, or to its oracle, is a new `VERSION`, with new reference results and marks."""
+"""The tasks. Any change to one, or to its oracle, is a new `VERSION`, with new reference results and marks.
+
+The older versions stay in `SUITES`, because stored results are read and shown by their own tasks.
+"""
 
 from typing import Any, NamedTuple
 
@@ -18,18 +21,27 @@ class Mark(NamedTuple):
     """Higher, because an agent that is given masks eats a few meals without having learned anything."""
 
 
+class OracleName(NamedTuple):
+    name: str
+    version: int
+
+
 class Task(NamedTuple):
     name: str
     env_id: str
     steps: int
     """A power of two, so that the usual rollouts divide it."""
     games: int
-    oracle: tuple[str, int]
-    """Its name and its version."""
+    oracle: OracleName
     tests: str
     scored_with: dict[str, Any] = {}
     """Arguments that the environment has only when it is scored."""
     mark: Mark | None = None
+
+
+class Suite(NamedTuple):
+    full: tuple[Task, ...]
+    quick: tuple[Task, ...]
 
 
 LADDERS = Task(
@@ -37,7 +49,7 @@ LADDERS = Task(
     "snake_env/SnakesAndLadders-v1",
     steps=16_384,
     games=20,
-    oracle=("bfs", 1),
+    oracle=OracleName("bfs", 1),
     tests="Whether credit for the end of a game reaches the moves before it, when there is no luck.",
 )
 DICE = Task(
@@ -45,7 +57,7 @@ DICE = Task(
     "snake_env/SnakesAndLaddersDice-v1",
     steps=16_384,
     games=500,
-    oracle=("optimal", 1),
+    oracle=OracleName("optimal", 1),
     tests="Whether small differences in value are told apart from the luck of the dice.",
 )
 SNAKE_4X4 = Task(
@@ -53,7 +65,7 @@ SNAKE_4X4 = Task(
     "snake_env/Snake-4x4-v1",
     steps=32_768,
     games=500,
-    oracle=("optimal", 1),
+    oracle=OracleName("optimal", 1),
     tests="Whether a whole short game is mastered, with all of the board in view.",
 )
 SNAKE_6X6 = Task(
@@ -61,7 +73,7 @@ SNAKE_6X6 = Task(
     "snake_env/Snake-6x6-v1",
     steps=32_768,
     games=200,
-    oracle=("optimal", 1),
+    oracle=OracleName("optimal", 1),
     tests="Whether a meal now is weighed against a trap many moves later.",
 )
 SNAKE_10X10 = Task(
@@ -69,7 +81,7 @@ SNAKE_10X10 = Task(
     "snake_env/Snake-v1",
     steps=32_768,
     games=100,
-    oracle=("planner", 2),
+    oracle=OracleName("planner", 2),
     tests="How quickly it learns from rarer rewards and a partial view.",
 )
 MAZES = Task(
@@ -77,7 +89,7 @@ MAZES = Task(
     "snake_env/SnakeMaze-v0",
     steps=32_768,
     games=100,
-    oracle=("planner", 2),
+    oracle=OracleName("planner", 2),
     tests="Whether what it learns in some mazes carries over to others.",
     scored_with={"levels": UNSEEN_LEVELS},
 )
@@ -87,7 +99,10 @@ QUICK = (
     SNAKE_4X4._replace(steps=8_192, games=100, mark=Mark("mean_food", 2.5, 9)),
     SNAKE_6X6._replace(steps=8_192, games=100, mark=Mark("mean_food", 1.2, 9)),
 )
+SUITES = {1: Suite(FULL, QUICK)}
 
 
-def tasks_of(quick: bool) -> tuple[Task, ...]:
-    return QUICK if quick else FULL
+def tasks_of(version: int, quick: bool) -> tuple[Task, ...]:
+    if version not in SUITES:
+        raise ValueError(f"there is no suite {version} in this release, whose newest is suite {max(SUITES)}")
+    return SUITES[version].quick if quick else SUITES[version].full

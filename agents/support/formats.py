@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NotRequired
+from dataclasses import fields
+from typing import Any
 
 from pydantic import ConfigDict, ValidationError
-from typing_extensions import TypedDict
 
 from snake_env.core import brief
 
 STRICT = ConfigDict(strict=True, allow_inf_nan=False, extra="allow")
-"""Nothing is converted, and keys that a later release has added are kept."""
+"""Nothing is converted, and keys that a later release has added are no fault."""
 _KINDS = {
     "int_type": "a whole number",
     "float_type": "a number",
@@ -21,25 +21,9 @@ _KINDS = {
 }
 
 
-class Figures(TypedDict):
-    win_rate: float
-    mean_moves: float | None
-    score: float | None
-    mean_food: NotRequired[float | None]
-
-
-class Row(Figures):
-    games: NotRequired[int]
-
-
-class CurvePoint(Figures):
-    steps: int
-    oracle_version: NotRequired[int]
-
-
-def oracle_version(point: CurvePoint) -> int:
-    """Every oracle was at version 1 until points began to record it."""
-    return point.get("oracle_version", 1)
+def known_fields(kind: Any, found: dict[str, Any]) -> dict[str, Any]:
+    """What a stored object has for the fields of this dataclass."""
+    return {each.name: found[each.name] for each in fields(kind) if each.name in found}
 
 
 @contextmanager

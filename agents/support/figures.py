@@ -1,0 +1,26 @@
+"""The figures of an agent's games, as scorecards, learning curves and the suite store them."""
+
+from typing import NotRequired
+
+from typing_extensions import TypedDict
+
+
+class Figures(TypedDict):
+    win_rate: float
+    mean_moves: float | None
+    score: float | None
+    mean_food: NotRequired[float | None]
+
+
+class BaselineFigures(Figures):
+    games: NotRequired[int]
+
+
+class CurvePoint(Figures):
+    steps: int
+    oracle_version: NotRequired[int]
+
+
+def oracle_version(point: CurvePoint) -> int:
+    """Every oracle was at version 1 until points began to record it."""
+    return point.get("oracle_version", 1)
