@@ -4,11 +4,16 @@ A change to rules, spaces, rewards or seeding is a new id, with a playthrough of
 """
 
 import json
+import pickle
+import shutil
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
 import pytest
+from gymnasium.envs.registration import EnvSpec
 
 import snake_agents
 import snake_env
@@ -108,3 +113,62 @@ def test_the_public_names():
     for package, names in released.items():
         assert set(names.split()) == set(package.__all__)
         assert all(callable(getattr(package, name)) for name in package.__all__)
+
+
+SECOND = RELEASED / "0.2.0"
+
+
+@pytest.mark.parametrize(
+    "path", sorted(SECOND.rglob("*card.json")) + sorted(SECOND.glob("suite/cards/*")), ids=lambda path: path.name
+)
+def test_a_card_of_the_second_release_opens_whole(path):
+    card = snake_agents.Scorecard.load(path)
+    assert json.loads(path.read_text()).items() <= card.to_dict().items()
+    assert card.agent in str(card)
+
+
+def test_a_run_of_the_second_release_plays_as_it_did_and_resumes(tmp_path):
+    stored, agent = snake_agents.Scorecard.load(SECOND / "run-card.json"), snake_agents.load(SECOND / "run")
+    card = snake_agents.evaluate(agent, agent.env, stored.episodes)
+    assert (card.baselines, card.replays[0]["actions"]) == (stored.baselines, stored.replays[0]["actions"])
+    assert list(snake_agents.compare({"then": stored, "now": card})) == ["then", "now"]
+    shutil.copytree(SECOND / "run", tmp_path / "run")
+    snake_agents.train("snake-maze", tmp_path / "run", resume=True)
+    assert json.loads((tmp_path / "run" / "run.json").read_text())["steps"] == 16_384
+
+
+def test_a_stored_turning_point_starts_the_maze_that_it_did():
+    stored = snake_agents.Scorecard.load(SECOND / "maze-card.json")
+    env, seeds = gym.make(stored.env_id, **stored.env_kwargs), snake_agents.game_seeds(0, stored.episodes)
+    assert stored.turning_points
+    for point in stored.turning_points:
+        env.reset(seed=seeds[point["game"]])
+        level = env.unwrapped.level
+        env.reset(options=point)
+        assert env.unwrapped.level == level
+
+
+def test_specs_states_and_a_board_of_the_second_release_open():
+    assert pickle.loads((SECOND / "board.pickle").read_bytes()).snakes == {27: 1, 17: 4}
+    with np.load(SECOND / "states.npz") as states:
+        for spec in map(EnvSpec.from_json, (SECOND / "specs.jsonl").read_text().splitlines()):
+            env = gym.make(spec)
+            env.reset(seed=5)
+            observation = env.step(0)[0]
+            assert np.array_equal(env.unwrapped.get_state(), states[spec.name])
+            assert np.array_equal(gym.make_vec(spec, 1).set_state(states[spec.name][None])[0], observation)
+
+
+def test_a_suite_folder_of_the_second_release_resumes(tmp_path):
+    def train(env_id, steps, seed, **settings):
+        raise AssertionError("it was trained again")
+
+    folder = shutil.copytree(SECOND / "suite", tmp_path / "suite")
+    stored = snake_agents.SuiteResults.load(folder)
+    assert stored.to_dict() == json.loads((folder / "suite.json").read_text())
+    with_lambda = partial(train, player="bfs", schedule=lambda left: left)
+    with pytest.raises(ValueError, match=r"cannot be told from them.*name="):
+        snake_agents.run_suite(with_lambda, folder, quick=True)
+    assert snake_agents.run_suite(with_lambda, folder, quick=True, name=stored.name).runs == stored.runs
+    replace(stored, name="train lr=0.1 net=[64, 64]").save(folder / "suite.json")
+    assert snake_agents.run_suite(partial(train, lr=0.1, net=[64, 64]), folder, quick=True).runs == stored.runs
