@@ -3,6 +3,7 @@
 Nothing outside a game's own folder asks which game it has. It asks the game's `GameSpec`.
 """
 
+import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -26,6 +27,11 @@ TableScorer = Callable[[Any, int | None], dict[str, Any]]
 """From a policy table or a Q table, and any step limit, to the fields of its scorecard."""
 
 
+def short_hash(text: str) -> str:
+    """A few digits that tell two boards apart in a title."""
+    return hashlib.sha256(text.encode()).hexdigest()[:8]
+
+
 class Prior(NamedTuple):
     """Actions that a network begins by avoiding, the more so as one of its inputs grows."""
 
@@ -40,6 +46,7 @@ class Learner(NamedTuple):
     """Whether it is shown the game's observation, and not some wrapper's."""
     can_sample: bool
     """Whether `deterministic=False` reaches it."""
+    games: Sequence[Recording]
 
 
 class Picture(NamedTuple):
@@ -109,6 +116,10 @@ class GameSpec(ABC):
     @property
     def own_interface(self) -> dict[str, Any]:
         return {key: value for key, value in self.kwargs.items() if key in self.interface}
+
+    def rules_to_compare(self) -> dict[str, Any]:
+        """`rules`, such that two ways to ask for the same games are equal."""
+        return self.rules
 
     def rules_with(self, changes: dict[str, Any]) -> dict[str, Any]:
         """`rules` with these arguments changed, and without those that then no longer fit."""
@@ -289,7 +300,7 @@ class GameSpec(ABC):
 
     def check_same_game(self, name: str, other: "GameSpec") -> None:
         """Refuse to let the network `name`, which was trained on this game, play `other`."""
-        if self.describe() != other.describe():
+        if (self.name, self.sample.shape) != (other.name, other.sample.shape):
             raise ValueError(f"{name} was made for {self.describe()}, not {other.describe()}")
 
     def view_of(self, other: "GameSpec") -> "GameSpec":

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from strategies import boards
 
+import snake_env
 from snake_env import Board
 from snake_env.core.files import MAX_JSON_BYTES
 from snake_env.ladders.board import MAX_SIZE
@@ -176,3 +177,31 @@ def test_a_doubtful_file_is_refused_with_a_form_that_is_read(text, cause, tmp_pa
         Board.load(path)
     path.write_text(str(refusal.value)[str(refusal.value).rindex('{"size"') :])
     assert Board.load(path) == Board(40, {33: 4}, {5: 29})
+
+
+@pytest.mark.parametrize("text", ["size,12\n1,10", '{"size": 12, "ladders": {"1": 10}}'])
+def test_a_ladder_on_the_start_square_is_named_in_a_warning(text, tmp_path):
+    (tmp_path / "board").write_text(text)
+    with pytest.warns(UserWarning, match=r"ladder from 1 to 10.*start,0"):
+        assert Board.load(tmp_path / "board").start == 1
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("line", "start"), [("start,0", 0), ("Start;0,0;", 0), ("start 0 # off", 0), ("start,1", 1)])
+def test_a_table_may_set_its_start(line, start, tmp_path):
+    (tmp_path / "board.csv").write_text(f"size,12\n{line}\nstart,end\n1,10")
+    assert Board.load(tmp_path / "board.csv") == Board(12, ladders={1: 10}, start=start)
+
+
+def test_a_snake_may_lead_off_the_board_only_where_games_start_there(tmp_path):
+    board = Board(size=8, start=0, snakes={5: 0})
+    (tmp_path / "board.csv").write_text("size,8\nstart,0\n5,0")
+    board.save(tmp_path / "board.json")
+    assert Board.load(tmp_path / "board.csv") == Board.load(tmp_path / "board.json") == board
+    env = gym.make("snake_env/SnakesAndLadders-v1", board=board, render_mode="rgb_array")
+    env.reset()
+    assert env.step(4)[0] == env.unwrapped.set_state(env.unwrapped.get_state()) == 0
+    assert env.render().any()
+    assert snake_env.expected_rolls(board, [[5, 4]]) == 4
+    with pytest.raises(ValueError, match=r'5 → 0 leads off the board.*"start" to 0'):
+        Board(size=8, snakes={5: 0})

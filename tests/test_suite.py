@@ -1,13 +1,17 @@
 """The suite: its protocol, budget, results and quick check."""
 
 import json
+import os
 import runpy
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import gymnasium as gym
+import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
@@ -15,7 +19,7 @@ from scipy import stats
 
 import snake_agents
 from snake_agents import SuiteResults, evaluate, run_suite
-from snake_agents.suite import tasks
+from snake_agents.suite import naming, tasks
 from snake_agents.suite.algorithms import ALGORITHMS
 from snake_agents.suite.budget import Budget
 from snake_agents.suite.standings import standings
@@ -35,7 +39,7 @@ def run(tmp_path, monkeypatch):
 
 
 def straight_on(env_id, steps, seed):
-    envs = gym.make_vec(env_id, 1024)
+    envs = gym.make_vec(env_id, 1024, autoreset_mode="SameStep")
     envs.reset(seed=seed)
     for _ in range(steps // 1024):
         envs.step(envs.action_space.sample())
@@ -114,15 +118,17 @@ def test_training_that_goes_over_its_budget_is_stopped(run):
 
 
 @pytest.mark.parametrize("mode", ["vector_entry_point", "sync", "async"])
-def test_each_game_of_a_batch_counts_once_and_scoring_does_not(mode):
+def test_only_moves_count_in_every_mode_and_scoring_does_not(mode):
     budget, envs = Budget(100), gym.make_vec(SMALL, 2, vectorization_mode=mode)
     with budget.counting():
         envs.reset(seed=0)
         for _ in range(3):
-            envs.step([0, 0])
+            envs.step([2, 0])  # Game 0 crashes, is reset, and crashes again.
+        envs.reset(options={"reset_mask": np.array([True, False])})
+        envs.step([0, 0])
         envs.close()
         evaluate(lambda _: 0, gym.make(SMALL), 5, baselines=[])
-    assert budget.settle("bfs") == 6
+    assert budget.settle("bfs") == 3 + 4
 
 
 def test_a_model_that_trained_elsewhere_owns_up_to_its_steps():
@@ -253,3 +259,53 @@ def test_the_one_file_ppo_passes_on_a_dask_cluster(tmp_path):
     options = {"host": "127.0.0.1", "processes": True, "dashboard_address": None, "threads_per_worker": 2}
     with LocalCluster(n_workers=1, **options) as cluster, Client(cluster) as client:
         assert run_suite(train, tmp_path, [0, 1], quick=True, executor=client.get_executor(pure=False)).passed
+
+
+def with_settings(env_id, steps, seed, **settings):
+    return "bfs"
+
+
+def linear(first):
+    return lambda left: first * left
+
+
+def closure(rate):
+    def train(env_id, steps, seed):
+        return "bfs" if rate else "cycle"
+
+    return train
+
+
+class Schedule:
+    def __init__(self, rate):
+        self.rate = rate
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda rate: partial(with_settings, lr=linear(rate)),
+        lambda rate: partial(with_settings, more={"lr": linear(rate)}),
+        lambda rate: partial(with_settings, lr=Schedule(rate)),
+        lambda rate: partial(with_settings, lr=(lambda left: 0.1 * left) if rate == 0.1 else lambda left: 0.2 * left),
+        lambda rate: partial(with_settings, table=np.r_[np.zeros(1000), rate, np.zeros(1000)]),
+        closure,
+    ],
+)
+def test_the_same_settings_resume_and_others_are_refused(make, run, capsys):
+    first = run(make(0.1), quick=True)
+    assert " at 0x" not in first.name
+    assert run(make(0.1), quick=True).runs == first.runs
+    assert "2 of 2 runs are in" in capsys.readouterr().err
+    with pytest.raises(ValueError, match=r"choose another folder, or .* name="):
+        run(make(0.2), quick=True)
+
+
+def test_settings_have_the_same_digest_in_every_process():
+    code = (
+        "import functools, runpy, sys; digest_of = runpy.run_path(sys.argv[1])['digest_of'];"
+        "print(digest_of(functools.partial(print, a={'x', 'y', 'z'}, b={'f': (lambda k: lambda: k)(object())})))"
+    )
+    command = [sys.executable, "-c", code, naming.__file__]
+    digests = {subprocess.check_output(command, env={**os.environ, "PYTHONHASHSEED": seed}) for seed in "123"}
+    assert [len(each.strip()) for each in digests] == [64]

@@ -1,15 +1,17 @@
 """Installs the project as users do, outside the checkout, and uses it there."""
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
+import tomllib
 import venv
 import zipfile
+from itertools import chain
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-OLDEST_GYMNASIUM = "gymnasium==1.2.2"
 BASE_USE = """
 import importlib.util, gymnasium, snake_agents, snake_env
 assert importlib.util.find_spec("torch") is None
@@ -24,6 +26,38 @@ except ModuleNotFoundError as error:
 else:
     raise SystemExit("training needs no extra?")
 """
+CLUSTER_USE = """
+import distributed, snake_agents
+if __name__ == "__main__":
+    options = {"host": "127.0.0.1", "processes": True, "dashboard_address": None, "n_workers": 1}
+    with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster) as client:
+        executor = client.get_executor(pure=False)
+        snake_agents.train_seeds("ladders", "seeds", [0], executor=executor, steps=2000, tensorboard=True)
+        results = snake_agents.run_suite(lambda env_id, steps, seed: "bfs", "suite", quick=True, executor=executor)
+    assert results.passed
+"""
+GAMES = {
+    "snake": ("--size", "8x6"),  # Too large to solve, so the planner is its oracle.
+    "snake-maze": ("--size", "6x6"),
+    "ladders": (),
+    "ladders-dice": (),
+    "ladders-random": (),
+}
+
+
+def lower_bounds() -> list[str]:
+    """Each dependency of users, pinned at the oldest version that we allow. torch is too large to fetch twice."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    extras = [names for extra, names in project["optional-dependencies"].items() if extra != "dev"]
+    pins = set()
+    for requirement in chain(project["dependencies"], *extras):
+        if requirement.startswith((project["name"], "torch")):
+            continue
+        bound = re.match(r"([\w-]+)>=([\d.]+)", requirement)
+        if bound is None:
+            raise SystemExit(f"{requirement} has no lower bound")
+        pins.add(f"{bound[1]}=={bound[2]}")
+    return sorted(pins)
 
 
 def run(*command: object, cwd: Path, **environment: str) -> None:
@@ -49,10 +83,20 @@ def check_read_only_base(work: Path, wheel: Path) -> None:
         raise SystemExit("the install was not read-only")
 
 
-def check_training(work: Path, tools: Path, name: str) -> None:
-    run(tools / "snake-env", "train", "ladders", "--steps", 50_000, "--out", name, cwd=work)
+def check_training(work: Path, tools: Path, name: str, game: str) -> None:
+    run(tools / "snake-env", "train", game, *GAMES[game], "--steps", 20_000, "--out", name, cwd=work)
     run(tools / "snake-env", "evaluate", name, "--episodes", 10, "--html", f"{name}.html", cwd=work)
+
+
+def check_oldest_libraries(work: Path, tools: Path) -> None:
+    for game in GAMES:
+        check_training(work, tools, f"{game}-run", game)
     run(tools / "snake-env", "evaluate", "ladders-random", "--episodes", 10, cwd=work)
+    run(tools / "snake-env", "watch", "snake-6x6", "--out", "game.gif", cwd=work)
+    (work / "on_a_cluster.py").write_text(CLUSTER_USE)
+    run(tools / "python", "on_a_cluster.py", cwd=work)
+    suites = ("conformance", "vector", "released", "evaluate_wrapped")
+    run(tools / "pytest", "-q", *(ROOT / "tests" / f"test_{name}.py" for name in suites), cwd=work)
 
 
 def main() -> None:
@@ -68,13 +112,11 @@ def main() -> None:
 
         tools = new_environment(work / "full")
         pip = tools / "python", "-m", "pip", "install", "-q", "-c", ROOT / "constraints.txt"
-        run(*pip, f"{wheel}[train,render,report]", OLDEST_GYMNASIUM, "pytest", "hypothesis", "moviepy", cwd=work)
-        check_training(work, tools, "from-wheel")
-        suites = ("conformance", "vector", "released", "evaluate_wrapped")
-        run(tools / "pytest", "-q", *(ROOT / "tests" / f"test_{name}.py" for name in suites), cwd=work)
+        run(*pip, f"{wheel}[all]", *lower_bounds(), "pytest", "hypothesis", cwd=work)
+        check_oldest_libraries(work, tools)
 
         run(*pip, "--force-reinstall", "--no-deps", f"git+{ROOT.as_uri()}", cwd=work)
-        check_training(work, tools, "from-git")
+        check_training(work, tools, "from-git", "ladders")
 
 
 if __name__ == "__main__":

@@ -15,7 +15,18 @@ import numpy as np
 import torch
 
 from snake_agents.snake.planner import effort
-from snake_agents.snake.planner.features import FEATURES, STRETCHES, Feature, describe, find_arrivals
+from snake_agents.snake.planner.features import (
+    FEATURES,
+    FREE_EDGES,
+    FREE_KINDS,
+    POCKET_WAIT,
+    REACH,
+    STREET_REACH,
+    STRETCHES,
+    YOUNG_OFF_STREET,
+    describe,
+    find_arrivals,
+)
 from snake_agents.snake.planner.planner import Planner
 from snake_agents.snake.planner.proof import lay_body
 from snake_env.core import stream_of
@@ -122,8 +133,8 @@ class Outlook(torch.nn.Module):
 def first_guess() -> dict[str, Any]:
     """Free cells should be near, not in pockets, and beside the older parts of the body."""
     direct = np.zeros(FEATURES, np.float32)
-    direct[[Feature.REACH, Feature.STREET_REACH, Feature.POCKET_WAIT, Feature.YOUNG_OFF_STREET]] = 1.5, 1.5, 1, 0.5
-    direct[Feature.FREE_EDGES : Feature.FREE_KINDS] = np.linspace(0.05, 0.3, STRETCHES)
+    direct[[REACH, STREET_REACH, POCKET_WAIT, YOUNG_OFF_STREET]] = 1.5, 1.5, 1, 0.5
+    direct[FREE_EDGES:FREE_KINDS] = np.linspace(0.05, 0.3, STRETCHES)
     return {"first": np.zeros((FEATURES + 1, 1)), "second": np.zeros((2, 1)), "last": np.zeros(1), "direct": direct}
 
 

@@ -1,6 +1,8 @@
 """The `snake-env` command. Each command imports what it needs when it runs, so that `--help` is instant."""
 
 import sys
+import warnings
+from typing import Any
 
 import click
 
@@ -34,7 +36,9 @@ def cli() -> None:
 def main(args: list[str] | None = None) -> int:
     """Run a command, and return its exit status. Bad input gets one line on stderr."""
     try:
-        return cli.main(args, "snake-env", standalone_mode=False) or 0
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            return cli.main(args, "snake-env", standalone_mode=False) or 0
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         return error.exit_code
@@ -50,6 +54,10 @@ def main(args: list[str] | None = None) -> int:
         return _fail("out of memory")
     except (ValueError, TypeError, ModuleNotFoundError, RuntimeError) as error:
         return _fail(str(error))
+
+
+def _show_warning(message: Any, *source: Any, **more: Any) -> None:
+    _fail(f"warning: {message}")
 
 
 def _fail(message: str, status: int = 1) -> int:

@@ -115,7 +115,7 @@ def _load_all(names: list[str], game: str | None, options: dict[str, Any]) -> di
 
     sources = {name: source_of(name) for name in names}
     specs = {name: spec_to_play(source, game, **options) for name, source in sources.items() if source.run}
-    check_same_protocol([(name, game_protocol(spec.env_id, spec.kwargs)) for name, spec in specs.items()])
+    check_same_protocol([(name, game_protocol(spec)) for name, spec in specs.items()])
     if first_run := next(iter(specs.values()), None):
         for_baselines = spec_for(first_run.name, {**first_run.rules, **first_run.plain_interface})
     else:

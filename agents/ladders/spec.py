@@ -16,7 +16,7 @@ from snake_agents.oracles.oracle import Expert, Oracle, ResultsOf, Unfinished
 from snake_agents.players.controls import Controls
 from snake_agents.players.player import RandomPlayer
 from snake_agents.runs.recipe import Tuning
-from snake_agents.spec import GameSpec, Picture, SolveOptions, TableScorer
+from snake_agents.spec import GameSpec, Picture, SolveOptions, TableScorer, short_hash
 from snake_env.core import one_of
 from snake_env.ladders import (
     D6,
@@ -137,6 +137,11 @@ class OneBoardSpec(BoardSpec):
         if self.best_rolls == np.inf:
             raise ValueError("no player is sure to finish this board, so there is nothing to score against")
 
+    def describe(self) -> str:
+        board = self.sample.board()
+        own_board = "" if board == Board.classic() else f" (board {short_hash(str(board.to_dict()))})"
+        return super().describe() + own_board
+
     takes_tables = True
 
     def table_scorer(self, discount: float) -> TableScorer:
@@ -161,6 +166,8 @@ class OneBoardSpec(BoardSpec):
 
     def check_same_game(self, name: str, other: GameSpec) -> None:
         super().check_same_game(name, other)
+        if self.sample.size != other.sample.size:
+            raise ValueError(f"{name} was made for {self.describe()}, not {other.describe()}")
         for key, words in ("board", "another board"), ("dice", "other dice"):
             if self.kwargs.get(key) != other.kwargs.get(key):
                 raise ValueError(f"{name} was made for {words}")
@@ -199,6 +206,11 @@ class DiceSpec(OneBoardSpec):
         worst = remaining[squares_in_reach(self.sample.model, self.sample.board().start)].max()
         return np.where(finals["moves"] < patience, patience + worst, finals["moves"] + remaining[finals["square"]])
 
+    def describe(self) -> str:
+        dice = self.sample.dice
+        own_dice = "" if dice == [list(die) for die in EFRON] else f", other dice ({short_hash(str(dice))})"
+        return super().describe() + own_dice
+
     def move_name(self, move: int) -> str:
         return f"die {move + 1} {self.sample.dice[move]}"
 
@@ -216,6 +228,12 @@ class RandomLaddersSpec(BoardSpec):
 
     def oracle(self, games: int, results_of: ResultsOf) -> Oracle:
         return Oracle.playing(BFS, results_of)
+
+    def describe(self) -> str:
+        usual = RandomLaddersBatch(1, size=self.sample.size).kwargs
+        if all(self.kwargs[kind] == usual[kind] for kind in ("snakes", "ladders")):
+            return super().describe()
+        return f"{super().describe()}, {self.kwargs['snakes']:,} snakes and {self.kwargs['ladders']:,} ladders"
 
     @classmethod
     def solve(cls, kwargs: dict[str, Any], options: SolveOptions, say: Callable[[str], None]) -> dict[str, Any]:

@@ -83,7 +83,10 @@ def glossary(card: Scorecard, spec: GameSpec) -> dict[str, str]:
             "its last meal. 1 is as quick as the oracle, and 0.5 takes twice as long."
         )
     if card.regret:
-        terms["regret"] = f"The extra {spec.unit} that a choice costs on average, beside the best choice."
+        terms["regret"] = (
+            f"The extra {spec.unit} that a choice costs on average, beside the best choice. A move that gives up a "
+            "sure win has no such price and is left out of the mean, so read the mean beside the share of those."
+        )
         terms["blunder"] = "A move with regret, or one that gives up a win that was sure."
     if card.q_error:
         terms["Q*"] = (

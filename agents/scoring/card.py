@@ -21,6 +21,7 @@ FORMAT = 1
 class Blunder(TypedDict):
     game: NotRequired[int | None]
     stream: NotRequired[str]
+    level: NotRequired[int]
     move: int | None
     kind: str
     exact: NotRequired[bool]

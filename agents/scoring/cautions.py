@@ -4,9 +4,14 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
+from gymnasium import spaces
+
 from snake_agents.oracles.oracle import NOBODY, Oracle
 from snake_agents.oracles.replay import Results
 from snake_agents.oracles.score import is_surely_above
+from snake_agents.players.agent import Agent
+from snake_agents.players.environment import Environment
 from snake_agents.scoring.actors import is_model
 from snake_agents.spec import GameSpec
 from snake_agents.support.figures import oracle_version
@@ -74,7 +79,35 @@ def about_curve(curve: Sequence[Any]) -> Iterator[str]:
             )
 
 
-def about_agent(agent: Any, wrappers: list[str]) -> Iterator[str]:
-    normalised = is_model(agent) and getattr(agent, "_vec_normalize_env", None)
-    if normalised and normalised.norm_obs and "VecNormalize" not in wrappers:
+def about_agent(agent: Any, environment: Environment) -> Iterator[str]:
+    run = agent._run if isinstance(agent, Agent) else None
+    if run is not None and not run.finished:
+        yield (
+            f"The run {agent.name} is unfinished: it has trained for {run.steps:,} of its {run.recipe.steps:,} steps. "
+            "Resume its training before you judge it."
+        )
+    is_scored_bare = is_model(agent) and "VecNormalize" not in environment.wrappers
+    if is_scored_bare and _saw_normalised_observations(agent, environment.space("observation_space")):
         yield "The model was trained under VecNormalize, but was scored without it."
+
+
+def _saw_normalised_observations(model: Any, space: spaces.Space) -> bool:
+    """A loaded model has lost its `VecNormalize`, but keeps an observation from each side of it."""
+    if live := getattr(model, "_vec_normalize_env", None):
+        return live.norm_obs
+    original, seen = getattr(model, "_last_original_obs", None), getattr(model, "_last_obs", None)
+    if original is None:
+        return False
+    if seen is None:  # It was loaded with an environment. Algorithms with a replay buffer always keep an original.
+        return not hasattr(model, "replay_buffer")
+    return _is_in_range(original, space) and not _is_in_range(seen, space)
+
+
+def _is_in_range(observations: Any, space: spaces.Space) -> bool:
+    """The shape is ignored, since SB3 transposes pictures."""
+    if isinstance(space, spaces.Dict):
+        return all(_is_in_range(observations[key], part) for key, part in space.items())
+    if not isinstance(space, spaces.Box):
+        return True
+    is_same_kind = np.can_cast(observations.dtype, space.dtype, "same_kind")
+    return bool(is_same_kind and space.low.min() <= observations.min() and observations.max() <= space.high.max())

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from snake_agents.catalogue import spec_class
 from snake_agents.oracles.intervals import RESAMPLES, Interval
 from snake_agents.scoring.card import Scorecard
 from snake_agents.scoring.rebase import on_one_oracle
-from snake_agents.scoring.text import has_oracle
+from snake_agents.scoring.text import has_oracle, spec_of
+from snake_agents.spec import GameSpec
 from snake_agents.support.records import Record, Tabular, with_interval
 from snake_env.core import brief
 
@@ -112,16 +112,14 @@ def check_same_protocol(protocols: list[tuple[str, dict[str, Any]]]) -> None:
                 )
 
 
-def game_protocol(env_id: str, kwargs: dict[str, Any]) -> dict[str, Any]:
+def game_protocol(spec: GameSpec) -> dict[str, Any]:
     """What an agent sees, its wrappers and its masks are part of the agent, so they may differ. So may the version."""
-    game = spec_class(env_id)
-    rules = {key: value for key, value in kwargs.items() if key not in game.interface}
-    return {"env_id": game.batch_class.env_id.rpartition("-v")[0], **rules}
+    return {"env_id": spec.env_id.rpartition("-v")[0], **spec.rules_to_compare()}
 
 
 def _protocol(card: Scorecard) -> dict[str, Any]:
     return {
-        **game_protocol(card.env_id, card.env_kwargs),
+        **game_protocol(spec_of(card)),
         **card.step_limits,
         "episodes": card.episodes,
         "seed": card.seed,

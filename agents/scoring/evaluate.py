@@ -1,5 +1,6 @@
 """`evaluate`: plays an agent, and sets it beside the oracle and the baselines on the same games."""
 
+import inspect
 import os
 from collections.abc import Iterable
 from itertools import islice
@@ -18,7 +19,7 @@ from snake_agents.scoring.seeds import game_seeds
 from snake_agents.spec import GameSpec, Learner, TableScorer
 from snake_agents.support.progress import progress_bars
 from snake_agents.support.versions import versions
-from snake_env.core import flag, items, one_of, real
+from snake_env.core import Recording, flag, items, one_of, real
 
 MOST_ADVICE = 3
 
@@ -65,8 +66,8 @@ def evaluate(
     if isinstance(agent, str | os.PathLike):
         agent = Source(agent).bound_to(environment)
     protocol = _protocol(environment, deterministic)
-    found = {**_score_play(agent, environment, seeds, deterministic, progress, batched, rows), "seed": int(seed)}
-    found["advice"] = _advice(agent, environment, {**protocol, **found})
+    found, recordings = _score_play(agent, environment, seeds, deterministic, progress, batched, rows)
+    found |= {"seed": int(seed), "advice": _advice(agent, environment, {**protocol, **found}, recordings)}
     return _card(agent, environment, {**protocol, **found})
 
 
@@ -97,7 +98,7 @@ def _card(agent: Any, environment: Environment, found: dict[str, Any]) -> Scorec
     warnings = [
         *cautions.about_endings(environment.spec, found["endings"]),
         *found["warnings"],
-        *cautions.about_agent(agent, environment.wrappers),
+        *cautions.about_agent(agent, environment),
         *cautions.about_curve(found.get("learning_curve", [])),
     ]
     return Scorecard.from_dict({**found, "warnings": warnings})
@@ -108,10 +109,11 @@ def checked_rows(spec: GameSpec, baselines: Iterable[str]) -> list[str]:
     return [one_of(f"a baseline of {spec.describe()}", name, spec.rows()) for name in names]
 
 
-def _advice(agent: Any, environment: Environment, card: dict[str, Any]) -> list[str]:
+def _advice(agent: Any, environment: Environment, card: dict[str, Any], recordings: list[Recording]) -> list[str]:
     if isinstance(agent, Agent) and agent.name in environment.spec.baselines:
         return []  # A baseline does not learn.
-    learner = Learner(environment.shows_own_observations, can_sample=hasattr(agent, "predict"))
+    can_sample = hasattr(agent, "predict") and "deterministic" in inspect.signature(agent.predict).parameters
+    learner = Learner(environment.shows_own_observations, can_sample, recordings)
     return list(islice(environment.spec.advice(card, learner), MOST_ADVICE))
 
 
@@ -123,19 +125,19 @@ def _score_play(
     progress: bool,
     batched: bool,
     rows: list[str] | None,
-) -> dict[str, Any]:
+) -> tuple[dict[str, Any], list[Recording]]:
     with progress_bars(progress) as bar, environment.spec.getting_ready():
         recordings, masks = record_games(agent, environment, seeds, deterministic, bar("agent", len(seeds)), batched)
         found = analyse(environment.spec, recordings, rows, bar)
     found["warnings"] += cautions.about_seeds(seeds, [recording.stream for recording in recordings])
     name = getattr(agent, "name", None) or getattr(agent, "__name__", type(agent).__name__)
-    return {
-        **found,
+    found |= {
         **_about_training(agent, environment.spec),
         "agent": str(name),
         "episodes": len(seeds),
         "masks": masks,
     }
+    return found, recordings
 
 
 def _about_training(agent: Any, played: GameSpec) -> dict[str, Any]:

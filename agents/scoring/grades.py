@@ -18,7 +18,7 @@ from snake_env.core import real
 
 COLUMNS = (
     *("file", "score", "win_rate", "mean_moves", "optimal_share", "mean_regret"),
-    *("discount", "q_mean_error", "q_rms_error", "q_max_error", "warnings", "error"),
+    *("discount", "q_mean_error", "q_rms_error", "q_max_error", "warnings", "error", "gave_up_share"),
 )
 
 
@@ -73,6 +73,7 @@ def _row(each: Grade) -> dict[str, Any]:
     row |= {"score": card.score, "win_rate": card.win_rate, "mean_moves": card.mean_moves}
     if card.regret:
         row |= {"optimal_share": card.regret["optimal_share"], "mean_regret": card.regret["mean_regret"]}
+        row["gave_up_share"] = text.gave_up_share(card.regret)
     if error := card.q_error:
         row["discount"] = error["discount"]
         row |= {"q_mean_error": error["mean"], "q_rms_error": error["rms"], "q_max_error": error["max"]}

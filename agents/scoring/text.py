@@ -124,10 +124,19 @@ def regret_line(card: Any) -> str | None:
     if regret["optimal_share"] is None:
         return None
     line = f"Optimal moves: {regret['optimal_share']:.1%}."
+    share = gave_up_share(regret)
+    if share is None:  # A bare mean would flatter an agent whose mistakes are fatal.
+        return line
+    line += f" Moves that gave up a sure win: {100 * share:.3g}% ({regret['sure_wins_given_up']:,.6g})."
     if regret["mean_regret"] is not None:
-        line += f" Mean regret: {regret['mean_regret']:.3f} moves."
-    given_up = regret.get("sure_wins_given_up")
-    return line + (f" Sure wins given up: {given_up:,.6g}." if given_up else "")
+        line += f" Mean regret of the moves that kept the win: {regret['mean_regret']:.3f} moves."
+    return line
+
+
+def gave_up_share(regret: Any) -> float | None:
+    """Of the moves that were judged. The oldest cards do not say."""
+    judged, given_up = regret.get("moves_judged"), regret.get("sure_wins_given_up")
+    return given_up / judged if judged and given_up is not None else None
 
 
 def q_error_line(card: Any) -> str | None:

@@ -3,20 +3,23 @@
 from collections.abc import Iterator
 from typing import Any
 
-from snake_agents.spec import Learner
+from snake_agents.snake.diagnosis import starved_in_a_loop
+from snake_agents.spec import GameSpec, Learner
 
 COMMON = 0.25
 """The share of all games that a cause must end to be worth a sentence."""
 
 
-def advice(card: dict[str, Any], learner: Learner, has_streets: bool) -> Iterator[str]:
+def advice(spec: GameSpec, card: dict[str, Any], learner: Learner, has_streets: bool) -> Iterator[str]:
     """The pieces that helped most in the trials come first."""
     kwargs, games, causes = card["env_kwargs"], card["episodes"], card["causes"]
     view = kwargs["observation"] if learner.sees_own_view else None
     common = {cause: f"{count:,} of {games:,} games" for cause, count in causes.items() if count >= COMMON * games}
     by_chance = card["baselines"].get("random", {}).get("mean_food", 0)
 
-    if view == "grid" and card["mean_food"] < by_chance and "cut off" not in common:
+    has_less_patience = kwargs["patience"] < spec.plain.kwargs["patience"]
+    was_stopped_early = "cut off" in common or ("starved" in common and has_less_patience)
+    if view == "grid" and card["mean_food"] < by_chance and not was_stopped_early:
         yield (
             f"It eats {card['mean_food']:.1f} a game, and random safe moves eat {by_chance:.1f}: train it with "
             'observation="window" and actions="relative", as in Snake-v1, which shows the board from the head.'
@@ -26,16 +29,18 @@ def advice(card: dict[str, Any], learner: Learner, has_streets: bool) -> Iterato
             f'In {common["trapped"]} it shut itself in, and observation="features" cannot show a trap: '
             'train it with observation="window".'
         )
-    elif "trapped" in common and has_streets and kwargs["actions"] != "streets":
+    elif "trapped" in common and has_streets and kwargs.get("food") is None and kwargs["actions"] != "streets":
         yield (
             f'In {common["trapped"]} it shut itself in: train it with observation="window" and actions="streets", '
-            "a rule of the road that keeps a way out open."
+            "a rule of the road that keeps a way out open when games start as usual and the food is random."
         )
     if "starved" in common and card["deterministic"] and learner.can_sample:
-        yield (
-            f"In {common['starved']} it starved, as an agent does that repeats a loop: "
-            "let it sample its moves, with deterministic=False."
-        )
+        looped = sum(starved_in_a_loop(spec, game) for game in learner.games)
+        if looped >= COMMON * games:
+            yield (
+                f"In {looped:,} of {games:,} games it went round a loop until it starved: "
+                "let it sample its moves, with deterministic=False."
+            )
     if "avoidable" in common and not card["masks"]:
         yield (
             f"In {common['avoidable']} it crashed when it had a safe move: train it with action masks, "

@@ -7,6 +7,7 @@ the cache on disk. If anything goes wrong there, the planner is compiled as usua
 import os
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -15,6 +16,7 @@ import numpy as np
 from snake_agents.players.player import FIRST
 from snake_agents.snake.planner.planner import Planner
 from snake_agents.snake.planner.search import plan_meals
+from snake_agents.support.progress import TICK_SECONDS
 from snake_env.core import awaits_compiling
 from snake_env.snake import SnakeBatch, Snakes
 
@@ -41,8 +43,8 @@ def compiling_planner() -> Iterator[None]:
 
 
 def wait_for_planner() -> None:
-    for process in _running.copy():
-        process.wait()
+    while any(process.poll() is None for process in _running.copy()):
+        time.sleep(TICK_SECONDS)  # On Windows, Ctrl-C does not interrupt `process.wait()`.
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from snake_agents.oracles.replay import records_of, start_of
+from snake_agents.oracles.replay import before_move, records_of, start_of
 from snake_agents.players.player import FIRST
 from snake_agents.snake.ahead import wait_for_planner
 from snake_agents.snake.doom import is_proved_lost
@@ -32,6 +32,7 @@ class History:
     """Every position of one game that ended in a crash."""
 
     def __init__(self, spec: GameSpec, recording: Recording) -> None:
+        self._spec, self._recording = spec, recording
         self._batch = start_of(spec, recording)
         self._records = records_of(spec, recording)
         self._planner = None
@@ -68,16 +69,25 @@ class History:
                 unproved = middle
         return safe
 
-    def _followed(self, safe: Safe, lost_by: int) -> Safe:
-        """While the agent plays the planner's own move, the plan goes on proving what a fresh search could not."""
-        for moves in range(safe.moves, min(safe.moves + NEAR**2, lost_by)):
-            later = self._proof(moves)
-            if later is None:
+    def _followed(self, safe: Safe, lost_by: int) -> Safe | None:
+        """While the agent plays the planner's own move, the plan goes on proving what a fresh search could not.
+
+        That move is no mistake, so None is returned if the agent is never seen to leave the plan.
+        """
+        for moves in range(safe.moves, lost_by):
+            safe = self._proof(moves) or safe
+            if self._direction_played(safe.moves) != safe.direction:
+                return safe
+            if safe.moves < moves:
                 break
-            safe = later
-            if self._records["heading"][moves + 1] != safe.direction:
-                break
-        return safe
+        return None
+
+    def _direction_played(self, moves: int) -> int:
+        """After so many. A crash leaves the heading as it was, so the last move is read from its action."""
+        if moves + 1 < len(self._recording.actions):
+            return int(self._records["heading"][moves + 1])
+        batch = before_move(self._spec, self._recording, moves + 1)
+        return int(batch.directions()[0, self._recording.actions[moves]])
 
     def _proof(self, moves: int) -> Safe | None:
         if self._planner is None:

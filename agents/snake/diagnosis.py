@@ -6,7 +6,7 @@ import numpy as np
 
 from snake_agents.oracles.oracle import NOBODY
 from snake_agents.oracles.regret import Judge, blunder
-from snake_agents.oracles.replay import Results, before_move, records_of
+from snake_agents.oracles.replay import Results, before_move, records_of, start_of
 from snake_agents.players.player import FIRST
 from snake_agents.snake.bracket import History
 from snake_agents.spec import GameSpec
@@ -38,8 +38,10 @@ def turning_point(spec: GameSpec, recording: Recording, number: int, judge: Judg
         return judge.turning_point(number)
     if found is None:
         return []
-    board = {"stream": f"{recording.stream:016x}"} if spec.deals_boards else {}
-    return [{"game": number, **board, **found}]
+    maze = {}
+    if spec.deals_boards:
+        maze = {"stream": f"{recording.stream:016x}", "level": int(start_of(spec, recording).levels_of(FIRST)[0])}
+    return [{"game": number, **maze, **found}]
 
 
 def verdict(point: dict[str, Any]) -> str:
@@ -62,12 +64,14 @@ def verdict(point: dict[str, Any]) -> str:
 
 
 def _entry(spec: GameSpec, recording: Recording, move: int, kind: str, best: int | None = None) -> dict[str, Any]:
-    """`best` is a direction, and the expert's if none is given. Without an expert, no move is called the best."""
+    """`best` is a direction, and the expert's if none is given. The move that is blamed is never called the best."""
     batch = before_move(spec, recording, move)
     (directions,) = spec.moves_of(batch, FIRST)
     played = directions[recording.actions[move - 1]]
     if best is None and spec.expert() != NOBODY:
         best = directions[spec.player(spec.expert().name, [0]).costs(batch, FIRST).argmin()]
+    if best == played:
+        best = None
     return {"move": move, **blunder(spec, spec.position(batch), played, best, np.inf), "kind": kind, "exact": False}
 
 
@@ -84,14 +88,25 @@ def _bracket(spec: GameSpec, recording: Recording) -> dict[str, Any] | None:
     return {**entry, "lost_by": lost_by, "proved": proved}
 
 
+def starved_in_a_loop(spec: GameSpec, recording: Recording) -> bool:
+    return recording.final["ending"] == STARVED and _last_loop(spec, recording) is not None
+
+
+def _last_meal(recording: Recording) -> int:
+    return len(recording.actions) - int(recording.final["hunger"])
+
+
+def _last_loop(spec: GameSpec, recording: Recording) -> tuple[int, int] | None:
+    return find_loop(records_of(spec, recording)["head"][_last_meal(recording) :])
+
+
 def _start_of_circling(spec: GameSpec, recording: Recording) -> dict[str, Any] | None:
     """Where the loop began that the game ended in. A snake that starved with no loop went wrong at its last meal."""
-    last_meal = len(recording.actions) - int(recording.final["hunger"])
-    heads = records_of(spec, recording)["head"]
-    if loop := find_loop(heads[last_meal:]):
+    first_move = _last_meal(recording) + 1
+    if loop := _last_loop(spec, recording):
         start, length = loop
-        return {**_entry(spec, recording, last_meal + start + 1, LOOP), "loop_moves": length}
-    return _entry(spec, recording, last_meal + 1, WANDERED) if recording.final["ending"] == STARVED else None
+        return {**_entry(spec, recording, first_move + start, LOOP), "loop_moves": length}
+    return _entry(spec, recording, first_move, WANDERED) if recording.final["ending"] == STARVED else None
 
 
 def find_loop(heads: np.ndarray) -> tuple[int, int] | None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from snake_agents.oracles.oracle import Expert, Oracle, ResultsOf
 from snake_agents.snake.spec import PLANNER, SnakeSpec
-from snake_agents.spec import GameSpec, SolveOptions
+from snake_agents.spec import SolveOptions
 from snake_env.snake import MazeBatch
 
 
@@ -33,10 +33,7 @@ class MazeSpec(SnakeSpec):
         )
 
     def describe(self) -> str:
-        return f"{self._kind_of_maze()}, {self._levels()}"
-
-    def _kind_of_maze(self) -> str:
-        return f"{super().describe()}, {100 * self.kwargs['wall_share']:g}% wall"
+        return f"{super().describe()}, {100 * self.kwargs['wall_share']:g}% wall, {self._levels()}"
 
     def _levels(self) -> str:
         if self.kwargs["levels"] is None:
@@ -44,6 +41,6 @@ class MazeSpec(SnakeSpec):
         first, count = self.kwargs["levels"]
         return f"level {first}" if count == 1 else f"levels {first} to {first + count - 1}"
 
-    def _looks_like(self, other: GameSpec) -> bool:
-        """Other levels are what a maze's agent is tested on, whatever it sees."""
-        return isinstance(other, MazeSpec) and self._kind_of_maze() == other._kind_of_maze()
+    def rules_to_compare(self) -> dict[str, Any]:
+        """The share is rounded to whole blocks."""
+        return {**self.rules, "wall_share": 1 - self.sample.open_cells / self.sample.cells}

@@ -1,6 +1,5 @@
 """What Snake supplies."""
 
-import hashlib
 import math
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
@@ -22,7 +21,7 @@ from snake_agents.snake.exact import exact_policy, exact_solution
 from snake_agents.snake.planner.planner import MAX_CELLS, VERSION
 from snake_agents.snake.solving import solve_for_rewards
 from snake_agents.snake.walls import has_loose_walls
-from snake_agents.spec import GameSpec, Learner, Prior, SolveOptions
+from snake_agents.spec import GameSpec, Learner, Prior, SolveOptions, short_hash
 from snake_agents.support.progress import progress_bars
 from snake_env.core import SELF, WALL, Recording
 from snake_env.snake import WINDOW_FILL, SnakeBatch, cycle_of, is_solved, solve_snake
@@ -122,7 +121,7 @@ class SnakeSpec(GameSpec):
         return diagnosis.causes(results, last_masks)
 
     def advice(self, card: dict[str, Any], learner: Learner) -> Iterable[str]:
-        return advice(card, learner, self._has_streets())
+        return advice(self, card, learner, self._has_streets())
 
     def _has_streets(self) -> bool:
         """Whether a snake that keeps to the streets can always fill the board."""
@@ -153,14 +152,12 @@ class SnakeSpec(GameSpec):
         return {**board, "expected_moves": moves}
 
     def describe(self) -> str:
-        """A few digits of a hash tell two maps apart."""
         words = f"{self.name} {self.sample.width}x{self.sample.height}" + (", wrapped" if self.sample.wrap else "")
         if walls := self.kwargs.get("walls"):
-            count, digits = (
-                self.sample.cells - self.sample.open_cells,
-                hashlib.sha256("".join(walls).encode()).hexdigest(),
-            )
-            words += f", {count:,} {'wall' if count == 1 else 'walls'} (map {digits[:8]})"
+            count = self.sample.cells - self.sample.open_cells
+            words += f", {count:,} {'wall' if count == 1 else 'walls'} (map {short_hash(''.join(walls))})"
+        if food := self.kwargs.get("food"):
+            words += f", {len(food):,} listed food (list {short_hash(str(food))})"
         return words
 
     def position(self, batch: SnakeBatch) -> dict[str, Any]:
@@ -181,11 +178,9 @@ class SnakeSpec(GameSpec):
         return DIRECTIONS[move]
 
     def _crashes(self, blunder: dict[str, Any]) -> bool:
-        """Food lies on a free cell in any game that has exact values, so the tail moves."""
-        body = [row * self.sample.width + col for row, col in blunder["position"]["body"]]
-        target = self.sample.world.neighbours[body[0], DIRECTIONS.index(blunder["played"])]
-        (walls,) = self.sample.walls_of(FIRST)
-        return bool(target == self.sample.cells or walls[target] or target in body[:-1])
+        batch = self.plain.batch(1)
+        batch.restart(np.ones(1, np.bool_), {0: batch.start_from(blunder["position"])})
+        return not baselines.free_directions(batch, FIRST)[0, DIRECTIONS.index(blunder["played"])]
 
     def verdict(self, blunder: dict[str, Any]) -> str:
         if not blunder.get("exact"):
@@ -196,7 +191,7 @@ class SnakeSpec(GameSpec):
         return super().verdict({**blunder, "played": f"going {blunder['played']}", "best": f"to go {blunder['best']}"})
 
     def how_to_get_regret(self) -> str | None:
-        if self.describe() != "snake 6x6" or self.kwargs.get("food"):
+        if (solution := exact_solution(self.sample)) is None or solution.has_policy:
             return None
         return (
             "For the exact regret of every move, run `snake-env solve snake --size 6x6 --large` once "
@@ -270,7 +265,8 @@ class SnakeSpec(GameSpec):
             raise ValueError(f"{refusal}; it cannot leave the streets, so walls must be whole 2 x 2 blocks")
 
     def _looks_like(self, other: GameSpec) -> bool:
-        return self.describe() == other.describe()
+        """Other food, or other levels of a maze, are what an agent is tested on, whatever it sees."""
+        return self.name == other.name and all(self.kwargs.get(key) == other.kwargs.get(key) for key in BOARD)
 
     def view_of(self, other: GameSpec) -> GameSpec:
         return type(other)({**other.rules, **self.own_interface})

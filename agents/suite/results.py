@@ -32,6 +32,7 @@ class SuiteResults(Tabular):
         quick: Whether these are the quick tasks, which have pass marks.
         runs: A dict for each task and seed; docs/formats.md lists its keys.
         versions: The libraries that made the first of them.
+        settings: A hash of the values that `train` carried, unless it was given a name.
     """
 
     name: str
@@ -39,6 +40,7 @@ class SuiteResults(Tabular):
     quick: bool
     runs: list[SeedResult] = field(default_factory=list)
     versions: dict[str, str] = field(default_factory=dict)
+    settings: str | None = field(default=None, compare=False)
 
     @model_validator(mode="after")
     def _check_runs(self) -> Self:
@@ -85,7 +87,8 @@ class SuiteResults(Tabular):
 
     def to_dict(self) -> dict[str, Any]:
         """The results as plain JSON values, with their format version."""
-        return {"format": FORMAT, **asdict(self)}
+        fields = {key: value for key, value in asdict(self).items() if value is not None}
+        return {"format": FORMAT, **fields}
 
     def save(self, path: PathLike) -> None:
         """Write the results as JSON."""

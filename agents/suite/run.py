@@ -11,6 +11,7 @@ from typing import Any
 import cloudpickle
 
 from snake_agents.scoring.card import Scorecard
+from snake_agents.suite import naming
 from snake_agents.suite.job import Trained, train_and_score
 from snake_agents.suite.results import FILE, SuiteResults
 from snake_agents.suite.standings import SeedResult
@@ -54,6 +55,7 @@ def run_suite(
         seeds: The training seeds. By default 0, 1 and 2, or for the quick check only 0.
         quick: True runs the short tasks that have pass marks, and the result's `passed` is the verdict.
         name: What to call the algorithm. By default, the name of `train`, and a `partial`'s settings.
+            If you give one, the folder is known by it alone, and its settings are not checked.
         executor: Any `concurrent.futures.Executor`, such as a Dask client's, in place of local processes.
         progress: Whether to show a progress bar.
 
@@ -66,13 +68,12 @@ def run_suite(
     quick, folder = flag("quick", quick), Path(out)
     usual_seeds = QUICK_SEEDS if quick else USUAL_SEEDS
     chosen = distinct_seeds(usual_seeds if seeds is None else seeds, HIGHEST_SEED)
-    name = str(name or _name_of(train))
     needs("snake_agents.suite.page", "report")
     pickled_train = cloudpickle.dumps(train)  # Unlike pickle, it takes lambdas and a notebook's functions.
     wanted = {_run_name(task.name, seed): (task, seed) for task in tasks_of(VERSION, quick) for seed in chosen}
 
     with locked(folder):
-        stored = _stored_or_new(folder, name, quick)
+        stored = _stored_or_new(folder, train, name, quick)
         done = {_run_name(run["task"], run["seed"]): run for run in stored.runs}
         jobs = {key: partial(train_and_score, pickled_train, *wanted[key]) for key in wanted if key not in done}
         if reused := len(wanted) - len(jobs):
@@ -80,7 +81,7 @@ def run_suite(
             print(printable(f"{note} If the algorithm has changed, choose another folder."), file=sys.stderr)
 
         def keep(key: str, trained: Trained) -> None:
-            card = replace(Scorecard.from_dict(trained.card), agent=name)
+            card = replace(Scorecard.from_dict(trained.card), agent=stored.name)
             done[key] = _seed_result(*wanted[key], card, trained)
             replace(stored, runs=list(done.values())).save(folder / FILE)
             (folder / CARDS).mkdir(exist_ok=True)
@@ -95,39 +96,38 @@ def run_suite(
     return results
 
 
-def _name_of(train: Any) -> str:
-    """That of a `partial` includes its settings, so that two of them do not share a folder."""
-    if isinstance(train, partial):
-        keywords = [f"{key}={_spelt_out(value)}" for key, value in sorted(train.keywords.items())]
-        return " ".join([_name_of(train.func), *map(_spelt_out, train.args), *keywords])
-    return getattr(train, "__name__", type(train).__name__)
-
-
-def _spelt_out(setting: Any) -> str:
-    """A function goes by its name, because its `repr` has an address that the next process would not match."""
-    if isinstance(setting, partial):
-        return f"({_name_of(setting)})"
-    return getattr(setting, "__name__", repr(setting))
-
-
 def _run_name(task: str, seed: int) -> str:
     return f"{task}-seed-{seed}"
 
 
-def _stored_or_new(folder: Path, name: str, quick: bool) -> SuiteResults:
+def _stored_or_new(folder: Path, train: Any, given_name: str | None, quick: bool) -> SuiteResults:
+    name = str(given_name or naming.name_of(train))
     if not (folder / FILE).exists():
         if not folder.is_dir() or any(not path.name.startswith(".") for path in folder.iterdir()):
             raise ValueError(f"{folder} exists already, and holds no results of the suite; choose another folder")
-        return SuiteResults(name=name, suite=VERSION, quick=quick, versions=versions())
+        settings = None if given_name else naming.digest_of(train) or naming.UNKNOWN
+        return SuiteResults(name=name, suite=VERSION, quick=quick, versions=versions(), settings=settings)
     stored = SuiteResults.load(folder)
-    if stored.name != name:
+    if name not in (stored.name, naming.without_addresses(stored.name)):
         raise ValueError(f"{folder} holds the results of {stored.name}, not of {name}; choose another folder")
     if stored.suite != VERSION:
         raise ValueError(f"{folder} holds the results of suite {stored.suite}, not {VERSION}; choose another folder")
     if stored.quick != quick:
         held = "the quick check" if stored.quick else "the full suite"
         raise ValueError(f"{folder} holds the results of {held}; choose another folder")
+    if not given_name and not _has_same_settings(stored, train):
+        raise ValueError(
+            f"{folder} holds results whose settings differ from these, or cannot be told from them; "
+            f"choose another folder, or if they are the same, say so with name={name!r}"
+        )
     return stored
+
+
+def _has_same_settings(stored: SuiteResults, train: Any) -> bool:
+    """A folder that has no digest, as those of version 0.2.0, goes by its name alone."""
+    if stored.settings is None:
+        return naming.name_shows_settings(train)
+    return stored.settings == naming.digest_of(train)
 
 
 def _seed_result(task: Task, seed: int, card: Scorecard, trained: Trained) -> SeedResult:

@@ -10,7 +10,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 
 TICK_SECONDS = 0.2
 """The longest that work should go on without a `tick`."""
-COMPILING = "Compiling the game and its players. This happens once, and can take half a minute."
+COMPILING = "Compiling code that has not been used before. It is kept for next time."
 
 
 class _SaysCompiling(event.Listener):

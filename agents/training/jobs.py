@@ -4,17 +4,22 @@ import math
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import Executor, Future, as_completed
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import ExitStack, contextmanager
 from itertools import islice
 from threading import RLock
 from typing import Any
 
-from snake_agents.support.progress import progress_bars
+from snake_agents.support.progress import TICK_SECONDS, progress_bars
 from snake_agents.training.workers import local_workers
 from snake_env.core import whole
 
 MAX_SEEDS = 10_000
+NO_CHILDREN = "daemonic processes are not allowed to have children"
+ALLOW_CHILDREN = (
+    "to let a Dask worker start processes, start it with DASK_DISTRIBUTED__WORKER__DAEMON=False; "
+    'or step the games in one process, as gym.make_vec does without "async"'
+)
 ONE_AT_A_TIME = RLock()
 """Training draws from the process's own generators, so two jobs in one process must take turns."""
 
@@ -49,14 +54,27 @@ def run_jobs(
             future = submit(job)
             names[future] = name
             stack.callback(future.cancel)
-        for count, future in enumerate(as_completed(names), 1):
+        for count, future in enumerate(_as_completed(names), 1):
             try:
                 keep(names[future], future.result())
             except Exception as error:
-                failed_by_cause[f"{type(error).__name__}: {error}"].append(names[future])
+                failed_by_cause[_cause(error)].append(names[future])
                 last_error = error
             tick(count)
     if failed_by_cause:
         failures = sorted(f"{', '.join(sorted(failed))} ({cause})" for cause, failed in failed_by_cause.items())
         message = f"failed: {', '.join(failures)}; the rest are kept, and a second try skips them"
         raise RuntimeError(message) from last_error
+
+
+def _as_completed(futures: Iterable[Future]) -> Iterator[Future]:
+    """In short waits, since on Windows Ctrl-C does not interrupt one that has no timeout."""
+    waiting = set(futures)
+    while waiting:
+        done, waiting = wait(waiting, TICK_SECONDS, FIRST_COMPLETED)
+        yield from done
+
+
+def _cause(error: Exception) -> str:
+    cause = f"{type(error).__name__}: {error}"
+    return f"{cause}; {ALLOW_CHILDREN}" if NO_CHILDREN in cause else cause

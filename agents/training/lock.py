@@ -2,11 +2,12 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 LOCK_FILE = ".training.lock"
 OTHER_OPEN_FILES = 1024
@@ -23,10 +24,7 @@ def locked(folder: Path) -> Iterator[None]:
             if not path.exists():
                 path.mkdir(exist_ok=True)
                 stack.callback(_remove_if_empty, path)
-        try:
-            stack.enter_context(FileLock(folder / LOCK_FILE, timeout=0))
-        except Timeout:
-            raise ValueError(f"{folder} is in use by another training; wait for it, or choose another folder") from None
+        stack.callback(_release, _acquired(folder))
         try:
             yield
         finally:
@@ -34,6 +32,32 @@ def locked(folder: Path) -> Iterator[None]:
             # An older filelock than we require removes it again on Unix, when it may be the next holder's.
             with suppress(OSError):
                 (folder / LOCK_FILE).unlink()
+
+
+def _acquired(folder: Path) -> BaseFileLock:
+    lock = FileLock(folder / LOCK_FILE, timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise ValueError(
+            f"{folder} is in use by another training; wait for it, or choose another folder. "
+            f"If none is running, as after a crash on a shared disk, delete {lock.lock_file}"
+        ) from None
+    except OSError as error:
+        raise OSError(
+            error.errno,
+            f"cannot be locked ({error.strerror}); choose a folder on a disk that has locks, such as a local one",
+            lock.lock_file,
+        ) from None
+    return lock
+
+
+def _release(lock: BaseFileLock) -> None:
+    """The work is saved by now, so a failure here is no error."""
+    try:
+        lock.release()
+    except OSError as error:
+        warnings.warn(f"{lock.lock_file} could not be unlocked ({error.strerror}); delete it if it stays", stacklevel=1)
 
 
 def check_unlocked(folder: Path) -> None:

@@ -22,14 +22,15 @@ def read_options(options: Any, known: Collection[str]) -> dict[str, Any]:
         given = {"position": given}
     if (position := given.pop("position", None)) is not None:
         parts = _as_dict("position", position)
-        parts = _start_of(parts) if _is_blunder(parts) else parts
+        parts = _start_of(parts, given) if _is_blunder(parts) else parts
         if not parts or parts.keys() - known:
             raise ValueError(f"{brief(position)} is not a position of this game, whose options are {list(known)}")
         if twice := parts.keys() & given.keys():
             raise ValueError(f"{twice.pop()} is given twice: in the position, and beside it")
         given.update(parts)
     if unknown := [name for name in given if name not in known]:
-        gym.logger.warn("reset() ignored the unknown options %s; this game has %s", brief(unknown), list(known))
+        options_here = ["position", *known, "reset_mask"]
+        gym.logger.warn("reset() ignored the unknown options %s; this game has %s", brief(unknown), options_here)
     return {name: given[name] for name in known if given.get(name) is not None}
 
 
@@ -53,7 +54,9 @@ def _is_blunder(given: dict[str, Any]) -> bool:
     return "position" in given and "kind" in given
 
 
-def _start_of(blunder: dict[str, Any]) -> dict[str, Any]:
-    """In a game that deals its boards, a blunder has the stream that dealt its own."""
-    stream = {"stream": blunder["stream"]} if "stream" in blunder else {}
-    return {**_as_dict("position", blunder["position"]), **stream}
+def _start_of(blunder: dict[str, Any], beside: dict[str, Any]) -> dict[str, Any]:
+    """In a game that deals its boards, a blunder says which was its own. A level that is given beside it wins."""
+    board = {key: blunder[key] for key in ("stream", "level") if key in blunder}
+    if "level" in beside:
+        board.pop("level", None)
+    return {**_as_dict("position", blunder["position"]), **board}

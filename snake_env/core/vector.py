@@ -21,7 +21,10 @@ MAX_GAMES = 2**22
 
 
 class BatchEnv(PerGameAttributes, VectorEnv):
-    """Equals `SyncVectorEnv` over the single environment, seed for seed."""
+    """Equals `SyncVectorEnv` over the single environment, seed for seed.
+
+    Each registered subclass names `VectorEnv` again, because skrl knows a batch only by its direct base classes.
+    """
 
     metadata = {"render_modes": RENDER_MODES, "autoreset_mode": AutoresetMode.NEXT_STEP}
 

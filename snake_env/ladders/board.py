@@ -3,6 +3,7 @@
 import io
 import json
 import math
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -32,7 +33,7 @@ class Board:
 
     Args:
         size: The squares run from 1 to this.
-        snakes: Jumps down, as {from: to} or as (from, to) pairs.
+        snakes: Jumps down, as {from: to} or as (from, to) pairs. With `start=0`, one may lead to 0.
         ladders: Jumps up, in the same form.
         start: The token's first square: 1, or 0 for off the board.
         finish: What a roll past the end does: "exact" stays, "bounce" walks back, "overshoot" wins.
@@ -47,11 +48,12 @@ class Board:
     def __post_init__(self) -> None:
         size = whole("size", self.size, 1, MAX_SIZE)
         one_of("finish", self.finish, rules.FINISHES)
-        snakes, ladders = _checked("snake", self.snakes, size), _checked("ladder", self.ladders, size)
+        start = whole("start", self.start, 0, 1)
+        snakes, ladders = _checked("snake", self.snakes, size, start), _checked("ladder", self.ladders, size, start)
         if both := snakes.keys() & ladders.keys():
             raise ValueError(f"square {min(both)} is given as both a snake and a ladder")
         object.__setattr__(self, "size", size)
-        object.__setattr__(self, "start", whole("start", self.start, 0, 1))
+        object.__setattr__(self, "start", start)
         for name, jumps in ("snakes", snakes), ("ladders", ladders):
             object.__setattr__(self, name, FrozenJumps({a: b for a, b in jumps.items() if a != b}))
 
@@ -126,12 +128,14 @@ class Board:
         return buffer.getvalue()
 
 
-def _checked(kind: str, given: Any, size: int) -> dict[int, int]:
+def _checked(kind: str, given: Any, size: int, start: int) -> dict[int, int]:
     jumps: dict[int, int] = {}
     for pair in given.items() if isinstance(given, Mapping) else items(f"{kind}s", given):
         a, b = items(f"a {kind}", pair, 2)
         a = whole(f"the square where a {kind} begins", a, 1)
-        b = whole(f"the end of the {kind} on {a}", b, 1)
+        b = whole(f"the end of the {kind} on {a}", b, 0)
+        if b < start:
+            raise ValueError(f'{kind} {a} → 0 leads off the board, which needs games to start there; set "start" to 0')
         if max(a, b) > size:
             raise ValueError(f'{kind} {a} → {b} goes past the last square, {size}; set "size" if the board is larger')
         if a != b and (b > a) == (kind == "snake"):
@@ -164,7 +168,15 @@ def from_json(value: Any) -> Board:
 
 def _built(value: Any) -> Board:
     parsed = boardfile.parse(value)
-    return Board(**parsed) if isinstance(parsed, dict) else Board.from_matrix(parsed)
+    board = Board(**parsed) if isinstance(parsed, dict) else Board.from_matrix(parsed)
+    if "start" not in parsed and board.start in board.ladders:
+        warnings.warn(
+            f"the token starts on square 1, and so does not climb the ladder from 1 to {board.ladders[1]}. To start "
+            'off the board, add "start": 0 to a JSON object, or the line start,0 to CSV or text. '
+            "To keep it so, give a start of 1",
+            stacklevel=1,
+        )
+    return board
 
 
 @contextmanager

@@ -83,7 +83,8 @@ def _arguments(fields: dict[str, Any]) -> dict[str, Any]:
     jumps: dict[str, list[list[int]]] = {"snakes": [], "ladders": []}
     for key in JUMP_KEYS:
         for kind, pair in _jumps(key, fields.get(key, [])):
-            begin, end = (whole(f"each square of the {kind}", number(square), 1) for square in pair)
+            begin = whole(f"each square of the {kind}", number(pair[0]), 1)
+            end = whole(f"each square of the {kind}", number(pair[1]), 0)
             if kind == UNSORTED:
                 kind = "snakes" if end < begin else "ladders"
             jumps[kind].append([begin, end])

@@ -19,7 +19,8 @@ YEARS = range(1900, 2100)
 
 SIZE_LINE = re.compile(r"\W*(?:(?:board)?[ _]?size|squares)\W+?(\d{1,18})(?:\.00?)?\W*")
 SIZE_IN_TITLE = re.compile(r"\b(\d{1,9})[ -]?(?:square|cell)|size\W+(\d{1,9})|\b(\d{1,9}) ?[x×] ?(\d{1,9})\b")
-RULE_LINE = re.compile(r"\W*(start|finish|format)\W+(\d+|exact|bounce|overshoot)\W*")
+START_LINE = re.compile(r"\W*start\W+?(-?\d{1,18})(?:[.,]00?)?\W*")
+RULE_LINE = re.compile(r"\W*(finish|format)\W+(\d+|exact|bounce|overshoot)\W*")
 ERROR_CELL = re.compile(r"#(n/a|nv|[\w/]+[!?]|#+)")
 """What a spreadsheet saves in place of a number, such as #REF!. It must not pass for a comment."""
 JSON_LINE = re.compile(r"\{.*|\[\s*([\[{\d].*)?")
@@ -99,6 +100,7 @@ class _Table:
 
     def __init__(self) -> None:
         self.size: int | None = None
+        self.start: int | None = None
         self.sizes_in_titles: set[int] = set()
         self.header: tuple[str, str] | None = None
         self.section = UNSORTED
@@ -113,8 +115,10 @@ class _Table:
             raise ValueError("a cell holds a spreadsheet's error, not a number")
         if match := SIZE_LINE.fullmatch(line):
             self._set_size(int(match[1]))
+        elif match := START_LINE.fullmatch(line.partition("#")[0]):
+            self._set_start(int(match[1]))
         elif RULE_LINE.fullmatch(line):
-            raise ValueError("only a JSON board can set its start or finish")
+            raise ValueError("only a JSON board can set its finish")
         elif len(squares) == 2 and len(kinds) <= 1 and len(cells) == 2 + len(kinds):
             self._add_jump(line, squares, kinds[0] if kinds else self.section)
         elif len(cells) == len(squares) == 1:
@@ -132,6 +136,11 @@ class _Table:
         if self.size is not None:
             raise ValueError("the size is given twice")
         self.size = size
+
+    def _set_start(self, start: int) -> None:
+        if self.start is not None:
+            raise ValueError("the start is given twice")
+        self.start = start
 
     def _add_jump(self, line: str, squares: list[int], kind: str) -> None:
         if not self.jumps:
@@ -168,7 +177,8 @@ class _Table:
             )
         if self.size is None and (others := self.sizes_in_titles - {DEFAULT_SIZE}):
             raise ValueError(f"a title speaks of {min(others)} squares, but no line gives the size")
-        board: dict[str, Any] = {} if self.size is None else {"size": self.size}
+        settings = {"size": self.size, "start": self.start}
+        board: dict[str, Any] = {key: value for key, value in settings.items() if value is not None}
         for kind, pair in self.jumps:
             board.setdefault(kind, []).append(pair)
         return board

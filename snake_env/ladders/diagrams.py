@@ -97,8 +97,8 @@ def _board(
             tile, size = tiles[square], 0.36
             ink = WHITE if np.dot(tile.colour, (0.3, 0.6, 0.1)) < 130 else INK
         else:
-            jump = board.ladders.get(square) or board.snakes.get(square)
-            label = "end" if square == board.size else f"to {jump}" if jump else ""
+            jump = board.ladders.get(square, board.snakes.get(square))
+            label = "end" if square == board.size else "" if jump is None else f"to {jump}"
             tile, size, ink = Tile(label, PALE), 0.24, GREY
         canvas.box((x, y), (x + side - 1, y + side - 1), tile.colour)
         if side >= SMALLEST_NUMBERED_SQUARE:

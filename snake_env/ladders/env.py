@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from gymnasium.vector import AutoresetMode
+from gymnasium.vector import AutoresetMode, VectorEnv
 
 from snake_env.core.base import EnvBase
 from snake_env.core.checks import real
@@ -64,7 +64,7 @@ class LaddersEnv(_SingleOnOneBoard):
         super().__init__(render_mode, board=board, patience=patience)
 
 
-class LaddersVectorEnv(_VectorOnOneBoard):
+class LaddersVectorEnv(_VectorOnOneBoard, VectorEnv):
     """Many games of `LaddersEnv`, as `gym.make_vec("snake_env/SnakesAndLadders-v0")` makes them.
 
     Observations, actions and rewards are those of `LaddersEnv`, with a row for each game.
@@ -126,7 +126,7 @@ class DiceLaddersEnv(_SingleOnOneBoard):
         super().__init__(render_mode, board=board, dice=dice, patience=patience)
 
 
-class DiceLaddersVectorEnv(_VectorOnOneBoard):
+class DiceLaddersVectorEnv(_VectorOnOneBoard, VectorEnv):
     """Many games of `DiceLaddersEnv`, as `gym.make_vec("snake_env/SnakesAndLaddersDice-v0")` makes them.
 
     Observations, actions and rewards are those of `DiceLaddersEnv`, with a row for each game.
@@ -204,7 +204,7 @@ class RandomLaddersEnv(SingleEnv):
         return self._running().board()
 
 
-class RandomLaddersVectorEnv(BatchEnv):
+class RandomLaddersVectorEnv(BatchEnv, VectorEnv):
     """Many games of `RandomLaddersEnv`, as `gym.make_vec("snake_env/SnakesAndLaddersRandom-v0")` makes them.
 
     Observations, actions and rewards are those of `RandomLaddersEnv`, with a row for each game.

@@ -52,7 +52,7 @@ def _painted(board: Board) -> Image.Image:
         _draw_ladder(canvas, squares[foot], squares[top])
     girth = 0.1 if len(board.snakes) <= 0.15 * board.size else 0.065
     for k, (head, tail) in enumerate(board.snakes.items()):
-        _draw_snake(canvas, squares[head], squares[tail], girth, SKINS[k % len(SKINS)])
+        _draw_snake(canvas, squares[head], centre(tail, board.size), girth, SKINS[k % len(SKINS)])
     for square, at in squares.items():
         canvas.text(at - (0.44, 0.45), str(square), 0.25 if board.size < 400 else 0.32, INK, "la", PAPER)
     return canvas.image

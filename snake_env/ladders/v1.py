@@ -1,6 +1,7 @@
 """What the Snakes and Ladders -v1 ids make: the same games, with only numbers in `info`."""
 
 import numpy as np
+from gymnasium.vector import VectorEnv
 
 from snake_env.ladders.batch import DiceBatch, LaddersBatch, RandomLaddersBatch
 from snake_env.ladders.env import (
@@ -36,7 +37,7 @@ class LaddersEnvV1(LaddersEnv):
     _batch_class = LaddersBatchV1
 
 
-class LaddersVectorEnvV1(LaddersVectorEnv):
+class LaddersVectorEnvV1(LaddersVectorEnv, VectorEnv):
     """Many games of `LaddersEnvV1`."""
 
     _batch_class = LaddersBatchV1
@@ -48,7 +49,7 @@ class DiceLaddersEnvV1(DiceLaddersEnv):
     _batch_class = DiceBatchV1
 
 
-class DiceLaddersVectorEnvV1(DiceLaddersVectorEnv):
+class DiceLaddersVectorEnvV1(DiceLaddersVectorEnv, VectorEnv):
     """Many games of `DiceLaddersEnvV1`."""
 
     _batch_class = DiceBatchV1
@@ -60,7 +61,7 @@ class RandomLaddersEnvV1(RandomLaddersEnv):
     _batch_class = RandomLaddersBatchV1
 
 
-class RandomLaddersVectorEnvV1(RandomLaddersVectorEnv):
+class RandomLaddersVectorEnvV1(RandomLaddersVectorEnv, VectorEnv):
     """Many games of `RandomLaddersEnvV1`."""
 
     _batch_class = RandomLaddersBatchV1

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from gymnasium.vector import AutoresetMode
+from gymnasium.vector import AutoresetMode, VectorEnv
 
 from snake_env.core.single import SingleEnv
 from snake_env.core.vector import BatchEnv
@@ -92,7 +92,7 @@ class SnakeEnv(SingleEnv):
         return self._batch.walls(0)
 
 
-class SnakeVectorEnv(BatchEnv):
+class SnakeVectorEnv(BatchEnv, VectorEnv):
     """Many games of `SnakeEnv`, as `gym.make_vec("snake_env/Snake-v0")` makes them.
 
     Observations, actions and rewards are those of `SnakeEnv`, with a row for each game.

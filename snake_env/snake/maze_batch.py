@@ -69,7 +69,8 @@ class MazeBatch(SnakeBatch):
         )
         self.world.setup.first_level, self.world.setup.level_count = first_level, level_count
         del self.kwargs["wrap"], self.kwargs["food"]
-        self.kwargs.update(wall_share=wall_share, levels=None if levels is None else [first_level, level_count])
+        is_any_level = (first_level, level_count) == (0, MOST_LEVELS)
+        self.kwargs.update(wall_share=wall_share, levels=None if is_any_level else [first_level, level_count])
 
     def _count_open_cells(self) -> int:
         return self.cells - 4 * self._walled_blocks
@@ -108,7 +109,12 @@ class MazeBatch(SnakeBatch):
         if level is None:
             return starts.start_from(self, rest, None)
         walls = self._walls_at(np.array([level], np.int64))[0]
-        put_snake = starts.start_from(self, rest or {"body": [(0, 0)]}, walls)
+        try:
+            put_snake = starts.start_from(self, rest or {"body": [(0, 0)]}, walls)
+        except ValueError as error:
+            if "level" in options or "stream" not in options:
+                raise
+            raise ValueError(f"{error}; a turning point that has no level needs the `levels` of its card") from None
 
         def start(i: int) -> None:
             self._set_maze(i, walls, level)
@@ -117,7 +123,7 @@ class MazeBatch(SnakeBatch):
         return start
 
     def _level_in(self, options: dict[str, Any]) -> int | None:
-        """The level that these options of `reset` are sure to give. A blunder has the stream that drew its own."""
+        """The level that these options of `reset` are sure to give. An older blunder has only a stream."""
         if "level" in options:
             return whole("level", options["level"], 0, LAST_LEVEL)
         if "stream" in options:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gymnasium.vector import AutoresetMode
+from gymnasium.vector import AutoresetMode, VectorEnv
 
 from snake_env.core.single import SingleEnv
 from snake_env.core.vector import BatchEnv
@@ -88,7 +88,7 @@ class SnakeMazeEnv(SingleEnv):
         return int(self._running().levels_of([0])[0])
 
 
-class SnakeMazeVectorEnv(BatchEnv):
+class SnakeMazeVectorEnv(BatchEnv, VectorEnv):
     """Many games of `SnakeMazeEnv`, as `gym.make_vec("snake_env/SnakeMaze-v0")` makes them.
 
     Each game draws its own levels. Observations, actions and rewards have a row for each game.

@@ -1,5 +1,7 @@
 """What the Snake -v1 ids make: the same game, with only numbers in `info`. Each id supplies its own defaults."""
 
+from gymnasium.vector import VectorEnv
+
 from snake_env.snake.batch import SnakeBatch
 from snake_env.snake.env import SnakeEnv, SnakeVectorEnv
 
@@ -15,7 +17,7 @@ class SnakeEnvV1(SnakeEnv):
     _batch_class = SnakeBatchV1
 
 
-class SnakeVectorEnvV1(SnakeVectorEnv):
+class SnakeVectorEnvV1(SnakeVectorEnv, VectorEnv):
     """Many games of `SnakeEnvV1`."""
 
     _batch_class = SnakeBatchV1

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from snake_agents.snake.planner import routes
 from snake_agents.snake.planner.cover import Scratch
 from snake_agents.snake.planner.features import FEATURES
 from snake_agents.snake.planner.outlook import Network
 from snake_agents.snake.planner.proof import NOWHERE
-from snake_agents.snake.planner.routes import NODE, STEP, Beam, Start, Trait
+from snake_agents.snake.planner.routes import NODE, STEP, TRAITS, Beam, Start
 from snake_agents.snake.planner.search import Tools
 from snake_agents.snake.planner.trial import PRICE, Plan, Trial
 from snake_env.core import record
@@ -63,16 +64,16 @@ def approaches_for(cells: int, has_streets: bool) -> list[Approach]:
 
 # The weight of each trait of a step on an empty board, and on a full one. They were set by hand.
 STEP_WEIGHTS = {
-    Trait.TURNS: (2, 2),
-    Trait.LEAVES_STREETS: (1, 12),
-    Trait.WALLS_BESIDE: (-2, -6),
-    Trait.BODY_BESIDE: (-1, -5),
-    Trait.YOUTH_BESIDE: (-1, -1),
-    Trait.CUTS: (3, 12),
-    Trait.CUT_LASTS: (3, 20),
+    routes.TURNS: (2, 2),
+    routes.LEAVES_STREETS: (1, 12),
+    routes.WALLS_BESIDE: (-2, -6),
+    routes.BODY_BESIDE: (-1, -5),
+    routes.YOUTH_BESIDE: (-1, -1),
+    routes.CUTS: (3, 12),
+    routes.CUT_LASTS: (3, 20),
 }
 # Where the edges join, many a cut parts nothing.
-STREETLESS_WEIGHTS = {**STEP_WEIGHTS, Trait.TURNS: (4, 2), Trait.BODY_BESIDE: (-3, -5), Trait.CUT_LASTS: (3, 5)}
+STREETLESS_WEIGHTS = {**STEP_WEIGHTS, routes.TURNS: (4, 2), routes.BODY_BESIDE: (-3, -5), routes.CUT_LASTS: (3, 5)}
 
 
 def network_name(cells: int, has_streets: bool) -> str:
@@ -107,10 +108,10 @@ def tools_for(cells: int, has_streets: bool, weights: dict[str, Any] | None = No
 
     return Tools(
         np.array(approaches, APPROACH),
-        np.array([step_weights[trait] for trait in Trait], np.float64).T.copy(),
+        np.array([step_weights[trait] for trait in TRAITS], np.float64).T.copy(),
         Network(**layers, hidden=np.zeros((2, len(layers["last"])), np.float32)),
         Scratch(queue=places(), marks=times(), asked_by=np.full(cells + 1, NOWHERE, np.int16)),
-        Start(entered=times(), cover=places(), wall_time=np.zeros(1, np.int64), weights=np.zeros(len(Trait))),
+        Start(entered=times(), cover=places(), wall_time=np.zeros(1, np.int64), weights=np.zeros(len(TRAITS))),
         Beam(
             nodes=np.zeros((2, width), NODE),
             entered=times(2, width),

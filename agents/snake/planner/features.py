@@ -4,8 +4,6 @@ A body cell's *wait* is the number of moves before the tail leaves it: 0 for the
 waits are divided by the board's side, and counts of cells by the number of free cells.
 """
 
-from enum import IntEnum
-
 import numpy as np
 
 from snake_agents.snake.planner.cover import Scratch
@@ -21,64 +19,59 @@ AGES, BENDS, SIDES = 3, 2, 6
 """The kinds of body cell: by its place along the body, by whether the body turns there, and by what is beside it."""
 
 
-class Reach(IntEnum):
-    """How soon the head could be on a free cell."""
-
-    MEAN = 0
-    ROOT_MEAN_SQUARE = 1
-    LATEST = 2
-    IDLE_MOVES = 3
+# How soon the head could be on a free cell.
+MEAN, ROOT_MEAN_SQUARE, LATEST, IDLE_MOVES = range(4)
 
 
-class Feature(IntEnum):
-    FILL = 0
-    ONE_OVER_FREE = 1
-    SMALLNESS = 2
-    HAS_SPARE = 3
-    IS_WRAPPED = 4
-    REACH = 5  # one for each `Reach`
-    STREET_REACH = 9  # the same, along the streets
-    # The separate regions of free space. Most are weighted by the region's share of it.
-    REGIONS = 13
-    SHARE_SQUARED = 14
-    SHARE_ROOT = 15
-    SHARE_AT_HEAD = 16
-    SHARE_AT_TAIL = 17
-    FIRST_WAIT = 18
-    POCKET_WAIT = 19
-    POCKET_WAIT_UNWEIGHTED = 20
-    LEFT_BEHIND = 21
-    ODD_REGIONS = 22
-    # The shape of the free space.
-    WALL_EDGES = 23
-    DEAD_ENDS = 24
-    CORRIDORS = 25
-    OPEN_CELLS = 26
-    SPREAD = 27
-    FROM_HEAD = 28
-    FROM_TAIL = 29
-    FROM_MIDDLE = 30
-    OFF_CENTRE = 31
-    FREE_CORNERS = 32
-    # The body.
-    TURNS = 33
-    OFF_STREET = 34
-    YOUNG_OFF_STREET = 35
-    YOUNG_BY_WALL = 36
-    HEAD_TO_TAIL = 37
-    WALLS_AT_HEAD = 38
-    FREE_AT_HEAD = 39
-    FREE_AT_TAIL = 40
-    HEAD_COLOUR = 41
-    UP_AND_DOWN_LANES = 42
-    SIDE_TO_SIDE_LANES = 43
-    LANES_AGREE = 44
-    FREE_EDGES = 45  # one for each of STRETCHES of the body, from the tail
-    FREE_KINDS = FREE_EDGES + STRETCHES  # how much of the free space is of each kind
-    BODY_KINDS = FREE_KINDS + SURROUNDINGS * HOLD_UPS * DISTANCES  # how much of the body is
+# Where each feature stands. These are plain numbers, since an enum indexes an array only from Numba 0.68.
+FILL = 0
+ONE_OVER_FREE = 1
+SMALLNESS = 2
+HAS_SPARE = 3
+IS_WRAPPED = 4
+REACH = 5  # four numbers, from MEAN to IDLE_MOVES
+STREET_REACH = 9  # the same, along the streets
+# The separate regions of free space. Most are weighted by the region's share of it.
+REGIONS = 13
+SHARE_SQUARED = 14
+SHARE_ROOT = 15
+SHARE_AT_HEAD = 16
+SHARE_AT_TAIL = 17
+FIRST_WAIT = 18
+POCKET_WAIT = 19
+POCKET_WAIT_UNWEIGHTED = 20
+LEFT_BEHIND = 21
+ODD_REGIONS = 22
+# The shape of the free space.
+WALL_EDGES = 23
+DEAD_ENDS = 24
+CORRIDORS = 25
+OPEN_CELLS = 26
+SPREAD = 27
+FROM_HEAD = 28
+FROM_TAIL = 29
+FROM_MIDDLE = 30
+OFF_CENTRE = 31
+FREE_CORNERS = 32
+# The body.
+TURNS = 33
+OFF_STREET = 34
+YOUNG_OFF_STREET = 35
+YOUNG_BY_WALL = 36
+HEAD_TO_TAIL = 37
+WALLS_AT_HEAD = 38
+FREE_AT_HEAD = 39
+FREE_AT_TAIL = 40
+HEAD_COLOUR = 41
+UP_AND_DOWN_LANES = 42
+SIDE_TO_SIDE_LANES = 43
+LANES_AGREE = 44
+FREE_EDGES = 45  # one for each of STRETCHES of the body, from the tail
+FREE_KINDS = FREE_EDGES + STRETCHES  # how much of the free space is of each kind
+BODY_KINDS = FREE_KINDS + SURROUNDINGS * HOLD_UPS * DISTANCES  # how much of the body is
 
 
-FEATURES = Feature.BODY_KINDS + AGES * BENDS * SIDES
+FEATURES = BODY_KINDS + AGES * BENDS * SIDES
 
 
 @subroutine
@@ -91,15 +84,14 @@ def describe(
         if entered[cell] >= tail_time:
             body[entered[cell] - tail_time] = cell
     out[:] = 0
-    out[Feature.FILL] = length / layout.cells
-    out[Feature.ONE_OVER_FREE] = 1 / (layout.cells - length)
-    out[Feature.SMALLNESS] = 5 / np.sqrt(layout.cells)
-    out[Feature.HAS_SPARE] = layout.size < layout.cells
-    out[Feature.IS_WRAPPED] = layout.neighbours[0, 0] != layout.cells
+    out[FILL] = length / layout.cells
+    out[ONE_OVER_FREE] = 1 / (layout.cells - length)
+    out[SMALLNESS] = 5 / np.sqrt(layout.cells)
+    out[HAS_SPARE] = layout.size < layout.cells
+    out[IS_WRAPPED] = layout.neighbours[0, 0] != layout.cells
     _describe_regions(layout, scratch, entered, tail_time, length, out)
     arrivals = scratch.marks
-    # Adding 0 makes a member of the enum a plain integer, for the slice.
-    for first, ways in (Feature.STREET_REACH + 0, layout.streets), (Feature.REACH + 0, layout.exits):
+    for first, ways in (STREET_REACH, layout.streets), (REACH, layout.exits):
         idle = find_arrivals(ways, scratch.queue, entered, tail_time, body, arrivals)
         _describe_reach(layout, arrivals, entered, tail_time, idle, length, out[first:])
     _describe_shape(layout, entered, tail_time, body, arrivals, out)
@@ -142,10 +134,10 @@ def _describe_reach(
     for cell in range(layout.cells):
         arrival = np.int64(arrivals[cell]) * (entered[cell] < tail_time)
         total, squares, latest = total + arrival, squares + arrival * arrival, max(latest, arrival)
-    out[Reach.MEAN] = total / free / side
-    out[Reach.ROOT_MEAN_SQUARE] = np.sqrt(squares / free) / side
-    out[Reach.LATEST] = latest / side
-    out[Reach.IDLE_MOVES] = idle / side
+    out[MEAN] = total / free / side
+    out[ROOT_MEAN_SQUARE] = np.sqrt(squares / free) / side
+    out[LATEST] = latest / side
+    out[IDLE_MOVES] = idle / side
 
 
 @subroutine
@@ -170,16 +162,16 @@ def _describe_regions(
                     size += 1
             taken += 1
         share, is_pocket = size / (layout.cells - length), last_wait < length - 1
-        out[Feature.REGIONS] += 1 / 4
-        out[Feature.SHARE_SQUARED] += share * share
-        out[Feature.SHARE_ROOT] += np.sqrt(share)
-        out[Feature.SHARE_AT_HEAD] += share * (not is_pocket)
-        out[Feature.SHARE_AT_TAIL] += share * (first_wait == 0)
-        out[Feature.FIRST_WAIT] += share * first_wait / side
-        out[Feature.POCKET_WAIT] += share * is_pocket * first_wait / side
-        out[Feature.POCKET_WAIT_UNWEIGHTED] += is_pocket * first_wait / length
-        out[Feature.LEFT_BEHIND] += share * (length - 1 - last_wait) / side
-        out[Feature.ODD_REGIONS] += size % 2 / 2
+        out[REGIONS] += 1 / 4
+        out[SHARE_SQUARED] += share * share
+        out[SHARE_ROOT] += np.sqrt(share)
+        out[SHARE_AT_HEAD] += share * (not is_pocket)
+        out[SHARE_AT_TAIL] += share * (first_wait == 0)
+        out[FIRST_WAIT] += share * first_wait / side
+        out[POCKET_WAIT] += share * is_pocket * first_wait / side
+        out[POCKET_WAIT_UNWEIGHTED] += is_pocket * first_wait / length
+        out[LEFT_BEHIND] += share * (length - 1 - last_wait) / side
+        out[ODD_REGIONS] += size % 2 / 2
 
 
 @rule
@@ -229,7 +221,7 @@ def _describe_shape(
         late = wait - arrivals[cell]
         hold_up = (late >= 0) + (late >= 2) + (late >= side) if closed > walls else 0
         distance = (arrivals[cell] > side / 2) + (arrivals[cell] > side)
-        out[Feature.FREE_KINDS + (surrounding * HOLD_UPS + hold_up) * DISTANCES + distance] += 1 / free
+        out[FREE_KINDS + (surrounding * HOLD_UPS + hold_up) * DISTANCES + distance] += 1 / free
         wall_edges += walls
         corners += walls == 2
         dead_ends += closed >= 3
@@ -241,17 +233,17 @@ def _describe_shape(
         rows += layout.rows[cell]
         cols += layout.cols[cell]
         squares += layout.rows[cell] ** 2 + layout.cols[cell] ** 2
-    out[Feature.WALL_EDGES] = wall_edges / np.sqrt(free) / 2
-    out[Feature.FREE_CORNERS] = corners / 2
-    out[Feature.DEAD_ENDS] = dead_ends / free
-    out[Feature.CORRIDORS] = corridors / free
-    out[Feature.OPEN_CELLS] = open_cells / free
-    out[Feature.FROM_HEAD] = from_head / free / side
-    out[Feature.FROM_TAIL] = from_tail / free / side
-    out[Feature.FROM_MIDDLE] = from_middle / free / side
-    out[Feature.SPREAD] = np.sqrt(squares * free - rows * rows - cols * cols) / free / side
+    out[WALL_EDGES] = wall_edges / np.sqrt(free) / 2
+    out[FREE_CORNERS] = corners / 2
+    out[DEAD_ENDS] = dead_ends / free
+    out[CORRIDORS] = corridors / free
+    out[OPEN_CELLS] = open_cells / free
+    out[FROM_HEAD] = from_head / free / side
+    out[FROM_TAIL] = from_tail / free / side
+    out[FROM_MIDDLE] = from_middle / free / side
+    out[SPREAD] = np.sqrt(squares * free - rows * rows - cols * cols) / free / side
     middle_row, middle_col = (layout.height - 1) / 2, (layout.width - 1) / 2
-    out[Feature.OFF_CENTRE] = (abs(rows / free - middle_row) + abs(cols / free - middle_col)) / side
+    out[OFF_CENTRE] = (abs(rows / free - middle_row) + abs(cols / free - middle_col)) / side
 
 
 @subroutine
@@ -269,7 +261,7 @@ def _describe_body(layout: Layout, entered: np.ndarray, tail_time: int, body: np
         bends = 0 < wait < length - 1 and not _are_in_line(layout, body[wait - 1], cell, body[wait + 1])
         turns += bends
         sides = min(walls, 1) * 3 + min(free_sides, 2)
-        out[Feature.BODY_KINDS + (wait * AGES // length * BENDS + bends) * SIDES + sides] += 1 / length
+        out[BODY_KINDS + (wait * AGES // length * BENDS + bends) * SIDES + sides] += 1 / length
         if wait:
             before = body[wait - 1]
             up_and_down += wait * np.sign(layout.rows[cell] - layout.rows[before]) * (layout.cols[cell] % 2 * 2 - 1)
@@ -278,18 +270,18 @@ def _describe_body(layout: Layout, entered: np.ndarray, tail_time: int, body: np
         young_off_street += wait * (not is_on_street)
         young_by_wall += wait * walls
         if free_sides:
-            out[Feature.FREE_EDGES + wait * STRETCHES // length] += free_sides * per_edge
+            out[FREE_EDGES + wait * STRETCHES // length] += free_sides * per_edge
         if wait == 0:
-            out[Feature.FREE_AT_TAIL] = free_sides / 2
+            out[FREE_AT_TAIL] = free_sides / 2
     head = body[length - 1]
-    out[Feature.TURNS] = turns / length
-    out[Feature.OFF_STREET] = off_street / side
-    out[Feature.YOUNG_OFF_STREET] = young_off_street / length / side
-    out[Feature.YOUNG_BY_WALL] = young_by_wall / length / side
-    out[Feature.HEAD_TO_TAIL] = _apart(layout, head, body[0]) / side
-    out[Feature.WALLS_AT_HEAD] = walls / 2
-    out[Feature.FREE_AT_HEAD] = free_sides / 2
-    out[Feature.HEAD_COLOUR] = (layout.size < layout.cells) * (head % 2)
-    out[Feature.UP_AND_DOWN_LANES] = 4 * abs(up_and_down) / length**2
-    out[Feature.SIDE_TO_SIDE_LANES] = 4 * abs(side_to_side) / length**2
-    out[Feature.LANES_AGREE] = 4 * abs(up_and_down + side_to_side) / length**2
+    out[TURNS] = turns / length
+    out[OFF_STREET] = off_street / side
+    out[YOUNG_OFF_STREET] = young_off_street / length / side
+    out[YOUNG_BY_WALL] = young_by_wall / length / side
+    out[HEAD_TO_TAIL] = _apart(layout, head, body[0]) / side
+    out[WALLS_AT_HEAD] = walls / 2
+    out[FREE_AT_HEAD] = free_sides / 2
+    out[HEAD_COLOUR] = (layout.size < layout.cells) * (head % 2)
+    out[UP_AND_DOWN_LANES] = 4 * abs(up_and_down) / length**2
+    out[SIDE_TO_SIDE_LANES] = 4 * abs(side_to_side) / length**2
+    out[LANES_AGREE] = 4 * abs(up_and_down + side_to_side) / length**2

@@ -4,7 +4,6 @@ Knowing the number of moves, we know which cells will be the body after the meal
 `moves - length` on. So each step can be judged by what it does to the space that will then be free.
 """
 
-from enum import IntEnum
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,16 +20,8 @@ NODE = record([("head", "i8"), ("heading", "i8"), ("wall_time", "i8"), ("untidy"
 STEP = record([("parent", "i4"), ("way", "i4"), ("untidy", "f8")])
 
 
-class Trait(IntEnum):
-    """What a step may do to the free space."""
-
-    TURNS = 0
-    LEAVES_STREETS = 1
-    WALLS_BESIDE = 2
-    BODY_BESIDE = 3
-    YOUTH_BESIDE = 4
-    CUTS = 5
-    CUT_LASTS = 6
+# The traits of a step: what it may do to the free space.
+TRAITS = TURNS, LEAVES_STREETS, WALLS_BESIDE, BODY_BESIDE, YOUTH_BESIDE, CUTS, CUT_LASTS = range(7)
 
 
 class Start(NamedTuple):
@@ -39,7 +30,7 @@ class Start(NamedTuple):
     entered: np.ndarray  # int16 (cells + 1,)
     cover: np.ndarray  # uint16 (cells + 1,): one that holds the body
     wall_time: np.ndarray  # int64 (1,)
-    weights: np.ndarray  # float64: of each `Trait`, at this length
+    weights: np.ndarray  # float64: of each of the TRAITS, at this length
 
 
 class Beam(NamedTuple):
@@ -134,13 +125,13 @@ def untidiness(
         elif entered[beside] >= tail_time:
             bodies += 1
             youth += entered[beside] - tail_time
-    harm = weights[Trait.TURNS] * (way != node.heading)
-    harm += weights[Trait.LEAVES_STREETS] * (layout.streets[node.head, way] != cell)
-    harm += weights[Trait.WALLS_BESIDE] * walls + weights[Trait.BODY_BESIDE] * bodies
-    harm += weights[Trait.YOUTH_BESIDE] * youth / length
+    harm = weights[TURNS] * (way != node.heading)
+    harm += weights[LEAVES_STREETS] * (layout.streets[node.head, way] != cell)
+    harm += weights[WALLS_BESIDE] * walls + weights[BODY_BESIDE] * bodies
+    harm += weights[YOUTH_BESIDE] * youth / length
     met = cut_time(layout, entered, tail_time, node.wall_time, cell, way)
     if met != LONG_AGO:
-        harm += weights[Trait.CUTS] + weights[Trait.CUT_LASTS] * (met - tail_time) / length
+        harm += weights[CUTS] + weights[CUT_LASTS] * (met - tail_time) / length
     return harm
 
 

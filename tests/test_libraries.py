@@ -1,0 +1,81 @@
+"""What other libraries, and other systems, expect of us."""
+
+import errno
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import gymnasium as gym
+import pytest
+from filelock import BaseFileLock
+from stable_baselines3 import DQN, PPO
+from stable_baselines3.common.evaluation import evaluate_policy
+from stable_baselines3.common.vec_env import VecNormalize
+
+from snake_agents import BatchVecEnv, evaluate
+from snake_agents.training.jobs import run_jobs
+from snake_agents.training.lock import LOCK_FILE, locked
+from snake_agents.training.workers import local_workers
+
+SMALL = "snake_env/Snake-4x4-v1"
+FORGOTTEN = "The model was trained under VecNormalize, but was scored without it."
+
+
+def test_sb3_reports_true_returns_under_vec_normalize():
+    games = VecNormalize(BatchVecEnv("snake_env/SnakesAndLadders-v1", 2, patience=3), norm_obs=False)
+    assert evaluate_policy(PPO("MlpPolicy", games), games, 4) == (-3, 0)
+
+
+@pytest.mark.parametrize("env_id", [key for key in gym.registry if key.startswith("snake_env/")])
+def test_a_batch_has_a_direct_base_class_from_gymnasium_as_skrl_needs(env_id):
+    assert any(base.__module__.startswith("gymnasium.") for base in type(gym.make_vec(env_id, 1)).__bases__)
+
+
+@pytest.mark.parametrize("view", ["window", "grid"])
+@pytest.mark.parametrize("wrapping", [None, {"norm_obs": False}, {}])
+@pytest.mark.parametrize(("algorithm", "settings"), [(PPO, {"n_steps": 32, "n_epochs": 1}), (DQN, {"buffer_size": 99})])
+def test_a_model_that_forgot_its_vec_normalize_is_told_so(algorithm, settings, wrapping, view, tmp_path):
+    games = BatchVecEnv(SMALL, 2, observation=view)
+    model = algorithm("MlpPolicy", games if wrapping is None else VecNormalize(games, **wrapping), seed=0, **settings)
+    model.learn(64).save(tmp_path / "model.zip")
+    for each in model, algorithm.load(tmp_path / "model.zip"):
+        card = evaluate(each, gym.make(SMALL, observation=view), 2, baselines=[])
+        assert (FORGOTTEN in card.warnings) == (wrapping == {})
+
+
+def variables_at_birth():
+    return Path("/proc/self/environ").read_text().split("\0")
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not Path("/proc/self/environ").exists(), reason="needs Linux")
+def test_a_worker_is_born_with_one_thread(monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS")
+    with local_workers() as submit:
+        assert "OMP_NUM_THREADS=1" in submit(variables_at_birth).result()
+    assert "OMP_NUM_THREADS" not in os.environ
+
+
+def test_a_job_that_may_not_start_processes_is_told_how_to_allow_it():
+    def job():
+        raise AssertionError("daemonic processes are not allowed to have children")
+
+    with ThreadPoolExecutor(1) as executor, pytest.raises(RuntimeError, match="WORKER__DAEMON=False"):
+        run_jobs({"job": job}, print, executor, progress=False)
+
+
+def no_locks(*args, **kwargs):
+    raise OSError(errno.ENOLCK, "No locks available")
+
+
+def test_a_lock_that_cannot_be_taken_is_named(cli, monkeypatch):
+    with locked(Path("held")):
+        assert f"delete {Path('held', LOCK_FILE)}" in cli("train", "ladders", "--out", "held", fails=True)
+    monkeypatch.setattr(BaseFileLock, "acquire", no_locks)
+    assert f"{LOCK_FILE}: cannot be locked (No locks" in cli("train", "ladders", "--out", "run", fails=True)
+    assert not Path("run").exists()
+
+
+def test_a_lock_that_cannot_be_freed_is_named_and_loses_no_work(tmp_path, monkeypatch):
+    with pytest.warns(UserWarning, match=f"{LOCK_FILE} could not be unlocked"), locked(tmp_path):
+        monkeypatch.setattr(BaseFileLock, "release", lambda lock, force=False: force or no_locks())
