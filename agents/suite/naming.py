@@ -90,7 +90,7 @@ class _ValuePickler(pickle.Pickler):
             return self._functions.index(function)
         self._functions.append(function)
         held = [cell.cell_contents for cell in function.__closure__ or ()]
-        parts = [function.__name__, held, function.__defaults__, function.__kwdefaults__]
+        parts: list[Any] = [function.__name__, held, function.__defaults__, function.__kwdefaults__]
         if function.__name__ == LAMBDA:
             parts.append(function.__code__)
         if function.__name__ == LAMBDA or function is not self._train:

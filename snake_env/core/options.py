@@ -56,7 +56,7 @@ def _is_blunder(given: dict[str, Any]) -> bool:
 
 def _start_of(blunder: dict[str, Any], beside: dict[str, Any]) -> dict[str, Any]:
     """In a game that deals its boards, a blunder says which was its own. A level that is given beside it wins."""
-    board = {key: blunder[key] for key in ("stream", "level") if key in blunder}
+    board: dict[str, Any] = {key: blunder[key] for key in ("stream", "level") if key in blunder}
     if "level" in beside:
         board.pop("level", None)
     return {**_as_dict("position", blunder["position"]), **board}
