@@ -6,12 +6,12 @@ Names are imported on first use, so that the command line starts at once and tor
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from snake_agents.players.loading import load
+    from snake_agents.playing.loading import load
+    from snake_agents.playing.seeds import game_seeds
+    from snake_agents.report.drawing import draw
     from snake_agents.scoring.card import Scorecard
-    from snake_agents.scoring.compare import compare
-    from snake_agents.scoring.drawing import draw
+    from snake_agents.scoring.comparison import compare
     from snake_agents.scoring.evaluate import evaluate
-    from snake_agents.scoring.seeds import game_seeds
     from snake_agents.suite.results import SuiteResults
     from snake_agents.suite.run import run_suite
     from snake_agents.training.callback import OracleCallback
@@ -19,35 +19,21 @@ if TYPE_CHECKING:
     from snake_agents.training.train import train
     from snake_agents.training.vec_env import BatchVecEnv
 
-__all__ = [
-    "BatchVecEnv",
-    "OracleCallback",
-    "Scorecard",
-    "SuiteResults",
-    "compare",
-    "draw",
-    "evaluate",
-    "game_seeds",
-    "load",
-    "run_suite",
-    "train",
-    "train_seeds",
-]
-
 _HOMES = {
     "BatchVecEnv": "training.vec_env",
     "OracleCallback": "training.callback",
     "Scorecard": "scoring.card",
     "SuiteResults": "suite.results",
-    "compare": "scoring.compare",
-    "draw": "scoring.drawing",
+    "compare": "scoring.comparison",
+    "draw": "report.drawing",
     "evaluate": "scoring.evaluate",
-    "game_seeds": "scoring.seeds",
-    "load": "players.loading",
+    "game_seeds": "playing.seeds",
+    "load": "playing.loading",
     "run_suite": "suite.run",
     "train": "training.train",
     "train_seeds": "training.many",
 }
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

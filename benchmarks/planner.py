@@ -12,10 +12,10 @@ import time
 import numpy as np
 
 from snake_agents import game_seeds
-from snake_agents.catalogue import spec_for
-from snake_agents.oracles.baselines import play_baseline
-from snake_agents.oracles.replay import Results
-from snake_agents.spec import GameSpec
+from snake_agents.games.catalogue import spec_for
+from snake_agents.games.results import Results
+from snake_agents.games.spec import GameSpec
+from snake_agents.playing.baselines import play_baseline
 from snake_env import solve_snake
 from snake_env.core import stream_of
 

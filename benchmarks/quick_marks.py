@@ -14,7 +14,7 @@ import numpy as np
 
 import snake_agents
 from snake_agents.suite.algorithms import Algorithm
-from snake_agents.suite.standings import verdicts
+from snake_agents.suite.results import verdicts
 
 FOLDER = Path(__file__).parents[1] / "build" / "quick-marks"
 

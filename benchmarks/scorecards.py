@@ -12,9 +12,9 @@ from contextlib import contextmanager
 import gymnasium as gym
 
 import snake_agents
-from snake_agents.players.environment import Environment
+from snake_agents.playing.environment import Environment
+from snake_agents.playing.recording import record_games
 from snake_agents.scoring.analysis import analyse
-from snake_agents.scoring.recording import record_games
 
 BOARDS = [(32, 24), (40, 30)]
 LOSER, WINNER = "bfs", "cycle"

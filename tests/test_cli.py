@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from snake_agents.catalogue import baseline_names
-from snake_agents.players.loading import SHIPPED
-from snake_agents.viewer.gif import palette_of, write_gif
+from snake_agents.games.catalogue import baseline_names
+from snake_agents.playing.loading import SHIPPED
+from snake_agents.report.gif import palette_of, write_gif
 from snake_env import Board, expected_rolls
 from snake_env.ladders.render import draw
 from snake_env.ladders.solver.route import Route
@@ -135,7 +135,7 @@ def test_solve_gives_the_parts_that_it_can(cli, tmp_path, monkeypatch):
     assert found["not_computed"].keys() == {"expected_rolls", "median", "most_likely"}
     printed = cli("solve", "ladders", "--board", "walls.json")
     assert "Fewest rolls: 30" in printed
-    assert "too many rolls" in printed
+    assert "too many moves" in printed
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")

@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 from snake_agents import Scorecard
-from snake_agents.scoring.comparison import Estimate, findings, gap, group_rows, one_group_each
-from snake_agents.scoring.text import baseline_rows
+from snake_agents.report.side_by_side import findings, groups_table, one_group_each
+from snake_agents.report.text import baseline_rows
+from snake_agents.scoring.standings import Estimate, gap
 
 STORED = Scorecard.load(Path(__file__).parent / "released" / "scorecard-v1.json")
 
@@ -38,7 +39,10 @@ def test_findings(cards, expected):
 
 def test_groups_are_ranked_by_their_runs_and_few_runs_are_called_few():
     groups = {"low": [card("l", 0.1), card("l", 0.2)], "high": [card("h", 0.7), card("h", 0.9)]}
-    assert [row[:3] for row in group_rows(groups)[1]] == [["high", "2", "0.800"], ["low", "2", "0.150"]]
+    assert [row.cells[:3] for row in groups_table(groups).sections[0]] == [
+        ["high", "2", "0.800"],
+        ["low", "2", "0.150"],
+    ]
     assert "fewer than 5 runs" in findings(groups)[-1]
 
 

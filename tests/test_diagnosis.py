@@ -9,14 +9,15 @@ import numpy as np
 import pytest
 
 from snake_agents import Scorecard, compare, evaluate, game_seeds, load
-from snake_agents.catalogue import spec_for
-from snake_agents.oracles.replay import before_move, frames
-from snake_agents.players.environment import Environment
-from snake_agents.players.player import FIRST
-from snake_agents.scoring.recording import record_games
-from snake_agents.snake import bracket
-from snake_agents.snake.doom import is_proved_lost
-from snake_agents.snake.exact import exact_policy
+from snake_agents.games.catalogue import spec_for
+from snake_agents.games.history import before_move, frames
+from snake_agents.games.parts import Analysis, Words
+from snake_agents.games.player import FIRST
+from snake_agents.games.snake import bracket
+from snake_agents.games.snake.doom import is_proved_lost
+from snake_agents.games.snake.exact import exact_policy
+from snake_agents.playing.environment import Environment
+from snake_agents.playing.recording import record_games
 from snake_agents.training.train import _standing
 
 CAUSES = ("avoidable", "trapped", "starved", "cut off")
@@ -140,7 +141,10 @@ def test_the_bracket_holds_the_move_that_the_exact_solver_blames(mode, near, mon
     monkeypatch.setattr(bracket, "NEAR", near)
     spec, recordings = careless_games(naive.snake(4, 4, actions=mode), 30)
     points = [
-        (each, point) for each in recordings if each.final["ending"] != 1 for point in spec.turning_point(each, 0, None)
+        (each, point)
+        for each in recordings
+        if each.final["ending"] != 1
+        for point in Analysis.of(spec).turning_point(each, 0, None)
     ]
     assert len(points) >= 3
     for recording, point in points:
@@ -149,7 +153,7 @@ def test_the_bracket_holds_the_move_that_the_exact_solver_blames(mode, near, mon
         safe, lost = (before_move(spec, recording, point[key]).snakes(FIRST) for key in ("move", "lost_by"))
         policy = exact_policy(spec.sample)
         assert policy.costs_of(safe)[0, WAYS.index(point["best"])] < np.inf
-        way = before_move(spec, recording, point["lost_by"]).directions()[0, recording.actions[point["lost_by"] - 1]]
+        way = before_move(spec, recording, point["lost_by"]).moves(FIRST)[0, recording.actions[point["lost_by"] - 1]]
         assert policy.costs_of(lost)[0, way] == np.inf
 
 
@@ -161,11 +165,14 @@ def test_a_search_that_runs_out_of_work_proves_nothing():
 
 
 def test_the_words_say_what_is_proved():
-    spec, point = spec_for("snake", {}), {"move": 7, "played": "up", "best": "left", "kind": "", "exact": False}
-    assert "not exact" in spec.verdict(point)
-    assert "going up lost the game" in spec.verdict({**point, "lost_by": 7, "proved": ["safe", "lost"]})
-    assert "after move 9 no win" in spec.verdict({**point, "lost_by": 9, "proved": ["safe", "lost"]})
-    assert "sure win" not in spec.verdict({**point, "lost_by": 7, "proved": ["lost"]})
+    words, point = (
+        Words.of(spec_for("snake", {})),
+        {"move": 7, "played": "up", "best": "left", "kind": "", "exact": False},
+    )
+    assert "not exact" in words.verdict(point)
+    assert "going up lost the game" in words.verdict({**point, "lost_by": 7, "proved": ["safe", "lost"]})
+    assert "after move 9 no win" in words.verdict({**point, "lost_by": 9, "proved": ["safe", "lost"]})
+    assert "sure win" not in words.verdict({**point, "lost_by": 7, "proved": ["lost"]})
 
 
 def test_only_a_6x6_card_says_how_to_get_regret():

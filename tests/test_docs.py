@@ -4,6 +4,7 @@ import re
 import runpy
 import shlex
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import click
@@ -13,7 +14,7 @@ import numpy as np
 import pytest
 
 import snake_env
-from snake_agents.cli import cli
+from snake_agents.cli import cli as group
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -24,6 +25,21 @@ def run_code_of(page):
     names = {}
     exec("\n".join(re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)), names)
     return names
+
+
+def commands_of(page):
+    lines = re.findall(r"^snake-env (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return [tuple(shlex.split(line, comments=True)) for line in lines]
+
+
+def is_quick(command):
+    """It trains nothing, needs no screen, and reads nothing that a training or a class made."""
+    if "--large" in command or any(word.startswith(("runs/", "class/")) for word in command):
+        return False
+    return command[0] in ("solve", "evaluate") or (command[0] == "watch" and "--out" in command)
+
+
+QUICK_COMMANDS = sorted({command for page in PAGES for command in commands_of(page) if is_quick(command)})
 
 
 @pytest.fixture
@@ -68,11 +84,21 @@ def test_a_pages_code_runs_its_commands_parse_and_its_links_lead_somewhere(page,
     text = page.read_text(encoding="utf-8")
     if page != TUTORIAL:
         run_code_of(page)
-    for line in re.findall(r"^snake-env (.*)", text, re.MULTILINE):
-        name, *arguments = shlex.split(line, comments=True)
-        assert isinstance(cli.commands[name].make_context(name, arguments), click.Context)
+    for name, *arguments in commands_of(page):
+        assert isinstance(group.commands[name].make_context(name, arguments), click.Context)
     for link in re.findall(r'(?:\]\(|src=")([^):#"]+)[)#"]', text):
         assert (page.parent / link).exists(), link
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("command", QUICK_COMMANDS, ids=" ".join)
+def test_a_quick_command_of_the_docs_runs(command, cli, tmp_path):
+    (tmp_path / "map.txt").write_text("......\n.##...\n......\n......\n")
+    (tmp_path / "my-board.csv").write_text("size,30\n3,22\n27,5\n")
+    fewer_games = ("--episodes", "20") if command[0] == "evaluate" else ()
+    assert cli(*command, *fewer_games).strip()
+    for flag, name in pairwise(command):
+        assert flag not in ("--out", "--html", "--csv") or (tmp_path / name).stat().st_size > 0
 
 
 @pytest.mark.slow

@@ -106,7 +106,7 @@ def test_the_model_and_its_values_equal_naive_ones(width, height, wrap, step_rew
 
 
 def circling(model):
-    """Round the top left 2 × 2 block, clockwise. Elsewhere, up."""
+    """Playthrough the top left 2 × 2 block, clockwise. Elsewhere, up."""
     ways = {(0, 0): 1, (0, 1): 2, (1, 1): 3}
     return np.eye(4)[[ways.get(model.position(k).body[0], 0) for k in range(len(model.start))]]
 

@@ -13,13 +13,15 @@ from stable_baselines3 import DQN
 from stable_baselines3.common.vec_env import DummyVecEnv
 
 from snake_agents import compare, evaluate, load
-from snake_agents.catalogue import spec_for
-from snake_agents.oracles import baselines, intervals
-from snake_agents.oracles.oracle import Expert, Oracle
-from snake_agents.oracles.replay import Results, Round
-from snake_agents.oracles.score import _score_interval
-from snake_agents.snake.diagnosis import find_loop
-from snake_agents.snake.spec import SnakeSpec
+from snake_agents.games.catalogue import spec_for
+from snake_agents.games.oracle import Expert, Oracle
+from snake_agents.games.results import Results
+from snake_agents.games.snake.spec import SnakeSpec
+from snake_agents.games.snake.turning_points import find_loop
+from snake_agents.playing import baselines
+from snake_agents.playing.replay import Playthrough
+from snake_agents.scoring import intervals
+from snake_agents.scoring.score import _score_interval
 from snake_agents.training.teacher import Teacher
 from snake_env.snake.env import SnakeEnv
 from snake_env.snake.rules import GAME
@@ -295,8 +297,8 @@ def test_cached_baselines_do_not_outlive_a_change_to_the_code(monkeypatch):
 
 
 def test_an_interrupt_stops_the_baselines_that_are_still_playing(monkeypatch):
-    steps, step = [], Round.play_on
-    monkeypatch.setattr(Round, "play_on", lambda *args: steps.append(1) or step(*args))
+    steps, step = [], Playthrough.play_on
+    monkeypatch.setattr(Playthrough, "play_on", lambda *args: steps.append(1) or step(*args))
 
     def interrupt(done):
         steps.clear()

@@ -1,72 +1,100 @@
 """The shape of the code: who may import whom."""
 
 import ast
-import importlib
 import subprocess
 import sys
+from collections import Counter
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
 
+from snake_agents.games.catalogue import spec_for
+from snake_agents.games.spec import GameSpec
+
 ROOT = Path(__file__).parent.parent
 AGENTS = sorted(ROOT.glob("agents/**/*.py"))
-# A module may import from its own row and the rows above it.
-LAYERS = [
+SOURCES = [*sorted(ROOT.glob("snake_env/**/*.py")), *AGENTS]
+# A module may import from its own room, and from the rows above its own.
+ROWS = [
     "snake_env.core",
     "snake_env.snake snake_env.ladders",
-    "snake_env.__init__ snake_env.former_names",
-    "catalogue support",
-    "runs",
-    "players",
-    "oracles",
-    "spec",
-    "networks",
+    "snake_env.former_names",
+    "snake_env",
+    "support",
+    "games",
+    "playing",
     "scoring",
-    "report training viewer",
+    "report",
+    "training",
     "suite",
-    "__init__",
+    "snake_agents",
     "cli",
-    "snake ladders",
 ]
-RANK = {name: rank for rank, row in enumerate(LAYERS) for name in row.split()}
-GAMES = [{"snake", "snake_env.snake"}, {"ladders", "snake_env.ladders"}]
+RANK = {room: rank for rank, row in enumerate(ROWS) for room in row.split()}
+GAMES = [("snake_env.snake", "snake_agents.games.snake"), ("snake_env.ladders", "snake_agents.games.ladders")]
 NEED_AN_EXTRA = {"snake_env.core.canvas", "snake_env.core.window"}
 
 
-def part(module):
-    package, name, *_ = [*module.split("."), "__init__"]
-    return f"snake_env.{name}" if package == "snake_env" else name
+def module_of(path):
+    package, *inner = path.relative_to(ROOT).with_suffix("").parts
+    return ".".join(["snake_agents" if package == "agents" else package, *inner]).removesuffix(".__init__")
 
 
-def part_of(path):
-    return part(".".join(path.relative_to(ROOT).with_suffix("").parts))
+MODULES = {module_of(path): ast.parse(path.read_bytes()) for path in SOURCES}
 
 
-def imports(path):
-    """(module, names) for each of our imports, leaving out those that are only for annotations."""
-    tree = ast.parse(path.read_bytes())
-    tree.body = [node for node in tree.body if not ast.unparse(node).startswith("if TYPE_CHECKING")]
-    for node in ast.walk(tree):
-        found = [(node.module, [each.name for each in node.names])] if isinstance(node, ast.ImportFrom) else []
-        found += [(each.name, []) for each in node.names] if isinstance(node, ast.Import) else []
-        yield from ((module, names) for module, names in found if module.startswith("snake_"))
+def room(module):
+    package, *inner = module.split(".")
+    if not inner:
+        return package
+    return f"snake_env.{inner[0]}" if package == "snake_env" else inner[0]
 
 
-def test_imports_run_one_way_and_only_a_games_own_folders_import_it():
-    for path in [*ROOT.glob("snake_env/**/*.py"), *AGENTS]:
-        own = part_of(path)
-        for other in (part(module) for module, _ in imports(path)):
-            assert RANK[other] <= RANK[own], f"{path} imports {other}"
-            for game in GAMES:
-                assert other not in game or own in game or own == "snake_env.__init__", f"{path} imports {other}"
+def imports(module):
+    """Those of our modules that it imports anywhere, in a function or only for annotations."""
+    found = set()
+    for node in ast.walk(MODULES[module]):
+        if isinstance(node, ast.Import):
+            found |= {each.name for each in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            members = (f"{node.module}.{each.name}" for each in node.names)
+            found |= {member if member in MODULES else node.module for member in members}
+    return found & MODULES.keys()
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_imports_run_one_way_and_only_a_games_own_folders_import_it(module):
+    for other in imports(module):
+        assert room(other) == room(module) or RANK[room(other)] < RANK[room(module)], other
+        for folders in GAMES:
+            assert not other.startswith(folders) or module.startswith(folders) or module == "snake_env", other
+
+
+def test_no_files_of_agents_import_each_other_in_a_circle():
+    graph = {module: imports(module) for module in map(module_of, AGENTS)}
+    assert set(TopologicalSorter(graph).static_order()) >= graph.keys()
 
 
 def test_agents_use_only_what_the_engine_exports():
-    for path in AGENTS:
-        for module, names in imports(path):
-            if module.startswith("snake_env") and module not in NEED_AN_EXTRA:
-                assert module.count(".") <= 1, f"{path} imports {module}"
-                assert set(names) <= set(importlib.import_module(module).__all__), f"{path} imports {names}"
+    for module in map(module_of, AGENTS):
+        for other in imports(module) - NEED_AN_EXTRA:
+            assert not other.startswith("snake_env") or other.count(".") <= 1, f"{module} imports {other}"
+
+
+def test_no_spec_hides_its_import_behind_any():
+    assert [path for path in AGENTS if "spec: Any" in path.read_text(encoding="utf-8")] == []
+
+
+def test_a_name_is_one_class():
+    classes = [node for tree in MODULES.values() for node in tree.body if isinstance(node, ast.ClassDef)]
+    # Each game has its own world of arrays.
+    assert {name for name, count in Counter(node.name for node in classes).items() if count > 1} <= {"World"}
+
+
+def test_the_games_interface_stays_small():
+    members = {*dir(GameSpec), *GameSpec.__annotations__, *vars(spec_for("ladders", {}))}
+    assert len([name for name in members if not name.startswith("_")]) <= 25
 
 
 @pytest.mark.parametrize(

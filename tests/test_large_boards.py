@@ -8,17 +8,19 @@ import numpy as np
 import pytest
 
 from snake_agents import Scorecard, compare, evaluate, game_seeds, load
-from snake_agents.catalogue import spec_for
-from snake_agents.oracles import effort, intervals
-from snake_agents.oracles.baselines import play_baseline
-from snake_agents.oracles.oracle import Expert, Oracle
-from snake_agents.oracles.replay import Results, replay
-from snake_agents.oracles.score import _score, _score_interval
-from snake_agents.players.environment import Environment
+from snake_agents.games.catalogue import spec_for
+from snake_agents.games.oracle import Expert, Oracle
+from snake_agents.games.parts import Workload
+from snake_agents.games.results import Results
+from snake_agents.playing.baselines import play_baseline
+from snake_agents.playing.environment import Environment
+from snake_agents.playing.recording import record_games
+from snake_agents.playing.replay import replay
+from snake_agents.report.by_hand import HandGame
 from snake_agents.report.page import page
+from snake_agents.scoring import intervals, work
 from snake_agents.scoring.cautions import about_curve
-from snake_agents.scoring.recording import record_games
-from snake_agents.viewer.by_hand import HandGame
+from snake_agents.scoring.score import _score, _score_interval
 from snake_env.core import SELF, WIN
 from snake_env.snake.rules import GAME
 
@@ -44,15 +46,15 @@ def test_whole_meals_are_the_moves_of_predict_and_both_replays_agree(name, board
 @pytest.fixture
 def large(monkeypatch):
     """6 × 8 counts as large, and the oracle can afford five whole games of it."""
-    monkeypatch.setattr("snake_agents.snake.spec.SMALL_CELLS", 0)
-    monkeypatch.setattr(effort, "SCORE", effort.Effort(5 * 48 * 47, 2))
-    monkeypatch.setattr(effort, "ROW", effort.Effort(0, 3))
+    monkeypatch.setattr("snake_agents.games.snake.workload.SMALL_CELLS", 0)
+    monkeypatch.setattr(work, "SCORE", work.Allowance(5 * 48 * 47, 2))
+    monkeypatch.setattr(work, "ROW", work.Allowance(0, 3))
     return naive.snake(6, 8)
 
 
 def test_up_to_twelve_by_twelve_no_work_is_counted():
-    assert spec_for("snake", {"width": 12, "height": 12}).meal_work("planner") == 0
-    assert spec_for("snake", {"width": 13, "height": 12}).meal_work("planner") > 0
+    assert Workload.of(spec_for("snake", {"width": 12, "height": 12})).meal_work("planner") == 0
+    assert Workload.of(spec_for("snake", {"width": 13, "height": 12})).meal_work("planner") > 0
 
 
 def test_the_oracles_mean_stands_for_the_games_that_it_did_not_play(large):

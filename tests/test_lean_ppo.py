@@ -9,9 +9,9 @@ from safetensors.numpy import load_file
 from test_training import SMALL, TINY, about, edit, train_halfway
 
 from snake_agents import evaluate, load, train, train_seeds
-from snake_agents.catalogue import spec_for
-from snake_agents.networks import trained
-from snake_agents.runs.run import Run
+from snake_agents.games.catalogue import spec_for
+from snake_agents.playing.networks import trained
+from snake_agents.playing.run import Run
 from snake_agents.training.lean.games import Games
 from snake_agents.training.lean.learner import LeanLearner
 from snake_agents.training.lean.muon import nearly_orthogonal
@@ -82,15 +82,18 @@ def test_a_recipe_that_cannot_be_followed_is_refused_before_anything_is_written(
 
 
 def test_the_ladders_games_are_refused(tmp_path):
-    with pytest.raises(ValueError, match="for snake only"):
+    with pytest.raises(ValueError, match="does not suit ladders"):
         train("ladders", tmp_path, algorithm="lean-ppo")
 
 
 @pytest.mark.parametrize("changes", [{"algorithm": "maskable-ppo"}, {"imitation_steps": 9}, {"careful_steps": 9}])
-def test_what_only_sb3_can_do_gets_the_recipe_for_sb3(changes):
-    recipe = new_run("snake", 0, {}, None, None, changes).recipe
-    assert (recipe.algorithm, recipe.steps, recipe.batch) == ("maskable-ppo", 24_000_000, 1024)
-    assert new_run("snake", 0, {}, "snake-10x10", None, changes).spec.kwargs["actions"] == "two-way"
+def test_what_only_sb3_can_do_gets_the_recipe_for_sb3_and_other_actions_are_announced(changes):
+    recipe, lean = (new_run("snake", 0, {}, None, None, each).recipe for each in (changes, {}))
+    assert recipe.algorithm == "maskable-ppo"
+    assert recipe.steps > lean.steps
+    with pytest.warns(UserWarning, match='actions="two-way"'):
+        run = new_run("snake", 0, {}, "snake-10x10", None, changes)
+    assert run.spec.kwargs["actions"] == "two-way"
 
 
 def test_seeds_begun_with_maskable_ppo_go_on_with_it(tmp_path):

@@ -12,6 +12,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 from snake_agents import train, train_seeds
+from snake_agents.training.sb3_learner import Sb3Learner
 
 QUICK = {"steps": 2048, "checkpoints": 1, "check_games": 1}
 
@@ -56,10 +57,9 @@ def test_a_dask_cluster_with_no_shared_folder_and_a_worker_that_dies(cli, tmp_pa
     elsewhere.mkdir()
 
     def sabotage():
-        from snake_agents.training.learner import Learner
 
         os.chdir(elsewhere)
-        learn = Learner.learn
+        learn = Sb3Learner.learn
 
         def dying(*args):
             if not died.exists():
@@ -67,7 +67,7 @@ def test_a_dask_cluster_with_no_shared_folder_and_a_worker_that_dies(cli, tmp_pa
                 os._exit(1)
             learn(*args)
 
-        Learner.learn = dying
+        Sb3Learner.learn = dying
 
     options = {"host": "127.0.0.1", "processes": True, "dashboard_address": None, "threads_per_worker": 1}
     with LocalCluster(n_workers=2, **options) as cluster, Client(cluster) as client:

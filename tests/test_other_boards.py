@@ -8,10 +8,11 @@ import pytest
 import torch
 
 import snake_agents
-from snake_agents.catalogue import spec_for
-from snake_agents.networks.build import action_scores
-from snake_agents.networks.trained import network_of
-from snake_agents.players.loading import Source
+from snake_agents.games.catalogue import spec_for
+from snake_agents.games.parts import Training
+from snake_agents.playing.loading import Source
+from snake_agents.playing.networks.build import action_scores
+from snake_agents.playing.networks.trained import network_of
 
 QUICK = {"steps": 1, "games": 2, "rollout": 8, "batch": 16, "layers": [8], "check_games": 2}
 
@@ -73,8 +74,13 @@ def test_the_options_choose_the_game(maze_run, cli, tmp_path):
 
 def test_a_new_size_leaves_the_old_walls_behind():
     spec = spec_for("snake", {"walls": ["....", "..#."], "patience": 7})
-    assert spec.rules_with({"width": 4, "height": 2}) == spec.rules
-    assert spec.rules_with({"width": 6, "height": 6}) == {"width": 6, "height": 6, "wrap": False, "food": None}
+    assert Training.of(spec).rules_with({"width": 4, "height": 2}) == spec.rules
+    assert Training.of(spec).rules_with({"width": 6, "height": 6}) == {
+        "width": 6,
+        "height": 6,
+        "wrap": False,
+        "food": None,
+    }
 
 
 def test_a_run_that_cannot_leave_the_streets_is_refused_where_walls_cut_them():
@@ -94,6 +100,6 @@ def test_street_actions_are_refused_on_odd_sides(cli):
 )
 def test_other_views_keep_to_their_own_board(game, same, other):
     trained_on = spec_for(game, {"observation": "grid"})
-    trained_on.check_same_game("it", spec_for(game, same))
+    Training.of(trained_on).check_fits("it", spec_for(game, same))
     with pytest.raises(ValueError, match='only a run with observation="window"'):
-        trained_on.check_same_game("it", spec_for(game, other))
+        Training.of(trained_on).check_fits("it", spec_for(game, other))

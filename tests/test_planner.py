@@ -6,9 +6,9 @@ import numba
 import numpy as np
 import pytest
 
-from snake_agents.snake.planner.layout import fixed_cycle, layout_of
-from snake_agents.snake.planner.planner import SURE, VERSION, Planner
-from snake_agents.snake.planner.proof import Meal, is_proved, lay_body
+from snake_agents.games.snake.planner.layout import fixed_cycle, layout_of
+from snake_agents.games.snake.planner.planner import SURE, VERSION, Planner
+from snake_agents.games.snake.planner.proof import Meal, is_proved, lay_body
 from snake_env import solve_snake
 from snake_env.core import WIN, stream_of
 from snake_env.snake import DOWN, LEFT, RIGHT, UP, SnakeBatch

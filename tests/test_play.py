@@ -7,7 +7,7 @@ import naive
 import numpy as np
 import pytest
 
-from snake_agents.viewer.by_hand import HandGame
+from snake_agents.report.by_hand import HandGame
 
 
 def by_hand(env):

@@ -7,11 +7,11 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from snake_agents import Scorecard, evaluate, game_seeds
+from snake_agents.games.parts import Words
 from snake_agents.report.replays import position_data
-from snake_agents.scoring.text import spec_of
+from snake_agents.scoring.card import spec_of
 from snake_env import Board
 
-pytestmark = pytest.mark.slow
 NAME = "[bold]</script><img src=x onerror=alert(1)>$\\frac$ 蛇\x1b[2J"
 CURVE = [{"steps": steps, "win_rate": 0.5, "mean_moves": 50.0, "score": 0.4, "mean_food": 9.0} for steps in (10, 20)]
 
@@ -63,6 +63,7 @@ def open_every_position(page):
         ("random", lambda: gym.make(naive.DICE)),
     ],
 )
+@pytest.mark.slow
 def test_the_replay_steps_through_its_marks_and_every_listed_blunder_opens(agent, env, opened):
     card = evaluate(agent, env(), 10)
     page, marked = opened(card), card.replays[1]["blunders"]
@@ -79,7 +80,7 @@ def test_the_replay_steps_through_its_marks_and_every_listed_blunder_opens(agent
         page.dispatch_event("#previous", "click")
         assert page.inner_text("#count") == f"{number} of {len(marked)}"
         assert f"before move {blunder['move']} of" in page.inner_text("#status")
-        assert page.inner_text("#verdict") == f"Move {blunder['move']}: {spec_of(card).verdict(blunder)}."
+        assert page.inner_text("#verdict") == f"Move {blunder['move']}: {Words.of(spec_of(card)).verdict(blunder)}."
     assert marked
     page.click("#start")
     assert picture(page) == start
@@ -90,6 +91,7 @@ def test_the_replay_steps_through_its_marks_and_every_listed_blunder_opens(agent
     assert len(open_every_position(page)) == len((card.regret or {}).get("blunders", [])) + len(card.turning_points)
 
 
+@pytest.mark.slow
 def test_a_listed_position_is_drawn_as_in_its_replay(opened):
     card = evaluate("bfs", naive.snake(9, 4, wrap=True), 1)
     page = opened(card)
@@ -116,6 +118,7 @@ def test_a_roll_past_the_end_is_marked_where_the_token_goes(finish, square):
     assert position_data(spec_of(card), card, blunder)["marks"] == [{"played": [square], "best": [10]}]
 
 
+@pytest.mark.slow
 def test_starved_games_with_a_warning(opened):
     card = evaluate(lambda observation: 2, naive.snake(4, 4, wrap=True, actions="relative", patience=20), 10)
     page = opened(dataclasses.replace(card, advice=[NAME]))
@@ -142,6 +145,7 @@ def test_a_released_card_renders_whole(opened):
     assert "Only the 10 worst" in page.inner_text("#note")
 
 
+@pytest.mark.slow
 def test_several_agents_are_ranked_alike_in_the_page_and_the_terminal(opened, cli):
     shown = cli("evaluate", "cycle", "optimal", "--size", "4x4", "--episodes", 30)
     cycle, optimal = (evaluate(name, naive.snake(4, 4), 30) for name in ("cycle", "optimal"))
@@ -166,6 +170,7 @@ def test_names_stay_text_in_the_page_and_the_terminal(opened):
     assert "<img" not in card._repr_html_()
 
 
+@pytest.mark.slow
 def test_a_folder_name_that_is_not_utf8_is_spelt_out_in_the_page(opened):
     card = dataclasses.replace(evaluate("bfs", naive.snake(4, 4), 10), agent="caf\udce9")
     assert opened(card).text_content("h1") == "caf\\udce9"

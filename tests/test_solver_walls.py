@@ -8,7 +8,7 @@ import naive
 import numpy as np
 import pytest
 
-from snake_agents.snake.exact import exact_policy, exact_solution
+from snake_agents.games.snake.exact import exact_policy, exact_solution
 from snake_env import solve_snake
 from snake_env.snake import MazeBatch, SnakeBatch, Snakes, is_solved, solve_on_streets
 from snake_env.snake.solver.floor import Floor

@@ -22,7 +22,7 @@ from snake_agents import SuiteResults, evaluate, run_suite
 from snake_agents.suite import naming, tasks
 from snake_agents.suite.algorithms import ALGORITHMS
 from snake_agents.suite.budget import Budget
-from snake_agents.suite.standings import standings
+from snake_agents.suite.results import standings
 from snake_env.core import SingleEnv
 
 SMALL = "snake_env/Snake-4x4-v1"

@@ -16,7 +16,7 @@ from PIL import Image
 
 from snake_agents import Scorecard, draw, evaluate
 from snake_agents.cli import main
-from snake_agents.ladders import spec, tables
+from snake_agents.games.ladders import costs, tables
 from snake_env import Board, game_length, shortest_route
 from snake_env.ladders import diagrams, render
 
@@ -180,7 +180,7 @@ def test_the_board_is_solved_once_whatever_the_layout_of_the_files(graded, monke
         return solve(model, discount)
 
     monkeypatch.setattr(tables, "optimal_costs", counting)
-    monkeypatch.setattr(spec, "optimal_costs", counting)
+    monkeypatch.setattr(costs, "optimal_costs", counting)
     q = naive_q(0.9) + 0.25
     layouts = {"a.npy": q, "b.NPY": np.asfortranarray(q), "c.npy": q.astype(">f4")}
     _, rows = graded({name: saved(table) for name, table in layouts.items()}, "--discount", "0.9")

@@ -12,11 +12,11 @@ import numpy as np
 import pytest
 from gymnasium import spaces
 
-from snake_agents import catalogue, evaluate
-from snake_agents.oracles.oracle import Expert, Oracle
-from snake_agents.players.player import Player, RandomPlayer
-from snake_agents.runs.recipe import Recipe, Tuning
-from snake_agents.spec import GameSpec
+from snake_agents import evaluate
+from snake_agents.games import catalogue
+from snake_agents.games.oracle import Expert, Oracle
+from snake_agents.games.player import Player, RandomPlayer
+from snake_agents.games.spec import GameSpec
 from snake_env.core import EPISODE, STALLED, WIN, Batch, BatchEnv, SingleEnv, build, record, rule, whole
 
 # 1. The world and its four rules
@@ -99,9 +99,6 @@ class CountSpec(GameSpec):
     def position(self, batch):
         return {"counter": int(batch.records[0].counter)}
 
-    def tuned(self, algorithm):
-        return Tuning({}, Recipe("imitate", 4096, network="table", games=16, batch=64, imitation_rate=0.1))
-
 
 # 4. Registration
 @pytest.fixture(autouse=True)
@@ -120,7 +117,8 @@ def test_it_is_scored_and_its_moves_are_priced():
 
 
 def test_it_is_trained_scored_and_reported_from_the_command_line(cli, tmp_path):
-    cli("train", "count", "--env", "target=14", "--out", "run")
+    recipe = ["--algorithm", "imitate", "--steps", 4096, "--set", "games=16", "--set", "batch=64"]
+    cli("train", "count", "--env", "target=14", *recipe, "--out", "run")
     card = json.loads(cli("evaluate", "run", "--episodes", 20, "--json", "--html", "report.html"))
     assert (card["score"], card["oracle"]["mean_moves"]) == (1, 5)
     assert card["baselines"]["random"]["score"] < 0.8

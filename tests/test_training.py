@@ -18,15 +18,14 @@ from stable_baselines3 import PPO
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from snake_agents import BatchVecEnv, OracleCallback, evaluate, load, train, train_seeds
-from snake_agents.catalogue import spec_for
-from snake_agents.networks.build import action_scores, build_network
-from snake_agents.oracles.oracle import Expert
-from snake_agents.runs.recipe import Recipe
-from snake_agents.runs.run import Run
-from snake_agents.snake.planner import planner
+from snake_agents.games.catalogue import spec_for
+from snake_agents.games.oracle import Expert
+from snake_agents.games.recipe import Recipe
+from snake_agents.games.snake.planner import planner
+from snake_agents.playing.networks.build import action_scores, build_network
+from snake_agents.playing.run import Run
 from snake_env import Board, fewest_rolls
 
-pytestmark = pytest.mark.slow
 SMALL = {"width": 4, "height": 4}
 TINY = {"steps": 2048, "games": 16, "rollout": 16, "batch": 64, "checkpoints": 4, "check_games": 4}
 
@@ -52,16 +51,19 @@ def test_snake_is_learned_from_rewards(run):
     assert card.score > card.baselines["cycle"]["score"]
 
 
+@pytest.mark.slow
 def test_ladders_is_learned_from_rewards(tmp_path):
     board = Board.random(5)
     card = score(train("ladders", tmp_path, env_kwargs={"board": board}, steps=100_000), 1)
     assert card.mean_moves == fewest_rolls(board)
 
 
+@pytest.mark.slow
 def test_the_dice_game_is_learned_from_rewards(tmp_path):
     assert score(train("ladders-dice", tmp_path, steps=150_000, checkpoints=1), 1000).score > 0.9
 
 
+@pytest.mark.slow
 def test_the_oracle_can_be_imitated(tmp_path):
     changes = {"algorithm": "imitate", "steps": 60_000, "games": 64, "rollout": 16, "batch": 128, "checkpoints": 1}
     folder = train("snake", tmp_path, env_kwargs={"width": 3, "height": 3}, **changes)
@@ -132,6 +134,7 @@ def test_after_a_full_disk_the_last_checkpoint_opens_and_resumes(failing_write, 
 
 
 @pytest.mark.parametrize("interrupt", [False, *[True] * (os.name == "posix")])
+@pytest.mark.slow
 def test_after_a_kill_or_ctrl_c_training_goes_on(interrupt, cli, tmp_path):
     start = "import signal, sys; signal.signal(2, signal.default_int_handler)"
     start += "; from snake_agents.cli import main; sys.exit(main())"
@@ -213,11 +216,12 @@ def test_the_careful_stage_raises_the_street_prior_as_it_begins_and_ends(tmp_pat
             raise KeyboardInterrupt
 
     changes = {**TINY, "careful_steps": 1024, "learning_rate": 0, "careful_rate": 0, "careful_prior": 7}
+    changes["street_prior"] = 20
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Run, "save", stop_inside_the_stage)
         train("snake", tmp_path, env_kwargs=SMALL, recipe="snake-10x10", **changes)
     train("snake", tmp_path, resume=True)
-    assert load_file(tmp_path / "weights-2048.safetensors")["action_net.weight"][2:, -1].tolist() == [-34, -34]
+    assert load_file(tmp_path / "weights-2048.safetensors")["action_net.weight"][2:, -1].tolist() == [-20 - 2 * 7] * 2
 
 
 def train_halfway(game, folder, monkeypatch, **changes):
@@ -288,8 +292,10 @@ def test_weights_that_are_nan_never_replace_a_checkpoint(tmp_path):
 
 def test_the_careful_stage_raises_the_street_prior_of_a_dqn(tmp_path):
     changes = {**TINY, "algorithm": "dqn", "careful_steps": 512, "learning_rate": 0, "careful_rate": 0}
-    train("snake", tmp_path, env_kwargs=SMALL, recipe="snake-10x10", careful_prior=7, **changes)
-    assert load_file(tmp_path / "weights-2048.safetensors")["q_net.q_net.0.weight"][2:, -1].tolist() == [-34, -34]
+    train("snake", tmp_path, env_kwargs=SMALL, recipe="snake-10x10", street_prior=20, careful_prior=7, **changes)
+    assert (
+        load_file(tmp_path / "weights-2048.safetensors")["q_net.q_net.0.weight"][2:, -1].tolist() == [-20 - 2 * 7] * 2
+    )
 
 
 @pytest.mark.parametrize("algorithm", ["dqn", "maskable-ppo"])
@@ -310,11 +316,11 @@ def test_a_run_records_its_teacher(run, tmp_path):
 
 def test_a_run_goes_on_under_a_later_version_of_its_teacher_but_under_no_other(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("snake_agents.snake.spec.PLANNER", Expert("planner", 1, False))
+        patch.setattr("snake_agents.games.snake.spec.PLANNER", Expert("planner", 1, False))
         train_halfway("snake", tmp_path, monkeypatch, algorithm="imitate", env_kwargs={"width": 8, "height": 8})
     before = about(tmp_path)
     with monkeypatch.context() as patch, pytest.raises(ValueError, match="would now be cycle version 1"):
-        patch.setattr("snake_agents.snake.spec.PLANNER", Expert("cycle", 1, False))
+        patch.setattr("snake_agents.games.snake.spec.PLANNER", Expert("cycle", 1, False))
         train("snake", tmp_path, resume=True)
     assert about(tmp_path) == before
     found = about(train("snake", tmp_path, resume=True))
@@ -345,7 +351,7 @@ def test_a_checkpoint_is_saved_before_it_is_scored_and_scored_on_resuming(tmp_pa
 
 @pytest.mark.parametrize("games", [0, 2])
 def test_training_on_the_largest_board_does_not_wait_for_the_oracle(games, tmp_path, monkeypatch):
-    monkeypatch.delattr("snake_agents.oracles.field.play_baseline")
+    monkeypatch.delattr("snake_agents.scoring.baseline_games.play_baseline")
     board = {"width": 64, "height": 64, "patience": 20}
     found = about(train("snake", tmp_path, env_kwargs=board, **{**TINY, "checkpoints": 1, "check_games": games}))
     assert (found["steps"], len(found["learning_curve"])) == (2048, games > 0)

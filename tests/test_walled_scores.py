@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 import snake_agents
-from snake_agents.catalogue import spec_for
-from snake_agents.oracles.baselines import play_baseline
-from snake_agents.snake.doom import is_proved_lost
-from snake_agents.snake.planner.planner import SURE, Planner
-from snake_agents.viewer.by_hand import NO_ORACLE, HandGame
+from snake_agents.games.catalogue import spec_for
+from snake_agents.games.snake.doom import is_proved_lost
+from snake_agents.games.snake.planner.planner import SURE, Planner
+from snake_agents.playing.baselines import play_baseline
+from snake_agents.report.by_hand import NO_ORACLE, HandGame
 from snake_env import solve_snake
 from snake_env.core import WIN, stream_of
 from snake_env.snake import DOWN, RIGHT, MazeBatch, SnakeBatch

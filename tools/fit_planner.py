@@ -14,8 +14,8 @@ import numba
 import numpy as np
 import torch
 
-from snake_agents.snake.planner import effort
-from snake_agents.snake.planner.features import (
+from snake_agents.games.snake.planner import effort
+from snake_agents.games.snake.planner.features import (
     FEATURES,
     FREE_EDGES,
     FREE_KINDS,
@@ -27,8 +27,8 @@ from snake_agents.snake.planner.features import (
     describe,
     find_arrivals,
 )
-from snake_agents.snake.planner.planner import Planner
-from snake_agents.snake.planner.proof import lay_body
+from snake_agents.games.snake.planner.planner import Planner
+from snake_agents.games.snake.planner.proof import lay_body
 from snake_env.core import stream_of
 from snake_env.snake import SnakeBatch
 

@@ -69,8 +69,8 @@ def evaluate(
     from rich.console import Console
 
     import snake_agents
-    from snake_agents.scoring.comparison import comparison
-    from snake_agents.scoring.text import renderable
+    from snake_agents.report.side_by_side import comparison
+    from snake_agents.report.text import renderable
     from snake_env.core import needs
 
     rows = None if baselines is None else [name for name in baselines.replace(",", " ").split() if name != "none"]
@@ -110,12 +110,12 @@ def evaluate(
 
 def _load_all(names: list[str], game: str | None, options: dict[str, Any]) -> dict[str, Any]:
     """Each agent in its own environment. Baselines play the game of the runs that they stand beside."""
-    from snake_agents.catalogue import spec_for
-    from snake_agents.scoring.compare import check_same_protocol, game_protocol
+    from snake_agents.games.catalogue import spec_for
+    from snake_agents.scoring.comparison import check_same_protocol
 
     sources = {name: source_of(name) for name in names}
     specs = {name: spec_to_play(source, game, **options) for name, source in sources.items() if source.run}
-    check_same_protocol([(name, game_protocol(spec)) for name, spec in specs.items()])
+    check_same_protocol([(name, spec.identity()) for name, spec in specs.items()])
     if first_run := next(iter(specs.values()), None):
         for_baselines = spec_for(first_run.name, {**first_run.rules, **first_run.plain_interface})
     else:

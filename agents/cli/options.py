@@ -1,15 +1,20 @@
 """The options that say which game, shared by every command."""
 
+from __future__ import annotations
+
 import json
 import re
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from snake_agents import catalogue
+from snake_agents.games import catalogue
+
+if TYPE_CHECKING:  # So that `--help` need not wait for NumPy.
+    from snake_agents.games.spec import GameSpec
 
 
 class GameName(click.Choice):
@@ -111,7 +116,7 @@ def _check_takes(game: str, argument: str, is_given: bool, options_are: str) -> 
 
 def source_of(name: str) -> Any:
     """What an AGENT stands for. Where it is a game, a folder of tables or some other file, the error says so."""
-    from snake_agents.players.loading import Source
+    from snake_agents.playing.loading import Source
 
     path = Path(name)
     if name and not (path / "run.json").exists() and any(path.glob("*.npy")):
@@ -136,8 +141,11 @@ def spec_to_play(source: Any, game: str | None, **options: Any) -> Any:
     if source.run is None:
         game = game or (catalogue.games_taking("board") if options["board"] else list(catalogue.GAMES))[0]
         return plain_spec(game, **options)
+    from snake_agents.games.parts import Training
+
     trained_on = source.run.spec
-    kin = [each.name for each in catalogue.spec_classes() if each.name in (trained_on.name, *trained_on.kin)]
+    training = Training.of(trained_on)
+    kin = [each.name for each in catalogue.spec_classes() if each.name in (trained_on.name, *training.kin)]
     if game is None:
         walled = [name for name in catalogue.games_taking("walls") if name in kin]
         game = walled[0] if options["walls"] and walled else trained_on.name
@@ -145,14 +153,14 @@ def spec_to_play(source: Any, game: str | None, **options: Any) -> Any:
         raise ValueError(f"{source.name} was made for {trained_on.name}, not {game}")
     kwargs = env_kwargs(game, **options)
     if game == trained_on.name:
-        game, kwargs = trained_on.env_id, trained_on.rules_with(kwargs)
+        game, kwargs = trained_on.env_id, training.rules_with(kwargs)
     rules = {key: value for key, value in kwargs.items() if key not in trained_on.interface}
-    trained_on.check_same_game(source.name, catalogue.spec_for(game, rules))
+    training.check_fits(source.name, catalogue.spec_for(game, rules))
     return catalogue.spec_for(game, {**trained_on.own_interface, **kwargs})
 
 
-def agent_for(source: Any, spec: Any) -> Any:
-    from snake_agents.players.environment import Environment
+def agent_for(source: Any, spec: GameSpec) -> Any:
+    from snake_agents.playing.environment import Environment
 
     return source.bound_to(Environment(spec.make()))
 

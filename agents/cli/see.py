@@ -55,7 +55,7 @@ def watch(agent: str, game: str | None, seed: int, out: str | None, fps: float |
     check_output(out, ".gif")
     source = source_of(agent)
     loaded = agent_for(source, spec_to_play(source, game, **options))
-    click.echo(needs("snake_agents.viewer.watch", "render").watch(loaded, seed, out, fps))
+    click.echo(needs("snake_agents.report.watch", "render").watch(loaded, seed, out, fps))
 
 
 @click.command(epilog=PLAY_EXAMPLES, no_args_is_help=True)
@@ -68,4 +68,4 @@ def play(game: str, seed: int | None, fps: float | None, **options: Any) -> None
     from snake_env.core import needs
 
     spec = plain_spec(game, **options)
-    needs("snake_agents.viewer.by_hand", "render").play_by_hand(spec.make(), spec.describe(), seed, fps, click.echo)
+    needs("snake_agents.report.by_hand", "render").play_by_hand(spec.make(), spec.describe(), seed, fps, click.echo)

@@ -41,14 +41,15 @@ def solve(
     **options: Any,
 ) -> None:
     """Solve a game exactly."""
-    from snake_agents.catalogue import spec_class
-    from snake_agents.spec import SolveOptions
+    from snake_agents.games.catalogue import spec_class
+    from snake_agents.games.parts import SolveOptions, Solver
 
     kwargs = env_kwargs(game, **options)
     check_output(out, ".png")
     if picture and not out:
         raise ValueError("--picture needs --out FILE.png")
     say = (lambda text: None) if as_json else click.echo
-    found = spec_class(game).solve(kwargs, SolveOptions(out, within, seed, large, picture, discount), say)
+    kind = spec_class(game)
+    found = Solver.class_for(kind).solve(kind, kwargs, SolveOptions(out, within, seed, large, picture, discount), say)
     if as_json:
         click.echo(json.dumps({"format": FORMAT, **found}, allow_nan=False))

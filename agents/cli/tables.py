@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from snake_agents import catalogue
 from snake_agents.cli.many_cards import many_cards
 from snake_agents.cli.options import check_output, env_kwargs
 from snake_agents.cli.sheets import Sheets
+from snake_agents.games import catalogue
 
 SOME_NOT_SCORED = 3
 """The exit status when everything was written, but a file got no score."""
@@ -34,13 +34,15 @@ def evaluate_tables(
     from rich.console import Console
 
     from snake_agents import compare
+    from snake_agents.games.parts import Tables
+    from snake_agents.report.side_by_side import grades_table
+    from snake_agents.report.text import renderable
     from snake_agents.scoring import grades
-    from snake_agents.scoring.text import renderable
     from snake_env.core import needs
 
     check_output(html, ".html")
     report = needs("snake_agents.report.page", "report") if html else None
-    played = game or next(each.name for each in catalogue.spec_classes() if each.takes_tables)
+    played = game or next(each.name for each in catalogue.spec_classes() if Tables.class_for(each) is not Tables)
     spec = catalogue.spec_for(played, env_kwargs(played, **options))
     graded = grades.grade(files, spec.make(), discount, baselines)
     groups = {each.card.agent: [each.card] for each in graded if each.card}
@@ -63,6 +65,6 @@ def evaluate_tables(
         found = many_cards(compare(groups) if groups else {}, cards)
         click.echo(json.dumps({**found, "not_scored": refused}, allow_nan=False))
     else:
-        Console().print(grades.summary(f"{spec.describe()}: scored exactly, Q* at discount {discount:g}", graded))
+        Console().print(grades_table(f"{spec.describe()}: scored exactly, Q* at discount {discount:g}", graded))
     if refused:
         raise click.exceptions.Exit(SOME_NOT_SCORED)

@@ -50,7 +50,7 @@ def train(
 ) -> None:
     """Train an agent with the game's tuned recipe."""
     import snake_agents
-    from snake_agents.runs.recipe import check_names
+    from snake_agents.games.recipe import check_names
     from snake_agents.support.printable import printable
 
     changes = assignments(values)

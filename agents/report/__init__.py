@@ -1,1 +1,1 @@
-"""The HTML report."""
+"""Everything that shows a result: the terminal, HTML, tables, films, and play by hand."""

@@ -11,9 +11,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
-from snake_agents.scoring.card import Scorecard
-from snake_agents.scoring.comparison import Groups, ranked
-from snake_agents.scoring.text import HEADINGS, has_oracle
+from snake_agents.report.side_by_side import standings_of
+from snake_agents.report.text import HEADINGS
+from snake_agents.scoring.card import Scorecard, has_oracle
+from snake_agents.scoring.comparison import Groups
 from snake_agents.support.figures import oracle_version
 from snake_agents.support.printable import printable
 
@@ -91,7 +92,7 @@ def _by_length(axes: Any) -> None:
 
 
 def _standings(axes: Any, groups: Groups) -> str:
-    standings, colours = ranked(groups), _colours(groups)
+    standings, colours = standings_of(groups), _colours(groups)
     scores = [each.figures["score"].value for each in standings if "score" in each.figures]
     key = "score" if any(scores) or _first(groups).mean_food is None else "mean_food"
     for row, each in enumerate(standings):

@@ -6,26 +6,26 @@ from typing import Any
 
 import jinja2
 
-from snake_agents.report import words
+from snake_agents.games.parts import Picture, Pictures, Tables, Words
+from snake_agents.games.spec import GameSpec
+from snake_agents.report import side_by_side, text, words
 from snake_agents.report.charts import charts
 from snake_agents.report.replays import MOST_MOVES, fits, position_data, replay_data
-from snake_agents.scoring import comparison, text
-from snake_agents.scoring.card import Scorecard
-from snake_agents.scoring.compare import check_comparable
+from snake_agents.scoring.card import Scorecard, has_oracle, spec_of
+from snake_agents.scoring.comparison import Groups, check_comparable
 from snake_agents.scoring.rebase import on_one_oracle
-from snake_agents.spec import GameSpec, Picture
 from snake_agents.support.records import write_text
 from snake_env.core import PathLike, real
 
-_TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader(__package__, ""), autoescape=True, trim_blocks=True)
-_TEMPLATES.filters["base64"] = lambda data: base64.b64encode(data).decode()
+TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("snake_agents", ""), autoescape=True, trim_blocks=True)
+TEMPLATES.filters["base64"] = lambda data: base64.b64encode(data).decode()
 
 
 def write_beside(path: PathLike, cards: list[Scorecard]) -> None:
-    write_report(path, comparison.one_group_each(cards))
+    write_report(path, side_by_side.one_group_each(cards))
 
 
-def write_report(path: PathLike, groups: comparison.Groups) -> None:
+def write_report(path: PathLike, groups: Groups) -> None:
     """The report on the first card of the first group, with all the others beside it."""
     write_text(path, page(groups))
 
@@ -34,7 +34,7 @@ def _table_pictures(spec: GameSpec, card: Scorecard) -> list[Picture]:
     if card.table is None:
         return []
     discount = card.q_error["discount"] if card.q_error else 1.0
-    return spec.table_pictures(card.table["policy"], card.table["values"], real("discount", discount, 0, 1))
+    return Tables.of(spec).for_report(card.table["policy"], card.table["values"], real("discount", discount, 0, 1))
 
 
 def _png(image: Any) -> bytes:
@@ -43,25 +43,26 @@ def _png(image: Any) -> bytes:
     return buffer.getvalue()
 
 
-def page(groups: comparison.Groups) -> str:
+def page(groups: Groups) -> str:
     check_comparable([card for cards in groups.values() for card in cards])
     groups = on_one_oracle(groups)
-    agents = comparison.labelled(groups)
+    agents = side_by_side.labelled(groups)
     cards = [card for _, card in agents]
-    card, spec = cards[0], text.spec_of(cards[0])
-    script = spec.replay_script()
+    card, spec = cards[0], spec_of(cards[0])
+    script = Pictures.of(spec).script()
     blunders = card.regret["blunders"] if card.regret else []
     listed = [*blunders, *card.turning_points]
-    return _TEMPLATES.get_template("page.html").render(
+    return TEMPLATES.get_template("report/page.html").render(
         card=card,
         groups=groups,
         agents=agents,
         baselines=text.baseline_rows(cards),
         keys=text.columns(max(cards, key=lambda each: each.win_rate)),
-        spec=spec,
+        game_words=Words.of(spec),
+        has_oracle=has_oracle(card),
         text=text,
         words=words,
-        comparison=comparison,
+        comparison=side_by_side,
         charts=charts(groups),
         pictures=_table_pictures(spec, card),
         png=_png,

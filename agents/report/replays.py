@@ -4,12 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from snake_agents.oracles.regret import GAVE_UP, MARKED
-from snake_agents.oracles.replay import before_move, records_of
-from snake_agents.players.player import FIRST
+from snake_agents.games.blunders import GAVE_UP
+from snake_agents.games.history import before_move, records_of
+from snake_agents.games.parts import Analysis, Pictures, Words
+from snake_agents.games.player import FIRST
+from snake_agents.games.spec import GameSpec
+from snake_agents.playing.seeds import game_seeds
 from snake_agents.scoring.card import Blunder, Replay, Scorecard
-from snake_agents.scoring.seeds import game_seeds
-from snake_agents.spec import GameSpec
+from snake_agents.scoring.regret import MARKED
 from snake_env.core import ENDINGS, Recording, stream_of
 
 MOST_MOVES = 500_000
@@ -25,16 +27,17 @@ def replay_data(spec: GameSpec, card: Scorecard, kept: Replay) -> dict[str, Any]
     records, blunders, last_move = records_of(spec, recording), [dict(each) for each in kept["blunders"]], None
     batch = before_move(spec, recording, max(1, len(recording.actions)))
     if len(recording.actions):
-        last_move = int(spec.moves_of(batch, FIRST)[0, recording.actions[-1]])
-    drawn = spec.replay_data(batch, records, blunders, last_move)
+        last_move = int(batch.moves(FIRST)[0, recording.actions[-1]])
+    drawn = Pictures.of(spec).replay(batch, records, blunders, last_move)
     marked = zip(blunders, drawn.pop("marks"), strict=True)
+    words = Words.of(spec)
     ending = ENDINGS[records[-1].ending] or "cut off"
     return {
         "label": kept["label"],
         "game": kept["game"],
-        "ending": spec.outcomes.get(ending, ending),
+        "ending": words.outcomes.get(ending, ending),
         "note": _what_is_marked(spec, card, kept, ending == "win"),
-        "blunders": [{"move": each["move"], "text": spec.verdict(each), **marks} for each, marks in marked],
+        "blunders": [{"move": each["move"], "text": words.verdict(each), **marks} for each, marks in marked],
         **drawn,
     }
 
@@ -58,11 +61,11 @@ def _what_is_marked(spec: GameSpec, card: Scorecard, kept: Replay, won: bool) ->
 def position_data(spec: GameSpec, card: Scorecard, blunder: Blunder) -> dict[str, Any] | None:
     """A listed blunder's position as a game that ends there, or None if its board cannot be known."""
     stream = _stream_of_game(card, blunder)
-    if stream is None and spec.deals_boards:
+    if stream is None and Analysis.of(spec).deals_boards:
         return None
     batch = spec.batch(1)
     batch.begin([stream or 0])
-    return spec.position_data(batch, dict(blunder))
+    return Pictures.of(spec).position(batch, dict(blunder))
 
 
 def _stream_of_game(card: Scorecard, blunder: Blunder) -> int | None:

@@ -1,8 +1,8 @@
 """What the report says about a card, for a reader who has met none of its terms."""
 
-from snake_agents.scoring.card import Scorecard
-from snake_agents.scoring.text import baseline_rows, has_oracle, shown
-from snake_agents.spec import GameSpec
+from snake_agents.games.parts import Words
+from snake_agents.report.text import baseline_rows, shown
+from snake_agents.scoring.card import Scorecard, has_oracle
 
 NEARLY_ALL, MOST = 0.95, 0.5
 LEVEL, CLOSE = 0.995, 0.9
@@ -31,12 +31,12 @@ def _here(card: Scorecard) -> str:
     return " in these games" if card.episodes else ""
 
 
-def verdict(card: Scorecard, spec: GameSpec) -> list[str]:
+def verdict(card: Scorecard, words: Words) -> list[str]:
     """The sentences under the headline."""
     lines = []
     if card.win_rate and card.score is not None:
         wins = f"It wins {shown('win_rate', card.win_rate)} of its games"
-        wins += f", in {shown('mean_moves', card.mean_moves)} {spec.unit} on average"
+        wins += f", in {shown('mean_moves', card.mean_moves)} {words.unit} on average"
         if card.oracle["mean_moves"] is not None:
             wins += f", where the oracle needs {shown('mean_moves', card.oracle['mean_moves'])}"
         lines += [f"{wins}.", f"Its score is {shown('score', card.score)}, on a scale where the oracle has 1."]
@@ -59,14 +59,14 @@ def _among_baselines(card: Scorecard) -> list[str]:
     return [f"Among the baselines, that is {' and '.join(nearest)}."] if nearest else []
 
 
-def glossary(card: Scorecard, spec: GameSpec) -> dict[str, str]:
+def glossary(card: Scorecard, words: Words) -> dict[str, str]:
     """The terms that this card's report uses."""
     kind = "It is exact: no player that always wins is faster on average."
     if not card.oracle["exact"]:
         kind = "It is strong but not perfect, so a score can pass 1."
     terms = {
         "oracle": f"The best known player of this game, here {card.oracle['name']}. {kind}",
-        "score": f"{spec.score_in_words} 1 is the oracle's level, and both losing and being slow lower it.",
+        "score": f"{words.score} 1 is the oracle's level, and both losing and being slow lower it.",
         "baseline": "A built-in player that needs no training, to measure your agent against.",
     }
     if not has_oracle(card):
@@ -84,7 +84,7 @@ def glossary(card: Scorecard, spec: GameSpec) -> dict[str, str]:
         )
     if card.regret:
         terms["regret"] = (
-            f"The extra {spec.unit} that a choice costs on average, beside the best choice. A move that gives up a "
+            f"The extra {words.unit} that a choice costs on average, beside the best choice. A move that gives up a "
             "sure win has no such price and is left out of the mean, so read the mean beside the share of those."
         )
         terms["blunder"] = "A move with regret, or one that gives up a win that was sure."

@@ -1,1 +1,1 @@
-"""`evaluate`, the scorecard and `compare`."""
+"""`evaluate`, the scorecard and its figures, and `compare`."""

@@ -6,27 +6,31 @@ from typing import Any
 
 import numpy as np
 
-from snake_agents.oracles.causes import LastMoves, counted
-from snake_agents.oracles.field import Field
-from snake_agents.oracles.oracle import Oracle
-from snake_agents.oracles.regret import KEPT, Judge
-from snake_agents.oracles.replay import Results, replay
-from snake_agents.oracles.score import figures, intervals, pace
+from snake_agents.games.blunders import KEPT
+from snake_agents.games.oracle import Oracle
+from snake_agents.games.parts import Analysis
+from snake_agents.games.results import Results
+from snake_agents.games.spec import GameSpec
+from snake_agents.playing.replay import replay
 from snake_agents.scoring import cautions
-from snake_agents.spec import GameSpec
+from snake_agents.scoring.baseline_games import BaselineGames
+from snake_agents.scoring.causes import LastMoves, counted
+from snake_agents.scoring.regret import Judge
+from snake_agents.scoring.score import figures, intervals, pace
 from snake_env.core import ENDINGS, Recording
 
 
 def analyse(
     spec: GameSpec, recordings: list[Recording], rows: list[str] | None, bar: Callable[..., Any]
 ) -> dict[str, Any]:
+    analysis = Analysis.of(spec)
     streams = [recording.stream for recording in recordings]
     judge = Judge(spec, recordings) if spec.expert().exact else None
     last_moves = LastMoves(recordings, spec.sample.actions)
     results = replay(spec, recordings, judge, last_moves, bar("replay", len(streams)))
-    field = Field(spec, streams, results, rows, bar)
-    baselines = {name: field.results(name) for name in field.rows}
-    oracle = field.oracle()
+    others = BaselineGames(spec, streams, results, rows, bar)
+    baselines = {name: others.results(name) for name in others.rows}
+    oracle = others.oracle()
 
     def row(played: Results) -> dict[str, Any]:
         games = len(played.moves)
@@ -34,27 +38,29 @@ def analyse(
 
     @cache
     def turning_point(number: int) -> list[dict[str, Any]]:
-        return [] if results.won[number] else spec.turning_point(recordings[number], number, judge)
+        if results.won[number]:
+            return []
+        return analysis.turning_point(recordings[number], number, judge.turning_point(number) if judge else None)
 
     found = {
         **figures(spec, results, oracle),
         "intervals": intervals(spec, results, oracle),
         "endings": {ENDINGS[code] or "cut off": int(n) for code, n in enumerate(np.bincount(results.endings)) if n},
-        **counted(spec.causes(results, last_moves.masks), results),
+        **counted(analysis.causes(results, last_moves.masks), results),
         "oracle": oracle.to_dict(results.won),
         "baselines": {name: row(each) for name, each in baselines.items()},
         "regret": judge and judge.summary(),
         "turning_points": [point for number in _least_fed_losses(results) for point in turning_point(number)],
         "replays": [
             _replay(label, number, recordings[number], judge, turning_point(number))
-            for label, number in _typical_and_worst(spec, results, oracle).items()
+            for label, number in _typical_and_worst(analysis, results, oracle).items()
         ],
     }
-    if spec.counts_food:
+    if analysis.counts_food:
         found["moves_per_food"] = {"agent": _moves_per_food(results)}
-        if best := field.best:
-            found["moves_per_food"][best] = _moves_per_food(field.results(best))
-            found["pace"] = pace(results, field.results(best))
+        if best := others.best:
+            found["moves_per_food"][best] = _moves_per_food(others.results(best))
+            found["pace"] = pace(results, others.results(best))
     return {**found, "warnings": list(cautions.about_oracle(spec, results, oracle, found))}
 
 
@@ -69,9 +75,9 @@ def _moves_per_food(results: Results) -> list[float]:
     return (results.meal_moves[: len(games_that_ate)] / games_that_ate).round(3).tolist()
 
 
-def _typical_and_worst(spec: GameSpec, results: Results, oracle: Oracle) -> dict[str, int]:
+def _typical_and_worst(analysis: Analysis, results: Results, oracle: Oracle) -> dict[str, int]:
     slowness = results.moves / np.nan_to_num(oracle.moves, nan=1.0)
-    order = np.lexsort((-slowness, spec.progress(results.finals), results.won))
+    order = np.lexsort((-slowness, analysis.progress(results.finals), results.won))
     return {"typical": int(order[len(order) // 2]), "worst": int(order[0])}
 
 

@@ -3,19 +3,23 @@
 import json
 from collections.abc import Iterable
 from dataclasses import asdict, field
+from importlib import import_module
 from typing import Any, NotRequired
 
 from pydantic.dataclasses import dataclass
 from typing_extensions import TypedDict
 
-from snake_agents.catalogue import spec_class
-from snake_agents.scoring.text import HEADINGS, as_text, spec_of
+from snake_agents.games.catalogue import spec_class, spec_for
+from snake_agents.games.oracle import NOBODY
+from snake_agents.games.spec import GameSpec
 from snake_agents.support.figures import BaselineFigures, CurvePoint
 from snake_agents.support.formats import STRICT, explained, known_fields
 from snake_agents.support.records import Record, Tabular, with_interval
 from snake_env.core import PathLike, blaming, brief, check_format, needs, read_json, write_json
 
 FORMAT = 1
+TEXT = "snake_agents.report.text"
+FIGURES = ("score", "win_rate", "mean_moves", "mean_food")
 
 
 class Blunder(TypedDict):
@@ -150,13 +154,13 @@ class Scorecard(Tabular):
         """Flat rows for `pandas.DataFrame`: the agent's, and then one for each baseline, whose "kind" says so."""
         game = {"game": spec_of(self).describe(), "env_id": self.env_id, "games": self.episodes, "seed": self.seed}
         own: Record = {"name": self.agent, "kind": "agent", **game}
-        for key in HEADINGS:
+        for key in FIGURES:
             own |= with_interval(key, getattr(self, key), self.intervals.get(key) if self.episodes else None)
         own |= {"pace": self.pace, "oracle": self.oracle["name"], "oracle_version": self.oracle["version"]}
         own["warnings"] = " ".join(self.warnings)
         records = [own]
         for name, row in self.baselines.items():
-            figures = {key: row.get(key) for key in HEADINGS}
+            figures = {key: row.get(key) for key in FIGURES}
             about = {"name": name, "kind": "baseline", **game, "games": row.get("games", self.episodes)}
             records.append(dict.fromkeys(own) | about | figures)
         return records
@@ -166,10 +170,24 @@ class Scorecard(Tabular):
         needs("snake_agents.report.page", "report").write_beside(path, [self, *beside])
 
     def __str__(self) -> str:
-        return as_text(self)
+        return import_module(TEXT).as_text(self)
 
     def __repr__(self) -> str:
         return f"<Scorecard of {self.agent} on {self.env_id}: score {self.score}, win rate {self.win_rate}>"
 
     def _repr_html_(self) -> str:
-        return as_text(self, html=True)
+        return import_module(TEXT).as_text(self, html=True)
+
+
+def spec_of(card: Scorecard) -> GameSpec:
+    return spec_for(card.env_id, card.env_kwargs)
+
+
+def has_oracle(card: Scorecard) -> bool:
+    return card.oracle["name"] != NOBODY.name
+
+
+def gave_up_share(regret: Regret) -> float | None:
+    """Of the moves that were judged. The oldest cards do not say."""
+    judged, given_up = regret.get("moves_judged"), regret.get("sure_wins_given_up")
+    return given_up / judged if judged and given_up is not None else None

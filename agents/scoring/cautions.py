@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from snake_agents.oracles.oracle import NOBODY, Oracle
-from snake_agents.oracles.replay import Results
-from snake_agents.oracles.score import is_surely_above
-from snake_agents.players.agent import Agent
-from snake_agents.players.environment import Environment
-from snake_agents.scoring.actors import is_model
-from snake_agents.spec import GameSpec
+from snake_agents.games.oracle import NOBODY, Oracle
+from snake_agents.games.parts import Words
+from snake_agents.games.results import Results
+from snake_agents.games.spec import GameSpec
+from snake_agents.playing.actors import is_model
+from snake_agents.playing.agent import Agent
+from snake_agents.playing.environment import Environment
+from snake_agents.scoring.score import is_surely_above
 from snake_agents.support.figures import oracle_version
 from snake_env.core import stream_of
 
@@ -29,17 +30,6 @@ def about_endings(spec: GameSpec, endings: dict[str, float]) -> Iterator[str]:
         yield f"A patience of {spec.kwargs['patience']} ended games. The baselines have the usual {usual}."
 
 
-def about_unfinished(oracle: Oracle, are_any: bool, score: float | None) -> Iterator[str]:
-    if oracle.unfinished and are_any:
-        rolls = oracle.unfinished.patience
-        yield f"Each unfinished game counts as at least {rolls:,} rolls, as one that stalled at the usual patience."
-        if score == 0:
-            yield (
-                "The score is 0 because an unfinished game counts as endless: it stalled, or might have gone on to "
-                "stall, on a square from which no player is sure to finish."
-            )
-
-
 def about_seeds(seeds: Sequence[int], streams: Sequence[int]) -> Iterator[str]:
     distinct = len(set(streams))
     if distinct < len(streams):
@@ -53,8 +43,9 @@ def about_seeds(seeds: Sequence[int], streams: Sequence[int]) -> Iterator[str]:
 
 def about_oracle(spec: GameSpec, results: Results, oracle: Oracle, card: dict[str, Any]) -> Iterator[str]:
     if oracle.expert == NOBODY:
-        yield f"No sure oracle is known for this game, so there is no score and no pace: {spec.plain.why_no_expert()}."
-    yield from about_unfinished(oracle, not results.won.all(), card["score"])
+        why = Words.of(spec.plain).why_no_expert()
+        yield f"No sure oracle is known for this game, so there is no score and no pace: {why}."
+    yield from oracle.cautions(not results.won.all(), card["score"])
     if lost := card["oracle"].get("games_lost"):
         games = oracle.played or len(results.moves)
         outcome = "The score compares moves only in the games that both won."

@@ -1,171 +1,136 @@
-"""Several agents side by side: which is better, by how much and how surely. The terminal and the report show this."""
+"""Compares groups of scorecards, such as several seeds of each algorithm."""
 
-import math
-from itertools import pairwise
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any
 
-from rich.console import Group, RenderableType
-from rich.text import Text
+import numpy as np
+from scipy import stats
 
-from snake_agents.oracles.intervals import Interval
-from snake_agents.scoring import text
-from snake_agents.scoring.card import Scorecard
-from snake_agents.scoring.compare import TIED_DIGITS, can_be_ranked, compare
+from snake_agents.scoring.card import Scorecard, has_oracle, spec_of
+from snake_agents.scoring.intervals import RESAMPLES, Interval
 from snake_agents.scoring.rebase import on_one_oracle
-from snake_agents.support.printable import printable
+from snake_agents.scoring.standings import Estimate, Standing, ranked
+from snake_agents.support.records import Record, Tabular, with_interval
+from snake_env.core import brief
 
 Groups = dict[str, list[Scorecard]]
 """Each agent's cards, one for each training run."""
-ENOUGH_RUNS = 5
 
 
-class Estimate(NamedTuple):
-    value: float
-    interval: Interval
+class Comparison(dict[str, dict[str, Any]], Tabular):
+    """What `compare` returns: a dict of the groups by name, the best first."""
+
+    _groups: Groups = {}
+    """The cards behind the figures."""
+
+    def records(self) -> list[Record]:
+        """Flat rows for `pandas.DataFrame`, one for each group. The intervals are over runs, and one run has none."""
+        return [
+            {
+                "name": name,
+                "rank": group["rank"],
+                "runs": group["runs"],
+                **with_interval("score", group["iqm"], group["interval"]),
+                **with_interval("mean_food", group.get("food_iqm"), group.get("food_interval")),
+                "warnings": " ".join(self._warnings(name)),
+            }
+            for name, group in self.items()
+        ]
+
+    def _warnings(self, name: str) -> Iterable[str]:
+        return dict.fromkeys(warning for card in self._groups.get(name, ()) for warning in card.warnings)
 
 
-class Standing(NamedTuple):
-    name: str
-    runs: int
-    figures: dict[str, Estimate]
-    """The score and the food, where the agent has them."""
+def compare(groups: Mapping[str, Iterable[Any]]) -> Comparison:
+    """Ranks groups by their interquartile mean score and then food, with 95% bootstrap intervals over their runs.
+
+    Args:
+        groups: Lists of cards by name, such as {"ppo": cards, "dqn": others}. A card is a `Scorecard` or its JSON.
+
+    Returns:
+        For each group, the best first: "rank", "runs", the score's "iqm", "interval" and "scores", and in Snake
+        "food_iqm", "food_interval" and "foods". Cards of different games raise ValueError. Scores against an older
+        version of the oracle are rebased on the newest, and their group has "notes" that say so. Where the game
+        has no oracle, food alone ranks the groups, and "iqm", "interval" and each of "scores" are None.
+    """
+    if not isinstance(groups, Mapping) or not groups:
+        raise ValueError(f'compare takes named groups of cards, as in {{"ppo": cards}}, not {brief(groups)}')
+    cards = {}
+    for name, group in groups.items():
+        listed = [group] if isinstance(group, Scorecard | dict) else group
+        cards[name] = [card if isinstance(card, Scorecard) else Scorecard.from_dict(card) for card in listed]
+        if not cards[name] or not all(map(can_be_ranked, cards[name])):
+            raise ValueError(f"the group {name!r} is empty, or has a card with no score")
+    check_comparable([card for group in cards.values() for card in group])
+    rebased, comparison = on_one_oracle(cards), Comparison()
+    for standing in ranked([standing_of(name, group) for name, group in rebased.items()]):
+        name, group = standing.name, rebased[standing.name]
+        notes = [card.warnings[-1] for card, given in zip(group, cards[name], strict=True) if card is not given]
+        comparison[name] = _summary(standing, group) | ({"notes": notes} if notes else {}) | {"rank": standing.rank}
+    comparison._groups = rebased
+    return comparison
 
 
-def one_group_each(cards: list[Scorecard]) -> Groups:
-    """Agents that share a name, as two lambdas do, are numbered."""
-    groups: Groups = {}
-    for card in cards:
-        name, number = card.agent, 1
-        while name in groups:
-            number += 1
-            name = f"{card.agent} ({number})"
-        groups[name] = [card]
-    return groups
+def can_be_ranked(card: Scorecard) -> bool:
+    """Where there is no oracle no card has a score, so none is put behind for the lack of one."""
+    return card.score is not None or not has_oracle(card)
 
 
-def labelled(groups: Groups) -> list[tuple[str, Scorecard]]:
-    """Every card, with the name of its row."""
-    return [(name if len(cards) == 1 else card.agent, card) for name, cards in groups.items() for card in cards]
-
-
-def ranked(groups: Groups) -> list[Standing]:
-    """The best first: by score, and then by food."""
-    scored = {name: cards for name, cards in groups.items() if all(map(can_be_ranked, cards))}
-    summaries = compare(scored) if scored else {}
-    standings = [Standing(name, each["runs"], _figures(each, groups[name])) for name, each in summaries.items()]
-    return standings + [Standing(name, len(cards), {}) for name, cards in groups.items() if name not in scored]
-
-
-def _figures(summary: dict[str, Any], cards: list[Scorecard]) -> dict[str, Estimate]:
+def standing_of(name: str, group: list[Scorecard]) -> Standing:
     """Several runs have an interval over runs, and one run has its own over games."""
-    found = {} if summary["iqm"] is None else {"score": Estimate(summary["iqm"], summary["interval"])}
-    if "food_iqm" in summary:
-        found["mean_food"] = Estimate(summary["food_iqm"], summary["food_interval"])
-    if len(cards) == 1:
-        return {key: Estimate(each.value, cards[0].intervals.get(key)) for key, each in found.items()}
+    figures = {}
+    for key in "score", "mean_food":
+        values = [getattr(card, key) for card in group]
+        if None not in values:
+            interval = _interval(np.array(values)) if len(group) > 1 else group[0].intervals.get(key)
+            figures[key] = Estimate(float(_iqm(np.array(values))), interval)
+    return Standing(name, len(group), figures)
+
+
+def _summary(standing: Standing, group: list[Scorecard]) -> dict[str, Any]:
+    def over_runs(key: str) -> tuple[float | None, Interval]:
+        value, interval = standing.figures.get(key, (None, None))
+        return value, interval if len(group) > 1 else None
+
+    found: dict[str, Any] = {"runs": len(group)}
+    found["iqm"], found["interval"] = over_runs("score")
+    found["scores"] = [card.score for card in group]
+    if "mean_food" in standing.figures:
+        found["food_iqm"], found["food_interval"] = over_runs("mean_food")
+        found["foods"] = [card.mean_food for card in group]
     return found
 
 
-def gap(ahead: Estimate, behind: Estimate) -> Estimate:
-    """The difference, with an interval from theirs by Newcombe's square-and-add, which takes them as independent."""
-    value = ahead.value - behind.value
-    if ahead.interval is None or behind.interval is None:
-        return Estimate(value, None)
-    (ahead_low, ahead_high), (behind_low, behind_high) = ahead.interval, behind.interval
-    below = math.hypot(ahead.value - ahead_low, behind_high - behind.value)
-    above = math.hypot(ahead_high - ahead.value, behind.value - behind_low)
-    return Estimate(value, [value - below, value + above])
+def check_comparable(cards: list[Scorecard]) -> None:
+    check_same_protocol([(card.agent, _protocol(card)) for card in cards])
 
 
-def findings(groups: Groups) -> list[str]:
-    """Each agent against the next best, in words."""
-    standings = ranked(groups)
-    scored = [each for each in standings if each.figures]
-    lines = [line for ahead, behind in pairwise(scored) for line in _between(ahead, behind)]
-    lines += [f"{each.name} has no score, so it is not ranked." for each in standings if each not in scored]
-    fewest_runs = min(each.runs for each in standings)
-    if lines and max(each.runs for each in standings) > 1 and fewest_runs < ENOUGH_RUNS:
-        lines.append(
-            f"With fewer than {ENOUGH_RUNS} runs each, the luck of training is larger than the intervals show."
-        )
-    return lines
+def check_same_protocol(protocols: list[tuple[str, dict[str, Any]]]) -> None:
+    for name, protocol in protocols[1:]:
+        first_name, first = protocols[0]
+        for key in {**protocol, **first}:  # Some arguments are stored only where they are used.
+            if protocol.get(key) != first.get(key):
+                raise ValueError(
+                    f"the cards of {first_name} and {name} are not comparable: "
+                    f"{key} is {brief(first.get(key))} in one and {brief(protocol.get(key))} in the other"
+                )
 
 
-def _between(ahead: Standing, behind: Standing) -> list[str]:
-    """Food is compared too where the scores leave the matter open."""
-    by_score = gap(ahead.figures["score"], behind.figures["score"]) if "score" in ahead.figures else Estimate(0, None)
-    lines = [_finding(ahead, behind, "score")] if round(by_score.value, TIED_DIGITS) else []
-    if "mean_food" in ahead.figures and not _is_sure(by_score):
-        fed, hungry = sorted((ahead, behind), key=lambda each: -each.figures["mean_food"].value)
-        if fed.figures["mean_food"].value > hungry.figures["mean_food"].value:
-            lines.append(_finding(fed, hungry, "mean_food"))
-    in_what = "" if "score" in ahead.figures else " in food"
-    return lines or [f"{ahead.name} and {behind.name} are level{in_what}."]
+def _protocol(card: Scorecard) -> dict[str, Any]:
+    return {
+        **spec_of(card).identity(),
+        **card.step_limits,
+        "episodes": card.episodes,
+        "seed": card.seed,
+        "deterministic": card.deterministic,
+        "the oracle": card.oracle["name"],
+    }
 
 
-def _is_sure(difference: Estimate) -> bool:
-    return difference.interval is not None and difference.interval[0] > 0
+def _interval(scores: np.ndarray) -> Interval:
+    found = stats.bootstrap([np.sort(scores)], _iqm, n_resamples=RESAMPLES, method="percentile", rng=0)
+    return [float(end) for end in found.confidence_interval]
 
 
-def _finding(ahead: Standing, behind: Standing, key: str) -> str:
-    difference = gap(ahead.figures[key], behind.figures[key])
-    amount = f"by {text.shown(key, difference.value)} " + ("in score" if key == "score" else "food a game")
-    if difference.interval is None:
-        return f"{ahead.name} is ahead of {behind.name} {amount}, but one game cannot tell skill from luck."
-    low, high = difference.interval
-    if low < high:
-        amount += f" (95% interval {text.shown(key, low)} to {text.shown(key, high)})"
-    if _is_sure(difference):
-        return f"{ahead.name} is better than {behind.name} {amount}, which is more than luck explains."
-    return f"{ahead.name} is ahead of {behind.name} {amount}, which could be luck."
-
-
-def training_lines(groups: Groups) -> list[str]:
-    """For the agents that were trained on another game than they played."""
-    games = {name: dict.fromkeys(filter(None, (card.trained_on for card in cards))) for name, cards in groups.items()}
-    return [f"{name} was trained on {'; or on '.join(each)}." for name, each in games.items() if each]
-
-
-def warning_lines(agents: list[tuple[str, Scorecard]]) -> list[str]:
-    """A warning that every agent has is given once, and the others with their agent's name."""
-    shared = [each for each in agents[0][1].warnings if all(each in card.warnings for _, card in agents)]
-    return shared + [f"{name}: {each}" for name, card in agents for each in card.warnings if each not in shared]
-
-
-def group_rows(groups: Groups) -> tuple[list[str], list[list[str]]]:
-    """The headings and rows of the groups' table. It has no rows unless some agent has several runs."""
-    standings = ranked(groups) if any(len(cards) > 1 for cards in groups.values()) else []
-    keys = [key for key in ("score", "mean_food") if all(key in each.figures for each in standings)]
-    headings = [heading for key in keys for heading in (text.HEADINGS[key], "95% interval")]
-    rows = []
-    for each in standings:
-        row = [each.name, str(each.runs)]
-        for key in keys:
-            value, interval = each.figures[key]
-            row += [text.shown(key, value), text.span(key, interval)]
-        rows.append(row)
-    return ["runs", *headings], rows
-
-
-GROUPS_NOTE = (
-    "A group's figure is the interquartile mean of its runs: their mean without the best and the worst quarter. "
-    "Its interval is over runs, or over games if there is one run."
-)
-
-
-def comparison(groups: Groups) -> Group:
-    """For the terminal."""
-    groups = on_one_oracle(groups)
-    agents = labelled(groups)
-    first = agents[0][1]
-    parts: list[RenderableType] = [Text(text.title(first), "bold"), text.figures_table(agents)]
-    headings, rows = group_rows(groups)
-    if rows:
-        table = text.new_table(headings)
-        for row in rows:
-            table.add_row(*(Text(printable(cell)) for cell in row))
-        parts += [table, Text(GROUPS_NOTE, "dim")]
-    lines = [*training_lines(groups), text.oracle_line(first), *findings(groups)]
-    parts += [Text(printable(line)) for line in lines]
-    parts += [Text(printable(f"Warning: {line}"), "yellow") for line in warning_lines(agents)]
-    return Group(*parts)
+def _iqm(scores: np.ndarray, axis: int = -1) -> Any:
+    return stats.trim_mean(scores, 0.25, axis=axis)

@@ -8,15 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from snake_agents.players.agent import Agent
-from snake_agents.players.environment import Environment
-from snake_agents.players.loading import Source
+from snake_agents.games.parts import AgentFacts, Analysis, Tables, TableScorer, Workload
+from snake_agents.games.spec import GameSpec
+from snake_agents.playing.agent import Agent
+from snake_agents.playing.environment import Environment
+from snake_agents.playing.loading import Source
+from snake_agents.playing.recording import record_games
+from snake_agents.playing.seeds import game_seeds
 from snake_agents.scoring import cautions
 from snake_agents.scoring.analysis import analyse
 from snake_agents.scoring.card import Scorecard
-from snake_agents.scoring.recording import record_games
-from snake_agents.scoring.seeds import game_seeds
-from snake_agents.spec import GameSpec, Learner, TableScorer
 from snake_agents.support.progress import progress_bars
 from snake_agents.support.versions import versions
 from snake_env.core import Recording, flag, items, one_of, real
@@ -60,7 +61,7 @@ def evaluate(
     deterministic = flag("deterministic", deterministic)
     if isinstance(agent, np.ndarray | list | tuple):
         discount = 1.0 if discount is None else real("discount", discount, 0, 1)
-        return table_card(agent, environment, spec.table_scorer(discount), rows, deterministic)
+        return table_card(agent, environment, Tables.of(spec).scorer(discount), rows, deterministic)
     if discount is not None:
         raise ValueError("discount is for a Q table's error against Q*, and this agent is not a table")
     if isinstance(agent, str | os.PathLike):
@@ -113,8 +114,8 @@ def _advice(agent: Any, environment: Environment, card: dict[str, Any], recordin
     if isinstance(agent, Agent) and agent.name in environment.spec.baselines:
         return []  # A baseline does not learn.
     can_sample = hasattr(agent, "predict") and "deterministic" in inspect.signature(agent.predict).parameters
-    learner = Learner(environment.shows_own_observations, can_sample, recordings)
-    return list(islice(environment.spec.advice(card, learner), MOST_ADVICE))
+    facts = AgentFacts(environment.shows_own_observations, can_sample, recordings)
+    return list(islice(Analysis.of(environment.spec).advice(card, facts), MOST_ADVICE))
 
 
 def _score_play(
@@ -126,7 +127,7 @@ def _score_play(
     batched: bool,
     rows: list[str] | None,
 ) -> tuple[dict[str, Any], list[Recording]]:
-    with progress_bars(progress) as bar, environment.spec.getting_ready():
+    with progress_bars(progress) as bar, Workload.of(environment.spec).getting_ready():
         recordings, masks = record_games(agent, environment, seeds, deterministic, bar("agent", len(seeds)), batched)
         found = analyse(environment.spec, recordings, rows, bar)
     found["warnings"] += cautions.about_seeds(seeds, [recording.stream for recording in recordings])
@@ -145,7 +146,12 @@ def _about_training(agent: Any, played: GameSpec) -> dict[str, Any]:
     run = agent._run if isinstance(agent, Agent) else None
     if run is None:
         return {}
+    is_played = [_but_for_patience(game) == _but_for_patience(played) for game in run.games()]
     return {
-        "trained_on": None if run.trained_on == played.describe() else run.trained_on,
-        "learning_curve": run.curve if run.spec.describe() == played.describe() else [],
+        "trained_on": None if all(is_played) else run.trained_on,
+        "learning_curve": run.curve if is_played[0] else [],
     }
+
+
+def _but_for_patience(spec: GameSpec) -> dict[str, Any]:
+    return {**spec.identity(), "patience": None}

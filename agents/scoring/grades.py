@@ -4,14 +4,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from rich.console import Group
-from rich.text import Text
-
-from snake_agents.players.environment import Environment
-from snake_agents.scoring import text
-from snake_agents.scoring.card import Scorecard
+from snake_agents.games.parts import Tables
+from snake_agents.playing.environment import Environment
+from snake_agents.scoring.card import Scorecard, gave_up_share
 from snake_agents.scoring.evaluate import checked_rows, table_card
-from snake_agents.scoring.npy import read_table
+from snake_agents.support.npy import read_table
 from snake_agents.support.printable import printable
 from snake_agents.support.records import Record, Tabular
 from snake_env.core import real
@@ -38,7 +35,7 @@ class Grades(list[Grade], Tabular):
 def grade(files: Iterable[str], env: Any, discount: float, baselines: Iterable[str] | None) -> Grades:
     """A fault of the game or the arguments raises. A fault of one file is only that file's error."""
     environment = Environment(env)
-    scorer = environment.spec.table_scorer(real("discount", discount, 0, 1))
+    scorer = Tables.of(environment.spec).scorer(real("discount", discount, 0, 1))
     rows = None if baselines is None else checked_rows(environment.spec, baselines)
     grades = Grades()
     for file in files:
@@ -52,19 +49,6 @@ def grade(files: Iterable[str], env: Any, discount: float, baselines: Iterable[s
     return grades
 
 
-def summary(game: str, grades: list[Grade]) -> Group:
-    """The grades for a terminal."""
-    keys = ["score", "win_rate", "mean_moves"]
-    table, notes = text.new_table([*(text.HEADINGS[key] for key in keys), "mean Q error"]), []
-    for each in grades:
-        row, name = _row(each), printable(each.file)
-        q_error = "-" if row.get("q_mean_error") is None else f"{row['q_mean_error']:.4g}"
-        table.add_row(Text(name), *(text.shown(key, row.get(key)) for key in keys), q_error)
-        if each.error:
-            notes.append(Text(f"Not scored: {name}: {printable(each.error)}", "yellow"))
-    return Group(Text(game, "bold"), table, *notes)
-
-
 def _row(each: Grade) -> dict[str, Any]:
     card = each.card
     if card is None:
@@ -73,7 +57,7 @@ def _row(each: Grade) -> dict[str, Any]:
     row |= {"score": card.score, "win_rate": card.win_rate, "mean_moves": card.mean_moves}
     if card.regret:
         row |= {"optimal_share": card.regret["optimal_share"], "mean_regret": card.regret["mean_regret"]}
-        row["gave_up_share"] = text.gave_up_share(card.regret)
+        row["gave_up_share"] = gave_up_share(card.regret)
     if error := card.q_error:
         row["discount"] = error["discount"]
         row |= {"q_mean_error": error["mean"], "q_rms_error": error["rms"], "q_max_error": error["max"]}

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from snake_agents.catalogue import spec_for
-from snake_agents.oracles.baselines import oracle_for
-from snake_agents.oracles.score import score_of
+from snake_agents.games.catalogue import spec_for
+from snake_agents.games.oracle import score_of
+from snake_agents.games.parts import Words
+from snake_agents.playing.baselines import oracle_for
 from snake_agents.scoring.card import Scorecard
 
 ROUNDING = 1e-6
@@ -76,8 +77,9 @@ def _with_limit_counted(card: Scorecard) -> Scorecard:
         return card
     wins = card.intervals.get("win_rate")
     note = (
-        f"Its stored score of {card.score:.3f} was lifted by its limit on {spec.unit}. Here each unfinished "
-        "game counts as one that stalled at the usual patience, and the interval comes from that of the wins."
+        f"Its stored score of {card.score:.3f} was lifted by its limit on {Words.of(spec).unit}. Here each "
+        "unfinished game counts as one that stalled at the usual patience, and the interval comes from that "
+        "of the wins."
     )
     return replace(
         card,

@@ -7,7 +7,7 @@ import gymnasium as gym
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import A2C, DQN, PPO
 
-from snake_agents.training.learner import torch_for_training
+from snake_agents.training.torch_use import torch_for_training
 from snake_env.core import one_of
 
 ALGORITHMS: dict[str, Any] = {"ppo": PPO, "a2c": A2C, "dqn": DQN, "maskable-ppo": MaskablePPO}

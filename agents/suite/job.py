@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import gymnasium as gym
 
+from snake_agents.playing.seeded import seeded
 from snake_agents.scoring.evaluate import evaluate
-from snake_agents.scoring.seeded import seeded
 from snake_agents.suite.budget import Budget
 from snake_agents.suite.tasks import GAMES_SEED, VERSION, OracleName, Task
 from snake_agents.training.jobs import turn_to_train

@@ -1,19 +1,14 @@
 """The suite's results as one HTML page."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-import jinja2
-
+from snake_agents.report.page import TEMPLATES
+from snake_agents.scoring.standings import Standing
 from snake_agents.suite import table
-from snake_agents.suite.standings import Standing, standings
+from snake_agents.suite.results import SuiteResults, standings
 from snake_agents.suite.tasks import GAMES_SEED
 from snake_agents.support.records import write_text
 from snake_env.core import PathLike
-
-if TYPE_CHECKING:
-    from snake_agents.suite.results import SuiteResults
-
-_TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("snake_agents", ""), autoescape=True, trim_blocks=True)
 
 
 class Bar(NamedTuple):
@@ -24,8 +19,8 @@ class Bar(NamedTuple):
     high: float
 
 
-def write_page(path: PathLike, results: "SuiteResults") -> None:
-    template = _TEMPLATES.get_template("suite/page.html")
+def write_page(path: PathLike, results: SuiteResults) -> None:
+    template = TEMPLATES.get_template("suite/page.html")
     helpers = {"table": table, "deciding_figure": _deciding_figure, "bars": _bars}
     write_text(path, template.render(results=results, standings=standings(results), games_seed=GAMES_SEED, **helpers))
 

@@ -1,21 +1,23 @@
 """The results of the suite, and their JSON form."""
 
 from dataclasses import asdict, field
+from importlib import import_module
 from pathlib import Path
 from typing import Any, Self
 
 from pydantic import model_validator
 from pydantic.dataclasses import dataclass
 
-from snake_agents.suite import table
-from snake_agents.suite.standings import SeedResult, verdicts
-from snake_agents.suite.tasks import VERSION, tasks_of
+from snake_agents.scoring.standings import Standing, ranked
+from snake_agents.suite.standings import SeedResult, Verdict, over_seeds, verdict_on
+from snake_agents.suite.tasks import VERSION, Task, tasks_of
 from snake_agents.support.formats import STRICT, explained, known_fields
 from snake_agents.support.records import Record, Tabular
 from snake_env.core import PathLike, blaming, brief, check_format, needs, read_json, write_json
 
 FORMAT = 1
 FILE = "suite.json"
+TABLE = "snake_agents.suite.table"
 
 
 def references_folder(suite: int) -> Path:
@@ -79,7 +81,7 @@ class SuiteResults(Tabular):
 
     def to_markdown(self) -> str:
         """The table that `print` shows, as Markdown."""
-        return table.as_markdown(self)
+        return import_module(TABLE).as_markdown(self)
 
     def write_html(self, path: PathLike) -> None:
         """Write the results as one page that needs no network."""
@@ -107,10 +109,33 @@ class SuiteResults(Tabular):
                 return cls(**known_fields(cls, found))
 
     def __str__(self) -> str:
-        return table.as_text(self)
+        return import_module(TABLE).as_text(self)
 
     def __repr__(self) -> str:
         return f"<SuiteResults of {self.name}: {len(self.runs)} runs>"
 
     def _repr_html_(self) -> str:
-        return table.as_text(self, html=True)
+        return import_module(TABLE).as_text(self, html=True)
+
+
+def verdicts(results: SuiteResults) -> list[Verdict]:
+    tasks = tasks_of(results.suite, results.quick)
+    return [verdict_on(task, task.mark, _runs_of(results, task)) for task in tasks if task.mark]
+
+
+def standings(results: SuiteResults) -> list[tuple[Task, list[Standing]]]:
+    """For each task, these results among the references, the best first."""
+    entrants, found = [results, *results.references()], []
+    for task in tasks_of(results.suite, results.quick):
+        on_task = []
+        for entrant in entrants:
+            if runs := _runs_of(entrant, task):
+                is_reference = entrant is not results
+                name = f"{entrant.name} (reference)" if is_reference else entrant.name
+                on_task.append(Standing(name, len(runs), over_seeds(runs), is_reference=is_reference))
+        found.append((task, ranked(on_task)))
+    return found
+
+
+def _runs_of(results: SuiteResults, task: Task) -> list[SeedResult]:
+    return [run for run in results.runs if run["task"] == task.name]

@@ -5,12 +5,12 @@ from typing import Any
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.vec_env import unwrap_vec_normalize
 
-from snake_agents.oracles.field import checkpoint_oracle
-from snake_agents.oracles.replay import replay
-from snake_agents.oracles.score import figures
-from snake_agents.players.environment import Environment, is_sb3, layers_of
-from snake_agents.scoring.recording import record_games
-from snake_agents.scoring.seeds import game_seeds
+from snake_agents.playing.environment import Environment, is_sb3, layers_of
+from snake_agents.playing.recording import record_games
+from snake_agents.playing.replay import replay
+from snake_agents.playing.seeds import game_seeds
+from snake_agents.scoring.baseline_games import checkpoint_oracle
+from snake_agents.scoring.score import figures
 from snake_env.core import whole
 
 CHECK_SEED = 2**31

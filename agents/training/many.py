@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from snake_agents.networks.build import check_fits
-from snake_agents.runs.run import Run
+from snake_agents.playing.networks.build import check_recipe
+from snake_agents.playing.run import Run
 from snake_agents.training.jobs import distinct_seeds, run_jobs
 from snake_agents.training.lock import allow_locks, check_unlocked, locked
 from snake_agents.training.plan import check_same_plan, is_vacant, new_run
@@ -58,7 +58,7 @@ def train_seeds(
                 check_same_plan(folder, run, asked.plan())
             if not run.finished:
                 pending[folder] = run
-        check_fits(run.recipe, run.spec)
+        check_recipe(run.recipe, run.spec)
         if tensorboard:
             needs("torch.utils.tensorboard", "tensorboard")
         _carry_out_all(pending, executor, tensorboard, progress)

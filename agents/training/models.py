@@ -6,10 +6,11 @@ from typing import Any
 from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.vec_env import VecEnv
 
-from snake_agents.networks.build import buffered, policy_arguments
-from snake_agents.networks.mlp import PASSED
-from snake_agents.runs.recipe import Recipe
-from snake_agents.spec import GameSpec
+from snake_agents.games.parts import Training
+from snake_agents.games.recipe import Recipe
+from snake_agents.games.spec import GameSpec
+from snake_agents.playing.networks.build import buffered, policy_arguments
+from snake_agents.playing.networks.mlp import PASSED
 from snake_agents.training.imitation import ImitatingPPO
 
 
@@ -50,8 +51,8 @@ def build_model(recipe: Recipe, spec: GameSpec, env: VecEnv, seed: int, rate: Ca
             # Every reward is negative, so zero is optimistic and leads the agent to what it has not tried.
             head.weight.data.zero_()
             head.bias.requires_grad_(False).zero_()
-        if recipe.street_prior and (prior := spec.street_prior()):
-            head.weight.data[prior.actions, PASSED] = -recipe.street_prior
+        if prior := Training.of(spec).prior(recipe):
+            head.weight.data[prior.actions, PASSED] = -prior.strength
     return model
 
 

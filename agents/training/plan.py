@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from snake_agents.catalogue import rules_named_by, spec_classes, spec_for
-from snake_agents.players.loading import Source
-from snake_agents.runs.recipe import DQN, LEAN, MAX_STEPS, Recipe, Tuning
-from snake_agents.runs.run import OUR_FILES, Run
-from snake_agents.spec import GameSpec
+from snake_agents.games.catalogue import rules_named_by, spec_classes, spec_for
+from snake_agents.games.parts import Training
+from snake_agents.games.recipe import DQN, LEAN, MAX_STEPS, Recipe, Tuning
+from snake_agents.games.spec import GameSpec
+from snake_agents.playing.loading import Source
+from snake_agents.playing.run import OUR_FILES, Run
 from snake_agents.training.lock import LOCK_FILE
 from snake_env.core import PathLike, brief, one_of, whole
 
@@ -29,7 +30,7 @@ def new_run(
     asked = spec_for(game, env_kwargs)
     source = None if start_from is None else _source(start_from, asked)
     if named is not None:
-        tuning = _named(named, asked).suiting(changes)
+        tuning = _named(named, asked, changes)
     elif source is not None:
         tuning = _tuned_to_go_on(source, asked, env_kwargs, changes)
     else:
@@ -48,9 +49,8 @@ def new_run(
 
 
 def _tuned(spec: GameSpec, changes: dict[str, Any]) -> Tuning:
-    algorithm = changes.get("algorithm")
-    env_kwargs, recipe, _ = spec.tuned(algorithm).suiting(changes)
-    if algorithm == "dqn" and recipe.algorithm != "dqn":
+    env_kwargs, recipe = Training.of(spec).tuned(changes)
+    if changes.get("algorithm") == "dqn" and recipe.algorithm != "dqn":
         recipe = recipe.changed({**DQN, "steps": min(recipe.steps, 1_000_000), "learning_rate": 1e-3})
     return Tuning(env_kwargs, recipe)
 
@@ -65,25 +65,25 @@ def _tuned_to_go_on(source: Run, asked: GameSpec, env_kwargs: dict[str, Any], ch
     return Tuning(tuning.env_kwargs, tuning.recipe.changed({"algorithm": algorithm}))
 
 
-def _named(name: str, spec: GameSpec) -> Tuning:
-    owners = {recipe: each.name for each in spec_classes() for recipe in each.named_recipes}
+def _named(name: str, spec: GameSpec, changes: dict[str, Any]) -> Tuning:
+    owners = {recipe: each.name for each in spec_classes() for recipe in Training.class_for(each).named_recipes}
     if owners[one_of("recipe", name, owners)] != spec.name:
         raise ValueError(f"the recipe {name} is for {owners[name]}, not {spec.name}")
-    return spec.named_recipes[name]
+    return Training.of(spec).named(name, changes)
 
 
 def _source(name: PathLike, spec: GameSpec) -> Run:
     source = Source(name)
     if source.run is None:
         raise ValueError(f'{source.name} has no weights to start from; to learn from the oracle, use "imitate"')
-    if source.run.spec.name not in (spec.name, *spec.kin):
+    if source.run.spec.name not in (spec.name, *Training.of(spec).kin):
         raise ValueError(f"{source.name} was made for {source.run.spec.env_id}, not {spec.env_id}")
     return source.run
 
 
 def _inherited_kwargs(source: Run, asked: GameSpec, env_kwargs: dict[str, Any]) -> dict[str, Any]:
     """Its view, and of the same game the rules that still fit. The patience is left out, to follow any new size."""
-    rules = source.spec.rules_with(env_kwargs) if source.spec.name == asked.name else {}
+    rules = Training.of(source.spec).rules_with(env_kwargs) if source.spec.name == asked.name else {}
     return {key: value for key, value in (source.spec.own_interface | rules).items() if key != "patience"}
 
 

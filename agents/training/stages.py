@@ -3,7 +3,7 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
-from snake_agents.runs.recipe import Recipe
+from snake_agents.games.recipe import Recipe
 
 
 class Kind(Enum):

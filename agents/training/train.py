@@ -5,20 +5,21 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from snake_agents.catalogue import rules_named_by, spec_for
-from snake_agents.networks import trained
-from snake_agents.players.agent import Agent
-from snake_agents.players.environment import Environment
-from snake_agents.runs.recipe import LEAN, Recipe
-from snake_agents.runs.run import Run
+from snake_agents.games.catalogue import rules_named_by, spec_for
+from snake_agents.games.recipe import LEAN, Recipe
+from snake_agents.playing.agent import Agent
+from snake_agents.playing.environment import Environment
+from snake_agents.playing.networks import trained
+from snake_agents.playing.run import Run
 from snake_agents.scoring.cautions import about_curve
 from snake_agents.support.progress import progress_bars
 from snake_agents.training.callback import CHECK_SEED, curve_point
 from snake_agents.training.lean.learner import LeanLearner
-from snake_agents.training.learner import Learner, torch_for_training
 from snake_agents.training.lock import locked
 from snake_agents.training.plan import check_same_plan, is_vacant, new_run
+from snake_agents.training.sb3_learner import Sb3Learner
 from snake_agents.training.teacher import Teacher
+from snake_agents.training.torch_use import torch_for_training
 from snake_env.core import PathLike, needs
 
 
@@ -130,7 +131,7 @@ def carry_out(run: Run, folder: Path | None, tensorboard: bool = False, bar: Cal
 def _learner_of(run: Run) -> Any:
     if run.recipe.algorithm == LEAN:
         return LeanLearner(run.games(), run.recipe, run.seed, run.steps)
-    return Learner(run.spec, run.recipe, run.seed, run.steps)
+    return Sb3Learner(run.spec, run.recipe, run.seed, run.steps)
 
 
 def _next_checkpoint(recipe: Recipe, done: int) -> int:

@@ -1,20 +1,17 @@
 """`call`, `get_attr` and `set_attr`: a batch answers as if each game were an environment of its own."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from snake_env.core.base import RENDER_MODES, EnvBase
 from snake_env.core.checks import items, one_of
-from snake_env.core.seeding import UNKNOWN_SEED
+from snake_env.core.seeding import SeededBatch
 
 _ONE_FOR_EACH_GAME = ("action_masks", "board", "get_state", "level", "position", "render", "walls")
 
 
-class PerGameAttributes(EnvBase):
+class PerGameAttributes(EnvBase, SeededBatch):
     """The part of `SyncVectorEnv`'s interface that reaches into its sub-environments."""
 
-    num_envs: int
-    _game_seeds: Sequence[int] | None = None
     _user_attributes: dict[str, tuple[Any, ...]] = {}
     """What `set_attr` was given. It is replaced, never changed."""
 
@@ -52,9 +49,6 @@ class PerGameAttributes(EnvBase):
         if name in self._user_attributes:
             return self._user_attributes[name]
         if name == "np_random_seed":
-            if (own := self._own_seed()) is not None and not self._started:
-                return tuple(range(own, own + self.num_envs))
-            known = self._game_seeds if self._np_random is self._seeded_by else None
-            return tuple(known or [UNKNOWN_SEED] * self.num_envs)
+            return tuple(self._seed_of_each())
         value = getattr(self, f"single_{name}" if name in ("action_space", "observation_space") else name)
         return tuple(value) if name in _ONE_FOR_EACH_GAME and not callable(value) else (value,) * self.num_envs

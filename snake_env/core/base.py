@@ -25,7 +25,6 @@ class EnvBase(Seeded):
     _batch: Batch
     render_mode: str | None
     metadata: dict[str, Any]
-    _started = False
     _window: Any = None
 
     def _make_batch(self, count: int, render_mode: str | None, kwargs: dict[str, Any]) -> None:

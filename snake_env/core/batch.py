@@ -178,6 +178,10 @@ class Batch(ABC):
         """The slots of the games that have not ended."""
         return np.flatnonzero(self.world.games["ending"] == PLAYING)
 
+    def moves(self, slots: np.ndarray) -> np.ndarray:
+        """(slots, actions): the move that each action now means in each of these games."""
+        return np.tile(np.arange(self.actions), (len(slots), 1))
+
     def follow(self, other: "Batch") -> None:
         """Show the games of `other` from now on, with this batch's own observation and actions."""
         self.world = other.world._replace(setup=self.world.setup)

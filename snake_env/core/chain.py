@@ -9,12 +9,16 @@ from scipy.sparse import csgraph, linalg
 
 MAX_REFINEMENTS = 30
 PRECISION = 1e-12
-_TOO_LONG = (
-    "under this policy some games take too many moves (about 10**15 or more) to compute in double precision; "
-    "use a lower discount, or round the tiny chances to 0"
-)
 
 Solver = Callable[[Any, np.ndarray, np.ndarray], np.ndarray]
+
+
+class TooManyMoves(ValueError):
+    def __str__(self) -> str:
+        return (
+            "some games take too many moves (about 10**15 or more) to compute in double precision; "
+            "a lower discount helps, or rounding a policy's tiny chances to 0"
+        )
 
 
 def endless_return(reward: float, discount: float) -> float:
@@ -50,21 +54,36 @@ def _can_reach(moves: Any, goals: np.ndarray) -> np.ndarray:
 
 
 def solve_directly(moves: Any, leaving: np.ndarray, rewards: np.ndarray) -> np.ndarray:
-    """Solve v = rewards + moves @ v by LU factors, and refine the answer until it stands still."""
-    matrix = (sparse.identity(len(leaving)) - moves).tocsc()
+    """Solve v = rewards + moves @ v by LU factors."""
+    return refined(moves, leaving, rewards, factorised)
+
+
+def factorised(matrix: Any, order: str = "COLAMD") -> Callable[[np.ndarray], np.ndarray]:
+    """A function that solves with the matrix's LU factors.
+
+    `splu` reserves 5 GB for a million states. `spilu`, told to drop nothing, is as exact and grows as it needs.
+    No pivoting is needed, as the diagonal dominates each row.
+    """
+    exact = {"drop_tol": 0, "drop_rule": "basic", "diag_pivot_thresh": 0}
     try:
-        # No pivoting is needed, as the diagonal dominates each row.
-        factors = linalg.splu(matrix, diag_pivot_thresh=0, relax=1, panel_size=1)
+        return linalg.spilu(matrix, fill_factor=2, permc_spec=order, relax=1, panel_size=1, **exact).solve
     except RuntimeError as error:
-        if "singular" not in str(error):
-            raise
-        raise ValueError(_TOO_LONG) from None
-    entries, values = moves.tocoo(), factors.solve(rewards)
+        if "singular" in str(error):
+            raise TooManyMoves from None
+        raise MemoryError(str(error)) from None
+
+
+def refined(moves: Any, leaving: np.ndarray, rewards: np.ndarray, solver_for: Callable[[Any], Callable]) -> np.ndarray:
+    """Solve v = rewards + moves @ v with the solver of its matrix, and refine the answer until it stands still."""
+    solve = solver_for((sparse.identity(len(leaving)) - moves).tocsc())
+    entries, values, are_positive = moves.tocoo(), solve(rewards), (rewards > 0).all()
     for _ in range(MAX_REFINEMENTS):
         # Written in differences, the residual keeps its digits even where a loop is seldom left.
         drift = np.bincount(entries.row, entries.data * (values[entries.col] - values[entries.row]), len(values))
-        correction = factors.solve(rewards + drift - leaving * values)
+        correction = solve(rewards + drift - leaving * values)
         values += correction
-        if abs(correction).max() <= PRECISION * abs(values).max():
+        # Where no terms cancel, even the smallest value can be had to all its digits.
+        scale = values if are_positive else abs(values).max()
+        if (abs(correction) <= PRECISION * scale).all():
             return values
-    raise ValueError(_TOO_LONG)
+    raise TooManyMoves

@@ -1,12 +1,14 @@
 """Gymnasium's `np_random`, for games that draw from streams of their own."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from gymnasium.utils import seeding
 
 from snake_env.core.batch import Batch
-from snake_env.core.checks import brief
+from snake_env.core.checks import brief, items, whole
+from snake_env.core.stream import stream_of
 
 UNKNOWN_SEED = -1
 
@@ -21,6 +23,7 @@ class Seeded:
     _batch: Batch
     _np_random: Any
     _np_random_seed: Any
+    _started = False
     _seeded_by: np.random.Generator | None = None
     _unseeded_state: Any = None
 
@@ -53,3 +56,63 @@ class Seeded:
         seed = self.np_random_seed
         untouched = seed != UNKNOWN_SEED and self.np_random.bit_generator.state == self._unseeded_state
         return seed if untouched else None
+
+
+class SeededGame(Seeded):
+    def _seed(self, seed: int | None) -> None:
+        """Without a seed, take `np_random_seed`, or draw one from a generator that the user gave."""
+        if seed is None:
+            seed = self._own_seed() or int(self.np_random.integers(2**63))
+        else:
+            self._np_random, self._np_random_seed = seeding.np_random(whole("seed", seed, 0))
+        self._batch.world.games["stream"], self._seeded_by = stream_of(seed), self.np_random
+
+
+class SeededBatch(Seeded):
+    num_envs: int
+    _game_seeds: Sequence[int] | None = None
+
+    def _seed(self, seed: Any, chosen: np.ndarray) -> None:
+        """`seed` is as in `reset`. A game that is not chosen, or whose seed is None, keeps its stream."""
+        if seed is None:
+            self._follow_generator()
+            return
+        numbered = np.ndim(seed) == 0
+        if numbered:
+            first = whole("seed", seed, 0)
+            seeds: Sequence[Any] = range(first, first + self.num_envs)
+        else:
+            seeds = items("seed", seed, self.num_envs)
+        streams = {i: stream_of(each) for i, each in enumerate(seeds) if each is not None and chosen[i]}
+        if len(streams) < self.num_envs:
+            self._follow_generator()
+            seeds = [seeds[i] if i in streams else old for i, old in enumerate(self._seed_of_each())]
+        if numbered:
+            self._np_random, self._np_random_seed = seeding.np_random(first)
+        if not self._started and len(streams) == self.num_envs:
+            self._draw_streams()  # Unused, but where a first reset leaves np_random is part of the seeding.
+        self._batch.world.games["stream"][list(streams)] = np.array(list(streams.values()), np.uint64)
+        self._game_seeds, self._seeded_by = seeds, self.np_random
+
+    def _follow_generator(self) -> None:
+        """Start every game's stream again if `np_random` is new."""
+        if self.np_random is self._seeded_by:
+            return
+        if (own := self._own_seed()) is not None:
+            self._seed(own, np.ones(self.num_envs, np.bool_))
+        else:
+            self._batch.world.games["stream"] = self._draw_streams()
+            self._keep_streams()
+
+    def _draw_streams(self) -> np.ndarray:
+        return self.np_random.integers(2**63, size=self.num_envs)
+
+    def _keep_streams(self) -> None:
+        """The streams have been set, and came from no seed."""
+        self._game_seeds, self._seeded_by = None, self.np_random
+
+    def _seed_of_each(self) -> Sequence[int]:
+        if (own := self._own_seed()) is not None and not self._started:
+            return range(own, own + self.num_envs)
+        known = self._game_seeds if self._np_random is self._seeded_by else None
+        return known or [UNKNOWN_SEED] * self.num_envs

@@ -10,13 +10,14 @@ from snake_env.core.base import RENDER_MODES, EnvBase
 from snake_env.core.checks import whole
 from snake_env.core.handle import bind, hold
 from snake_env.core.loop import ENDINGS, PLAYING, RESTART, STARVED, WIN, is_terminal
-from snake_env.core.stream import fresh_streams, stream_of
+from snake_env.core.seeding import SeededGame
+from snake_env.core.stream import fresh_streams
 
 _USUAL_ACTIONS = (int, np.int64)
 _TERMINAL = [is_terminal(ending) for ending in range(len(ENDINGS))]
 
 
-class SingleEnv(EnvBase, gym.Env):
+class SingleEnv(EnvBase, SeededGame, gym.Env):
     """One game of `_batch_class`, whose arguments are `kwargs`."""
 
     metadata = {"render_modes": RENDER_MODES}
@@ -109,14 +110,6 @@ class SingleEnv(EnvBase, gym.Env):
         if self.render_mode == "human":
             self.render()
         return self._observe()
-
-    def _seed(self, seed: int | None) -> None:
-        """Without a seed, take `np_random_seed`, or draw one from a generator that the user gave."""
-        if seed is None:
-            seed = self._own_seed() or int(self.np_random.integers(2**63))
-        else:
-            super().reset(seed=whole("seed", seed, 0))
-        self._batch.world.games["stream"], self._seeded_by = stream_of(seed), self.np_random
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """Make a move, and return the observation, the reward, terminated, truncated and info.

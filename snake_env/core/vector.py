@@ -14,7 +14,7 @@ from snake_env.core.base import RENDER_MODES
 from snake_env.core.checks import items, whole
 from snake_env.core.loop import ENDING_TEXT, Outcome
 from snake_env.core.options import Start
-from snake_env.core.stream import fresh_streams, stream_of
+from snake_env.core.stream import fresh_streams
 from snake_env.core.threads import MAX_THREADS, ThreadedStepper
 
 MAX_GAMES = 2**22
@@ -104,44 +104,11 @@ class BatchEnv(PerGameAttributes, VectorEnv):
             games["stream"] = streams
         if self._limit > 0:
             games["over"] |= games["moves"] >= self._limit
-        self._started, self._game_seeds, self._seeded_by = True, None, self.np_random
+        self._started = True
+        self._keep_streams()
         if self.render_mode == "human":
             self.render()
         return self._batch.look()[0]
-
-    def _seed(self, seed: Any, chosen: np.ndarray) -> None:
-        if seed is None:
-            self._follow_generator()
-            return
-        numbered = np.ndim(seed) == 0
-        if numbered:
-            first = whole("seed", seed, 0)
-            seeds: Sequence[Any] = range(first, first + self.num_envs)
-        else:
-            seeds = items("seed", seed, self.num_envs)
-        streams = {i: stream_of(each) for i, each in enumerate(seeds) if each is not None and chosen[i]}
-        if len(streams) < self.num_envs:
-            self._follow_generator()
-            seeds = [seeds[i] if i in streams else old for i, old in enumerate(self._share("np_random_seed"))]
-        if numbered:
-            super().reset(seed=first)
-        if not self._started and len(streams) == self.num_envs:
-            self._draw_streams()  # Unused, but where a first reset leaves np_random is part of the seeding.
-        self._batch.world.games["stream"][list(streams)] = np.array(list(streams.values()), np.uint64)
-        self._game_seeds, self._seeded_by = seeds, self.np_random
-
-    def _follow_generator(self) -> None:
-        """Start every game's stream again if `np_random` is new."""
-        if self.np_random is self._seeded_by:
-            return
-        if (own := self._own_seed()) is not None:
-            self._seed(own, self._everyone)
-        else:
-            self._batch.world.games["stream"] = self._draw_streams()
-            self._game_seeds, self._seeded_by = None, self.np_random
-
-    def _draw_streams(self) -> np.ndarray:
-        return self.np_random.integers(2**63, size=self.num_envs)
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
         """Make a move in each game. Returns arrays of observations, rewards, terminated and truncated, and infos."""

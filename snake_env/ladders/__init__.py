@@ -1,6 +1,6 @@
 """The three Snakes and Ladders games: their boards, rules, environments and exact solvers.
 
-`__all__` is what `snake_agents` may use. It is no promise to other programs.
+These names are what `snake_agents` may use. They are no promise to other programs.
 """
 
 from snake_env.ladders.batch import DiceBatch, LaddersBatch, RandomLaddersBatch
@@ -20,30 +20,3 @@ from snake_env.ladders.solver.model import CHOSEN_ROLLS, D6, EFRON, Model
 from snake_env.ladders.solver.policy import policy_from
 from snake_env.ladders.solver.route import route_with
 from snake_env.ladders.text import layout, place
-
-__all__ = [
-    "CHOSEN_ROLLS",
-    "D6",
-    "EFRON",
-    "FINISHES",
-    "MAX_ROLL",
-    "NEGLIGIBLE",
-    "Board",
-    "DiceBatch",
-    "LaddersBatch",
-    "Model",
-    "RandomLaddersBatch",
-    "as_board",
-    "expected_rolls",
-    "fewest_roll_costs",
-    "game_length",
-    "landing",
-    "layout",
-    "occupancy",
-    "optimal_costs",
-    "place",
-    "policy_from",
-    "route_with",
-    "squares_in_reach",
-    "squares_with_a_move",
-]

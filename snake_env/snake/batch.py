@@ -48,6 +48,13 @@ class Snakes(NamedTuple):
         return Snakes(*(column[chosen] for column in self))
 
 
+class Rewards(NamedTuple):
+    food_reward: float
+    death_reward: float
+    win_reward: float
+    step_reward: float
+
+
 class SnakeBatch(Batch):
     env_id = "snake_env/Snake-v0"
     points_key = "food_eaten"
@@ -75,45 +82,48 @@ class SnakeBatch(Batch):
         win_reward: float = 1.0,
         step_reward: float = 0.0,
     ) -> None:
-        self.wrap, self.view = flag("wrap", wrap), one_of("observation", observation, VIEWS)
-        mask = wall_mask(walls, width, height, self.wrap)
+        mask = wall_mask(walls, width, height, flag("wrap", wrap))
+        listed = _listed_food(food, mask)
+        self.kwargs = {"wrap": bool(wrap), "food": [list(cell) for cell in listed] or None}
+        if mask.any():
+            self.kwargs["walls"] = map_of(mask)
+        rewards = Rewards(food_reward, death_reward, win_reward, step_reward)
+        self._set_up(count, mask, int(np.count_nonzero(~mask)), observation, actions, window, patience, rewards)
+
+    def _set_up(
+        self,
+        count: int,
+        mask: np.ndarray,
+        open_cells: int,
+        observation: str,
+        actions: str,
+        window: int,
+        patience: int | None,
+        rewards: Rewards,
+    ) -> None:
+        """Check the arguments that the mazes have too, add them to `kwargs`, and make the world."""
+        self.wrap, self.view = self.kwargs.get("wrap", False), one_of("observation", observation, VIEWS)
         (self.height, self.width), self.cells, self._fixed_walls = mask.shape, mask.size, mask.ravel()
-        self.open_cells = self._count_open_cells()
+        self.open_cells = open_cells
         frame, turns = rules.ACTION_MODES[one_of("actions", actions, rules.ACTION_MODES)]
         if frame == rules.STREETS and (self.width % 2 or self.height % 2):
             raise ValueError(f'actions="{actions}" needs even sides, not {self.width} × {self.height}; use "relative"')
         if whole("window", window, 3, 101) % 2 == 0:
             raise ValueError(f"window must be odd, to have the head at its centre, not {window}")
-        listed = [] if food is None else cells_on_board("food", food, self.width, self.height)
-        if food is not None and not listed:
-            raise ValueError("food is an empty list; leave it out for random food")
-        if walled := [cell for cell in listed if mask[cell]]:
-            raise ValueError(f"the food at {walled[0]} lies on a wall")
         numbers: dict[str, Any] = {
             "width": self.width,
             "height": self.height,
-            "wrap": self.wrap,
             "window": int(window),
-            "patience": whole("patience", max(100, 4 * self.open_cells) if patience is None else patience, 1, 2**30),
-            "food_reward": real("food_reward", food_reward),
-            "death_reward": real("death_reward", death_reward),
-            "win_reward": real("win_reward", win_reward),
-            "step_reward": real("step_reward", step_reward),
+            "patience": whole("patience", max(100, 4 * open_cells) if patience is None else patience, 1, 2**30),
+            **{name: real(name, reward) for name, reward in rewards._asdict().items()},
         }
-        self.kwargs = {
-            **numbers,
-            "food": [list(cell) for cell in listed] or None,
-            "observation": observation,
-            "actions": actions,
-        }
-        if mask.any():
-            self.kwargs["walls"] = map_of(mask)
+        self.kwargs = {**numbers, **self.kwargs, "observation": observation, "actions": actions}
         observations = space_of(self.view, self.width, self.height, int(window), self._shows_walls())
         self._declare(count, observations, len(turns), self.cells)
 
         setup = np.zeros(1, rules.SETUP)
         derived = {"cells": self.cells, "open_cells": self.open_cells, "actions": len(turns), "frame": frame}
-        for name, value in {**numbers, **derived}.items():
+        for name, value in {**numbers, **derived, "wrap": self.wrap}.items():
             setup[name] = value
         setup["turns"][0, : len(turns)] = turns
         grid = np.zeros((count, self.cells + 1 + self.extra_columns), np.uint8)
@@ -126,12 +136,9 @@ class SnakeBatch(Batch):
             np.zeros(count, rules.GAME),
             grid,
             rules.neighbour_table(self.width, self.height, self.wrap),
-            np.array([row * self.width + col for row, col in listed], np.int32),
+            np.array([row * self.width + col for row, col in self.kwargs.get("food") or ()], np.int32),
             *(trail.blank(setup[0], count, mask) if has_trail else trail.absent()),
         )
-
-    def _count_open_cells(self) -> int:
-        return self.cells - int(np.count_nonzero(self._fixed_walls))
 
     def _shows_walls(self) -> bool:
         """Whether the "grid" has a code for walls, and the "planes" a plane."""
@@ -249,15 +256,15 @@ class SnakeBatch(Batch):
             return super().masks_from(observations)
         return free | ~free.any(axis=1, keepdims=True)
 
-    def directions(self) -> np.ndarray:
-        """The direction that each action now means in each game: int64 (n, actions)."""
+    def moves(self, slots: np.ndarray) -> np.ndarray:
+        """A move is a direction."""
         directions = np.empty((self.count, self.actions), np.int64)
         _directions(self.world, directions)
-        return directions
+        return directions[slots]
 
     def by_action(self, slots: np.ndarray, by_direction: np.ndarray) -> np.ndarray:
         """Values of up, right, down and left in these games, as values of the actions that they have."""
-        return np.take_along_axis(by_direction, self.directions()[slots], axis=1)
+        return np.take_along_axis(by_direction, self.moves(slots), axis=1)
 
     def exact_model(self) -> Any:
         from snake_env.snake.solver.model import SnakeModel  # SciPy is slow to import.
@@ -272,6 +279,18 @@ class SnakeBatch(Batch):
 
     def picture(self, i: int, hint: int | None = None) -> np.ndarray:
         return needs("snake_env.snake.render", "render").picture(self, i, hint)
+
+
+def _listed_food(food: Iterable[Sequence[int]] | None, walls: np.ndarray) -> list[Cell]:
+    if food is None:
+        return []
+    height, width = walls.shape
+    listed = cells_on_board("food", food, width, height)
+    if not listed:
+        raise ValueError("food is an empty list; leave it out for random food")
+    if walled := [cell for cell in listed if walls[cell]]:
+        raise ValueError(f"the food at {walled[0]} lies on a wall")
+    return listed
 
 
 @kernel

@@ -10,7 +10,7 @@ from snake_env.core.compile import kernel
 from snake_env.core.loop import Kernels, build
 from snake_env.core.options import Start, stream_option
 from snake_env.snake import maze, rules, starts, trail
-from snake_env.snake.batch import SnakeBatch
+from snake_env.snake.batch import Rewards, SnakeBatch
 from snake_env.snake.observations import VIEWS
 from snake_env.snake.reading import Reading
 from snake_env.snake.walls import cut_off, is_whole_blocks
@@ -54,26 +54,12 @@ class MazeBatch(SnakeBatch):
         wall_share = real("wall_share", wall_share, 0, maze.MAX_WALL_SHARE)
         self._walled_blocks = round(wall_share * (width * height // 4))
         first_level, level_count = (0, MOST_LEVELS) if levels is None else _checked_levels(levels)
-        super().__init__(
-            count,
-            width=width,
-            height=height,
-            observation=observation,
-            actions=actions,
-            window=window,
-            patience=patience,
-            food_reward=food_reward,
-            death_reward=death_reward,
-            win_reward=win_reward,
-            step_reward=step_reward,
-        )
-        self.world.setup.first_level, self.world.setup.level_count = first_level, level_count
-        del self.kwargs["wrap"], self.kwargs["food"]
         is_any_level = (first_level, level_count) == (0, MOST_LEVELS)
-        self.kwargs.update(wall_share=wall_share, levels=None if is_any_level else [first_level, level_count])
-
-    def _count_open_cells(self) -> int:
-        return self.cells - 4 * self._walled_blocks
+        self.kwargs = {"wall_share": wall_share, "levels": None if is_any_level else [first_level, level_count]}
+        no_fixed_walls, open_cells = np.zeros((height, width), np.bool_), width * height - 4 * self._walled_blocks
+        rewards = Rewards(food_reward, death_reward, win_reward, step_reward)
+        self._set_up(count, no_fixed_walls, open_cells, observation, actions, window, patience, rewards)
+        self.world.setup.first_level, self.world.setup.level_count = first_level, level_count
 
     def _shows_walls(self) -> bool:
         """Even with no walls, so that every `wall_share` has the same spaces."""

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-import gymnasium as gym
 import numpy as np
 
-from snake_agents.spec import GameSpec
+from snake_agents.games.spec import GameSpec
 
 
 class Games:
@@ -16,7 +15,7 @@ class Games:
         self._slots = []
         for spec, slots in zip(specs, np.array_split(np.arange(count), len(specs)), strict=True):
             if len(slots):
-                self._envs.append(gym.make_vec(spec.env_spec, len(slots), **spec.kwargs))
+                self._envs.append(spec.make(len(slots)))
                 self._slots.append(slice(int(slots[0]), int(slots[-1]) + 1))
         self.count, self.shape = count, specs[0].sample.shape
         self.allowed = np.zeros((count, specs[0].sample.actions), np.bool_)

@@ -5,19 +5,19 @@ from typing import Any
 
 import torch
 
-from snake_agents.networks.build import build_network
-from snake_agents.runs.recipe import Recipe
-from snake_agents.spec import GameSpec
+from snake_agents.games.recipe import Recipe
+from snake_agents.games.spec import GameSpec
+from snake_agents.playing.networks.build import build_network
 from snake_agents.training.lean.forward import outputs, quickest_precision
 from snake_agents.training.lean.games import Games
 from snake_agents.training.lean.muon import Muon
 from snake_agents.training.lean.rollout import Choices, Rollouts
-from snake_agents.training.learner import check_finite, seed_at
 from snake_agents.training.stages import stage_at
+from snake_agents.training.torch_use import check_finite, seed_at
 
 
 class LeanLearner:
-    """As `Learner`. `specs` are the run's own game, and then any others of its `mix`."""
+    """As `Sb3Learner`. `specs` are the run's own game, and then any others of its `mix`."""
 
     def __init__(self, specs: Sequence[GameSpec], recipe: Recipe, seed: int, done: int = 0) -> None:
         self.recipe, self.done = recipe, done

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from snake_agents.runs.recipe import Recipe
+from snake_agents.games.recipe import Recipe
 from snake_agents.training.lean.forward import outputs
 from snake_agents.training.lean.games import Games
 

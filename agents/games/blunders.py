@@ -1,0 +1,39 @@
+"""How a card describes the moves that were not the best."""
+
+from typing import Any
+
+import numpy as np
+
+from snake_agents.games.parts import Words
+from snake_agents.games.spec import GameSpec
+
+WASTED, GAVE_UP = "wasted moves", "gave up a sure win"
+KEPT = 5
+"""How many blunders of each kind, and how many lost games, a card describes."""
+
+
+def blunder(spec: GameSpec, position: dict[str, Any], played: int, best: int | None, cost: float) -> dict[str, Any]:
+    """`played` and `best` are moves, as in `Batch.moves`. `cost` is inf where a sure win was given up."""
+    words = Words.of(spec)
+    return {
+        "kind": WASTED if cost < np.inf else GAVE_UP,
+        "exact": True,
+        "position": position,
+        "played": words.move_name(played),
+        "best": None if best is None else words.move_name(best),
+        "cost": float(cost) if cost < np.inf else None,
+    }
+
+
+def summary(judged: float, costs: np.ndarray, times: np.ndarray, blunders: list[dict[str, Any]]) -> dict[str, Any]:
+    """A card's `regret`. Of the moves judged, those that were not optimal had these costs, each so many times."""
+    fatal = np.isinf(costs)
+    given_up = times[fatal].sum().item()
+    wasted = np.sort(costs[~fatal] * times[~fatal]).sum()
+    return {
+        "moves_judged": judged,
+        "optimal_share": max(0.0, 1 - times.sum().item() / judged) if judged else None,
+        "mean_regret": float(wasted / (judged - given_up)) if judged > given_up else None,
+        "sure_wins_given_up": given_up,
+        "blunders": blunders,
+    }

@@ -1,0 +1,68 @@
+"""The games by their short names. Each one's `GameSpec` is imported only when it is needed."""
+
+from __future__ import annotations
+
+import pkgutil
+import reprlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:  # So that `--help` need not wait for NumPy.
+    from snake_agents.games.spec import GameSpec
+
+GAMES: dict[str, str | type[GameSpec]] = {
+    "snake": "snake_agents.games.snake.spec:SnakeSpec",
+    "snake-maze": "snake_agents.games.snake.maze:MazeSpec",
+    "ladders": "snake_agents.games.ladders.spec:LaddersSpec",
+    "ladders-random": "snake_agents.games.ladders.spec:RandomLaddersSpec",
+    "ladders-dice": "snake_agents.games.ladders.spec:DiceSpec",
+}
+
+
+def spec_classes() -> list[type[GameSpec]]:
+    return [pkgutil.resolve_name(entry) if isinstance(entry, str) else entry for entry in GAMES.values()]
+
+
+def spec_class(game: str) -> type[GameSpec]:
+    """The class for a short name or an id."""
+    for candidate in spec_classes():
+        if game in (candidate.name, candidate.batch_class.env_id):
+            return candidate
+    batch_class, _ = _registered(game)
+    by_batch_class = {each.batch_class: each for each in spec_classes()}
+    # The batch of a later version is a subclass of the first version's.
+    for parent in batch_class.__mro__ if batch_class else ():
+        if parent in by_batch_class:
+            return by_batch_class[parent]
+    raise ValueError(f"game must be one of {', '.join(GAMES)}, not {reprlib.repr(game)}")
+
+
+def spec_for(game: str, kwargs: dict[str, Any]) -> GameSpec:
+    """The game with this short name or id, and these arguments."""
+    kind = spec_class(game)
+    batch_class, defaults = _registered(game)
+    return kind({**defaults, **kwargs}, batch_class)
+
+
+def rules_named_by(game: str) -> dict[str, Any]:
+    """The arguments of the game itself that an id sets, such as the size in Snake-6x6-v1."""
+    interface = spec_class(game).interface
+    _, defaults = _registered(game)
+    return {key: value for key, value in defaults.items() if key not in interface}
+
+
+def _registered(game: str) -> tuple[Any, dict[str, Any]]:
+    """The batch class and the default arguments of one of our ids. For anything else, None and no arguments."""
+    from gymnasium.envs.registration import load_env_creator, registry
+
+    found = registry.get(game) if isinstance(game, str) else None
+    if found is None or found.namespace != "snake_env" or not isinstance(found.entry_point, str):
+        return None, {}
+    return getattr(load_env_creator(found.entry_point), "_batch_class", None), found.kwargs
+
+
+def games_taking(argument: str) -> list[str]:
+    return [each.name for each in spec_classes() if argument in each.batch_class.arguments()]
+
+
+def baseline_names() -> list[str]:
+    return sorted({name for each in spec_classes() for name in each.baselines})

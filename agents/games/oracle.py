@@ -1,0 +1,112 @@
+"""An oracle is the best known player of a game. Scores are measured against its moves."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from snake_agents.games.results import Results
+
+ResultsOf = Callable[[str], Results]
+
+
+def nobody_plays(name: str) -> Results:
+    """The `ResultsOf` for an oracle that is worked out, not played."""
+    raise NotImplementedError(f"{name} was not expected to play")
+
+
+class Expert(NamedTuple):
+    """The best built-in player."""
+
+    name: str
+    version: int = 1
+    exact: bool = True
+    """Whether its costs are the true ones, so that it can price another's moves."""
+
+
+NOBODY = Expert("none", exact=False)
+"""Stands for the expert or the oracle where no player is known that is sure to win."""
+
+
+class Unfinished(NamedTuple):
+    """For a game that is scored over all games, since leaving out those not finished would reward a step limit."""
+
+    patience: int
+    """An unfinished game counts as at least this many moves."""
+    moves: Callable[[np.ndarray], np.ndarray]
+    """What unfinished games count as, given their last records."""
+
+
+class Oracle(NamedTuple):
+    expert: Expert
+    moves: np.ndarray
+    """For each game of a scorecard; nan where it lost."""
+    unfinished: Unfinished | None = None
+    played: int | None = None
+    """How many games it played, if it did not play them all to the end."""
+    as_far_as_agent: bool = False
+    """Whether it left each game at the agent's last meal, so that its `moves` are not known."""
+
+    @classmethod
+    def expecting(cls, expert: Expert, moves: float, games: int, unfinished: Unfinished | None = None) -> "Oracle":
+        """One whose mean is known exactly, and stands for every game."""
+        return cls(expert, np.full(games, moves), unfinished)
+
+    @classmethod
+    def playing(cls, expert: Expert, results_of: ResultsOf) -> "Oracle":
+        """One that plays each game."""
+        results = results_of(expert.name)
+        return cls(expert, np.where(results.won, results.moves, np.nan))
+
+    @classmethod
+    def unknown(cls, games: int) -> "Oracle":
+        """For games that have no score."""
+        return cls(NOBODY, np.full(games, np.nan))
+
+    def standing_for(self, games: int) -> "Oracle":
+        """Its mean stands for those of so many games that it did not play."""
+        played = len(self.moves)
+        if played == games:
+            return self
+        others = np.full(games - played, mean(self.moves) or np.nan)
+        return self._replace(moves=np.append(self.moves, others), played=played)
+
+    def unmeasured(self, games: int) -> "Oracle":
+        """For one that played only as far as the agent got."""
+        return self._replace(moves=np.full(games, np.nan), played=len(self.moves), as_far_as_agent=True)
+
+    def cautions(self, any_unfinished: bool, score: float | None) -> Iterator[str]:
+        """A card's warnings on how unfinished games were counted."""
+        if self.unfinished and any_unfinished:
+            rolls = self.unfinished.patience
+            yield f"Each unfinished game counts as at least {rolls:,} rolls, as one that stalled at the usual patience."
+            if score == 0:
+                yield (
+                    "The score is 0 because an unfinished game counts as endless: it stalled, or might have gone on to "
+                    "stall, on a square from which no player is sure to finish."
+                )
+
+    def to_dict(self, won: np.ndarray) -> dict[str, Any]:
+        """Its mean is over the games that the agent won, or over all if it won none."""
+        found = {**self.expert._asdict(), "mean_moves": mean(self.moves[won] if won.any() else self.moves)}
+        if self.expert == NOBODY:
+            return found
+        if self.played is not None:
+            found["games"] = self.played
+        if self.as_far_as_agent:
+            return {**found, "as_far_as_agent": True}
+        lost = int(np.isnan(self.moves[: self.played]).sum())
+        return {**found, "games_lost": lost} if lost else found
+
+
+def mean(values: np.ndarray) -> float | None:
+    """Of those that are not nan. Equal values give that very value, with no rounding."""
+    known = values[~np.isnan(values)]
+    if not len(known):
+        return None
+    return float(known[0] if (known == known[0]).all() else known.mean())
+
+
+def score_of(win_rate: Any, oracle_moves: Any, agent_moves: Any) -> Any:
+    """The one statement of the score. Both counts of moves are over the same games."""
+    return win_rate * oracle_moves / np.maximum(agent_moves, np.finfo(float).tiny)

@@ -1,0 +1,240 @@
+"""What only some games have. A game lists its own subclasses in `GameSpec.parts`, and gets these for the rest."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from snake_agents.games.controls import Controls
+from snake_agents.games.recipe import LEAN, Recipe, Tuning
+from snake_agents.games.results import Results
+from snake_agents.games.spec import GameSpec
+from snake_env.core import Recording
+
+NO_TABLES = "a table can play only ladders and ladders-dice, where the square is the whole position"
+Fields = dict[str, Any]
+"""Part of a scorecard, as JSON values."""
+
+
+class Part:
+    def __init__(self, spec: GameSpec) -> None:
+        self.spec, self.sample = spec, spec.sample
+
+    @classmethod
+    def of(cls, spec: GameSpec) -> Self:
+        return cls.class_for(type(spec))(spec)
+
+    @classmethod
+    def class_for(cls, game: type[GameSpec]) -> type[Self]:
+        return next((part for part in game.parts if issubclass(part, cls)), cls)
+
+
+class Workload(Part):
+    """For a game whose baselines are slow to play. scoring/work.py has the unit and the limits."""
+
+    is_cached = False
+
+    def most_meals(self) -> int:
+        """The points of a game that is won."""
+        return 0
+
+    def meal_work(self, baseline: str) -> float:
+        """The work of a game, divided by `most_meals`. With 0 a baseline plays every game of a card to its end."""
+        return 0.0
+
+    def getting_ready(self) -> AbstractContextManager[None]:
+        """Is open while a scorecard is made, so that what its baselines need can be prepared meanwhile."""
+        return nullcontext()
+
+
+class AgentFacts(NamedTuple):
+    """What advice must know of an agent that its card does not say."""
+
+    sees_own_view: bool
+    """Whether it is shown the game's observation, and not some wrapper's."""
+    can_sample: bool
+    """Whether `deterministic=False` reaches it."""
+    games: Sequence[Recording]
+
+
+class Analysis(Part):
+    """How far a game got, and why it was lost."""
+
+    counts_food = False
+    """Whether the game's points are food, which cards then report beside the score."""
+    deals_boards = False
+    """Whether each game has a board of its own, which its position leaves out."""
+    tolerance = 1e-7
+    """Costs this close are tied."""
+
+    def progress(self, finals: np.ndarray) -> np.ndarray:
+        """How far each game got, from its last record."""
+        return finals["points"]
+
+    def position_numbers(self, batch: Any, slots: np.ndarray) -> np.ndarray:
+        """A row of whole numbers for each of these games. Equal rows are the same position."""
+        return batch.look()[0][slots].reshape(len(slots), int(np.prod(batch.shape)))
+
+    def causes(self, results: Results, last_masks: np.ndarray) -> dict[str, np.ndarray]:
+        """For each cause of a loss, which games it ended. `last_masks` has each game's mask for its last move."""
+        return {}
+
+    def turning_point(self, game: Recording, number: int, judged: list[Fields] | None) -> list[Fields]:
+        """The move at which a lost game went wrong, or none. `judged` is the exact oracle's answer, if there is one."""
+        return []
+
+    def advice(self, card: Fields, agent: AgentFacts) -> Iterable[str]:
+        """Sentences on what to try next, the best first. Each rests on what the games did."""
+        return ()
+
+
+class Words(Part):
+    unit = "moves"
+    score = "The share of games won, times the oracle's moves, divided by the agent's moves."
+    outcomes = {
+        "win": "it won",
+        "stalled": "it used up the moves that the game allows",
+        "cut off": "a step limit or a wrapper stopped the game",
+    }
+    """What each ending and each cause of a loss means."""
+
+    def place(self, position: dict[str, Any]) -> str:
+        """A position in a few words."""
+        return ", ".join(f"{key} {value}" for key, value in position.items())
+
+    def move_name(self, move: int) -> str:
+        return f"action {move}"
+
+    def verdict(self, blunder: Fields) -> str:
+        """What was wrong with a move."""
+        cost = blunder["kind"] if blunder["cost"] is None else f"wasted {blunder['cost']:.2f} moves"
+        return f"{blunder['played']} {cost}; best was {blunder['best']}"
+
+    def why_no_expert(self) -> str:
+        """Half a sentence, for a game whose expert is NOBODY."""
+        return "no player is known that is sure to win"
+
+    def how_to_get_regret(self) -> str | None:
+        """For a card that has no regret: a sentence on how to get it, if there is a way."""
+        return None
+
+
+class Pictures(Part):
+    """The replays of a report, and the keys of play by hand."""
+
+    controls: type[Controls] = Controls
+
+    def script(self) -> str | None:
+        """JavaScript that defines `drawGame`, or None for a report without replays."""
+        return None
+
+    def replay(self, batch: Any, records: np.ndarray, blunders: list[Fields], last_move: int | None) -> Fields:
+        """What `drawGame` needs of the game in `batch`. `records` has its record after each move."""
+        raise NotImplementedError
+
+    def position(self, batch: Any, blunder: Fields) -> Fields:
+        """As `replay`, with the blunder's position as the last frame. `batch` holds the start of its game."""
+        raise NotImplementedError
+
+
+class Picture(NamedTuple):
+    title: str
+    caption: str
+    image: Any
+    """A Pillow image."""
+
+
+TableScorer = Callable[[Any, int | None], Fields]
+"""From a policy table or a Q table, and any step limit, to the fields of its scorecard."""
+
+
+class Tables(Part):
+    """Policy tables and Q tables as agents."""
+
+    def scorer(self, discount: float) -> TableScorer:
+        """Solves the game once for any number of tables, whose errors are against Q* at this discount."""
+        raise ValueError(NO_TABLES)
+
+    def draw(self, picture: str, table: Any, discount: float) -> Any:
+        """What `snake_agents.draw` returns."""
+        raise ValueError(f"{self.spec.name} has no pictures of tables: {NO_TABLES}")
+
+    def for_report(self, policy: list[int], values: list[float | None] | None, discount: float) -> list[Picture]:
+        """From what the scorer put in a card's `table`."""
+        return []
+
+
+class SolveOptions(NamedTuple):
+    """The options of `snake-env solve`."""
+
+    out: str | None
+    within: int
+    seed: int
+    large: bool
+    picture: str | None
+    discount: float | None
+
+
+class Solver(Part):
+    @classmethod
+    def solve(cls, game: type[GameSpec], kwargs: Fields, options: SolveOptions, say: Callable[[str], None]) -> Fields:
+        """What `snake-env solve` says, and then returns as JSON. It may take boards that are too large to play."""
+        raise ValueError(f"{game.name} has no solver")
+
+
+class Prior(NamedTuple):
+    """Actions that a network begins by avoiding, the more so as one of its inputs grows."""
+
+    actions: slice
+    input: int
+    strength: float
+
+
+class Training(Part):
+    """Recipes, and the other games that a trained network may play."""
+
+    kin: tuple[str, ...] = ()
+    """The names of the games between which a network may move, if `check_fits` lets it."""
+    named_recipes: dict[str, Tuning] = {}
+    """Those of this game's shipped agents."""
+    networks: dict[str, str] = {}
+    """Where to find the trunks that only this game has, by their name in a recipe."""
+
+    def tuned(self, changes: dict[str, Any]) -> Tuning:
+        """The recipe to which the user's `changes` will be made."""
+        return Tuning({}, Recipe())
+
+    def named(self, name: str, changes: dict[str, Any]) -> Tuning:
+        return self.named_recipes[name]
+
+    def check_recipe(self, recipe: Recipe) -> None:
+        if recipe.street_prior:
+            raise ValueError(f"{self.spec.name} has no street_prior; set it to 0")
+        if recipe.careful_steps:
+            raise ValueError(f"careful_steps are for a game that can be lost, which {self.spec.name} cannot")
+        if recipe.algorithm == LEAN:
+            raise ValueError(f"{LEAN} counts a game that is cut off as lost, which does not suit {self.spec.name}")
+
+    def prior(self, recipe: Recipe) -> Prior | None:
+        return None
+
+    def make_careful(self, batch: Any, caution: float) -> None:
+        """Make a loss in these games cost so many times more."""
+        raise NotImplementedError
+
+    def rules_with(self, changes: dict[str, Any]) -> dict[str, Any]:
+        """The rules with these arguments changed, and without those that then no longer fit."""
+        return {**self.spec.rules, **changes}
+
+    def check_fits(self, name: str, other: GameSpec) -> None:
+        """Refuse to let the network `name`, which was trained on this game, play `other`."""
+        if (self.spec.name, self.sample.shape) != (other.name, other.sample.shape):
+            raise ValueError(self._made_for(name, other))
+
+    def view_of(self, other: GameSpec) -> GameSpec:
+        """`other` as a network that was trained on this game sees it. `check_fits` must have passed."""
+        return self.spec
+
+    def _made_for(self, name: str, other: GameSpec) -> str:
+        return f"{name} was made for {self.spec.describe()}, not {other.describe()}"

@@ -1,0 +1,129 @@
+"""Everything that decides a training run but its game and its seed."""
+
+from dataclasses import asdict, fields, replace
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import BeforeValidator
+from pydantic.dataclasses import dataclass
+
+from snake_agents.support.formats import explained
+from snake_env.core import brief, flag, items, one_of, real, whole
+
+LEAN = "lean-ppo"
+ALGORITHMS = ("ppo", "maskable-ppo", "dqn", "imitate", LEAN)
+NETWORKS = ("mlp", "table", "graph")
+MAX_STEPS, MAX_LAYERS, MAX_UNITS, MAX_ROLLOUT = 10**12, 8, 4096, 2**22
+MAX_MIX = 64
+NOT_LEAN = ("imitation_steps", "careful_steps", "street_prior")
+"""The values that only Stable-Baselines3's algorithms can use."""
+
+
+def _checked(check: Any, *limits: Any) -> BeforeValidator:
+    """The engine's own checks, so that a recipe takes the same numbers and gives the same errors."""
+    return BeforeValidator(lambda value, field: check(field.field_name, value, *limits))
+
+
+def _sizes(name: str, layers: Any) -> tuple[int, ...]:
+    return tuple(whole("a layer's size", size, 1, MAX_UNITS) for size in items(name, layers))
+
+
+def _games(name: str, mix: Any) -> tuple[dict[str, Any], ...]:
+    games = tuple(items(name, mix))
+    whole(f"the number of games in {name}", len(games), 0, MAX_MIX)
+    for game in games:
+        if not isinstance(game, dict) or not isinstance(game.get("game"), str):
+            raise ValueError(f'{name} lists games such as {{"game": "snake", "width": 8}}, not {brief(game)}')
+    return games
+
+
+Share = Annotated[float, _checked(real, 0, 1)]
+Weight = Annotated[float, _checked(real, 0, 1000)]
+Steps = Annotated[int, _checked(whole, 0, MAX_STEPS)]
+Epochs = Annotated[int, _checked(whole, 1, 1000)]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """docs/training.md explains each value."""
+
+    algorithm: Annotated[str, _checked(one_of, ALGORITHMS)] = "maskable-ppo"
+    steps: Annotated[int, _checked(whole, 1, MAX_STEPS)] = 2_000_000
+    imitation_steps: Steps = 0
+    careful_steps: Steps = 0
+    network: Annotated[str, _checked(one_of, NETWORKS)] = "mlp"
+    layers: Annotated[tuple[int, ...], _checked(_sizes)] = (128, 128)
+    street_prior: Weight = 0.0
+    games: Annotated[int, _checked(whole, 1, 2**16)] = 256
+    rollout: Annotated[int, _checked(whole, 1, 2**16)] = 64
+    batch: Annotated[int, _checked(whole, 2, 2**20)] = 1024
+    epochs: Epochs = 1
+    learning_rate: Share = 1.5e-3
+    imitation_rate: Share = 2e-3
+    imitation_epochs: Epochs = 2
+    careful_rate: Share = 1e-4
+    caution: Weight = 10.0
+    careful_prior: Weight = 60.0
+    gamma: Share = 0.99
+    gae_lambda: Share = 0.9
+    entropy: Weight = 0.005
+    clip: Share = 0.2
+    value_weight: Weight = 2.0
+    max_grad_norm: Weight = 0.5
+    replay: Annotated[int, _checked(whole, 1, 10**8)] = 200_000
+    exploration: Share = 0.05
+    target_interval: Annotated[int, _checked(whole, 1, 10**9)] = 4096
+    checkpoints: Annotated[int, _checked(whole, 1, 10_000)] = 20
+    check_games: Annotated[int, _checked(whole, 0, 100_000)] = 100
+    threads: Annotated[int, _checked(whole, 1, 256)] = 1
+    muon_factor: Weight = 10.0
+    bfloat16: Annotated[bool, _checked(flag)] = True
+    mix: Annotated[tuple[dict[str, Any], ...], _checked(_games)] = ()
+
+    def __post_init__(self) -> None:
+        whole("the number of layers", len(self.layers), 2 if self.network == "graph" else 0, MAX_LAYERS)
+        if self.imitation_steps and self.algorithm != "maskable-ppo":
+            raise ValueError(f"imitation_steps go before maskable-ppo, not {self.algorithm}; set them to 0")
+        if self.algorithm == LEAN and (used := [name for name in NOT_LEAN if getattr(self, name)]):
+            raise ValueError(f"{LEAN} has no {used[0]}; set that to 0, or use maskable-ppo")
+        if self.mix and self.algorithm != LEAN:
+            raise ValueError(f"only {LEAN} trains on a mix of games, not {self.algorithm}; set mix=[]")
+        whole("imitation_steps + careful_steps", self.imitation_steps + self.careful_steps, 0, self.steps)
+        whole("games × rollout", self.games * self.rollout, 2, MAX_ROLLOUT)
+
+    @property
+    def steps_of_imitation(self) -> int:
+        return self.steps if self.algorithm == "imitate" else self.imitation_steps
+
+    @property
+    def minibatch(self) -> int:
+        """`batch`, or the next size up that leaves no minibatch of one: MaskablePPO would divide by its spread."""
+        size = self.batch
+        while self.algorithm == "maskable-ppo" and self.games * self.rollout % size == 1:
+            size += 1
+        return size
+
+    def changed(self, changes: dict[str, Any]) -> "Recipe":
+        check_names(changes)
+        with explained("a recipe"):
+            return replace(self, **changes)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**asdict(self), "layers": list(self.layers), "mix": list(self.mix)}
+
+
+FIELDS = [field.name for field in fields(Recipe)]
+LEAN_FIELDS = ("muon_factor", "bfloat16", "mix")
+"""Only lean-ppo reads these, and runs of other algorithms need not have them."""
+DQN = {"algorithm": "dqn", "games": 64, "rollout": 4, "epochs": 2, "batch": 256, "max_grad_norm": 10.0}
+"""What turns a recipe for PPO into one for DQN."""
+
+
+class Tuning(NamedTuple):
+    env_kwargs: dict[str, Any]
+    recipe: Recipe
+
+
+def check_names(changes: dict[str, Any]) -> None:
+    for name in changes:
+        if name not in FIELDS:
+            raise ValueError(f"a recipe has no value {brief(name)}; it has {', '.join(FIELDS)}")

@@ -1,0 +1,51 @@
+"""What to try next, from the figures of a card. benchmarks/advice.py tries each piece on a real agent."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from snake_agents.games.parts import AgentFacts
+from snake_agents.games.snake.turning_points import starved_in_a_loop
+from snake_agents.games.snake.walls import has_streets
+from snake_agents.games.spec import GameSpec
+
+COMMON = 0.25
+"""The share of all games that a cause must end to be worth a sentence."""
+
+
+def advice(spec: GameSpec, card: dict[str, Any], agent: AgentFacts) -> Iterator[str]:
+    """The pieces that helped most in the trials come first."""
+    kwargs, games, causes = card["env_kwargs"], card["episodes"], card["causes"]
+    view = kwargs["observation"] if agent.sees_own_view else None
+    common = {cause: f"{count:,} of {games:,} games" for cause, count in causes.items() if count >= COMMON * games}
+    by_chance = card["baselines"].get("random", {}).get("mean_food", 0)
+
+    has_less_patience = kwargs["patience"] < spec.plain.kwargs["patience"]
+    was_stopped_early = "cut off" in common or ("starved" in common and has_less_patience)
+    if view == "grid" and card["mean_food"] < by_chance and not was_stopped_early:
+        yield (
+            f"It eats {card['mean_food']:.1f} a game, and random safe moves eat {by_chance:.1f}: train it with "
+            'observation="window" and actions="relative", as in Snake-v1, which shows the board from the head.'
+        )
+    streets_would_help = has_streets(spec.sample) and kwargs.get("food") is None and kwargs["actions"] != "streets"
+    if "trapped" in common and view == "features":
+        yield (
+            f'In {common["trapped"]} it shut itself in, and observation="features" cannot show a trap: '
+            'train it with observation="window".'
+        )
+    elif "trapped" in common and streets_would_help:
+        yield (
+            f'In {common["trapped"]} it shut itself in: train it with observation="window" and actions="streets", '
+            "a rule of the road that keeps a way out open when games start as usual and the food is random."
+        )
+    if "starved" in common and card["deterministic"] and agent.can_sample:
+        looped = sum(starved_in_a_loop(spec, game) for game in agent.games)
+        if looped >= COMMON * games:
+            yield (
+                f"In {looped:,} of {games:,} games it went round a loop until it starved: "
+                "let it sample its moves, with deterministic=False."
+            )
+    if "avoidable" in common and not card["masks"]:
+        yield (
+            f"In {common['avoidable']} it crashed when it had a safe move: train it with action masks, "
+            "as sb3-contrib's MaskablePPO does."
+        )

@@ -1,0 +1,47 @@
+"""Why games of Snake were lost."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from snake_agents.games.parts import AgentFacts, Analysis, Fields
+from snake_agents.games.results import Results
+from snake_agents.games.snake.advice import advice
+from snake_agents.games.snake.turning_points import bracket, start_of_circling
+from snake_env.core import SELF, STARVED, WALL, Recording
+from snake_env.snake import SnakeBatch
+
+
+class SnakeAnalysis(Analysis):
+    counts_food = True
+    tolerance = 1e-4  # The exact table is in single precision.
+
+    def position_numbers(self, batch: SnakeBatch, slots: np.ndarray) -> np.ndarray:
+        snakes = batch.snakes(slots)
+        return np.column_stack([snakes.foods, snakes.lengths, snakes.bodies])
+
+    def causes(self, results: Results, last_masks: np.ndarray) -> dict[str, np.ndarray]:
+        """A trapped snake is allowed every action, so a mask that forbids one shows that another was safe."""
+        crashed, had_safe_move = np.isin(results.endings, (WALL, SELF)), ~last_masks.all(axis=1)
+        starved = results.endings == STARVED
+        return {
+            "avoidable": crashed & had_safe_move,
+            "trapped": crashed & ~had_safe_move,
+            "starved": starved,
+            "cut off": ~(crashed | starved | results.won),
+        }
+
+    def turning_point(self, game: Recording, number: int, judged: list[Fields] | None) -> list[Fields]:
+        if game.final["ending"] not in (WALL, SELF):
+            found = start_of_circling(self.spec, game)
+        elif judged is None:
+            found = bracket(self.spec, game)
+        else:
+            return judged
+        return [] if found is None else [{"game": number, **self._board_of(game), **found}]
+
+    def _board_of(self, game: Recording) -> Fields:
+        return {}
+
+    def advice(self, card: Fields, agent: AgentFacts) -> Iterable[str]:
+        return advice(self.spec, card, agent)

@@ -1,0 +1,150 @@
+"""A board as the planner's tables.
+
+The open cells are numbered in reading order, and one more, `cells`, stands for every wall. So a wall
+inside the board is no different from its edge. Without such walls, the numbers are those of the rules.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from snake_env.snake import DOWN, LEFT, NO_SPARE, RIGHT, UP, SnakeBatch, cycle_between, cycle_of, neighbour_table
+
+STRAIGHT_ON, LEFT_TURN = 0, 3
+STAY = 4
+"""A fifth way out of a cell, which leads to itself. Only the spare cell takes it."""
+
+
+class Layout(NamedTuple):
+    cells: int
+    size: int  # the cells on a cycle: all of them, or one fewer where a spare is left out
+    width: int
+    height: int
+    rows: np.ndarray  # int64 (cells,)
+    cols: np.ndarray
+    neighbours: np.ndarray  # uint16 (cells + 1, 4)
+    exits: np.ndarray  # uint16 (cells + 1, 5): `neighbours` and STAY, with a wall for each move that is not allowed
+    streets: np.ndarray  # uint16 (cells + 1, 5): `exits`, with a wall for each move against the streets
+    rings: np.ndarray  # uint16 (cells + 1,): the next cell in a set of loops that keeps to the streets
+    has_streets: bool  # False for a strip, and where two odd sides wrap. Then every move counts as a street
+    period: int  # the lengths of two routes between the same cells differ by a multiple of this
+    may_reverse: bool  # whether a short snake may turn straight back
+    may_branch: bool  # whether the cycle may leave the body and come back to it
+    winning_length: int
+
+
+class OpenCells(NamedTuple):
+    """The open cells of one game's board."""
+
+    layout: Layout
+    cycle: np.ndarray  # uint16 (layout.cells + 1,): the one that a game starts with
+    numbers: np.ndarray  # int32: the layout's number for each cell of the rules
+
+
+def layout_of(batch: SnakeBatch) -> Layout:
+    """The whole rectangle, as if no wall stood in it."""
+    width, height, cells = batch.width, batch.height, batch.cells
+    neighbours = _neighbours(width, height, batch.wrap)
+    has_spare = bool(cycle_of(width, height, batch.wrap).spare != NO_SPARE)
+    # A cycle passes as many light cells as dark ones, so the spare has the colour of the corners.
+    every_cell = np.arange(cells, dtype=np.int64)
+    stay = np.where(has_spare & (every_cell % 2 == 0), every_cell, cells)
+    clockwise = _round_the_blocks(width, height)
+    on_street = _on_street(clockwise, neighbours)
+    has_streets = min(width, height) > 1 and (cells % 2 == 0 or has_spare)
+    allowed = on_street if batch.kwargs["actions"] == "streets" else np.ones_like(on_street)
+    is_chequered = not batch.wrap or all(side % 2 == 0 or side == 1 for side in (width, height))
+    listed = batch.kwargs.get("food")
+    return Layout(
+        cells=cells,
+        size=cells - has_spare,
+        width=width,
+        height=height,
+        rows=every_cell // width,
+        cols=every_cell % width,
+        neighbours=_with_wall(neighbours),
+        exits=_with_wall(np.column_stack([np.where(allowed, neighbours, cells), stay])),
+        streets=_with_wall(np.column_stack([np.where(on_street | (not has_streets), neighbours, cells), stay])),
+        rings=_rings(clockwise, neighbours) if has_streets else fixed_cycle(batch),
+        has_streets=has_streets,
+        period=2 if is_chequered else 1,
+        may_reverse=batch.kwargs["actions"] != "relative",
+        may_branch=listed is None,  # Listed food may lie on the tail, which then does not move out of the way.
+        winning_length=batch.winning_length,
+    )
+
+
+def floor_between(whole: Layout, walls: np.ndarray, wrap: bool) -> OpenCells:
+    """What is left of `whole` by these walls, a bool for each cell. They must be whole blocks."""
+    open_cells = np.flatnonzero(~walls)
+    count = len(open_cells)
+    numbers = np.full(whole.cells + 1, count, np.int32)
+    numbers[open_cells] = np.arange(count)
+
+    def renumbered(table: np.ndarray) -> np.ndarray:
+        return numbers[table[np.append(open_cells, whole.cells)]].astype(np.uint16)
+
+    layout = whole._replace(
+        cells=count,
+        size=count,
+        rows=whole.rows[open_cells],
+        cols=whole.cols[open_cells],
+        neighbours=renumbered(whole.neighbours),
+        exits=renumbered(whole.exits),
+        streets=renumbered(whole.streets),
+        rings=renumbered(whole.rings),
+    )
+    following = cycle_between(walls.reshape(whole.height, whole.width), wrap)
+    return OpenCells(layout, renumbered(np.append(following, whole.cells)), numbers)
+
+
+def fixed_cycle(batch: SnakeBatch) -> np.ndarray:
+    """The cell after each cell on the cycle that every game starts with. A board with none gets only STAYs."""
+    order = cycle_of(batch.width, batch.height, batch.wrap).order
+    following = np.arange(batch.cells + 1, dtype=np.uint16)
+    following[order] = np.roll(order, -1)
+    return following
+
+
+def _neighbours(width: int, height: int, wrap: bool) -> np.ndarray:
+    """Wrapping a side of 1 or 2 joins nothing new, so it is left out."""
+    neighbours = neighbour_table(width, height, False)
+    for side, ways in (height, [UP, DOWN]), (width, [LEFT, RIGHT]):
+        if wrap and side > 2:
+            neighbours[:, ways] = neighbour_table(width, height, True)[:, ways]
+    return neighbours
+
+
+def _round_the_blocks(width: int, height: int) -> np.ndarray:
+    """The clockwise direction at each cell of its 2 × 2 block. An odd side ends in blocks of 3.
+
+    The middle of a 3 × 3 block has STAY.
+    """
+    top, bottom = (edge[:, None] for edge in _block_edges(height))
+    left, right = _block_edges(width)
+    sides = [top & ~right, right & ~bottom, bottom & ~left, left & ~top]
+    return np.select(sides, [RIGHT, DOWN, LEFT, UP], STAY).ravel()
+
+
+def _block_edges(side: int) -> tuple[np.ndarray, np.ndarray]:
+    """Along one side, where blocks begin and where they end."""
+    begins = (np.arange(side) % 2 == 0) & (np.arange(side) < side - 1)
+    return begins, np.append(begins[1:], True)
+
+
+def _on_street(clockwise: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+    """bool (cells, 4): round the block, or left into the next one; and into or out of a block's middle."""
+    turn = (np.arange(4) - clockwise[:, None]) % 4
+    is_middle = np.append(clockwise == STAY, False)
+    return np.isin(turn, (STRAIGHT_ON, LEFT_TURN)) | is_middle[:-1, None] | is_middle[neighbours]
+
+
+def _rings(clockwise: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+    """A loop round each block."""
+    every_cell = np.arange(len(neighbours))
+    following = np.column_stack([neighbours, every_cell])[every_cell, clockwise]
+    return np.append(following, len(neighbours)).astype(np.uint16)
+
+
+def _with_wall(table: np.ndarray) -> np.ndarray:
+    return np.vstack([table, np.full(table.shape[1], len(table))]).astype(np.uint16)

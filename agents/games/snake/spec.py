@@ -1,0 +1,79 @@
+"""What Snake supplies."""
+
+from typing import Any, ClassVar
+
+from snake_agents.games.oracle import NOBODY, Expert, Oracle, ResultsOf
+from snake_agents.games.snake import baselines
+from snake_agents.games.snake.analysis import SnakeAnalysis
+from snake_agents.games.snake.exact import exact_policy, exact_solution
+from snake_agents.games.snake.pictures import SnakePictures
+from snake_agents.games.snake.planner.planner import MAX_CELLS, VERSION
+from snake_agents.games.snake.solving import SnakeSolver
+from snake_agents.games.snake.training import SnakeTraining
+from snake_agents.games.snake.walls import has_loose_walls
+from snake_agents.games.snake.words import SnakeWords
+from snake_agents.games.snake.workload import SnakeWorkload
+from snake_agents.games.spec import GameSpec, short_hash
+from snake_env.snake import SnakeBatch, cycle_of
+
+OPTIMAL, PLANNER = Expert("optimal"), Expert("planner", VERSION, exact=False)
+
+
+class SnakeSpec(GameSpec):
+    name = "snake"
+    batch_class: ClassVar[type[SnakeBatch]] = SnakeBatch
+    interface = ("observation", "actions", "window", "food_reward", "death_reward", "win_reward", "step_reward")
+    sample: SnakeBatch
+
+    parts: ClassVar[tuple[type, ...]] = (
+        SnakeWords,
+        SnakePictures,
+        SnakeWorkload,
+        SnakeAnalysis,
+        SnakeTraining,
+        SnakeSolver,
+    )
+    baselines = {
+        "random": baselines.RandomSnake,
+        "bfs": baselines.ShortestPath,
+        "cycle": baselines.FixedCycle,
+        "planner": baselines.Planning,
+        "optimal": baselines.Optimal,
+    }
+
+    def oracle(self, games: int, results_of: ResultsOf) -> Oracle:
+        if solution := exact_solution(self.sample):
+            return Oracle.expecting(OPTIMAL, solution.expected_moves, games)
+        return Oracle.unknown(games) if has_loose_walls(self.sample) else Oracle.playing(PLANNER, results_of)
+
+    def expert(self) -> Expert:
+        if exact_policy(self.sample) is not None:
+            return OPTIMAL
+        return NOBODY if has_loose_walls(self.sample) else PLANNER
+
+    def check_scorable(self) -> None:
+        if self.sample.cells > MAX_CELLS:
+            raise ValueError(f"{self.describe()} has no oracle: the limit is {MAX_CELLS:,} cells")
+
+    def rows(self) -> list[str]:
+        cycle = cycle_of(self.sample.width, self.sample.height, self.sample.wrap)
+        can_plan = not has_loose_walls(self.sample)
+        can_play = {
+            "cycle": can_plan and len(cycle.order) > 0,
+            "planner": can_plan,
+            "optimal": self.plain.expert().exact,
+        }
+        return [name for name in self.baselines if can_play.get(name, True)]
+
+    def describe(self) -> str:
+        words = f"{self.name} {self.sample.width}x{self.sample.height}" + (", wrapped" if self.sample.wrap else "")
+        if walls := self.kwargs.get("walls"):
+            count = self.sample.cells - self.sample.open_cells
+            words += f", {count:,} {'wall' if count == 1 else 'walls'} (map {short_hash(''.join(walls))})"
+        if food := self.kwargs.get("food"):
+            words += f", {len(food):,} listed food (list {short_hash(str(food))})"
+        return words
+
+    def position(self, batch: SnakeBatch) -> dict[str, Any]:
+        body, food, heading = batch.position(0)
+        return {"body": [list(cell) for cell in body], "food": food and list(food), "heading": heading}

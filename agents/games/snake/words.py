@@ -1,0 +1,85 @@
+"""Snake's moves, blunders and endings in words."""
+
+from typing import Any
+
+import numpy as np
+
+from snake_agents.games.parts import Words
+from snake_agents.games.player import FIRST
+from snake_agents.games.snake.baselines import free_directions
+from snake_agents.games.snake.exact import exact_solution
+from snake_env.snake import is_solved
+
+DIRECTIONS = ("up", "right", "down", "left")
+LAST_CHANCE, LOOP, WANDERED = "the planner could still win", "began a loop", "never ate again"
+NO_WAY_OUT = "left no way out"
+
+
+class SnakeWords(Words):
+    outcomes = {
+        **Words.outcomes,
+        "win": "it filled the board",
+        "wall": "it hit the wall",
+        "self": "it ran into itself",
+        "starved": "it went too long without food",
+        "avoidable": "it crashed, though another of its moves would not have",
+        "trapped": "it was shut in, so every move crashed and the mistake came earlier",
+    }
+
+    def place(self, position: dict[str, Any]) -> str:
+        return f"length {len(position.get('body', ()))}"
+
+    def move_name(self, move: int) -> str:
+        return DIRECTIONS[move]
+
+    def verdict(self, blunder: dict[str, Any]) -> str:
+        if not blunder.get("exact"):
+            return _of_turning_point(blunder)
+        if blunder["cost"] is None and self._crashes(blunder):
+            return f"going {blunder['played']} was a crash; best was to go {blunder['best']}"
+        # A bare "right" would read as praise.
+        return super().verdict({**blunder, "played": f"going {blunder['played']}", "best": f"to go {blunder['best']}"})
+
+    def _crashes(self, blunder: dict[str, Any]) -> bool:
+        batch = self.spec.plain.batch(1)
+        batch.restart(np.ones(1, np.bool_), {0: batch.start_from(blunder["position"])})
+        return not free_directions(batch, FIRST)[0, DIRECTIONS.index(blunder["played"])]
+
+    def why_no_expert(self) -> str:
+        sample = self.sample
+        if self.spec.kwargs.get("food") is not None:
+            exactly = "the exact solver takes no list of food"
+        elif not is_solved(sample.width, sample.height, sample.wrap, self.spec.kwargs.get("walls")):
+            exactly = f"{sample.open_cells:,} open cells are too many for the exact solver"
+        elif exact_solution(sample) is None:
+            return "the exact solver finds that no policy always wins between these walls"
+        else:
+            exactly = f'no exact policy that always wins is at hand for actions="{self.spec.kwargs["actions"]}"'
+        return f"the planner needs even sides and walls that are whole 2 x 2 blocks, and {exactly}"
+
+    def how_to_get_regret(self) -> str | None:
+        if (solution := exact_solution(self.sample)) is None or solution.has_policy:
+            return None
+        return (
+            "For the exact regret of every move, run `snake-env solve snake --size 6x6 --large` once "
+            "(a few minutes, and 6 GB of memory), and score again."
+        )
+
+
+def _of_turning_point(point: dict[str, Any]) -> str:
+    """A turning point that is not exact, in words."""
+    if "loop_moves" in point:
+        return f"began a loop of {point['loop_moves']} moves by going {point['played']}, and never left it"
+    if point["kind"] == WANDERED:
+        return "wandered from here on, and never ate again"
+    played, best, lost_by = point["played"], point["best"], point.get("lost_by")
+    if lost_by is None:
+        return f"went {played}; the planner could still win, by {best} (not exact)"
+    if "safe" not in point["proved"]:
+        return f"went {played}, and then no win was possible (proved); it may have been lost before"
+    if lost_by == point["move"]:
+        return f"going {played} lost the game, and going {best} was a sure win (both proved)"
+    return (
+        f"went {played}, where going {best} was a sure win; after move {lost_by} no win was possible "
+        "(both proved, so the mistake is one of these moves)"
+    )

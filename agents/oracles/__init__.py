@@ -1,1 +1,0 @@
-"""What an oracle is, and how play is measured against one."""

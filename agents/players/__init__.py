@@ -1,1 +1,0 @@
-"""Built-in agents, and how they are bound to an environment."""

@@ -1,0 +1,1 @@
+"""Any agent in any environment: run folders, networks, loading, recording and replay."""

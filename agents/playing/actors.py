@@ -1,0 +1,144 @@
+"""Asks each kind of agent for its actions, in the way that it expects."""
+
+import inspect
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from snake_agents.playing.agent import Agent
+from snake_agents.playing.environment import Environment
+from snake_env.core import brief, stream_of
+
+
+class Actor:
+    """Plays a round of games in an environment, one in each slot."""
+
+    masks = False
+
+    def __init__(self, agent: Any, environment: Environment, deterministic: bool) -> None:
+        self.agent, self.environment, self.deterministic = agent, environment, deterministic
+
+    def begin(self, seeds: list[int]) -> None:
+        self.last: list[Any] = [None] * len(seeds)
+
+    def act(self, observation: Any, playing: np.ndarray) -> Any:
+        """Calls a plain function on each game still being played. The others repeat their last action."""
+        if self.environment.is_single:
+            return self.agent(observation)
+        for i in np.flatnonzero(playing).tolist():
+            self.last[i] = self.agent(_row(observation, i))
+        return np.array(self.last)
+
+
+class BatchActor(Actor):
+    """A function from a batch of observations to their actions, in any library's arrays."""
+
+    def act(self, observation: Any, playing: np.ndarray) -> Any:
+        is_single = self.environment.is_single
+        answer = self.agent(_batch_of_one(observation) if is_single else observation)
+        actions = np.asarray(answer.detach().cpu() if hasattr(answer, "detach") else answer)
+        self._check(actions, len(playing))
+        if _is_foreign_array(observation) and _is_foreign_array(answer):
+            actions = answer  # A wrapper that shows another library's arrays takes them too.
+        return actions[0] if is_single else actions
+
+    def _check(self, actions: np.ndarray, games: int) -> None:
+        space = self.environment.space("action_space")
+        shape = (games, *(space.shape or ()))
+        if actions.shape != shape:
+            raise ValueError(
+                f"with batched=True the function must return an action for each observation, in the shape {shape}, "
+                f"not {actions.shape}; if it has a value for each action, return their argmax over the last axis"
+            )
+        if isinstance(space, spaces.Discrete) and actions.dtype.kind not in "iu":
+            raise ValueError(f"with batched=True the function must return whole numbers, not {actions.dtype}")
+
+
+class OwnActor(Actor):
+    """What `load` returns."""
+
+    masks = True
+
+    def __init__(self, agent: Agent, environment: Environment, deterministic: bool) -> None:
+        super().__init__(agent._bound_to(environment), environment, deterministic)
+        if environment.space("action_space") != environment.spec.sample.action_space:
+            raise ValueError(f"{agent.name} plays the game's own actions, which a wrapper of env replaces")
+
+    def begin(self, seeds: list[int]) -> None:
+        self.agent._begin([stream_of(seed) for seed in seeds])  # As in the baselines' rows.
+
+    def act(self, observation: Any, playing: np.ndarray) -> Any:
+        actions = self.agent._costs(playing, self.deterministic).argmin(axis=1)
+        return actions[0] if self.environment.is_single else actions
+
+
+class ModelActor(Actor):
+    """Anything with `predict`, which is passed whichever of SB3's arguments it names."""
+
+    def __init__(self, agent: Any, environment: Environment, deterministic: bool) -> None:
+        super().__init__(agent, environment, deterministic)
+        self.takes = inspect.signature(agent.predict).parameters
+        self.masks = "action_masks" in self.takes
+        if is_model(agent):
+            actions, shape = environment.space("action_space"), environment.space("observation_space").shape
+            if agent.action_space != actions:
+                raise ValueError(f"the model chooses from {agent.action_space}, but env takes {actions}")
+            if sorted(agent.observation_space.shape or ()) != sorted(shape or ()):  # SB3 may transpose images.
+                raise ValueError(
+                    f"the model sees the shape {agent.observation_space.shape}, but env shows {shape}; "
+                    "make env with the arguments and wrappers that the model was trained under"
+                )
+
+    def begin(self, seeds: list[int]) -> None:
+        self.state, self.starts = None, np.ones(len(seeds), np.bool_)
+
+    def act(self, observation: Any, playing: np.ndarray) -> Any:
+        offered = {"state": self.state, "episode_start": self.starts, "deterministic": self.deterministic}
+        if self.masks:
+            offered["action_masks"] = _masks(self.environment)
+        answer = self.agent.predict(observation, **{key: offered[key] for key in offered if key in self.takes})
+        actions, self.state = answer if isinstance(answer, tuple) else (answer, None)
+        self.starts = np.zeros_like(self.starts)
+        return actions
+
+
+def actor_for(agent: Any, environment: Environment, deterministic: bool, batched: bool) -> Actor:
+    if isinstance(agent, Agent):
+        return OwnActor(agent, environment, deterministic)
+    if hasattr(agent, "predict"):
+        return ModelActor(agent, environment, deterministic)
+    if callable(agent):
+        return (BatchActor if batched else Actor)(agent, environment, deterministic)
+    raise TypeError(f"an agent is a name, a model with predict(), a function or a table, not {brief(agent)}")
+
+
+def is_model(agent: Any) -> bool:
+    """Whether this is an SB3 model or policy, which depends on nothing but what it is passed."""
+    return any(kind.__module__.startswith("stable_baselines3.") for kind in type(agent).__mro__)
+
+
+def _masks(environment: Environment) -> np.ndarray:
+    """From the outermost layer that has masks, since a wrapper may have its own."""
+    for layer in environment.layers:
+        if "action_masks" in vars(layer) or hasattr(type(layer), "action_masks"):
+            return np.asarray(layer.action_masks())
+    return np.stack(environment.ask("action_masks"))
+
+
+def _is_foreign_array(value: Any) -> bool:
+    return hasattr(value, "__dlpack__") and not isinstance(value, np.ndarray | np.generic)
+
+
+def _batch_of_one(observation: Any) -> Any:
+    if isinstance(observation, dict):
+        return {key: _batch_of_one(part) for key, part in observation.items()}
+    if isinstance(observation, tuple):
+        return tuple(_batch_of_one(part) for part in observation)
+    return observation[None] if _is_foreign_array(observation) else np.asarray(observation)[None]
+
+
+def _row(observation: Any, i: int) -> Any:
+    if isinstance(observation, dict):
+        return {key: _row(part, i) for key, part in observation.items()}
+    return tuple(_row(part, i) for part in observation) if isinstance(observation, tuple) else observation[i]

@@ -1,0 +1,94 @@
+"""Plays a baseline on the games of a scorecard, or recalls how it did."""
+
+import hashlib
+import json
+import math
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+
+import snake_env
+from snake_agents.games.oracle import Oracle
+from snake_agents.games.parts import Workload
+from snake_agents.games.player import FIRST
+from snake_agents.games.results import Results
+from snake_agents.games.spec import GameSpec
+from snake_agents.playing.replay import Playthrough
+from snake_agents.support.cores import usable_cores
+from snake_agents.support.progress import TICK_SECONDS
+from snake_env.core import keep, recall
+
+
+def oracle_for(spec: GameSpec, streams: Sequence[int]) -> Oracle:
+    """The oracle of these games, for a caller that wants no other baseline."""
+    return spec.oracle(len(streams), partial(play_baseline, spec, streams=streams))
+
+
+def play_baseline(
+    spec: GameSpec,
+    name: str,
+    streams: Sequence[int],
+    tick: Callable[[float], None] = lambda done: None,
+    meals: np.ndarray | None = None,
+) -> Results:
+    """With `meals`, game k is left once it has eaten `meals[k]`."""
+    spec = spec.plain
+    if not Workload.of(spec).is_cached:
+        return _play_all(spec, name, streams, tick, meals)
+    about = [name, spec.env_id, spec.kwargs, list(streams), None if meals is None else meals.tolist(), fingerprint()]
+    key = f"{name}-{hashlib.sha256(json.dumps(about).encode()).hexdigest()[:32]}"
+    if kept := recall(key, Results._fields):
+        tick(len(streams))
+        return Results(**kept)
+    results = _play_all(spec, name, streams, tick, meals)
+    keep(key, results._asdict())
+    return results
+
+
+@cache
+def fingerprint() -> str:
+    """A digest of all the code and data that a baseline's play may rest on."""
+    digest = hashlib.sha256()
+    for package in Path(snake_env.__file__).parent, Path(__file__).parents[1]:
+        for path in sorted([*package.rglob("*.py"), *package.rglob("*.json")]):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+def _play_all(
+    spec: GameSpec, name: str, streams: Sequence[int], tick: Callable[[float], None], meals: np.ndarray | None
+) -> Results:
+    # Only this thread hears Ctrl-C, so any compiling is done here.
+    Playthrough(spec, streams[:1]).play_on(FIRST, spec.player(name, streams[:1]))
+    threads, stop = usable_cores(), threading.Event()
+    size = min(spec.baselines[name].games_at_once, math.ceil(len(streams) / threads))
+    last_meals = np.full(len(streams), np.inf) if meals is None else meals
+    shares_done, most_meals = np.zeros(len(streams)), max(1, Workload.of(spec).most_meals())
+
+    def play(part: slice) -> Results:
+        games, player = Playthrough(spec, streams[part]), spec.player(name, streams[part])
+        last, eaten = last_meals[part], games.batch.records["points"]
+        slots = np.flatnonzero(last > 0)
+        while len(slots) and not stop.is_set():
+            slots = games.play_on(slots, player)
+            slots = slots[eaten[slots] < last[slots]]
+            shares_done[part] = 1
+            shares_done[part][slots] = eaten[slots] / np.minimum(last[slots], most_meals)
+        return games.results()
+
+    pool = ThreadPoolExecutor(threads)
+    try:
+        parts = [pool.submit(play, slice(first, first + size)) for first in range(0, len(streams), size)]
+        for part in parts:
+            while wait([part], TICK_SECONDS).not_done:
+                tick(shares_done.sum())
+            part.result()  # A failure is raised at once.
+        tick(len(streams))
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)
+    return Results.joined([part.result() for part in parts])

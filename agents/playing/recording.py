@@ -1,0 +1,121 @@
+"""Plays an agent's games, through any wrappers, and keeps what the game underneath recorded."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode
+
+from snake_agents.playing.actors import Actor, actor_for, is_model
+from snake_agents.playing.agent import Agent
+from snake_agents.playing.environment import Environment, is_sb3
+from snake_agents.playing.frozen import frozen_statistics
+from snake_agents.playing.replay import GAMES_AT_ONCE
+from snake_agents.playing.seeded import seeded
+from snake_agents.support.progress import TICK_SECONDS
+from snake_env.core import Recording
+
+CHECK_EVERY = 4096
+"""Steps between two looks underneath, for a game whose end a wrapper has kept to itself."""
+
+
+def record_games(
+    agent: Any,
+    environment: Environment,
+    seeds: list[int],
+    deterministic: bool = True,
+    tick: Callable[..., None] = lambda done, **fields: None,
+    batched: bool = False,
+) -> tuple[list[Recording], bool]:
+    """A recording of each game, and whether the agent had masks.
+
+    A function plays in the user's own environment, even a bare one: it may well be reading `env.unwrapped`.
+    Only one that asks for batches, of a single environment, is given another.
+    """
+    given_layers = environment.local_layers()
+    wants_batch = isinstance(agent, Agent) or is_model(agent) or (batched and environment.is_single)
+    if environment.is_bare and wants_batch:
+        spec, count = environment.spec, min(len(seeds), GAMES_AT_ONCE)
+        batch = spec.make(count, max_episode_steps=environment.step_limit)
+        environment = Environment(batch)
+    actor, slots = actor_for(agent, environment, deterministic, batched), environment.slots
+    recordings: list[Recording] = []
+
+    def show(ended: int, steps: int) -> None:
+        tick(min(len(recordings) + ended, len(seeds)), note=f"move {steps:,}")
+
+    with frozen_statistics(environment), seeded(seeds[0], agent, *given_layers):
+        for first in range(0, len(seeds), slots):
+            # Spare slots in the last round play a game again, and are dropped.
+            some = [seeds[min(k, len(seeds) - 1)] for k in range(first, first + slots)]
+            environment.ask("_start_tape")
+            try:
+                finals = _play_round(actor, some, show)
+            finally:
+                taped = [recording for part in environment.ask("_stop_tape") for recording in part]
+            for recording, final in zip(taped, finals, strict=True):
+                recordings.append(Recording(recording.stream, recording.actions[: final["moves"]], final))
+    return recordings[: len(seeds)], actor.masks
+
+
+def _play_round(actor: Actor, seeds: list[int], show: Callable[[int, int], None]) -> np.ndarray:
+    """Play a game in each slot. Returns each game's record as it stood when `env` said that it was done."""
+    environment = actor.environment
+    actor.begin(seeds)
+    observation = _reset(environment, seeds)
+    environment.ask("_ask_tape", "lock")
+    finals, _ = _look_underneath(environment)
+    playing, left, steps = np.ones(len(seeds), np.bool_), len(seeds), 0
+    shown_at = time.monotonic()
+    while left:
+        observation, done = _step(environment, actor.act(observation, playing))
+        steps += 1
+        if time.monotonic() > shown_at + TICK_SECONDS:
+            show(len(seeds) - left, steps)
+            shown_at = time.monotonic()
+        is_check = steps % CHECK_EVERY == 0
+        if not is_check and (done is False or not np.any(playing & np.asarray(done, np.bool_))):
+            continue
+        states, ended = _look_underneath(environment)
+        finished = playing & (np.asarray(done, np.bool_) | ended)
+        if (states["moves"][playing if is_check else finished] == 0).any():
+            raise ValueError("env.step() made no move in the game underneath, so there is no game to score")
+        finals[finished] = states[finished]
+        playing &= ~finished
+        left = int(playing.sum())
+        show(len(seeds) - left, steps)
+    return finals
+
+
+def _look_underneath(environment: Environment) -> tuple[np.ndarray, np.ndarray]:
+    if any(environment.ask("_ask_tape", "has_jumped")):
+        raise ValueError(
+            "a game was put in a position or a state while it was being scored, and the oracle is for whole games "
+            "from the usual start: score without the wrapper that does it, or search in a second environment"
+        )
+    states, ended = zip(*environment.ask("_ask_tape", "states"), strict=True)
+    return np.concatenate(states), np.concatenate(ended)
+
+
+def _reset(environment: Environment, seeds: list[int]) -> Any:
+    env = environment.env
+    if environment.is_single:
+        return env.reset(seed=seeds[0])[0]
+    if not is_sb3(env):
+        return env.reset(seed=seeds)[0]
+    env.unwrapped._seeds = list(seeds)  # `VecEnv.seed` offers only seed + i.
+    return env.reset()
+
+
+def _step(environment: Environment, actions: Any) -> tuple[Any, Any]:
+    """The next observation, and which games are done."""
+    result = environment.env.step(actions)
+    if len(result) == 4:  # SB3's form
+        observation, _, done, _ = result
+        return observation, done
+    observation, _, terminated, truncated, _ = result
+    done = terminated | truncated
+    if getattr(environment.base, "autoreset_mode", None) == AutoresetMode.DISABLED and np.any(done):
+        observation, _ = environment.env.reset(options={"reset_mask": np.array(done)})
+    return observation, done

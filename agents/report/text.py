@@ -1,0 +1,174 @@
+"""A scorecard in words and as a table. The terminal, notebooks and the report all show these."""
+
+import math
+from typing import Any
+
+from rich.console import Group
+from rich.text import Text
+
+from snake_agents.games.parts import Words
+from snake_agents.report.tables import ASIDE, OWN, Row, Table, printed
+from snake_agents.scoring.card import Blunder, Scorecard, gave_up_share, has_oracle, spec_of
+from snake_agents.support.printable import printable
+
+HEADINGS = {"score": "score", "win_rate": "won", "mean_moves": "moves a win", "mean_food": "food"}
+FORMS = {"score": ".3f", "win_rate": ".1%", "mean_moves": ".1f", "mean_food": ".1f"}
+
+
+def columns(card: Scorecard) -> list[str]:
+    """An agent that never wins scores 0, so then food leads."""
+    usual = ["score", "win_rate", "mean_moves"]
+    if card.mean_food is None:
+        return usual
+    if not has_oracle(card):
+        return ["mean_food", "win_rate", "mean_moves"]
+    return [*usual, "mean_food"] if card.win_rate else ["mean_food", *usual]
+
+
+def shown(key: str, value: float | None) -> str:
+    if key == "win_rate" and value and 0.9995 <= value < 1:
+        return f"{math.floor(value * 1e4) / 1e4:.2%}"  # Rounding must not hide a lost game.
+    return "-" if value is None else format(value, FORMS[key])
+
+
+def span(key: str, ends: list[float] | None) -> str:
+    return "-".join(shown(key, end) for end in ends or ())
+
+
+def interval(card: Scorecard, key: str) -> str:
+    return span(key, card.intervals.get(key)) if card.episodes else ""
+
+
+def baseline_rows(cards: list[Scorecard]) -> dict[str, Any]:
+    """The baselines' figures by the name of their row, leaving out one that is among the agents already."""
+    rows = {}
+    for name, figures in cards[0].baselines.items():
+        namesakes = [card for card in cards if card.agent == name]
+        if "games" in figures:
+            rows[f"{name} ({figures['games']:,} games)"] = figures
+        elif not any(all(getattr(card, key) == figures.get(key) for key in HEADINGS) for card in namesakes):
+            rows[f"{name} (baseline)" if namesakes else name] = figures
+    return rows
+
+
+def title(card: Scorecard) -> str:
+    how = f"{card.episodes:,} games, seed {card.seed}" if card.episodes else "scored exactly"
+    return f"{spec_of(card).describe()}: {how}"
+
+
+def training_line(card: Scorecard) -> str | None:
+    return card.trained_on and f"{card.agent} was trained on {card.trained_on}."
+
+
+def oracle_line(card: Scorecard) -> str:
+    if not has_oracle(card):
+        return "Oracle: none is known, so there is no score."
+    oracle = card.oracle
+    kind = "exact" if oracle["exact"] else f"version {oracle['version']}, not exact"
+    level = f"It lost {oracle['games_lost']:,} games." if oracle.get("games_lost") else "It scores 1."
+    moves = "" if oracle["mean_moves"] is None else f", {shown('mean_moves', oracle['mean_moves'])} moves"
+    return f"Oracle: {oracle['name']} ({kind}){moves}. {level}{_luck(card)}{_how_far(card)}"
+
+
+def _how_far(card: Scorecard) -> str:
+    games = card.oracle.get("games")
+    if games is None:
+        return ""
+    which = "each game" if games == card.episodes else f"the first {games:,} games"
+    if card.oracle.get("as_far_as_agent"):
+        return f" The agent never won, so the oracle played {which} only as far as the agent got, for the pace."
+    return f" It played {which}, which give the pace. Its mean stands for the others, and the interval allows for that."
+
+
+def _luck(card: Scorecard) -> str:
+    """An exact oracle counts with its mean over all possible games, but its row comes from the games played."""
+    row = card.baselines.get(card.oracle["name"])
+    sampled = row["score"] if row else None
+    if not card.episodes or not card.oracle["exact"] or sampled is None or shown("score", sampled) == shown("score", 1):
+        return ""
+    luck = "luckier" if sampled > 1 else "less lucky"
+    return f" Its row has {shown('score', sampled)} because these games were {luck} than average."
+
+
+def causes_line(card: Scorecard) -> str | None:
+    counts = [f"{cause} {count:,}" for cause, count in (card.causes or {}).items() if count]
+    return f"Why games were lost: {', '.join(counts)}." if counts else None
+
+
+def pace_line(card: Scorecard) -> str | None:
+    if card.pace is None:
+        return None
+    reference = next((name for name in card.moves_per_food if name != "agent"), card.oracle["name"])
+    caveat = "" if card.win_rate >= 0.5 else " This is speed alone: most games were lost."
+    return (
+        f"Pace: {card.pace:.2f}. For the same meals, {reference} takes {card.pace:.0%} of this agent's moves.{caveat}"
+    )
+
+
+def regret_line(card: Scorecard) -> str | None:
+    regret = card.regret
+    if not regret:
+        return Words.of(spec_of(card)).how_to_get_regret()
+    if regret["optimal_share"] is None:
+        return None
+    line = f"Optimal moves: {regret['optimal_share']:.1%}."
+    share = gave_up_share(regret)
+    if share is None:  # A bare mean would flatter an agent whose mistakes are fatal.
+        return line
+    line += f" Moves that gave up a sure win: {100 * share:.3g}% ({regret['sure_wins_given_up']:,.6g})."
+    if regret["mean_regret"] is not None:
+        line += f" Mean regret of the moves that kept the win: {regret['mean_regret']:.3f} moves."
+    return line
+
+
+def q_error_line(card: Scorecard) -> str | None:
+    error = card.q_error
+    if error is None:
+        return None
+    line = f"Error against Q* at discount {error['discount']:g}, over {error['entries']:,} entries: "
+    if error["max"] is None:
+        line += "infinite, because the table has an infinite entry where Q* is finite."
+    else:
+        line += f"mean {error['mean']:.4g}, root mean square {error['rms']:.4g}, largest {error['max']:.4g}."
+    return line + (f" Entries left out because Q* is infinite: {error['left_out']:,}." if error["left_out"] else "")
+
+
+def blunder_line(words: Words, blunder: Blunder) -> str:
+    where = words.place(blunder["position"])
+    if blunder["move"]:
+        where = f"game {blunder.get('game')}, move {blunder['move']}, {where}"
+    return f"{where}: {words.verdict(dict(blunder))}"
+
+
+def figures_table(agents: list[tuple[str, Scorecard]]) -> Table:
+    """Each named card with its intervals, and then the baselines."""
+    cards = [card for _, card in agents]
+    keys, own = columns(max(cards, key=lambda card: card.win_rate)), []
+    for name, card in agents:
+        own.append(Row([name, *(shown(key, getattr(card, key)) for key in keys)], OWN))
+        if card.episodes:
+            own.append(Row(["  95% interval", *(interval(card, key) for key in keys)], ASIDE))
+    others = [Row([name, *(shown(key, row.get(key)) for key in keys)]) for name, row in baseline_rows(cards).items()]
+    return Table(["", *(HEADINGS[key] for key in keys)], [own, others])
+
+
+def renderable(card: Scorecard) -> Group:
+    words, table = Words.of(spec_of(card)), figures_table([(card.agent, card)])
+    endings = ", ".join(f"{name} {n:,}" if card.episodes else f"{name} {n:.2%}" for name, n in card.endings.items())
+    lines = [training_line(card), oracle_line(card), f"Endings: {endings}.", causes_line(card)]
+    lines += [pace_line(card), regret_line(card), q_error_line(card)]
+    blunders = card.regret["blunders"] if card.regret else []
+    worst = [each for each in blunders if each["cost"] is None][:2] + [each for each in blunders if each["cost"]][:2]
+    for heading, listed in (
+        ("Worst blunders:", worst),
+        ("Where lost games went wrong:", card.turning_points[:2]),
+    ):
+        lines += [heading, *("  " + blunder_line(words, each) for each in listed)] if listed else []
+    lines += ["What to try:", *("- " + sentence for sentence in card.advice)] if card.advice else []
+    notes = [Text(printable(line)) for line in lines if line]
+    warnings = [Text("Warning: " + printable(warning), "yellow") for warning in card.warnings]
+    return Group(Text(title(card), "bold"), table.for_terminal(), *notes, *warnings)
+
+
+def as_text(card: Scorecard, html: bool = False) -> str:
+    return printed(renderable(card), html)

@@ -1,0 +1,73 @@
+"""Decides how far the oracle and the other baselines play beside one agent, and has each play once."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from snake_agents.games.oracle import NOBODY, Oracle
+from snake_agents.games.parts import Workload
+from snake_agents.games.results import Results
+from snake_agents.games.spec import GameSpec
+from snake_agents.playing.baselines import play_baseline
+from snake_agents.scoring import work
+
+
+class BaselineGames:
+    """The baselines on the games of one scorecard. `asked` names the rows, or is None for the usual ones."""
+
+    def __init__(
+        self,
+        spec: GameSpec,
+        streams: Sequence[int],
+        agent: Results,
+        asked: Sequence[str] | None,
+        bar: Callable[..., Any],
+    ) -> None:
+        self._spec, self._streams, self._agent, self._bar = spec, streams, agent, bar
+        self._workload = Workload.of(spec)
+        self._played: dict[str, Results] = {}
+        self.best = None if spec.plain.expert() == NOBODY else spec.rows()[-1]
+        """The baseline that sets the pace, if one is sure to win."""
+        is_wanted_whole = agent.won.any() or self.best in (asked or ())
+        self._best_stops_early = (
+            self.best is not None and self._workload.meal_work(self.best) > 0 and not is_wanted_whole
+        )
+        left_out = self.best if self._best_stops_early else None
+        self.rows = [name for name in spec.rows() if name != left_out and (asked is None or name in asked)]
+
+    def results(self, name: str) -> Results:
+        """Its play of all the games, or of the first few."""
+        if name not in self._played:
+            self._played[name] = self._play(name)
+        return self._played[name]
+
+    def oracle(self) -> Oracle:
+        games = len(self._streams)
+        oracle = self._spec.oracle(games, self.results)
+        return oracle.unmeasured(games) if self._best_stops_early else oracle.standing_for(games)
+
+    def _play(self, name: str) -> Results:
+        spec, meals = self._spec, None
+        if name == self.best and self._best_stops_early:
+            games = work.PACE.games(self._agent.food * self._workload.meal_work(name))
+            meals = self._agent.food[:games]
+        else:
+            games = _whole_games(spec, name, len(self._streams), work.SCORE if name == self.best else work.ROW)
+        return play_baseline(spec, name, self._streams[:games], self._bar(name, games), meals)
+
+
+def checkpoint_oracle(spec: GameSpec, streams: Sequence[int], agent: Results) -> Oracle:
+    """Just enough of an oracle for a score. With no wins that is 0, and nothing need be played."""
+
+    def results_of(name: str) -> Results:
+        if not agent.won.any():
+            return Results(agent.finals[:0], agent.meals[:0])
+        return play_baseline(spec, name, streams[: _whole_games(spec, name, len(streams), work.CHECKPOINT)])
+
+    return spec.oracle(len(streams), results_of).standing_for(len(streams))
+
+
+def _whole_games(spec: GameSpec, name: str, games: int, allowed: work.Allowance) -> int:
+    workload = Workload.of(spec)
+    return allowed.games(np.full(games, workload.meal_work(name) * workload.most_meals()))

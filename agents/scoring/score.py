@@ -1,0 +1,90 @@
+"""The score and the other headline figures, with their intervals."""
+
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+from snake_agents.games.oracle import NOBODY, Oracle, mean, score_of
+from snake_agents.games.parts import Analysis
+from snake_agents.games.results import Results
+from snake_agents.games.spec import GameSpec
+from snake_agents.scoring.intervals import Interval, allowing_for_unseen, of_mean, of_share, widened
+
+SURE_ABOVE, ENOUGH_GAMES = 0.999, 20
+
+
+def figures(spec: GameSpec, results: Results, oracle: Oracle) -> dict[str, Any]:
+    """`results` may be of the first few games only."""
+    oracle = oracle._replace(moves=oracle.moves[: len(results.moves)])
+    found = {
+        "win_rate": float(results.won.mean()),
+        "mean_moves": mean(results.moves[results.won]),
+        "score": _score(results, oracle),
+    }
+    return {**found, "mean_food": mean(results.food)} if Analysis.of(spec).counts_food else found
+
+
+def intervals(spec: GameSpec, results: Results, oracle: Oracle) -> dict[str, Interval]:
+    found = {
+        "win_rate": of_share(results.won),
+        "mean_moves": of_mean(results.moves[results.won]),
+        "score": _score_interval(results, oracle),
+    }
+    if Analysis.of(spec).counts_food:
+        food = results.food[:, None].astype(float)
+        found["mean_food"] = allowing_for_unseen(food, np.zeros(1), food.max(axis=0), lambda mean_food: mean_food)
+    return found
+
+
+def pace(results: Results, reference: Results) -> float | None:
+    """The reference's moves over the agent's, for the meals that both ate in the same games."""
+    games = min(len(results.food), len(reference.food))
+    meals = np.minimum(results.food[:games], reference.food[:games])
+    return float(reference.moves_to_eat(meals).sum() / results.moves_to_eat(meals).sum()) if meals.any() else None
+
+
+def is_surely_above(results: Results, oracle: Oracle) -> bool:
+    """Whether the score is above 1 by more than luck explains: a one-sided t-test, by the delta method."""
+    score, terms = _score(results, oracle), _terms(results, oracle)
+    if score is None or score <= 1 + 1e-9 or len(terms) < ENOUGH_GAMES:
+        return False
+    won, oracle_moves, agent_moves = (terms / terms.mean(axis=0)).T
+    error = score * (won + oracle_moves - agent_moves).std(ddof=1) / np.sqrt(len(terms))
+    return bool(score - stats.t.ppf(SURE_ABOVE, len(terms) - 1) * error > 1)
+
+
+def _terms(results: Results, oracle: Oracle) -> np.ndarray:
+    """A row for each game, whose columns' means are the arguments of `score_of`."""
+    if oracle.unfinished is not None:
+        moves = np.where(results.won, results.moves, oracle.unfinished.moves(results.finals))
+        return np.column_stack([np.ones(len(moves)), oracle.moves, moves])
+    both_won = results.won & ~np.isnan(oracle.moves)
+    return np.column_stack([results.won, np.where(both_won, oracle.moves, 0), np.where(both_won, results.moves, 0.0)])
+
+
+def _score(results: Results, oracle: Oracle) -> float | None:
+    """None if there is no oracle, or the agent won only games that the oracle lost."""
+    if oracle.expert == NOBODY:
+        return None
+    win_rate, oracle_moves, agent_moves = _terms(results, oracle).mean(axis=0)
+    return None if win_rate and not oracle_moves else float(score_of(win_rate, oracle_moves, agent_moves))
+
+
+def _score_interval(results: Results, oracle: Oracle) -> Interval:
+    score = _score(results, oracle)
+    if score is None:
+        return None
+    terms, usual = _terms(results, oracle), mean(oracle.moves) or 1
+    each_game = score_of(*terms.T)
+    best = terms[each_game.argmax()] if results.won.any() else np.array([1, usual, usual])
+    worst = np.zeros(3) if oracle.unfinished is None else np.array([1, usual, usual + oracle.unfinished.patience])
+    interval = allowing_for_unseen(terms, worst, best, score_of)
+    if oracle.played is None or not score:
+        return interval
+    # The oracle's mean stands for most games, and has its own error, which scales the score.
+    own_games = oracle.moves[: oracle.played]
+    of_oracle = of_mean(own_games[~np.isnan(own_games)])
+    if interval is None or of_oracle is None:
+        return None
+    return widened(interval, score, score * (of_oracle[1] / usual - 1))

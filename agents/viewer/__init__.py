@@ -1,1 +1,0 @@
-"""Watching an agent, and playing by hand."""
