@@ -2,8 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BENCH_BIN := $(patsubst $(VENV)/%,.venv-bench/%,$(BIN))
+LIBRARIES_BIN := $(patsubst $(VENV)/%,.venv-libraries/%,$(BIN))
 
-.PHONY: install demo test test-slow lint docs soak bench references oracles pictures optimum installs
+.PHONY: install demo test test-slow lint docs soak bench references oracles pictures optimum installs libraries notebook
 
 install: $(VENV)/installed
 
@@ -61,6 +62,17 @@ bench: install .venv-bench/installed
 	$(BIN)/python benchmarks/defaults.py
 	$(BIN)/python benchmarks/scorecards.py
 	$(BIN)/python benchmarks/exact_model.py
+
+.venv-libraries/installed: pyproject.toml tools/libraries.txt
+	$(PYTHON) -m venv .venv-libraries
+	$(LIBRARIES_BIN)/python -m pip install --quiet -c constraints.txt -r tools/libraries.txt -e ".[train]"
+	touch $@
+
+libraries: .venv-libraries/installed
+	CLEANRL=$(CLEANRL) $(LIBRARIES_BIN)/python tools/run_libraries.py
+
+notebook: install
+	$(BIN)/python tools/notebook.py
 
 references: install
 	$(BIN)/python tools/suite_references.py

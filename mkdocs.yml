@@ -13,7 +13,7 @@ nav:
   - Tutorial: tutorial.md
   - Glossary: glossary.md
   - Games: [snake.md, maze.md, ladders.md, ladders-random.md, ladders-dice.md]
-  - Using them: [scoring.md, suite.md, training.md, seeing.md, teaching.md, states.md, exact-model.md]
+  - Using them: [scoring.md, suite.md, training.md, seeing.md, libraries.md, teaching.md, states.md, exact-model.md]
   - Reference: [api.md, formats.md, speed.md, planner.md, architecture.md]
 not_in_nav: /source/
 

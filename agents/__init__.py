@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from snake_agents.playing.loading import load
     from snake_agents.playing.seeds import game_seeds
     from snake_agents.report.drawing import draw
+    from snake_agents.report.film import watch
     from snake_agents.scoring.card import Scorecard
     from snake_agents.scoring.comparison import compare
     from snake_agents.scoring.evaluate import evaluate
@@ -32,6 +33,7 @@ _HOMES = {
     "run_suite": "suite.run",
     "train": "training.train",
     "train_seeds": "training.many",
+    "watch": "report.film",
 }
 __all__ = list(_HOMES)
 
@@ -41,7 +43,7 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from snake_env.core import needs
 
-    return getattr(needs(f"{__name__}.{_HOMES[name]}", "train"), name)
+    return getattr(needs(f"{__name__}.{_HOMES[name]}", "render" if name == "watch" else "train"), name)
 
 
 def __dir__() -> list[str]:

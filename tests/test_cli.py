@@ -31,9 +31,9 @@ def test_help_names_every_agent(command, cli):
 def test_a_wrong_kind_of_agent_is_told_what_to_do(cli, tmp_path):
     (tmp_path / "class").mkdir()
     np.save(tmp_path / "class" / "dice.npy", np.zeros((101, 4)))
-    (tmp_path / "model.zip").touch()
+    (tmp_path / "model.pt").touch()
     assert "*.npy" in cli("evaluate", "class", fails=True)
-    assert "snake_agents.evaluate" in cli("evaluate", "model.zip", fails=True)
+    assert "FILE.py:NAME" in cli("evaluate", "model.pt", fails=True)
     assert "without --game, a table plays ladders" in cli("evaluate", "class/dice.npy", fails=True)
     assert "--game" not in cli("evaluate", "class/dice.npy", "--game", "ladders", fails=True)
 
@@ -150,7 +150,8 @@ def test_a_million_squares_are_solved_in_three_gigabytes():
 def test_a_gif_shows_each_picture_for_its_time(tmp_path):
     pictures = np.zeros((4, 8, 8, 3), np.uint8)
     pictures[1:3, 2, 3], pictures[1:, 6, 5] = (255, 0, 0), (0, 0, 255)
-    write_gif(iter(pictures), palette_of(pictures), tmp_path / "game.gif", 0.1, 2)
+    with (tmp_path / "game.gif").open("wb") as file:
+        write_gif(iter(pictures), palette_of(pictures), file, 0.1, 2)
     frames = ImageSequence.all_frames(Image.open(tmp_path / "game.gif"))
     assert np.array_equal([np.array(frame.convert("RGB")) for frame in frames], pictures)
     assert [frame.info["duration"] for frame in frames] == [100, 100, 100, 2000]

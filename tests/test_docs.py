@@ -10,15 +10,20 @@ from pathlib import Path
 import click
 import gymnasium as gym
 import naive
+import nbformat
 import numpy as np
 import pytest
+from nbclient import NotebookClient
+from stable_baselines3 import PPO
+from stable_baselines3.common.vec_env import VecNormalize
 
 import snake_env
+from snake_agents import BatchVecEnv, evaluate
 from snake_agents.cli import cli as group
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-TUTORIAL = ROOT / "docs" / "tutorial.md"
+NOTEBOOK = ROOT / "docs" / "tutorial.ipynb"
 
 
 def run_code_of(page):
@@ -34,7 +39,7 @@ def commands_of(page):
 
 def is_quick(command):
     """It trains nothing, needs no screen, and reads nothing that a training or a class made."""
-    if "--large" in command or any(word.startswith(("runs/", "class/")) for word in command):
+    if "--large" in command or any(word.startswith(("runs/", "class/", "logs/")) for word in command):
         return False
     return command[0] in ("solve", "evaluate") or (command[0] == "watch" and "--out" in command)
 
@@ -82,7 +87,7 @@ def test_grading_carries_on_past_a_bad_table(example, tmp_path):
 def test_a_pages_code_runs_its_commands_parse_and_its_links_lead_somewhere(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     text = page.read_text(encoding="utf-8")
-    if page != TUTORIAL:
+    if page.name not in ("tutorial.md", "libraries.md"):  # The notebook and `make libraries` run these.
         run_code_of(page)
     for name, *arguments in commands_of(page):
         assert isinstance(group.commands[name].make_context(name, arguments), click.Context)
@@ -95,21 +100,38 @@ def test_a_pages_code_runs_its_commands_parse_and_its_links_lead_somewhere(page,
 def test_a_quick_command_of_the_docs_runs(command, cli, tmp_path):
     (tmp_path / "map.txt").write_text("......\n.##...\n......\n......\n")
     (tmp_path / "my-board.csv").write_text("size,30\n3,22\n27,5\n")
+    (tmp_path / "my_agent.py").write_text("def policy(observation):\n    return 1\n")
+    if "model.zip" in command:
+        games = VecNormalize(BatchVecEnv("snake_env/Snake-6x6-v1"))
+        PPO("MlpPolicy", games).save("model.zip")
+        games.save("vecnormalize.pkl")
+    if "card.json" in command:
+        evaluate("random", gym.make("snake_env/Snake-4x4-v1"), 2).save("card.json")
     fewer_games = ("--episodes", "20") if command[0] == "evaluate" else ()
     assert cli(*command, *fewer_games).strip()
     for flag, name in pairwise(command):
         assert flag not in ("--out", "--html", "--csv") or (tmp_path / name).stat().st_size > 0
 
 
+def test_the_notebook_is_the_tutorial():
+    notebook_text = runpy.run_path(str(ROOT / "tools" / "notebook.py"))["notebook_text"]
+    assert NOTEBOOK.read_text(encoding="utf-8") == notebook_text(), "run `make notebook`"
+
+
+TUTORIALS_CLAIMS = """
+assert 'actions="streets"' in " ".join(first_card.advice)
+assert first_card.win_rate < 0.3 < 0.7 < second_card.win_rate
+assert second_card.causes["trapped"] == 0
+"""
+
+
 @pytest.mark.slow
-def test_the_tutorials_change_is_the_one_advised_and_it_helps(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    names = run_code_of(TUTORIAL)
-    before, after = names["first_card"], names["second_card"]
-    assert 'actions="streets"' in " ".join(before.advice)
-    assert before.win_rate < 0.3 < 0.7 < after.win_rate
-    assert after.causes["trapped"] == 0
-    assert (tmp_path / "report.html").exists()
+def test_the_notebook_runs_its_advice_helps_and_it_ends_with_a_film(tmp_path):
+    notebook = nbformat.read(NOTEBOOK, as_version=4)
+    notebook.cells.append(nbformat.v4.new_code_cell(TUTORIALS_CLAIMS))
+    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+    assert "data:image/gif" in notebook.cells[-2].outputs[-1].data["text/html"]
+    assert {"report.html", "my-snake.gif"} <= {path.name for path in tmp_path.iterdir()}
 
 
 def test_the_citation_is_of_this_version():

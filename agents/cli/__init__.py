@@ -1,6 +1,7 @@
 """The `snake-env` command. Each command imports what it needs when it runs, so that `--help` is instant."""
 
 import sys
+import traceback
 import warnings
 from typing import Any
 
@@ -11,10 +12,12 @@ from snake_agents.cli.see import play, watch
 from snake_agents.cli.solve import solve
 from snake_agents.cli.suite import suite
 from snake_agents.cli.train import train
+from snake_agents.support.blame import users_error, users_traceback
 
 EXAMPLES = """\b
 Examples:
   snake-env evaluate snake-6x6
+  snake-env evaluate model.zip --game Snake-6x6-v1
   snake-env train snake --size 6x6 --out runs/first
   snake-env suite --algorithm ppo --quick --out runs/check
   snake-env solve ladders
@@ -23,8 +26,21 @@ Examples:
 """
 
 
+TRACEBACK = "traceback"
+
+
+def _with_traceback_option(command: Any) -> Any:
+    def note(context: click.Context, option: click.Parameter, is_wanted: bool) -> None:
+        if is_wanted:
+            context.ensure_object(dict)[TRACEBACK] = True
+
+    about = "Show where an error was raised, and not only its message."
+    return click.option("--traceback", is_flag=True, expose_value=False, callback=note, help=about)(command)
+
+
+@_with_traceback_option
 @click.group(
-    commands=[train, evaluate, suite, solve, watch, play],
+    commands=[_with_traceback_option(each) for each in (train, evaluate, suite, solve, watch, play)],
     epilog=EXAMPLES,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
@@ -35,25 +51,37 @@ def cli() -> None:
 
 def main(args: list[str] | None = None) -> int:
     """Run a command, and return its exit status. Bad input gets one line on stderr."""
+    wishes: dict[str, bool] = {}
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
-            return cli.main(args, "snake-env", standalone_mode=False) or 0
+            return cli.main(args, "snake-env", standalone_mode=False, obj=wishes) or 0
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         return error.exit_code
-    except click.ClickException as error:
+    except Exception as error:
+        cause = users_error(error)
+        if TRACEBACK in wishes:
+            traceback.print_exception(error)
+        elif cause is not None:
+            print(users_traceback(cause), end="", file=sys.stderr)
+        return _fail("the error above came from your own code") if cause is error else _explain(error)
+
+
+def _explain(error: Exception) -> int:
+    if isinstance(error, click.ClickException):
         return _fail(" ".join(error.format_message().split()), error.exit_code)
-    except click.Abort as error:
+    if isinstance(error, click.Abort):
         if isinstance(error.__cause__, EOFError):  # Click takes any file that ends early for Ctrl-D.
             return _fail(f"a file or pipe ended too early: {error.__cause__}")
         return _fail("interrupted", 130)
-    except OSError as error:
+    if isinstance(error, OSError):
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-    except MemoryError:
+    if isinstance(error, MemoryError):
         return _fail("out of memory")
-    except (ValueError, TypeError, ModuleNotFoundError, RuntimeError) as error:
+    if isinstance(error, ValueError | TypeError | ModuleNotFoundError | RuntimeError):
         return _fail(str(error))
+    raise error
 
 
 def _show_warning(message: Any, *source: Any, **more: Any) -> None:

@@ -1,28 +1,22 @@
 """snake-env evaluate"""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
 from snake_agents.cli.many_cards import many_cards
-from snake_agents.cli.options import (
-    AGENT_HELP,
-    GAME,
-    GAME_HELP,
-    agent_for,
-    check_output,
-    game_options,
-    source_of,
-    spec_to_play,
-)
+from snake_agents.cli.options import AGENT_HELP, agent_options, check_output, is_card
 from snake_agents.cli.sheets import Sheets
 from snake_agents.cli.tables import evaluate_tables, is_table
 
 EXAMPLES = f"""{AGENT_HELP}
 \b
 Examples:
+  snake-env evaluate model.zip --game Snake-6x6-v1
+  snake-env evaluate my_agent.py:policy snake-6x6 --game Snake-6x6-v1
   snake-env evaluate snake-10x10
   snake-env evaluate snake-10x10 --size 8x8
   snake-env evaluate snake-10x10 --game snake-maze
@@ -42,8 +36,7 @@ others: its row says why, and the exit status is 3.
 
 @click.command(epilog=EXAMPLES, no_args_is_help=True, short_help="Score agents or .npy tables against the oracle.")
 @click.argument("agents", nargs=-1, required=True, metavar="AGENT...")
-@click.option("--game", type=GAME, help=GAME_HELP + "  [default: snake, or ladders for tables]")
-@game_options
+@agent_options
 @click.option("--episodes", default=1000, show_default=True, help="How many games to play.")
 @click.option("--seed", default=0, show_default=True, help="Another seed gives other games.")
 @click.option("--baselines", metavar="NAMES", help="The rows to show, such as random,cycle, or none.")
@@ -55,6 +48,7 @@ others: its row says why, and the exit status is 3.
 def evaluate(
     agents: tuple[str, ...],
     game: str | None,
+    normalize: tuple[str, ...],
     episodes: int,
     seed: int,
     baselines: str | None,
@@ -65,10 +59,12 @@ def evaluate(
     discount: float | None,
     **options: Any,
 ) -> None:
-    """Score a run folder, a shipped agent, a baseline or .npy tables against the oracle."""
+    """Score your own agent, a run folder, a shipped agent, a baseline or .npy tables against the oracle."""
     from rich.console import Console
 
     import snake_agents
+    from snake_agents.cli.agents import entrants
+    from snake_agents.playing.own import is_own
     from snake_agents.report.side_by_side import comparison
     from snake_agents.report.text import renderable
     from snake_env.core import needs
@@ -76,22 +72,23 @@ def evaluate(
     rows = None if baselines is None else [name for name in baselines.replace(",", " ").split() if name != "none"]
     sheets = Sheets(csv, markdown)
     if any(map(is_table, agents)):
+        if normalize:
+            raise ValueError("--normalize is for a model, not a table")
         discount = 1.0 if discount is None else discount
         evaluate_tables(agents, game, options, sheets, discount=discount, baselines=rows, as_json=as_json, html=html)
         return
-    if discount is not None:
+    if discount is not None and not any(map(is_own, agents)):
         raise ValueError("--discount is for tables, and no .npy file was given")
     check_output(html)
     report = needs("snake_agents.report.page", "report") if html else None
     groups = {name: _members(name) for name in agents}
     members = [member for group in groups.values() for member in group]
-    stored = {name: snake_agents.Scorecard.load(name) for name in members if _is_card(name)}
+    stored = {name: snake_agents.Scorecard.load(name) for name in members if is_card(name)}
     to_play = [name for name in members if name not in stored]
-    loaded = _load_all(to_play, game, options) if to_play else {}
-    played = {
-        name: snake_agents.evaluate(each, each.env, episodes, seed, progress=True, baselines=rows)
-        for name, each in loaded.items()
-    }
+    played = {}
+    for name, (agent, env) in entrants(to_play, game, normalize, options, max(1, episodes)).items():
+        card = snake_agents.evaluate(agent, env, episodes, seed, progress=True, baselines=rows, discount=discount)
+        played[name] = replace(card, agent=name)
     cards = {name: (stored | played)[name] for name in members}
 
     first = next(iter(cards.values()))
@@ -106,26 +103,6 @@ def evaluate(
         click.echo(json.dumps(found, allow_nan=False))
     else:
         Console().print(renderable(first) if alone else comparison(grouped))
-
-
-def _load_all(names: list[str], game: str | None, options: dict[str, Any]) -> dict[str, Any]:
-    """Each agent in its own environment. Baselines play the game of the runs that they stand beside."""
-    from snake_agents.games.catalogue import spec_for
-    from snake_agents.scoring.comparison import check_same_protocol
-
-    sources = {name: source_of(name) for name in names}
-    specs = {name: spec_to_play(source, game, **options) for name, source in sources.items() if source.run}
-    check_same_protocol([(name, spec.identity()) for name, spec in specs.items()])
-    if first_run := next(iter(specs.values()), None):
-        for_baselines = spec_for(first_run.name, {**first_run.rules, **first_run.plain_interface})
-    else:
-        for_baselines = spec_to_play(sources[names[0]], game, **options)
-    return {name: agent_for(source, specs.get(name, for_baselines)) for name, source in sources.items()}
-
-
-def _is_card(name: str) -> bool:
-    path = Path(name)
-    return path.suffix == ".json" and path.name != "run.json" and path.is_file()
 
 
 def _members(name: str) -> list[str]:

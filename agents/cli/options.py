@@ -1,40 +1,36 @@
 """The options that say which game, shared by every command."""
 
-from __future__ import annotations
-
 import json
 import re
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from snake_agents.games import catalogue
 
-if TYPE_CHECKING:  # So that `--help` need not wait for NumPy.
-    from snake_agents.games.spec import GameSpec
 
+class GameName(click.ParamType):
+    """A short name, or one of our ids."""
 
-class GameName(click.Choice):
-    """The games in the catalogue as it stands."""
+    name = "game"
 
-    def __init__(self) -> None:
-        self.case_sensitive = True
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
+        return "GAME"
 
-    @property
-    def choices(self) -> tuple[str, ...]:  # type: ignore[override]
-        return tuple(catalogue.GAMES)
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        if value not in catalogue.GAMES:
+            try:
+                catalogue.spec_class(value)
+            except ValueError as error:
+                self.fail(str(error), param, ctx)
+        return value
 
 
 GAME = GameName()
-AGENT_HELP = """\
-AGENT is a run folder from `train`, a shipped agent (snake-6x6, snake-10x10, snake-any,
-ladders-random) or a baseline (random, bfs, cycle, planner, optimal, furthest). A run that sees Snake
-through a window also plays other sizes, walls and mazes.
-"""
-GAME_HELP = "Without it, a run plays its own."
+GAMES_HELP = f"GAME is {', '.join(catalogue.GAMES)}, or an id such as Snake-6x6-v1.\n"
 MAX_MAP_BYTES = 32 * 2**20
 """Room for the largest board, in UTF-32."""
 
@@ -110,59 +106,8 @@ def _read_map(path: str, game: str, size: dict[str, Any]) -> str:
 
 
 def _check_takes(game: str, argument: str, is_given: bool, options_are: str) -> None:
-    if is_given and game not in (takers := catalogue.games_taking(argument)):
+    if is_given and catalogue.spec_class(game).name not in (takers := catalogue.games_taking(argument)):
         raise ValueError(f"{options_are} for {' and '.join(takers)}, not {game}")
-
-
-def source_of(name: str) -> Any:
-    """What an AGENT stands for. Where it is a game, a folder of tables or some other file, the error says so."""
-    from snake_agents.playing.loading import Source
-
-    path = Path(name)
-    if name and not (path / "run.json").exists() and any(path.glob("*.npy")):
-        raise ValueError(f"{name} is not a run folder; to score its tables, use evaluate {path / '*.npy'}")
-    try:
-        return Source(name)
-    except ValueError as error:
-        if name in catalogue.GAMES and not path.exists():
-            raise ValueError(f"{name} is a game, not an agent; name both, as in: random --game {name}") from None
-        if path.is_file():
-            raise ValueError(f"{error}. Score your own model or function with snake_agents.evaluate") from None
-        raise
-
-
-def plain_spec(game: str, **options: Any) -> Any:
-    """The game that the options describe, as baselines and people play it."""
-    return catalogue.spec_for(game, {**catalogue.spec_class(game).plain_interface, **env_kwargs(game, **options)})
-
-
-def spec_to_play(source: Any, game: str | None, **options: Any) -> Any:
-    """The game that a run was trained on, or for a baseline the first that takes the options, changed as they say."""
-    if source.run is None:
-        game = game or (catalogue.games_taking("board") if options["board"] else list(catalogue.GAMES))[0]
-        return plain_spec(game, **options)
-    from snake_agents.games.parts import Training
-
-    trained_on = source.run.spec
-    training = Training.of(trained_on)
-    kin = [each.name for each in catalogue.spec_classes() if each.name in (trained_on.name, *training.kin)]
-    if game is None:
-        walled = [name for name in catalogue.games_taking("walls") if name in kin]
-        game = walled[0] if options["walls"] and walled else trained_on.name
-    if game not in kin:
-        raise ValueError(f"{source.name} was made for {trained_on.name}, not {game}")
-    kwargs = env_kwargs(game, **options)
-    if game == trained_on.name:
-        game, kwargs = trained_on.env_id, training.rules_with(kwargs)
-    rules = {key: value for key, value in kwargs.items() if key not in trained_on.interface}
-    training.check_fits(source.name, catalogue.spec_for(game, rules))
-    return catalogue.spec_for(game, {**trained_on.own_interface, **kwargs})
-
-
-def agent_for(source: Any, spec: GameSpec) -> Any:
-    from snake_agents.playing.environment import Environment
-
-    return source.bound_to(Environment(spec.make()))
 
 
 def check_output(path: str | None, suffix: str | None = None) -> None:
@@ -177,3 +122,36 @@ def check_output(path: str | None, suffix: str | None = None) -> None:
         tempfile.NamedTemporaryFile(prefix=f".{Path(path).name}.", suffix=".partial", dir=Path(path).parent).close()
     except OSError as error:
         raise ValueError(f"cannot write {path}: {error.strerror}") from None
+
+
+AGENT_HELP = f"""\
+AGENT is a run folder from `train`, a shipped agent (snake-6x6, snake-10x10, snake-any,
+ladders-random) or a baseline (random, bfs, cycle, planner, optimal, furthest). A run that sees Snake
+through a window also plays other sizes, walls and mazes.
+
+Your own AGENT is a .zip from Stable-Baselines3 or sb3-contrib, or module:name or file.py:name, and
+needs --game. These, and the file of --normalize, run code when they are loaded: use only files that you trust.
+
+{GAMES_HELP}"""
+
+
+def agent_options(command: Callable) -> Callable:
+    """Adds --game and --normalize, and then the options of `game_options`."""
+    game = click.option(
+        "--game",
+        type=GAME,
+        help="Without it a run plays its own game, a baseline snake, and a table ladders. "
+        "For your own agent, a short name means the newest id.",
+    )
+    normalize = click.option(
+        "--normalize",
+        multiple=True,
+        metavar="FILE.pkl",
+        help="The statistics that VecNormalize saved. Give it once for each model that was trained under them.",
+    )
+    return game(normalize(game_options(command)))
+
+
+def is_card(name: str) -> bool:
+    path = Path(name)
+    return path.suffix == ".json" and path.name != "run.json" and path.is_file()

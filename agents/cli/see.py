@@ -4,26 +4,21 @@ from typing import Any
 
 import click
 
-from snake_agents.cli.options import (
-    AGENT_HELP,
-    GAME,
-    GAME_HELP,
-    agent_for,
-    check_output,
-    game_options,
-    plain_spec,
-    source_of,
-    spec_to_play,
-)
+from snake_agents.cli.options import AGENT_HELP, GAME, GAMES_HELP, agent_options, check_output, game_options, is_card
 
 WATCH_EXAMPLES = f"""{AGENT_HELP}
+A saved scorecard in place of AGENT shows the typical game that it kept.
+
 \b
 Examples:
+  snake-env watch model.zip --game Snake-6x6-v1 --out game.gif
   snake-env watch snake-10x10
+  snake-env watch card.json
   snake-env watch planner --size 12x8 --wrap --out game.gif
   snake-env watch optimal --game ladders-dice
 """
-PLAY_EXAMPLES = """\b
+PLAY_EXAMPLES = f"""{GAMES_HELP}
+\b
 Keys:
   arrows or WASD   turn, in Snake
   1 to 9           choose the roll, or the die
@@ -43,19 +38,38 @@ FPS = click.option("--fps", type=click.FloatRange(0.1, 1000), help="Moves a seco
 
 @click.command(epilog=WATCH_EXAMPLES, no_args_is_help=True)
 @click.argument("agent")
-@click.option("--game", type=GAME, help=GAME_HELP + "  [default: snake]")
-@game_options
-@click.option("--seed", default=0, show_default=True, help="Another seed gives another game.")
+@agent_options
+@click.option("--seed", type=int, help="Another seed gives another game.  [default: 0]")
 @click.option("--out", metavar="FILE.gif", help="Write a GIF in place of opening a window.")
 @FPS
-def watch(agent: str, game: str | None, seed: int, out: str | None, fps: float | None, **options: Any) -> None:
-    """Watch a run folder, a shipped agent or a baseline play one game."""
+def watch(
+    agent: str,
+    game: str | None,
+    normalize: tuple[str, ...],
+    seed: int | None,
+    out: str | None,
+    fps: float | None,
+    **options: Any,
+) -> None:
+    """Watch an agent play one game."""
+    from snake_agents import Scorecard
+    from snake_agents.cli.agents import entrants
     from snake_env.core import needs
 
     check_output(out, ".gif")
-    source = source_of(agent)
-    loaded = agent_for(source, spec_to_play(source, game, **options))
-    click.echo(needs("snake_agents.report.watch", "render").watch(loaded, seed, out, fps))
+    films = needs("snake_agents.report.film", "render")
+    if not is_card(agent):
+        ((player, env),) = entrants([agent], game, normalize, options, games=1).values()
+        film = films.watch(player, env, seed or 0)
+    elif game or normalize or seed is not None or any(options.values()):
+        raise ValueError(f"{agent} holds its own game, so it takes only --out and --fps")
+    else:
+        film = films.film_of_card(Scorecard.load(agent))
+    if out:
+        film.save(out, fps)
+    else:
+        films.show_in_window(film, agent, fps)
+    click.echo(film)
 
 
 @click.command(epilog=PLAY_EXAMPLES, no_args_is_help=True)
@@ -65,7 +79,8 @@ def watch(agent: str, game: str | None, seed: int, out: str | None, fps: float |
 @FPS
 def play(game: str, seed: int | None, fps: float | None, **options: Any) -> None:
     """Play by hand, and hear how you did against the oracle."""
+    from snake_agents.cli.agents import plain_spec
     from snake_env.core import needs
 
-    spec = plain_spec(game, **options)
+    spec = plain_spec(game, options)
     needs("snake_agents.report.by_hand", "render").play_by_hand(spec.make(), spec.describe(), seed, fps, click.echo)

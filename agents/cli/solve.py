@@ -5,10 +5,11 @@ from typing import Any
 
 import click
 
-from snake_agents.cli.options import GAME, check_output, env_kwargs, game_options
+from snake_agents.cli.options import GAME, GAMES_HELP, check_output, env_kwargs, game_options
 
 FORMAT = 1
-EXAMPLES = """\b
+EXAMPLES = f"""{GAMES_HELP}
+\b
 Examples:
   snake-env solve ladders --within 20 --out board.png
   snake-env solve ladders --board my-board.json --json
@@ -41,10 +42,12 @@ def solve(
     **options: Any,
 ) -> None:
     """Solve a game exactly."""
-    from snake_agents.games.catalogue import spec_class
+    from snake_agents.games.catalogue import defaults_of, rules_named_by, spec_class
     from snake_agents.games.parts import SolveOptions, Solver
 
-    kwargs = env_kwargs(game, **options)
+    kwargs = {**rules_named_by(game), **env_kwargs(game, **options)}
+    if discount is not None:  # The best policy for some rewards depends on the id's actions too.
+        kwargs = {**defaults_of(game), **kwargs}
     check_output(out, ".png")
     if picture and not out:
         raise ValueError("--picture needs --out FILE.png")

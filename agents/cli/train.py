@@ -5,10 +5,11 @@ from typing import Any
 
 import click
 
-from snake_agents.cli.options import GAME, assignments, env_kwargs, game_options
+from snake_agents.cli.options import GAME, GAMES_HELP, assignments, env_kwargs, game_options
 from snake_agents.cli.seeds import executor_at, parse_seeds, scheduler_option
 
-EXAMPLES = """\b
+EXAMPLES = f"""{GAMES_HELP}
+\b
 Examples:
   snake-env train ladders --out runs/ladders
   snake-env train snake --size 6x6 --out runs/small

@@ -33,7 +33,17 @@ def spec_class(game: str) -> type[GameSpec]:
     for parent in batch_class.__mro__ if batch_class else ():
         if parent in by_batch_class:
             return by_batch_class[parent]
-    raise ValueError(f"game must be one of {', '.join(GAMES)}, not {reprlib.repr(game)}")
+    raise ValueError(f"game must be one of {', '.join(GAMES)}, or an id such as Snake-v1, not {reprlib.repr(game)}")
+
+
+def newest_id(game: str) -> str:
+    """The id that a short name has in its latest version. An id stays as it is."""
+    from gymnasium.envs.registration import find_highest_version, get_env_id, parse_env_id
+
+    if game not in GAMES:
+        return game
+    namespace, name, _ = parse_env_id(spec_class(game).batch_class.env_id)
+    return get_env_id(namespace, name, find_highest_version(namespace, name))
 
 
 def spec_for(game: str, kwargs: dict[str, Any]) -> GameSpec:
@@ -43,19 +53,25 @@ def spec_for(game: str, kwargs: dict[str, Any]) -> GameSpec:
     return kind({**defaults, **kwargs}, batch_class)
 
 
+def defaults_of(game: str) -> dict[str, Any]:
+    """The arguments that an id sets. A short name sets none."""
+    _, defaults = _registered(game)
+    return defaults
+
+
 def rules_named_by(game: str) -> dict[str, Any]:
     """The arguments of the game itself that an id sets, such as the size in Snake-6x6-v1."""
     interface = spec_class(game).interface
-    _, defaults = _registered(game)
-    return {key: value for key, value in defaults.items() if key not in interface}
+    return {key: value for key, value in defaults_of(game).items() if key not in interface}
 
 
 def _registered(game: str) -> tuple[Any, dict[str, Any]]:
     """The batch class and the default arguments of one of our ids. For anything else, None and no arguments."""
     from gymnasium.envs.registration import load_env_creator, registry
 
-    found = registry.get(game) if isinstance(game, str) else None
-    if found is None or found.namespace != "snake_env" or not isinstance(found.entry_point, str):
+    name = str(game).removeprefix("snake_env:").removeprefix("snake_env/")
+    found = registry.get(f"snake_env/{name}")
+    if found is None or not isinstance(found.entry_point, str):
         return None, {}
     return getattr(load_env_creator(found.entry_point), "_batch_class", None), found.kwargs
 

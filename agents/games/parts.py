@@ -137,6 +137,10 @@ class Pictures(Part):
         """As `replay`, with the blunder's position as the last frame. `batch` holds the start of its game."""
         raise NotImplementedError
 
+    def still(self, batch: Any, blunder: Fields) -> np.ndarray:
+        """The picture of `batch`, which is in the blunder's position."""
+        return batch.picture(0)
+
 
 class Picture(NamedTuple):
     title: str
@@ -154,6 +158,10 @@ class Tables(Part):
 
     def scorer(self, discount: float) -> TableScorer:
         """Solves the game once for any number of tables, whose errors are against Q* at this discount."""
+        raise ValueError(NO_TABLES)
+
+    def policy(self, table: Any) -> np.ndarray:
+        """The table's action for each observation."""
         raise ValueError(NO_TABLES)
 
     def draw(self, picture: str, table: Any, discount: float) -> Any:
@@ -231,6 +239,10 @@ class Training(Part):
         """Refuse to let the network `name`, which was trained on this game, play `other`."""
         if (self.spec.name, self.sample.shape) != (other.name, other.sample.shape):
             raise ValueError(self._made_for(name, other))
+
+    def settings_showing(self, shape: tuple[int, ...]) -> Iterable[dict[str, Any]]:
+        """Arguments under which the observation may have this shape, with each kind of action. They are then tried."""
+        return ()
 
     def view_of(self, other: GameSpec) -> GameSpec:
         """`other` as a network that was trained on this game sees it. `check_fits` must have passed."""

@@ -1,6 +1,7 @@
 """Asks each kind of agent for its actions, in the way that it expects."""
 
 import inspect
+import sys
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,14 @@ from gymnasium import spaces
 
 from snake_agents.playing.agent import Agent
 from snake_agents.playing.environment import Environment
+from snake_agents.playing.fitting import check_fits
+from snake_agents.support.blame import call_users
 from snake_env.core import brief, stream_of
+
+WRAP_THE_MODULE = (
+    "the torch.nn.Module failed on a NumPy observation. Wrap it in a function that returns an action, as in: "
+    "def policy(observation): return int(network(torch.as_tensor(observation).float()[None]).argmax())"
+)
 
 
 class Actor:
@@ -25,10 +33,18 @@ class Actor:
     def act(self, observation: Any, playing: np.ndarray) -> Any:
         """Calls a plain function on each game still being played. The others repeat their last action."""
         if self.environment.is_single:
-            return self.agent(observation)
+            return self.ask(observation)
         for i in np.flatnonzero(playing).tolist():
-            self.last[i] = self.agent(_row(observation, i))
+            self.last[i] = self.ask(_row(observation, i))
         return np.array(self.last)
+
+    def ask(self, observation: Any) -> Any:
+        try:
+            return call_users(self.agent, observation)
+        except Exception as error:
+            if _is_torch_module(self.agent) and not _is_foreign_array(observation):
+                raise TypeError(WRAP_THE_MODULE) from error
+            raise
 
 
 class BatchActor(Actor):
@@ -36,7 +52,7 @@ class BatchActor(Actor):
 
     def act(self, observation: Any, playing: np.ndarray) -> Any:
         is_single = self.environment.is_single
-        answer = self.agent(_batch_of_one(observation) if is_single else observation)
+        answer = self.ask(_batch_of_one(observation) if is_single else observation)
         actions = np.asarray(answer.detach().cpu() if hasattr(answer, "detach") else answer)
         self._check(actions, len(playing))
         if _is_foreign_array(observation) and _is_foreign_array(answer):
@@ -81,14 +97,7 @@ class ModelActor(Actor):
         self.takes = inspect.signature(agent.predict).parameters
         self.masks = "action_masks" in self.takes
         if is_model(agent):
-            actions, shape = environment.space("action_space"), environment.space("observation_space").shape
-            if agent.action_space != actions:
-                raise ValueError(f"the model chooses from {agent.action_space}, but env takes {actions}")
-            if sorted(agent.observation_space.shape or ()) != sorted(shape or ()):  # SB3 may transpose images.
-                raise ValueError(
-                    f"the model sees the shape {agent.observation_space.shape}, but env shows {shape}; "
-                    "make env with the arguments and wrappers that the model was trained under"
-                )
+            check_fits(agent, environment)
 
     def begin(self, seeds: list[int]) -> None:
         self.state, self.starts = None, np.ones(len(seeds), np.bool_)
@@ -97,7 +106,8 @@ class ModelActor(Actor):
         offered = {"state": self.state, "episode_start": self.starts, "deterministic": self.deterministic}
         if self.masks:
             offered["action_masks"] = _masks(self.environment)
-        answer = self.agent.predict(observation, **{key: offered[key] for key in offered if key in self.takes})
+        taken = {key: offered[key] for key in offered if key in self.takes}
+        answer = call_users(self.agent.predict, observation, **taken)
         actions, self.state = answer if isinstance(answer, tuple) else (answer, None)
         self.starts = np.zeros_like(self.starts)
         return actions
@@ -116,6 +126,11 @@ def actor_for(agent: Any, environment: Environment, deterministic: bool, batched
 def is_model(agent: Any) -> bool:
     """Whether this is an SB3 model or policy, which depends on nothing but what it is passed."""
     return any(kind.__module__.startswith("stable_baselines3.") for kind in type(agent).__mro__)
+
+
+def _is_torch_module(agent: Any) -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(agent, torch.nn.Module)
 
 
 def _masks(environment: Environment) -> np.ndarray:

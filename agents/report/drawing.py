@@ -1,18 +1,28 @@
-"""`draw`: pictures of a table, or of optimal play."""
+"""`draw`: pictures of a position, a blunder, a table, or optimal play."""
 
+import textwrap
+from collections.abc import Mapping
 from typing import Any
 
-from snake_agents.games.parts import Tables
+import numpy as np
+
+from snake_agents.games.parts import Pictures, Tables, Words
+from snake_agents.games.spec import GameSpec
 from snake_agents.playing.environment import Environment
-from snake_env.core import real
+from snake_agents.report.text import blunder_line
+from snake_env.core import needs, real
+
+TEXT_SIZE, LINE_HEIGHT, LETTER_WIDTH, MARGIN = 14, 19, 7.4, 12
 
 
-def draw(picture: str, env: Any, table: Any = None, *, discount: float = 1.0) -> Any:
-    """Draw a table, or optimal play, in a ladders game with a fixed board. This takes the `render` extra.
+def draw(picture: Any, env: Any, table: Any = None, *, discount: float = 1.0) -> Any:
+    """Draw a position or a blunder; or a table or optimal play on a fixed ladders board. This takes the `render` extra.
 
     Args:
-        picture: "policy" or "values" on the board, or "length" for the distribution of a game's length.
-        env: The game. Its wrappers and step limit are ignored.
+        picture: A `Position`, or a blunder or turning point from a scorecard. In Snake a cross then marks the move
+            played, and a tick the best one. Or else "policy" or "values" on a ladders board, or "length" for the
+            distribution of a game's length.
+        env: The game. Its wrappers and step limit are ignored, and its own position does not change.
         table: A Q table or a policy table, or for "values" a Q table or a float for each square.
             Without one, optimal play is drawn.
         discount: The discount at which play counts as optimal.
@@ -20,4 +30,31 @@ def draw(picture: str, env: Any, table: Any = None, *, discount: float = 1.0) ->
     Returns:
         A Pillow image, which a notebook shows and `save(path)` writes.
     """
-    return Tables.of(Environment(env).spec).draw(picture, table, real("discount", discount, 0, 1))
+    spec = Environment(env).spec
+    if isinstance(picture, str):
+        return Tables.of(spec).draw(picture, table, real("discount", discount, 0, 1))
+    if table is not None:
+        raise ValueError('a table is drawn as "policy", "values" or "length", and not in a position')
+    return needs("PIL.Image", "render").fromarray(_position(spec, picture))
+
+
+def _position(spec: GameSpec, position: Any) -> np.ndarray:
+    is_options = isinstance(position, Mapping) and "position" in position
+    batch = spec.batch(1)
+    start = batch.start_from(position if is_options else {"position": position})
+    if start is None:
+        raise ValueError(f"there is no position to draw in {position!r}")
+    batch.restart(np.ones(1, np.bool_), {0: start})
+    if not is_options or "played" not in position:
+        return batch.picture(0)
+    board = Pictures.of(spec).still(batch, position)
+    return np.vstack([board, _caption(blunder_line(Words.of(spec), position), board.shape[1])])
+
+
+def _caption(text: str, width: int) -> np.ndarray:
+    drawing = needs("snake_env.core.canvas", "render")
+    lines = textwrap.wrap(text, int((width - 2 * MARGIN) / LETTER_WIDTH))
+    canvas = drawing.Canvas((width, LINE_HEIGHT * len(lines) + MARGIN), 1, (MARGIN, 0), drawing.INK)
+    for number, line in enumerate(lines):
+        canvas.text((0, LINE_HEIGHT * (number + 0.5)), line, TEXT_SIZE, drawing.PAPER, "lm")
+    return np.array(canvas.finish())

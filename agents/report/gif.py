@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from typing import IO
 
 import numpy as np
-from PIL import GifImagePlugin, Image, ImageChops
-
-from snake_env.core import replacing
+from PIL import GifImagePlugin, Image
 
 COLOURS = 128
 UNCHANGED = 255
@@ -26,19 +25,19 @@ def palette_of(pictures: Iterable[np.ndarray]) -> Image.Image:
     return Image.fromarray(np.vstack(samples)).quantize(COLOURS, Image.Quantize.MAXCOVERAGE)
 
 
-def write_gif(pictures: Iterator[np.ndarray], palette: Image.Image, path: str, seconds: float, last: float) -> None:
+def write_gif(
+    pictures: Iterator[np.ndarray], palette: Image.Image, file: IO[bytes], seconds: float, last: float
+) -> None:
     """Show each picture for `seconds`, and the final one for `last` seconds."""
-    images = (Image.fromarray(picture).quantize(palette=palette, dither=Image.Dither.NONE) for picture in pictures)
-    shown = next(images)
-    with replacing(path) as file:
-        file.writelines(_header(shown))
-        patch, corner = shown, (0, 0)
-        for image in images:
-            file.writelines(_frame(patch, corner, seconds))
-            patch, corner = _change(shown, image)
-            shown = image
-        file.writelines(_frame(patch, corner, last))
-        file.write(TRAILER)
+    shown = next(pictures)
+    patch, corner = _in_palette(shown, palette), (0, 0)
+    file.writelines(_header(patch))
+    for picture in pictures:
+        file.writelines(_frame(patch, corner, seconds))
+        patch, corner = _change(shown, picture, palette)
+        shown = picture
+    file.writelines(_frame(patch, corner, last))
+    file.write(TRAILER)
 
 
 def _header(first: Image.Image) -> list[bytes]:
@@ -53,9 +52,17 @@ def _frame(patch: Image.Image, corner: tuple[int, int], seconds: float) -> list[
     return GifImagePlugin.getdata(patch, corner, duration=duration, transparency=UNCHANGED, disposal=KEEP_FRAME)
 
 
-def _change(before: Image.Image, after: Image.Image) -> tuple[Image.Image, tuple[int, int]]:
-    """The least rectangle that turns one frame into the next, and its top left corner."""
-    box = ImageChops.subtract_modulo(before, after).getbbox() or (0, 0, 1, 1)
-    old, new = np.array(before.crop(box)), np.array(after.crop(box))
-    new[old == new] = UNCHANGED
-    return Image.fromarray(new), box[:2]
+def _in_palette(picture: np.ndarray, palette: Image.Image) -> Image.Image:
+    return Image.fromarray(picture).quantize(palette=palette, dither=Image.Dither.NONE)
+
+
+def _change(before: np.ndarray, after: np.ndarray, palette: Image.Image) -> tuple[Image.Image, tuple[int, int]]:
+    """The least rectangle that turns one picture into the next, and its top left corner."""
+    _, width, channels = after.shape
+    rows, cols = np.divmod(np.flatnonzero(before != after) // channels, width)
+    if not len(rows):
+        return Image.new("L", (1, 1), UNCHANGED), (0, 0)
+    top, left = int(rows.min()), int(cols.min())
+    patch = np.full((rows.max() + 1 - top, cols.max() + 1 - left), UNCHANGED, np.uint8)
+    patch[rows - top, cols - left] = np.array(_in_palette(after[None, rows, cols], palette))[0]
+    return Image.fromarray(patch), (left, top)

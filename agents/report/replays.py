@@ -2,17 +2,15 @@
 
 from typing import Any
 
-import numpy as np
-
 from snake_agents.games.blunders import GAVE_UP
 from snake_agents.games.history import before_move, records_of
 from snake_agents.games.parts import Analysis, Pictures, Words
 from snake_agents.games.player import FIRST
 from snake_agents.games.spec import GameSpec
 from snake_agents.playing.seeds import game_seeds
-from snake_agents.scoring.card import Blunder, Replay, Scorecard
+from snake_agents.scoring.card import Blunder, Replay, Scorecard, recording_of, stream_from
 from snake_agents.scoring.regret import MARKED
-from snake_env.core import ENDINGS, Recording, stream_of
+from snake_env.core import ENDINGS, stream_of
 
 MOST_MOVES = 500_000
 """A longer game would make the page too large to open: a move takes about 20 bytes."""
@@ -23,7 +21,7 @@ def fits(kept: Replay) -> bool:
 
 
 def replay_data(spec: GameSpec, card: Scorecard, kept: Replay) -> dict[str, Any]:
-    recording = Recording(_stream(kept["stream"]), np.frombuffer(bytes.fromhex(kept["actions"]), np.uint8))
+    recording = recording_of(kept)
     records, blunders, last_move = records_of(spec, recording), [dict(each) for each in kept["blunders"]], None
     batch = before_move(spec, recording, max(1, len(recording.actions)))
     if len(recording.actions):
@@ -71,14 +69,10 @@ def position_data(spec: GameSpec, card: Scorecard, blunder: Blunder) -> dict[str
 def _stream_of_game(card: Scorecard, blunder: Blunder) -> int | None:
     """Without the blunder's own stream, the card's seed gives it, if the replays show that games followed the seed."""
     if "stream" in blunder:
-        return _stream(blunder["stream"])
+        return stream_from(blunder["stream"])
     game = blunder.get("game")
     if game is None or card.seed is None or not card.episodes or not card.replays:
         return None
     streams = dict(enumerate(map(stream_of, game_seeds(card.seed, card.episodes))))
-    followed_seed = all(streams.get(kept["game"]) == _stream(kept["stream"]) for kept in card.replays)
+    followed_seed = all(streams.get(kept["game"]) == stream_from(kept["stream"]) for kept in card.replays)
     return streams.get(game) if followed_seed else None
-
-
-def _stream(digits: str) -> int:
-    return int(digits, 16) % 2**64

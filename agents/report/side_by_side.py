@@ -1,5 +1,6 @@
 """Several agents side by side: which is better, by how much and how surely. The terminal and the report show this."""
 
+from html import escape
 from itertools import pairwise
 
 from rich.console import Group, RenderableType
@@ -98,8 +99,10 @@ def warning_lines(agents: list[tuple[str, Scorecard]]) -> list[str]:
 
 def groups_table(groups: Groups) -> Table | None:
     """None unless some agent has several runs."""
-    if all(len(cards) == 1 for cards in groups.values()):
-        return None
+    return _standings_table(groups) if any(len(cards) > 1 for cards in groups.values()) else None
+
+
+def _standings_table(groups: Groups) -> Table:
     standings, rows = standings_of(groups), []
     keys = [key for key in ("score", "mean_food") if all(key in each.figures for each in standings)]
     for each in standings:
@@ -125,10 +128,15 @@ def comparison(groups: Groups) -> Group:
     parts: list[RenderableType] = [Text(text.title(first), "bold"), text.figures_table(agents).for_terminal()]
     if table := groups_table(groups):
         parts += [table.for_terminal(), Text(GROUPS_NOTE, "dim")]
-    lines = [*training_lines(groups), text.oracle_line(first), *findings(groups)]
+    lines = [text.id_line(first), *training_lines(groups), text.oracle_line(first), *findings(groups)]
     parts += [Text(printable(line)) for line in lines]
     parts += [Text(printable(f"Warning: {line}"), "yellow") for line in warning_lines(agents)]
     return Group(*parts)
+
+
+def for_notebook(groups: Groups) -> str:
+    lines = [*findings(groups), *(f"Warning: {line}" for line in warning_lines(labelled(groups)))]
+    return _standings_table(groups).as_html() + "".join(f"<p>{escape(printable(line))}</p>" for line in lines)
 
 
 def grades_table(game: str, grades: Grades) -> Group:

@@ -1,6 +1,8 @@
 """A table of text, which a terminal, Markdown and a page each show in their own way."""
 
 import io
+from html import escape
+from itertools import chain
 from typing import NamedTuple
 
 from rich import table as rich_table
@@ -37,6 +39,15 @@ class Table(NamedTuple):
                 table.add_row(*(Text(printable(cell)) for cell in row.cells), style=STYLES.get(row.kind))
             table.add_section()
         return table
+
+    def as_html(self) -> str:
+        headings = "".join(f'<th scope="col">{escape(heading)}</th>' for heading in self.headings[1:])
+        lines = ['<div class="scrolls"><table>', f"<thead><tr><td></td>{headings}</tr></thead>", "<tbody>"]
+        for row in chain.from_iterable(self.sections):
+            name, *figures = (escape(printable(cell)) for cell in row.cells)
+            cells = "".join(f"<td>{figure}</td>" for figure in figures)
+            lines.append(f'<tr class="{row.kind}"><th scope="row">{name}</th>{cells}</tr>')
+        return "\n".join([*lines, "</tbody></table></div>"])
 
     def as_markdown(self) -> str:
         return markdown_table(self.headings, [row.cells for section in self.sections for row in section])

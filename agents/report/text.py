@@ -56,6 +56,11 @@ def title(card: Scorecard) -> str:
     return f"{spec_of(card).describe()}: {how}"
 
 
+def id_line(card: Scorecard) -> str:
+    """A sized id such as Snake-6x6-v1 is its game's id with that size."""
+    return f"Played on {card.env_id}."
+
+
 def training_line(card: Scorecard) -> str | None:
     return card.trained_on and f"{card.agent} was trained on {card.trained_on}."
 
@@ -155,7 +160,7 @@ def figures_table(agents: list[tuple[str, Scorecard]]) -> Table:
 def renderable(card: Scorecard) -> Group:
     words, table = Words.of(spec_of(card)), figures_table([(card.agent, card)])
     endings = ", ".join(f"{name} {n:,}" if card.episodes else f"{name} {n:.2%}" for name, n in card.endings.items())
-    lines = [training_line(card), oracle_line(card), f"Endings: {endings}.", causes_line(card)]
+    lines = [id_line(card), training_line(card), oracle_line(card), f"Endings: {endings}.", causes_line(card)]
     lines += [pace_line(card), regret_line(card), q_error_line(card)]
     blunders = card.regret["blunders"] if card.regret else []
     worst = [each for each in blunders if each["cost"] is None][:2] + [each for each in blunders if each["cost"]][:2]

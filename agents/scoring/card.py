@@ -6,6 +6,7 @@ from dataclasses import asdict, field
 from importlib import import_module
 from typing import Any, NotRequired
 
+import numpy as np
 from pydantic.dataclasses import dataclass
 from typing_extensions import TypedDict
 
@@ -15,7 +16,7 @@ from snake_agents.games.spec import GameSpec
 from snake_agents.support.figures import BaselineFigures, CurvePoint
 from snake_agents.support.formats import STRICT, explained, known_fields
 from snake_agents.support.records import Record, Tabular, with_interval
-from snake_env.core import PathLike, blaming, brief, check_format, needs, read_json, write_json
+from snake_env.core import PathLike, Recording, blaming, brief, check_format, needs, read_json, write_json
 
 FORMAT = 1
 TEXT = "snake_agents.report.text"
@@ -191,3 +192,11 @@ def gave_up_share(regret: Regret) -> float | None:
     """Of the moves that were judged. The oldest cards do not say."""
     judged, given_up = regret.get("moves_judged"), regret.get("sure_wins_given_up")
     return given_up / judged if judged and given_up is not None else None
+
+
+def recording_of(kept: Replay) -> Recording:
+    return Recording(stream_from(kept["stream"]), np.frombuffer(bytes.fromhex(kept["actions"]), np.uint8))
+
+
+def stream_from(digits: str) -> int:
+    return int(digits, 16) % 2**64

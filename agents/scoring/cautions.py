@@ -78,11 +78,11 @@ def about_agent(agent: Any, environment: Environment) -> Iterator[str]:
             "Resume its training before you judge it."
         )
     is_scored_bare = is_model(agent) and "VecNormalize" not in environment.wrappers
-    if is_scored_bare and _saw_normalised_observations(agent, environment.space("observation_space")):
+    if is_scored_bare and saw_normalised_observations(agent, environment.space("observation_space")):
         yield "The model was trained under VecNormalize, but was scored without it."
 
 
-def _saw_normalised_observations(model: Any, space: spaces.Space) -> bool:
+def saw_normalised_observations(model: Any, space: spaces.Space) -> bool:
     """A loaded model has lost its `VecNormalize`, but keeps an observation from each side of it."""
     if live := getattr(model, "_vec_normalize_env", None):
         return live.norm_obs

@@ -1,6 +1,7 @@
 """Compares groups of scorecards, such as several seeds of each algorithm."""
 
 from collections.abc import Iterable, Mapping
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,9 @@ class Comparison(dict[str, dict[str, Any]], Tabular):
             }
             for name, group in self.items()
         ]
+
+    def _repr_html_(self) -> str:
+        return import_module("snake_agents.report.side_by_side").for_notebook(self._groups)
 
     def _warnings(self, name: str) -> Iterable[str]:
         return dict.fromkeys(warning for card in self._groups.get(name, ()) for warning in card.warnings)

@@ -59,7 +59,7 @@ def evaluate(
     spec.check_scorable()
     rows = None if baselines is None else checked_rows(spec, baselines)
     deterministic = flag("deterministic", deterministic)
-    if isinstance(agent, np.ndarray | list | tuple):
+    if is_table(agent):
         discount = 1.0 if discount is None else real("discount", discount, 0, 1)
         return table_card(agent, environment, Tables.of(spec).scorer(discount), rows, deterministic)
     if discount is not None:
@@ -72,11 +72,19 @@ def evaluate(
     return _card(agent, environment, {**protocol, **found})
 
 
+def is_table(agent: Any) -> bool:
+    return isinstance(agent, np.ndarray | list | tuple)
+
+
+def check_is_bare(environment: Environment) -> None:
+    if not environment.is_bare:
+        raise ValueError(f"a table plays the bare game, with no wrappers or subclass, not {environment.env}")
+
+
 def table_card(
     table: Any, environment: Environment, scorer: TableScorer, rows: list[str] | None, deterministic: bool = True
 ) -> Scorecard:
-    if not environment.is_bare:
-        raise ValueError(f"a table is scored on the bare game, with no wrappers or subclass, not {environment.env}")
+    check_is_bare(environment)
     found = scorer(table, environment.step_limit)
     found["baselines"] = {name: row for name, row in found["baselines"].items() if rows is None or name in rows}
     found |= {"agent": "table", "episodes": None, "seed": None, "masks": False}

@@ -13,6 +13,7 @@ Colour = tuple[int, int, int]
 # Blue against orange, and light against dark, read alike under every common kind of colour blindness.
 INK, PAPER, WHITE = (22, 33, 52), (250, 247, 240), (255, 255, 255)
 BLUE, SKY, ORANGE, VERMILION, YELLOW = (0, 98, 168), (110, 196, 240), (235, 160, 30), (213, 84, 0), (250, 226, 80)
+CLEAR = (0, 0, 0, 0)
 OVERSAMPLING = 3
 
 
@@ -26,14 +27,19 @@ def _font(size: int) -> Any:
     return ImageFont.load_default(max(size, 1))
 
 
+def text_width(words: str, size: int) -> int:
+    return round(_font(size * OVERSAMPLING).getlength(words) / OVERSAMPLING)
+
+
 class Canvas:
     """Draws on a larger image, which `finish` shrinks. (0, 0) lies `origin` pixels into the result."""
 
-    def __init__(self, size: tuple[int, int], unit: float, origin: Point, base: Colour | Image.Image) -> None:
+    def __init__(self, size: tuple[int, int], unit: float, origin: Point, base: tuple[int, ...] | Image.Image) -> None:
         self._scale = OVERSAMPLING if max(size) <= 1000 else 1
         self._unit, self._origin = unit * self._scale, np.array(origin) * self._scale
         large = size[0] * self._scale, size[1] * self._scale
-        self.image = base.copy() if isinstance(base, Image.Image) else Image.new("RGB", large, base)
+        mode = "RGBA" if base is CLEAR else "RGB"
+        self.image = base.copy() if isinstance(base, Image.Image) else Image.new(mode, large, base)
         self._pen = ImageDraw.Draw(self.image)
 
     def _pixels(self, points: Iterable[Any]) -> list[float]:

@@ -7,6 +7,7 @@ from snake_env.snake.batch import SnakeBatch, Snakes
 from snake_env.snake.cycle import NO_SPARE, cycle_between, cycle_of
 from snake_env.snake.maze_batch import MazeBatch
 from snake_env.snake.rules import (
+    ACTION_MODES,
     BLOCK,
     DOWN,
     EMPTY,

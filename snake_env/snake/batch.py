@@ -277,8 +277,10 @@ class SnakeBatch(Batch):
     def text(self, i: int) -> str:
         return text(self.position(i), self.walls(i), self.width, self.height, self.wrap)
 
-    def picture(self, i: int, hint: int | None = None) -> np.ndarray:
-        return needs("snake_env.snake.render", "render").picture(self, i, hint)
+    def picture(
+        self, i: int, hint: int | None = None, played: int | None = None, best: int | None = None
+    ) -> np.ndarray:
+        return needs("snake_env.snake.render", "render").picture(self, i, hint, played, best)
 
 
 def _listed_food(food: Iterable[Sequence[int]] | None, walls: np.ndarray) -> list[Cell]:

@@ -1,37 +1,47 @@
-"""Snake as a picture."""
+"""Snake as a picture. Each kind of piece is drawn once, and then pasted on the floor, which keeps films quick."""
 
+import math
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from snake_env.core.canvas import INK, ORANGE, SKY, VERMILION, WHITE, YELLOW, Canvas, Colour, blend
+from snake_env.core.canvas import CLEAR, INK, ORANGE, SKY, VERMILION, WHITE, YELLOW, Canvas, Colour, blend, text_width
 from snake_env.core.loop import SELF, STARVED, WALL, WIN
 from snake_env.snake.game import Cell
+from snake_env.snake.rules import opposite
 from snake_env.snake.text import direction_between
 
-SIDE, MARGIN, FOOTER, MIN_WIDTH = 440, 12, 28, 240
+SIDE, MARGIN, FOOTER, MIN_WIDTH, TEXT_SIZE = 440, 12, 28, 240, 14
 FLOOR, OTHER_FLOOR, WALLS, TAIL = (28, 41, 63), (33, 48, 72), (104, 122, 150), (30, 104, 196)
 HEAD = blend(SKY, WHITE, 0.35)
 WAYS = np.array([(0, -1), (1, 0), (0, 1), (-1, 0)])
 SHADES = 12
 """The body darkens towards the tail in this many steps, so that little changes from frame to frame."""
+COLOURS = [blend(SKY, TAIL, shade / (SHADES - 1)) for shade in range(SHADES)]
+CENTRE = (0, 0)
+OVERHANG = 9
+"""The pixels by which a snake sticks out over an edge that wraps."""
 VERDICTS = {WIN: "won", WALL: "hit the wall", SELF: "bit itself", STARVED: "starved"}
+CROSS = 0.1 * np.array([[(-1, -1), (1, 1)], [(-1, 1), (1, -1)]])
+TICK = 0.1 * np.array([[(-1.2, 0), (-0.3, 1)], [(-0.3, 1), (1.2, -1)]])
 
 
-def _canvas(width: int, height: int, base: Colour | Image.Image) -> tuple[Canvas, int]:
-    """Sides are multiples of 16, which video encoders want."""
+def _layout(width: int, height: int) -> tuple[tuple[int, int], int, int]:
+    """The picture's size, a cell's side and the board's left edge. Video encoders want multiples of 16."""
     unit = min(max(SIDE // max(width, height), 1), 88)
     across, down = max(width * unit + 2 * MARGIN, MIN_WIDTH), height * unit + 2 * MARGIN + FOOTER
     size = across + -across % 16, down + -down % 16
-    return Canvas(size, unit, ((size[0] - width * unit) // 2, MARGIN), base), unit
+    return size, unit, (size[0] - width * unit) // 2
 
 
 @lru_cache(maxsize=4)
 def _floor(width: int, height: int, wrap: bool, walls: tuple[Cell, ...]) -> Image.Image:
     """The outer wall is a solid frame, and edges that wrap a dotted one."""
-    canvas, unit = _canvas(width, height, INK)
+    size, unit, left = _layout(width, height)
+    canvas = Canvas(size, unit, (left, MARGIN), INK)
     edge = 5 / unit
     if not wrap:
         canvas.box((-edge, -edge), (width + edge, height + edge), WALLS, edge)
@@ -48,42 +58,86 @@ def _floor(width: int, height: int, wrap: bool, walls: tuple[Cell, ...]) -> Imag
             canvas.box((col, row), (col + 1, row + 1), OTHER_FLOOR)
     for row, col in walls:
         canvas.box((col, row), (col + 1, row + 1), WALLS)
-    return canvas.image
+    return canvas.finish()
 
 
-def picture(batch: Any, i: int, hint: int | None = None) -> np.ndarray:
-    """Game i of a batch, with an arrow in the direction `hint`."""
+@lru_cache(maxsize=1024)
+def _piece(unit: int, draw: Callable[..., None], *details: Any) -> tuple[Image.Image, int, int]:
+    """What `draw` makes around the centre of a cell, and how far right and down from the cell's corner that begins."""
+    reach = unit + OVERHANG
+    canvas = Canvas((unit + 2 * reach,) * 2, unit, (reach + unit / 2,) * 2, CLEAR)
+    draw(canvas, *details)
+    image = canvas.finish()
+    box = image.getbbox() or (0, 0, 1, 1)
+    return image.crop(box), box[0] - reach, box[1] - reach
+
+
+def picture(batch: Any, i: int, hint: int | None, played: int | None, best: int | None) -> np.ndarray:
+    """Game i of a batch, with an arrow in the direction `hint`, a cross towards `played` and a tick towards `best`."""
     (body, food, heading), game, width, height = batch.position(i), batch.world.games[i], batch.width, batch.height
-    canvas, unit = _canvas(width, height, _floor(width, height, batch.wrap, batch.walls(i)))
-    centres = np.array(body)[:, ::-1] + 0.5
+    _, unit, left = _layout(width, height)
+    image = _floor(width, height, batch.wrap, batch.walls(i)).copy()
+
+    def put(cell: Cell, draw: Callable[..., None], *details: Any) -> None:
+        piece, right, down = _piece(unit, draw, *details)
+        image.paste(piece, (left + cell[1] * unit + right, MARGIN + cell[0] * unit + down), piece)
+
     for k in range(len(body) - 1, 0, -1):
-        colour = blend(SKY, TAIL, SHADES * k // len(body) / (SHADES - 1))
-        way = WAYS[direction_between(body[k], body[k - 1], width, height)]
+        colour = COLOURS[SHADES * k // len(body)]
+        way = direction_between(body[k], body[k - 1], width, height)
         thickness = 0.68 - 0.1 * max(k + 3 - len(body), 0)
-        if (centres[k] + way == centres[k - 1]).all():
-            canvas.stroke(centres[k], centres[k - 1], thickness, colour)
+        if math.dist(body[k], body[k - 1]) == 1:
+            put(body[k], _draw_link, way, thickness, colour)
         else:  # Out through one edge, and in through the other.
-            for centre, out in (centres[k], way), (centres[k - 1], -way):
-                side, edge = out[::-1] * thickness / 2, centre + out * (0.5 + 9 / unit)
-                canvas.polygon([centre + side, edge + side, edge - side, centre - side], colour)
-                canvas.disc(centre, thickness / 2, colour)
-    _draw_head(canvas, centres[0], WAYS[heading], dead=game.ending in (WALL, SELF, STARVED))
+            put(body[k], _draw_exit, way, 0.5 + OVERHANG / unit, thickness, colour)
+            put(body[k - 1], _draw_exit, opposite(way), 0.5 + OVERHANG / unit, thickness, colour)
+    put(body[0], _draw_head, heading, game.ending in (WALL, SELF, STARVED))
     if food is not None:
-        _draw_food(canvas, np.array(food[::-1]) + 0.5)
-    if hint is not None:
-        canvas.arrow(centres[0] + 0.45 * WAYS[hint], centres[0] + 1.05 * WAYS[hint], 0.15, YELLOW)
-
-    line, half = height + (MARGIN + FOOTER / 2 - 2) / unit, max(width, (MIN_WIDTH - 2 * MARGIN) / unit) / 2
-    canvas.text((width / 2 - half, line), f"food {game.points}   moves {game.moves}", 14 / unit, HEAD, "lm")
-    canvas.text((width / 2 + half, line), VERDICTS.get(game.ending, ""), 14 / unit, YELLOW, "rm")
-    return np.array(canvas.finish())
+        put(food, _draw_food)
+    for direction, draw in (hint, _draw_hint), (played, _draw_cross), (best, _draw_tick):
+        if direction is not None:
+            put(body[0], draw, direction)
+    _write_footer(image, game, width * unit, height * unit + 2 * MARGIN)
+    return np.array(image)
 
 
-def _draw_head(canvas: Canvas, centre: np.ndarray, ahead: np.ndarray, dead: bool) -> None:
-    canvas.disc(centre, 0.43, HEAD)
+def _write_footer(image: Image.Image, game: Any, board_width: int, top: int) -> None:
+    span = max(board_width, MIN_WIDTH - 2 * MARGIN)
+    left = (image.width - span) // 2
+    if game.ending in VERDICTS:
+        verdict = _words(VERDICTS[game.ending], YELLOW)
+        image.paste(verdict, (left + span - verdict.width, top))
+    was_placed = game.moves == 0 and game.points > 0
+    # The digits go one by one, since text takes longer to draw than all the rest of a picture.
+    for text in [f"food {game.points}"] + ([] if was_placed else ["   moves ", *str(game.moves)]):
+        words = _words(text, HEAD)
+        image.paste(words, (left, top))
+        left += words.width
+
+
+@lru_cache(maxsize=64)
+def _words(text: str, colour: Colour) -> Image.Image:
+    canvas = Canvas((text_width(text, TEXT_SIZE), FOOTER), 1, (0, FOOTER / 2 - 2), INK)
+    canvas.text((0, 0), text, TEXT_SIZE, colour, "lm")
+    return canvas.finish()
+
+
+def _draw_link(canvas: Canvas, way: int, thickness: float, colour: Colour) -> None:
+    canvas.stroke(CENTRE, WAYS[way], thickness, colour)
+
+
+def _draw_exit(canvas: Canvas, way: int, length: float, thickness: float, colour: Colour) -> None:
+    side, edge = WAYS[way][::-1] * thickness / 2, WAYS[way] * length
+    canvas.polygon([side, edge + side, edge - side, -side], colour)
+    canvas.disc(CENTRE, thickness / 2, colour)
+
+
+def _draw_head(canvas: Canvas, heading: int, is_dead: bool) -> None:
+    canvas.disc(CENTRE, 0.43, HEAD)
+    ahead = WAYS[heading]
     for side in np.array([-ahead[1], ahead[0]]), np.array([ahead[1], -ahead[0]]):
-        eye = centre + 0.12 * ahead + 0.19 * side
-        if dead:
+        eye = 0.12 * ahead + 0.19 * side
+        if is_dead:
             for slant in np.array([0.08, 0.08]), np.array([0.08, -0.08]):
                 canvas.stroke(eye - slant, eye + slant, 0.055, INK)
         else:
@@ -91,8 +145,27 @@ def _draw_head(canvas: Canvas, centre: np.ndarray, ahead: np.ndarray, dead: bool
             canvas.disc(eye + 0.04 * ahead, 0.085, INK)
 
 
-def _draw_food(canvas: Canvas, centre: np.ndarray) -> None:
-    x, y = centre
-    canvas.disc((x, y + 0.04), 0.32, blend(ORANGE, VERMILION, 0.3))
-    canvas.disc((x - 0.11, y - 0.07), 0.08, blend(ORANGE, WHITE, 0.65))
-    canvas.stroke((x + 0.02, y - 0.27), (x + 0.15, y - 0.37), 0.11, (70, 190, 140))
+def _draw_food(canvas: Canvas) -> None:
+    canvas.disc((0, 0.04), 0.32, blend(ORANGE, VERMILION, 0.3))
+    canvas.disc((-0.11, -0.07), 0.08, blend(ORANGE, WHITE, 0.65))
+    canvas.stroke((0.02, -0.27), (0.15, -0.37), 0.11, (70, 190, 140))
+
+
+def _draw_hint(canvas: Canvas, way: int) -> None:
+    canvas.arrow(0.45 * WAYS[way], 1.05 * WAYS[way], 0.15, YELLOW)
+
+
+def _draw_cross(canvas: Canvas, way: int) -> None:
+    _draw_badge(canvas, way, VERMILION, CROSS)
+
+
+def _draw_tick(canvas: Canvas, way: int) -> None:
+    _draw_badge(canvas, way, WHITE, TICK)
+
+
+def _draw_badge(canvas: Canvas, way: int, colour: Colour, strokes: np.ndarray) -> None:
+    centre = 0.6 * WAYS[way]
+    canvas.disc(centre, 0.27, INK)
+    canvas.disc(centre, 0.23, colour)
+    for start, end in strokes:
+        canvas.stroke(centre + start, centre + end, 0.06, INK)

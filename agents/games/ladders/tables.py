@@ -33,6 +33,9 @@ class BoardTables(Tables):
         self.spec.check_scorable()
         return Scorer(self.spec, discount).score
 
+    def policy(self, table: Any) -> np.ndarray:
+        return policy_from(table, self.sample.size + 1, self.sample.actions)
+
     def draw(self, picture: str, table: Any, discount: float) -> Any:
         return self._painter().draw(one_of("picture", picture, PICTURES), table, discount)
 

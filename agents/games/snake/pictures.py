@@ -32,6 +32,10 @@ class SnakePictures(Pictures):
         frames = [[cell, len(cells), food, position["heading"]] for cell in cells]
         return self._drawing(batch, frames, [blunder], None)
 
+    def still(self, batch: SnakeBatch, blunder: dict[str, Any]) -> np.ndarray:
+        played, best = (blunder[key] and DIRECTIONS.index(blunder[key]) for key in ("played", "best"))
+        return batch.picture(0, played=played, best=best)
+
     def _drawing(
         self, batch: SnakeBatch, frames: list[list[int]], blunders: list[dict[str, Any]], crash: int | None
     ) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """Which recipe trains Snake, and which other boards a trained network may play."""
 
+import math
 import warnings
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from snake_agents.games.parts import Prior, Training
@@ -8,7 +10,7 @@ from snake_agents.games.recipe import LEAN, Recipe, Tuning
 from snake_agents.games.snake import recipes
 from snake_agents.games.snake.walls import BOARD, has_loose_walls
 from snake_agents.games.spec import GameSpec
-from snake_env.snake import WINDOW_FILL, SnakeBatch
+from snake_env.snake import ACTION_MODES, WINDOW_FILL, SnakeBatch
 
 STREET_ACTIONS = ("streets", "two-way")
 
@@ -73,6 +75,9 @@ class SnakeTraining(Training):
         """Other food, or other levels of a maze, are what an agent is tested on, whatever it sees."""
         return self.spec.name == other.name and all(self.spec.kwargs.get(key) == other.kwargs.get(key) for key in BOARD)
 
+    def settings_showing(self, shape: tuple[int, ...]) -> Iterable[dict[str, Any]]:
+        return [{**view, "actions": actions} for view in _views_of_shape(shape) for actions in ACTION_MODES]
+
     def view_of(self, other: GameSpec) -> GameSpec:
         return type(other)({**other.rules, **self.spec.own_interface})
 
@@ -80,3 +85,18 @@ class SnakeTraining(Training):
 def _is_map(walls: Any) -> bool:
     """Walls are a map, or else a list of cells."""
     return isinstance(walls, str | list) and any(isinstance(row, str) for row in walls)
+
+
+def _views_of_shape(shape: tuple[int, ...]) -> Iterator[dict[str, Any]]:
+    if len(shape) == 1:
+        (size,) = shape
+        yield {"observation": "features"}
+        # The window is two squares, and fewer than four more numbers for each unit of its side.
+        yield {"observation": "window", "window": math.isqrt(size // 2)}
+        widths = [width for width in range(2, size // 2 + 1) if size % width == 0]
+        for width in sorted(widths, key=lambda width: abs(width - size // width)):
+            yield {"observation": "grid", "width": width, "height": size // width}
+    elif len(shape) == 3:
+        _, height, width = shape
+        yield {"observation": "planes", "width": width, "height": height}
+        yield {"observation": "pixels"}

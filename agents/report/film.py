@@ -1,0 +1,129 @@
+"""`watch`: one game of an agent, as a GIF, in a notebook or in a window."""
+
+import base64
+import io
+import math
+import os
+import time
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from snake_agents.games.history import frames, records_of
+from snake_agents.games.parts import Analysis, Tables, Words
+from snake_agents.games.spec import GameSpec
+from snake_agents.playing.environment import Environment
+from snake_agents.playing.loading import Source
+from snake_agents.playing.recording import record_games
+from snake_agents.playing.replay import replay
+from snake_agents.playing.seeds import game_seeds
+from snake_agents.report.gif import palette_of, write_gif
+from snake_agents.scoring import cautions
+from snake_agents.scoring.card import Scorecard, recording_of, spec_of
+from snake_agents.scoring.evaluate import check_is_bare, is_table
+from snake_env.core import ENDINGS, PathLike, Recording, flag, needs, real, replacing
+
+MOST_FRAMES = 1200
+PALETTE_FRAMES = 6
+LAST_FRAME_SECONDS = 2
+LONG_GAME = 400
+"""A game of more moves than this is shown at twice the speed."""
+
+
+class Film:
+    """One game, as `watch` returns it. `print(film)` says how it ended, and a notebook plays it.
+
+    Attributes:
+        ending: "win", "wall", "self", "starved", "stalled", or "cut off" by a step limit or a wrapper.
+        moves: How many moves were made.
+    """
+
+    def __init__(self, spec: GameSpec, recording: Recording) -> None:
+        self._spec, self._recording = spec, recording
+        self._final = records_of(spec, recording)[-1]
+        self.ending: str = ENDINGS[self._final["ending"]] or "cut off"
+        self.moves = len(recording.actions)
+
+    def save(self, path: PathLike, fps: float | None = None) -> None:
+        """Write a GIF, with `fps` moves a second. A game of more than 1,200 moves skips some."""
+        if Path(path).suffix.lower() != ".gif":
+            raise ValueError(f"{path} must end in .gif")
+        speed = self._speed(fps)
+        with replacing(path) as file:
+            self._write(file, speed)
+
+    def __str__(self) -> str:
+        return f"{self.ending} after {self.moves} moves"
+
+    def __repr__(self) -> str:
+        return f"<Film of {self._spec.describe()}: {self}>"
+
+    def _repr_html_(self) -> str:
+        gif = io.BytesIO()
+        self._write(gif, self._speed(None))
+        source = f"data:image/gif;base64,{base64.b64encode(gif.getvalue()).decode()}"
+        food = f", with {self._final['points']} food" if Analysis.of(self._spec).counts_food else ""
+        words = f"The game ended after {self.moves} moves{food}: {Words.of(self._spec).outcomes[self.ending]}."
+        return f'<figure><img src="{source}" alt="{words}"><figcaption>{words}</figcaption></figure>'
+
+    def _speed(self, fps: float | None) -> float:
+        usual = self._spec.sample.fps * (2 if self.moves > LONG_GAME else 1)
+        return usual if fps is None else real("fps", fps, 0.1, 1000)
+
+    def _pictures(self, most: float = math.inf) -> Iterator[np.ndarray]:
+        """About `most` pictures, evenly spread from the first to the last."""
+        stride = max(1, math.ceil(self.moves / most))
+        return (batch.picture(0) for batch in frames(self._spec, self._recording, stride))
+
+    def _write(self, file: IO[bytes], fps: float) -> None:
+        palette = palette_of(self._pictures(PALETTE_FRAMES))
+        write_gif(self._pictures(MOST_FRAMES), palette, file, 1 / fps, LAST_FRAME_SECONDS)
+
+
+def watch(agent: Any, env: Any, seed: int = 0, *, deterministic: bool = True, batched: bool = False) -> Film:
+    """Film the first game that `evaluate` would play with this seed. This takes the `render` extra.
+
+    Args:
+        agent: Anything that `evaluate` takes.
+        env: An Env, a VectorEnv or an SB3 VecEnv, with any wrappers that the agent needs. It needs no render mode.
+        seed: Another seed gives another game.
+        deterministic: False lets a model sample its actions.
+        batched: True gives a function a batch of observations, as in `evaluate`.
+
+    Returns:
+        A `Film`, which a notebook plays and `save("game.gif")` writes.
+    """
+    environment, seeds = Environment(env), game_seeds(seed, 1)
+    if is_table(agent):
+        check_is_bare(environment)
+        agent, batched = Tables.of(environment.spec).policy(agent).__getitem__, False
+    elif isinstance(agent, str | os.PathLike):
+        agent = Source(agent).bound_to(environment)
+    for caution in cautions.about_agent(agent, environment):
+        warnings.warn(caution, stacklevel=2)
+    deterministic, batched = flag("deterministic", deterministic), flag("batched", batched)
+    recordings, _ = record_games(agent, environment, seeds, deterministic, batched=batched)
+    replay(environment.spec, recordings)  # It refuses a game that the moves alone do not explain.
+    return Film(environment.spec, recordings[0])
+
+
+def film_of_card(card: Scorecard) -> Film:
+    if not card.replays:
+        raise ValueError("this card has no replay, since a table is scored without playing")
+    return Film(spec_of(card), recording_of(card.replays[0]))
+
+
+def show_in_window(film: Film, title: str, fps: float | None) -> None:
+    window = needs("snake_env.core.window", "render").Window(title, needs_screen=True)
+    try:
+        for picture in film._pictures():
+            window.show(picture)
+            window.wait(film._speed(fps))
+            if {"escape", "q"} & set(window.keys()):
+                return
+        time.sleep(LAST_FRAME_SECONDS)
+    finally:
+        window.close()
