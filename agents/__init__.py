@@ -6,6 +6,7 @@ Names are imported on first use, so that the command line starts at once and tor
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from snake_agents.diagnosis.diagnose import diagnose
     from snake_agents.playing.loading import load
     from snake_agents.playing.seeds import game_seeds
     from snake_agents.report.drawing import draw
@@ -26,6 +27,7 @@ _HOMES = {
     "Scorecard": "scoring.card",
     "SuiteResults": "suite.results",
     "compare": "scoring.comparison",
+    "diagnose": "diagnosis.diagnose",
     "draw": "report.drawing",
     "evaluate": "scoring.evaluate",
     "game_seeds": "playing.seeds",

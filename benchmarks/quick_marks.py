@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 
 import snake_agents
-from snake_agents.suite.algorithms import Algorithm
 from snake_agents.suite.results import verdicts
+from snake_agents.training.algorithms import Algorithm
 
 FOLDER = Path(__file__).parents[1] / "build" / "quick-marks"
 

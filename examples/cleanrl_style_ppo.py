@@ -1,6 +1,6 @@
 """PPO in one file, in the manner of CleanRL, on the native batch. Usage: cleanrl_style_ppo.py [STEPS]
 
-Its `train` is what `snake_agents.run_suite` takes.
+Its `train` is what `snake_agents.diagnose` and `snake_agents.run_suite` take.
 """
 
 import sys
@@ -81,6 +81,7 @@ def train(env_id: str, steps: int, seed: int) -> Callable[[Any], int]:
     def ppo(observation: Any) -> int:
         return int(actor(as_input(observation)).argmax())
 
+    ppo.value = lambda observation: critic(as_input(observation))  # With this, `diagnose` checks the critic too.
     return ppo
 
 

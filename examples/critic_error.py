@@ -29,21 +29,24 @@ critic = nn.Sequential(nn.Flatten(), nn.Linear(36, 128), nn.ReLU(), nn.Linear(12
 optimizer = torch.optim.Adam(critic.parameters(), lr=2e-3)
 
 
-def check(update: int) -> tuple[float, ...]:
-    """The error over all states; and at the start, what the critic expects and what its policy really earns."""
+def check(update: int, errors_met: list[np.ndarray]) -> tuple[float, ...]:
+    """The critic's error over all states; and by how much it overrates the states that it meets."""
     q = critic(every_state).detach().numpy()
-    error = np.sqrt(np.mean((q.max(axis=1) - v_star) ** 2))
-    v_greedy, _ = model.policy_values(np.eye(4)[q.argmax(axis=1)], DISCOUNT)
-    expects, earns = model.start @ q.max(axis=1), model.start @ v_greedy
-    print(f"{update:6} updates: error {error:.2f}, expects {expects:.2f}, earns {earns:.2f}")
-    return update, error, expects, earns
+    greedy, errors = np.eye(4)[q.argmax(axis=1)], q.max(axis=1) - v_star
+    visits = model.visits((1 - EXPLORATION) * greedy + EXPLORATION / 4, DISCOUNT)
+    over_all, expected = np.sqrt(np.mean(errors**2)), np.average(errors, weights=visits)
+    met = np.concatenate(errors_met).mean()
+    print(f"{update:6} updates: error {over_all:.2f}, overrates by {expected:+.3f} as expected, {met:+.3f} as met")
+    return update, over_all, expected, met
 
 
-history = [check(0)]
+history, errors_met = [], []
 observations, _ = env.reset(seed=0)
 ended = np.zeros(GAMES, bool)
 for update in range(1, UPDATES + 1):
     q = critic(torch.as_tensor(observations))
+    states = model.numbers(env)
+    errors_met.append(q.detach().numpy().max(axis=1)[~ended] - v_star[states[~ended]])
     actions = np.where(rng.random(GAMES) < EXPLORATION, rng.integers(4, size=GAMES), q.argmax(dim=1).numpy())
     observations, rewards, terminated, truncated, _ = env.step(actions)
     with torch.no_grad():
@@ -55,17 +58,17 @@ for update in range(1, UPDATES + 1):
     optimizer.step()
     ended = terminated | truncated
     if update % max(UPDATES // CHECKS, 1) == 0:
-        history.append(check(update))
-print(f"V* at the start is {model.start @ v_star:.2f}")
+        history.append(check(update, errors_met))
+        errors_met = []
 
-updates, error, expects, earns = np.transpose(history)
+updates, over_all, expected, met = np.transpose(history[1:])  # At first it underrates everything.
 figure = Figure((9, 3.2), layout="constrained")
 left, right = figure.subplots(1, 2)
-left.plot(updates, error)
+left.plot(updates, over_all)
 left.set(title="Error against V*, over all states", xlabel="updates", ylabel="root mean square", ylim=(0, None))
-right.axhline(model.start @ v_star, color="grey", linestyle="--", label="V*")
-right.plot(updates, expects, label="the critic expects")
-right.plot(updates, earns, label="its greedy policy earns")
-right.set(title="Value at the start", xlabel="updates")
+right.axhline(0, color="grey", linestyle="--")
+right.plot(updates, met, label="in the states that training met")
+right.plot(updates, expected, label="weighted by expected visits")
+right.set(title="The critic's value, less V*", xlabel="updates")
 right.legend()
 figure.savefig(PICTURE)

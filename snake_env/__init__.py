@@ -15,6 +15,7 @@ from snake_env.ladders.env import (
 )
 from snake_env.ladders.solver.chance import expected_rolls, game_length
 from snake_env.ladders.solver.route import fewest_rolls, shortest_route, snakes_and_ladders
+from snake_env.puzzles import PUZZLES, env_id_of
 from snake_env.snake.batch import Position
 from snake_env.snake.env import SnakeEnv, SnakeVectorEnv
 from snake_env.snake.game import SnakeGame
@@ -68,5 +69,10 @@ _register("SnakeMaze-v0", "snake.maze_env:SnakeMaze{}Env", solved_at=107.0)
 _register("SnakesAndLadders-v1", "ladders.v1:Ladders{}EnvV1", solved_at=-7.35)
 _register("SnakesAndLaddersRandom-v1", "ladders.v1:RandomLadders{}EnvV1", solved_at=-4.6)
 _register("SnakesAndLaddersDice-v1", "ladders.v1:DiceLadders{}EnvV1", solved_at=-10.8)
+
+for _puzzle in PUZZLES:
+    for _discrete in False, True:
+        _name = env_id_of(_puzzle, _discrete).removeprefix("snake_env/")
+        _register(_name, "puzzles.env:Puzzle{}Env", puzzle=_puzzle, discrete=_discrete)
 
 former_names.install()

@@ -66,6 +66,7 @@ def example(monkeypatch, capsys):
         ("q_learning", [], r"10000 games.*exact score (0\.9|1\.0)"),
         ("tree_search", [5], r"search +0\.[3-9]"),
         ("curriculum", [5000, 1], r"long snakes first: +\d+%"),
+        ("one_file_dqn", [20_000], r"dqn +0\.\d"),
         ("cleanrl_style_ppo", [50_000], r"ppo +0\.[3-9]"),
     ],
 )

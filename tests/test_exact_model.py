@@ -278,3 +278,58 @@ def test_the_critic_of_the_example_nears_the_exact_values(tmp_path, monkeypatch,
     errors = [float(each) for each in re.findall(r"error (\d+\.\d+)", capsys.readouterr().out)]
     assert errors[-1] < 0.75 * errors[0]
     assert Image.open(tmp_path / "critic.png").width > 500
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"width": 3, "height": 3},
+        {"width": 2, "height": 3, "wrap": True, "observation": "grid", "actions": "absolute"},
+        {"walls": ["....", ".#..", "...#"], "observation": "planes", "actions": "absolute"},
+        {"width": 3, "height": 2, "food": [(0, 1), (0, 1), (1, 1)]},
+    ],
+)
+def test_a_batch_is_numbered_as_each_of_its_positions_is(settings):
+    envs, rng = gym.make_vec("snake_env/Snake-v1", 16, **settings), np.random.default_rng(0)
+    model = envs.unwrapped.exact_model()
+    envs.reset(seed=0)
+    for _ in range(40):
+        masks = envs.unwrapped.action_masks()
+        envs.step((rng.random(masks.shape) + masks).argmax(axis=1))
+        one_by_one = [-1 if each.food is None else model.number(each) for each in envs.unwrapped.position]
+        assert model.numbers(envs).tolist() == one_by_one
+
+
+def test_only_a_native_batch_of_the_same_board_is_numbered():
+    envs = gym.make_vec("snake_env/SnakesAndLadders-v1", 3)
+    model, (squares, _) = envs.unwrapped.exact_model(), envs.reset(seed=0)
+    assert model.numbers(envs).tolist() == squares.tolist()
+    other = gym.make_vec("snake_env/Snake-4x4-v1", 3)
+    other.reset(seed=0)
+    with pytest.raises(ValueError, match="another board"):
+        model.numbers(other)
+    with pytest.raises(TypeError, match="make_vec"):
+        model.numbers(gym.make_vec("snake_env/SnakesAndLadders-v1", 3, vectorization_mode="sync"))
+
+
+@pytest.mark.parametrize("discount", [0, 0.9, 1])
+@pytest.mark.parametrize(
+    ("game", "settings"), [("Snake-v1", {"width": 3, "height": 2}), ("SnakesAndLaddersDice-v1", {})]
+)
+def test_visits_are_the_sum_of_the_chances_move_by_move(game, settings, discount):
+    model = gym.make(f"snake_env/{game}", **settings).unwrapped.exact_model()
+    states, actions = model.rewards.shape
+    chances, now, expected = np.random.default_rng(0).dirichlet(np.ones(actions), states), model.start, 0
+    for _ in range(1500):
+        expected, now = expected + now, discount * ((now[:, None] * chances).ravel() @ model.transitions)
+    assert model.visits(chances, discount) == pytest.approx(expected, abs=1e-9)
+
+
+def test_a_loop_that_is_never_left_is_visited_without_end():
+    model = gym.make("snake_env/Snake-v1", width=3, height=3).unwrapped.exact_model()
+    always_right = np.eye(3)[np.ones(len(model.start), int)]
+    model_on_torus = gym.make("snake_env/Snake-v1", width=3, height=3, wrap=True).unwrapped.exact_model()
+    endless = model_on_torus.visits(np.eye(3)[np.zeros(len(model_on_torus.start), int)])
+    assert np.isfinite(model.visits(always_right)).all()
+    assert np.isinf(endless).any()
+    assert not np.isnan(endless).any()

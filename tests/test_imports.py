@@ -18,7 +18,7 @@ SOURCES = [*sorted(ROOT.glob("snake_env/**/*.py")), *AGENTS]
 # A module may import from its own room, and from the rows above its own.
 ROWS = [
     "snake_env.core",
-    "snake_env.snake snake_env.ladders",
+    "snake_env.snake snake_env.ladders snake_env.puzzles",
     "snake_env.former_names",
     "snake_env",
     "support",
@@ -27,7 +27,7 @@ ROWS = [
     "scoring",
     "report",
     "training",
-    "suite",
+    "suite diagnosis",
     "snake_agents",
     "cli",
 ]

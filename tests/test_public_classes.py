@@ -21,8 +21,8 @@ def defaults(function):
     return {each.name: each.default for each in parameters if each.default is not each.empty}
 
 
-def test_every_id_makes_public_classes_or_their_subclasses():
-    specs = [spec for spec in gym.registry.values() if spec.namespace == "snake_env"]
+def test_every_games_id_makes_public_classes_or_their_subclasses():
+    specs = [spec for spec in gym.registry.values() if spec.namespace == "snake_env" and "Puzzle" not in spec.name]
     paths = [path for spec in specs for path in (spec.entry_point, spec.vector_entry_point)]
     made = set(map(load_env_creator, paths))
     assert made >= set(CLASSES)

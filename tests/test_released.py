@@ -108,7 +108,7 @@ def test_the_public_names():
         "solve_snake Ending Position SnakeEnv SnakeVectorEnv SnakeMazeEnv SnakeMazeVectorEnv LaddersEnv "
         "LaddersVectorEnv RandomLaddersEnv RandomLaddersVectorEnv DiceLaddersEnv DiceLaddersVectorEnv",
         snake_agents: "BatchVecEnv OracleCallback Scorecard compare evaluate game_seeds load train train_seeds "
-        "SuiteResults draw run_suite watch",
+        "SuiteResults diagnose draw run_suite watch",
     }
     for package, names in released.items():
         assert set(names.split()) == set(package.__all__)

@@ -20,9 +20,9 @@ from scipy import stats
 import snake_agents
 from snake_agents import SuiteResults, evaluate, run_suite
 from snake_agents.suite import naming, tasks
-from snake_agents.suite.algorithms import ALGORITHMS
 from snake_agents.suite.budget import Budget
 from snake_agents.suite.results import standings
+from snake_agents.training.algorithms import ALGORITHMS
 from snake_env.core import SingleEnv
 
 SMALL = "snake_env/Snake-4x4-v1"

@@ -9,9 +9,9 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import snake_agents
-from snake_agents.suite.algorithms import ALGORITHMS, Algorithm
 from snake_agents.suite.results import references_folder
 from snake_agents.suite.tasks import VERSION
+from snake_agents.training.algorithms import ALGORITHMS, Algorithm
 
 FOLDER = Path(__file__).parents[1] / "build" / "references" / f"suite-{VERSION}"
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from snake_agents.cli.diagnose import diagnose
 from snake_agents.cli.evaluate import evaluate
 from snake_agents.cli.see import play, watch
 from snake_agents.cli.solve import solve
@@ -19,7 +20,7 @@ Examples:
   snake-env evaluate snake-6x6
   snake-env evaluate model.zip --game Snake-6x6-v1
   snake-env train snake --size 6x6 --out runs/first
-  snake-env suite --algorithm ppo --quick --out runs/check
+  snake-env diagnose my_ppo.py:train
   snake-env solve ladders
   snake-env watch snake-10x10 --out game.gif
   snake-env play snake
@@ -40,7 +41,7 @@ def _with_traceback_option(command: Any) -> Any:
 
 @_with_traceback_option
 @click.group(
-    commands=[_with_traceback_option(each) for each in (train, evaluate, suite, solve, watch, play)],
+    commands=[_with_traceback_option(each) for each in (train, evaluate, diagnose, suite, solve, watch, play)],
     epilog=EXAMPLES,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

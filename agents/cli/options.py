@@ -30,6 +30,7 @@ class GameName(click.ParamType):
 
 
 GAME = GameName()
+ALGORITHM = click.Choice(["ppo", "a2c", "dqn", "maskable-ppo"])
 GAMES_HELP = f"GAME is {', '.join(catalogue.GAMES)}, or an id such as Snake-6x6-v1.\n"
 MAX_MAP_BYTES = 32 * 2**20
 """Room for the largest board, in UTF-32."""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from snake_agents.cli.options import assignments
+from snake_agents.cli.options import ALGORITHM, assignments
 from snake_agents.cli.seeds import executor_at, parse_seeds, scheduler_option
 
 FAILED_A_MARK = 3
@@ -16,12 +16,12 @@ Examples:
   snake-env suite --algorithm ppo --set learning_rate=1e-3 --out runs/faster
 
 The same command again does only what is missing. If a quick task fails, the exit status is {FAILED_A_MARK}.
-To run your own algorithm, call snake_agents.run_suite from Python.
+To run your own algorithm, call snake_agents.run_suite from Python. To find a bug in it, use diagnose.
 """
 
 
 @click.command(epilog=EXAMPLES, no_args_is_help=True)
-@click.option("--algorithm", required=True, type=click.Choice(["ppo", "a2c", "dqn", "maskable-ppo"]))
+@click.option("--algorithm", required=True, type=ALGORITHM)
 @click.option("--out", required=True, metavar="DIR", help="The folder for the results.")
 @click.option("--quick", is_flag=True, help="Run short tasks with pass marks: does it learn?")
 @click.option("--seeds", metavar="0-4", help="The training seeds.  [default: 0-2, or 0 with --quick]")
@@ -44,7 +44,7 @@ def suite(
     from snake_env.core import needs
 
     numbers = None if seeds is None else parse_seeds(seeds)
-    train = needs("snake_agents.suite.algorithms", "train").Algorithm(algorithm, assignments(values))
+    train = needs("snake_agents.training.algorithms", "train").Algorithm(algorithm, assignments(values))
     with executor_at(scheduler) as executor:
         results = run_suite(train, out, numbers, quick=quick, name=train.name, executor=executor, progress=True)
     if as_json:

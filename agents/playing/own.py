@@ -44,6 +44,11 @@ def named_object(name: str) -> Any:
     return found
 
 
+def call_named(name: str, *arguments: Any) -> Any:
+    """With `partial`, a function that another process can load as this one did."""
+    return named_object(name)(*arguments)
+
+
 def _is_model_file(name: str) -> bool:
     return name.lower().endswith(".zip") and os.path.isfile(name)
 

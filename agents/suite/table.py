@@ -15,6 +15,7 @@ from snake_agents.support.records import markdown_text
 
 FIGURE_HEADINGS = [text.HEADINGS[key] for key in SHOWN_FIGURES]
 INTERVALS = "Each figure is the mean over the seeds, with its 95% interval in brackets if there are two or more."
+LOOK_FOR_BUGS = "To look for bugs, run snake-env diagnose, or snake_agents.diagnose(train)."
 RANKS = "Ranks go by score, and then by food. Where intervals overlap, the order could be luck."
 
 
@@ -79,9 +80,9 @@ def conclusion(results: SuiteResults) -> str:
     if failed:
         return (
             f"Failed: {', '.join(failed)}. The cause may be a bug, settings that learn too slowly, "
-            "or an unlucky seed. The marks are for networks: a table can fail them with no bug."
+            f"or an unlucky seed. The marks are for networks: a table can fail them with no bug. {LOOK_FOR_BUGS}"
         )
-    return "Passed. It learns, but a bug that spoils only long-term credit can pass too."
+    return f"Passed. That shows only that it learns something, which most learners with a bug do too. {LOOK_FOR_BUGS}"
 
 
 def warnings(results: SuiteResults) -> list[str]:

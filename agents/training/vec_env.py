@@ -11,6 +11,7 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import VecEnv
 
 from snake_env.core import BatchEnv
+from snake_env.puzzles import PuzzleVectorEnv
 
 
 class BatchVecEnv(VecEnv):
@@ -18,17 +19,18 @@ class BatchVecEnv(VecEnv):
 
     def __init__(self, env_id: str | EnvSpec, num_envs: int = 1, **kwargs: Any) -> None:
         native = gym.make_vec(env_id, num_envs, autoreset_mode=AutoresetMode.DISABLED, **kwargs)
-        if not isinstance(native, BatchEnv):
+        if not isinstance(native, BatchEnv | PuzzleVectorEnv):
             raise ValueError(f"{env_id} is not one of the snake_env environments")
-        self._native = native
+        self._native: Any = native
         super().__init__(num_envs, native.single_observation_space, native.single_action_space)
         self.metadata["render_fps"] = native.metadata["render_fps"]
-        self._returns, self._began = np.zeros(num_envs), time.time()
+        self._returns, self._lengths = np.zeros(num_envs), np.zeros(num_envs, np.int64)
+        self._began = time.time()
 
     def reset(self) -> np.ndarray:
         observation, info = self._native._reset_each(self._seeds, self._options)
         self.reset_infos = _one_by_one(info)
-        self._returns[:] = 0
+        self._returns[:] = self._lengths[:] = 0
         self._reset_seeds()
         self._reset_options()
         return observation
@@ -41,6 +43,7 @@ class BatchVecEnv(VecEnv):
         observation, done = last, terminated | truncated
         infos = _one_by_one({**info, "TimeLimit.truncated": truncated & ~terminated})
         self._returns += reward
+        self._lengths += 1
         if done.any():
             ended = np.flatnonzero(done)
             self._close_episodes(ended, infos)
@@ -51,11 +54,11 @@ class BatchVecEnv(VecEnv):
 
     def _close_episodes(self, ended: np.ndarray, infos: list[dict[str, Any]]) -> None:
         """Report each game's return, length and time as `Monitor` does, which is what SB3 logs."""
-        returns, lengths = self._returns[ended].tolist(), self._native._peek().world.games["moves"][ended].tolist()
+        returns, lengths = self._returns[ended].tolist(), self._lengths[ended].tolist()
         seconds = time.time() - self._began
         for i, total, length in zip(ended.tolist(), returns, lengths, strict=True):
             infos[i]["episode"] = {"r": total, "l": length, "t": seconds}
-        self._returns[ended] = 0
+        self._returns[ended] = self._lengths[ended] = 0
 
     def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
         return self._pick(self._native._share(attr_name), indices)

@@ -46,6 +46,26 @@ def chain_values(moves: Any, leaving: np.ndarray, rewards: np.ndarray, endless: 
     return values
 
 
+def chain_visits(moves: Any, leaving: np.ndarray, arrivals: np.ndarray) -> np.ndarray:
+    """The expected visits to each state, when the chain is entered at each with the weight in `arrivals`.
+
+    They are infinite in a loop that is reached, and never left.
+    """
+    _, groups = csgraph.connected_components(moves, connection="strong")
+    sources, targets = moves.nonzero()
+    is_exit = leaving > 0
+    is_exit[sources[groups[sources] != groups[targets]]] = True
+    has_way_out = np.isin(groups, groups[is_exit])
+    visits, passing = np.zeros(len(arrivals)), np.flatnonzero(has_way_out)
+    if len(passing):
+        matrix = sparse.identity(len(passing)) - moves[passing][:, passing].T
+        visits[passing] = factorised(matrix.tocsc())(arrivals[passing]).clip(min=0)
+    is_reached = _can_reach(moves.T, arrivals > 0)
+    visits[~is_reached] = 0
+    visits[is_reached & ~has_way_out] = np.inf
+    return visits
+
+
 def _can_reach(moves: Any, goals: np.ndarray) -> np.ndarray:
     if goals.all() or not goals.any():
         return goals

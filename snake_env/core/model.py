@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from snake_env.core.chain import chain_values, endless_return, solve_directly
+from snake_env.core.base import EnvBase
+from snake_env.core.chain import chain_values, chain_visits, endless_return, solve_directly
 from snake_env.core.checks import brief, real, whole
 
 SUM_TOLERANCE = 1e-5
 """How far a state's chances may be from adding up to 1. A softmax in float32 is well within it."""
 ROUNDING = 1e-9
 """A transition's chances that come this close to 1 add up to 1."""
+BOARD = ("width", "height", "wrap", "walls", "food", "board")
 
 
 class ExactModel(ABC):
@@ -28,6 +30,7 @@ class ExactModel(ABC):
     transitions: Any
     rewards: np.ndarray
     start: np.ndarray
+    _board: list[Any]
     _layers: list[slice]
     """Runs of states, in order. No move leads to an earlier layer, so the last is solved first."""
     _loop_reward: float
@@ -42,10 +45,40 @@ class ExactModel(ABC):
         """The number of this position's state."""
 
     @abstractmethod
+    def _numbers(self, batch: Any) -> np.ndarray: ...
+
+    @abstractmethod
     def _observe(self, numbers: np.ndarray) -> np.ndarray: ...
 
     @abstractmethod
     def _best_values(self, discount: float) -> np.ndarray: ...
+
+    def numbers(self, envs: Any) -> np.ndarray:
+        """The state of each game in a native batch of this board. A game of Snake that is won has none, and gets -1."""
+        native = getattr(envs, "unwrapped", None)
+        native = getattr(native, "_native", native)  # A BatchVecEnv holds one.
+        if not isinstance(native, EnvBase):
+            raise TypeError(f"numbers takes a batch as gym.make_vec makes it by default, not {brief(envs)}")
+        batch = native._running()
+        if board_of(batch) != self._board:
+            raise ValueError("these games are of another board than this model, so they have none of its states")
+        return self._numbers(batch)
+
+    def visits(self, chances: Any, discount: float = 1.0) -> np.ndarray:
+        """(states,): how often a game of this policy is expected to be in each state, with move t counting discount**t.
+
+        At discount 1, the states of a loop that the policy may enter and never leave have inf.
+        """
+        chances, discount = self._checked_chances(chances), real("discount", discount, 0, 1)
+        visits, arrivals = np.zeros(len(chances)), self.start.copy()
+        for layer in self._layers:
+            choices, rows = _choice_matrix(chances[layer]), self._rows_of(layer)
+            staying, leaving = _within(layer, rows, choices, discount)
+            staying.eliminate_zeros()
+            visits[layer] = chain_visits(staying, leaving, arrivals[layer])
+            passing = np.where(np.isfinite(visits[layer]), visits[layer], 0)
+            arrivals += discount * (passing @ choices @ rows)
+        return visits
 
     def observations(self, numbers: Any) -> np.ndarray:
         """What the environment shows in the states with these numbers: a row for each, or one for a single number."""
@@ -108,17 +141,27 @@ class ExactModel(ABC):
         values, endless = np.zeros(len(chances)), endless_return(loop, discount)
         for layer in reversed(self._layers):
             rows, choices = self._rows_of(layer), _choice_matrix(chances[layer])
-            staying = rows[:, layer]
-            going = 1 - staying @ np.ones(staying.shape[1])
-            going[going < ROUNDING] = 0
-            leaving = (1 - discount) + discount * (choices @ going)
+            staying, leaving = _within(layer, rows, choices, discount)
             # This layer's own values are still 0, so only the later layers count here.
             earned = choices @ (rewards[layer].ravel() + discount * (rows @ values))
-            values[layer] = chain_values(discount * (choices @ staying), leaving, earned, endless, self._solve)
+            values[layer] = chain_values(staying, leaving, earned, endless, self._solve)
         return values
 
     def _solve(self, moves: Any, leaving: np.ndarray, rewards: np.ndarray) -> np.ndarray:
         return solve_directly(moves, leaving, rewards)
+
+
+def board_of(batch: Any) -> list[Any]:
+    """All that the states of a game depend on."""
+    return [batch.env_id.rpartition("-v")[0], *map(batch.kwargs.get, BOARD)]
+
+
+def _within(layer: slice, rows: Any, choices: Any, discount: float) -> tuple[Any, np.ndarray]:
+    """A policy's discounted moves that stay in a layer, and what each state's lack of 1."""
+    staying = rows[:, layer]
+    going = 1 - staying @ np.ones(staying.shape[1])
+    going[going < ROUNDING] = 0
+    return discount * (choices @ staying), (1 - discount) + discount * (choices @ going)
 
 
 def _choice_matrix(chances: np.ndarray) -> Any:

@@ -68,7 +68,7 @@ class LaddersBatch(Batch):
     def exact_model(self) -> Any:
         from snake_env.ladders.solver.exact import LaddersModel  # SciPy is slow to import.
 
-        return LaddersModel(self._board, self.model)
+        return LaddersModel(self)
 
     def rests(self, slots: np.ndarray) -> np.ndarray:
         """(slots, 6): the square on which each roll would leave the token."""

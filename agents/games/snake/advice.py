@@ -21,10 +21,16 @@ def advice(spec: GameSpec, card: dict[str, Any], agent: AgentFacts) -> Iterator[
 
     has_less_patience = kwargs["patience"] < spec.plain.kwargs["patience"]
     was_stopped_early = "cut off" in common or ("starved" in common and has_less_patience)
-    if view == "grid" and card["mean_food"] < by_chance and not was_stopped_early:
+    is_worse_than_chance = card["mean_food"] < by_chance and not was_stopped_early
+    if view == "grid" and is_worse_than_chance:
         yield (
             f"It eats {card['mean_food']:.1f} a game, and random safe moves eat {by_chance:.1f}: train it with "
             'observation="window" and actions="relative", as in Snake-v1, which shows the board from the head.'
+        )
+    if is_worse_than_chance:
+        yield (
+            "It eats less than random safe moves do. If you wrote its learning algorithm, look for a bug first: "
+            "snake-env diagnose, or snake_agents.diagnose(train), names the usual ones."
         )
     streets_would_help = has_streets(spec.sample) and kwargs.get("food") is None and kwargs["actions"] != "streets"
     if "trapped" in common and view == "features":

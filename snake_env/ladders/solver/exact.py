@@ -6,11 +6,9 @@ import numpy as np
 from scipy import sparse
 
 from snake_env.core.checks import whole
-from snake_env.core.model import ExactModel
-from snake_env.ladders.board import Board
+from snake_env.core.model import ExactModel, board_of
 from snake_env.ladders.solver.chance import optimal_costs, transitions
 from snake_env.ladders.solver.linear import expected_steps
-from snake_env.ladders.solver.model import Model
 
 MAX_ENTRIES = 20_000_000
 
@@ -20,7 +18,8 @@ class LaddersModel(ExactModel):
 
     _loop_reward = -1.0
 
-    def __init__(self, board: Board, throws: Model) -> None:
+    def __init__(self, batch: Any) -> None:
+        board, throws, self._board = batch.board(), batch.model, board_of(batch)
         squares, dice = board.size + 1, len(throws.chances)
         entries = board.size * np.count_nonzero(throws.chances)
         whole("for an exact model, squares × the distinct faces of all dice", entries, 1, MAX_ENTRIES)
@@ -42,6 +41,9 @@ class LaddersModel(ExactModel):
     def number(self, position: Any) -> int:
         """The number of this square's state, which is the square."""
         return whole("the square", position, 0, len(self.start) - 1)
+
+    def _numbers(self, batch: Any) -> np.ndarray:
+        return batch.records["square"].astype(np.int64)
 
     def _observe(self, numbers: np.ndarray) -> np.ndarray:
         return numbers

@@ -1,6 +1,7 @@
 """The exact model of Snake, made by playing every action in every state with the compiled rules."""
 
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -9,10 +10,11 @@ from scipy import sparse
 
 from snake_env.core.chain import endless_return
 from snake_env.core.checks import brief, whole
-from snake_env.core.model import ExactModel
+from snake_env.core.model import ExactModel, board_of
 from snake_env.snake import trail
 from snake_env.snake.batch import Position, SnakeBatch, Snakes
 from snake_env.snake.solver.floor import Floor
+from snake_env.snake.solver.index import StateIndex, index_of, look_up
 from snake_env.snake.solver.states import DIRECTIONS, NumberedStates
 
 MAX_CELLS, MAX_WRAPPED_CELLS = 20, 12
@@ -34,7 +36,7 @@ class SnakeModel(ExactModel):
     """A state is a body, its food and, where the actions or the observation use it, its heading."""
 
     def __init__(self, batch: SnakeBatch) -> None:
-        self._floor = Floor.of(batch)
+        self._floor, self._board = Floor.of(batch), board_of(batch)
         if self._floor.size > (MAX_WRAPPED_CELLS if batch.wrap else MAX_CELLS):
             left_open = f" with {self._floor.size:,} open cells" if self._floor.walls else ""
             raise ValueError(
@@ -117,6 +119,15 @@ class SnakeModel(ExactModel):
         if states.has_heading and found.heading != heading:
             raise ValueError(_no_state(position))
         return number
+
+    @cached_property
+    def _index(self) -> StateIndex:
+        return index_of(self._states, self._floor)
+
+    def _numbers(self, batch: SnakeBatch) -> np.ndarray:
+        numbers = np.empty(batch.count, np.int64)
+        look_up(self._index, batch.world, numbers)
+        return numbers
 
     def _observe(self, numbers: np.ndarray) -> np.ndarray:
         sample = self._batch(1)

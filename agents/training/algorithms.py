@@ -11,7 +11,7 @@ from snake_agents.training.torch_use import torch_for_training
 from snake_env.core import one_of
 
 ALGORITHMS: dict[str, Any] = {"ppo": PPO, "a2c": A2C, "dqn": DQN, "maskable-ppo": MaskablePPO}
-SET_BY_THE_SUITE = ("policy", "env", "seed", "_init_setup_model")
+SET_FOR_THEM = ("policy", "env", "seed", "_init_setup_model")
 
 
 class Algorithm:
@@ -19,7 +19,7 @@ class Algorithm:
 
     def __init__(self, algorithm: str, settings: dict[str, Any]) -> None:
         self._kind = ALGORITHMS[one_of("algorithm", algorithm, ALGORITHMS)]
-        known = [key for key in inspect.signature(self._kind).parameters if key not in SET_BY_THE_SUITE]
+        known = [key for key in inspect.signature(self._kind).parameters if key not in SET_FOR_THEM]
         for key in settings:
             if key not in known:
                 raise ValueError(f"{algorithm} has no setting {key!r}; it has {', '.join(known)}")

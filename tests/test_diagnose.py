@@ -1,0 +1,156 @@
+"""`diagnose`, mostly on a table that learns in a moment."""
+
+import sys
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+import snake_agents
+from snake_agents.diagnosis.runner import Evidence
+from snake_agents.diagnosis.trial import BUDGETS, LAST_CHANCE, PuzzleTrial
+from snake_env.puzzles import PUZZLES
+
+ROOT = Path(__file__).parents[1]
+SCRIPT = """
+import os, sys
+import gymnasium as gym, numpy as np
+
+def train(env_id, steps, seed, bug=None):
+    env, rng = gym.make(env_id), np.random.default_rng(seed)
+    table = np.zeros((env.observation_space.n, 3))
+    state, _ = env.reset(seed=seed)
+    for step in range(min(steps, 17_000)):
+        action = rng.integers(3) if rng.random() < 0.2 else table[state].argmax()
+        after, reward, terminated, truncated, info = env.step(action)
+        if truncated and bug == "crash":
+            info["final_observation"]
+        following = env.reset()[0] if terminated or truncated else after
+        row = table[following if bug == "reset-leak" else after]
+        ahead = row.mean() if bug == "wrong-backup" else row.max()
+        stops = {"past-the-end": False, "time-limit": terminated or truncated, "short-sighted": True}
+        target = reward + 0.99 * ahead * (not stops.get(bug, terminated))
+        table[state, action] += 0.1 * (target - table[state, action]) * (bug != "no-learning")
+        state = following
+    return table
+
+if __name__ == "__main__":
+    train(sys.argv[1], int(sys.argv[2]), 0, *sys.argv[3:])
+    os._exit(0)
+"""
+
+
+@pytest.fixture
+def train():
+    names = {"__name__": "cell"}
+    exec(SCRIPT, names)
+    return names["train"]
+
+
+@pytest.fixture
+def script(tmp_path):
+    (tmp_path / "mine.py").write_text(SCRIPT)
+    return tmp_path / "mine.py"
+
+
+def test_a_sound_table_passes(train):
+    result = snake_agents.diagnose(train, discrete=True)
+    assert (result.passed, result.findings, result.notes) == (True, [], [])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "bug", ["no-learning", "past-the-end", "short-sighted", "wrong-backup", "time-limit", "reset-leak"]
+)
+def test_a_bug_gets_its_own_finding_and_no_other(bug, train):
+    result = snake_agents.diagnose(partial(train, bug=bug), discrete=True)
+    assert [finding.kind for finding in result.findings] == [bug]
+    assert not result.passed
+    assert str(result).startswith(f"{bug}: ")
+
+
+@pytest.mark.slow
+def test_a_crash_says_at_what_and_loses_no_other_puzzle(train):
+    def with_two_bugs(env_id, steps, seed):
+        return train(env_id, steps, seed, "wrong-backup" if "BestNext" in env_id else "crash")
+
+    backup, crash = snake_agents.diagnose(with_two_bugs, discrete=True).findings
+    assert (backup.kind, crash.kind) == ("wrong-backup", "crash")
+    assert "at its first time limit" in crash.text
+    assert "KeyError: 'final_observation'" in crash.text
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("arguments", "status", "said"),
+    [
+        (["{steps}"], 0, "Passed"),
+        (["{steps}", "time-limit"], 3, "time-limit: "),
+        (["0"], 1, "never played"),
+        (["no number"], 1, "ValueError"),
+    ],
+)
+def test_a_script_that_closes_nothing_is_judged_by_its_play(arguments, status, said, script, capsys):
+    from snake_agents.cli import main
+
+    assert main(["diagnose", "--discrete", "--", sys.executable, str(script), "{env_id}", *arguments]) == status
+    assert said in capsys.readouterr().out
+
+
+def test_too_little_play_never_passes(train):
+    def briefly(env_id, steps, seed):
+        train(env_id, 600, seed)
+
+    result = snake_agents.diagnose(briefly, discrete=True)
+    assert (result.passed, result.findings) == (False, [])
+    assert "too little to judge: 600 steps" in str(result)
+
+
+def from_agent(options, values=None):
+    return Evidence(None, options, True, values, None, None)
+
+
+def test_a_slow_learner_gets_more_steps_and_a_stuck_one_is_blamed():
+    slow, stuck = PuzzleTrial("Delay", True), PuzzleTrial("Delay", True)
+    for budget, wrong in zip(BUDGETS, (6, 5, 4), strict=True):
+        assert slow.next_budget == stuck.next_budget == budget
+        slow.take(from_agent([1] * wrong + [0] * (6 - wrong)))
+        stuck.take(from_agent([1] * 6))
+    assert (slow.next_budget, slow.finding) == (LAST_CHANCE, None)
+    assert "it chose to take 0.4 now in 6" in stuck.finding.text
+
+
+@pytest.mark.parametrize(("scale", "kind"), [(1, None), (0, "wrong-values"), (3, "wrong-values")])
+def test_a_critic_is_compared_with_the_true_values(scale, kind):
+    trial, puzzle = PuzzleTrial("Delay", True), PUZZLES["Delay"]
+    while trial.next_budget:
+        trial.take(from_agent([0] * 6, [scale * puzzle.value(state, 0.95) for state, _ in puzzle.views]))
+    assert (trial.finding and trial.finding.kind) == kind
+
+
+@pytest.mark.parametrize(
+    ("learner", "words"),
+    [(3, "a learner is"), (lambda env: None, "callable as train"), ("no-such-program {env_id}", "there is no program")],
+)
+def test_what_is_no_learner_is_refused(learner, words):
+    with pytest.raises((TypeError, ValueError), match=words):
+        snake_agents.diagnose(learner)
+
+
+@pytest.fixture
+def bugs(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    return pytest.importorskip("bugs")
+
+
+def test_every_bug_of_the_benchmark_can_be_planted(bugs):
+    for bug in bugs.BUGS:
+        planted = bugs.source_with(bug.learner, bug.changes)
+        assert planted != bugs.source_with(bug.learner, {})
+        compile(planted, bug.words, "exec")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("learner", ["PPO", "DQN"])
+def test_the_one_file_learners_pass(learner, bugs):
+    assert snake_agents.diagnose(partial(bugs.train_with, learner, {})).passed
