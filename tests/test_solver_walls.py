@@ -10,8 +10,7 @@ import pytest
 
 from snake_agents.games.snake.exact import exact_policy, exact_solution
 from snake_env import solve_snake
-from snake_env.snake import MazeBatch, SnakeBatch, Snakes, is_solved, solve_on_streets
-from snake_env.snake.solver.floor import Floor
+from snake_env.snake import Floor, MazeBatch, SnakeBatch, Snakes, is_solved, solve_on_streets
 from snake_env.snake.solver.geometry import geometry_of
 
 UP, RIGHT, DOWN, LEFT = range(4)
@@ -33,6 +32,10 @@ BOARDS = [
     ("..../####", True, 8),
     ("..#.", True, 2),
 ]
+
+
+def floor_of(board):
+    return Floor.at(SnakeBatch(1, **board).site)
 
 
 def board_of(text, wrap=False, **kwargs):
@@ -116,7 +119,7 @@ def test_reference_values(text, expected):
 def test_every_move_has_the_price_that_a_plain_search_finds(text, wrap, symmetries):
     board = board_of(text, wrap)
     assert_right_prices(solve_snake(**board), Search(**board))
-    assert len(geometry_of(Floor.checked(**board)).images) == symmetries
+    assert len(geometry_of(floor_of(board)).images) == symmetries
 
 
 @pytest.mark.parametrize(
@@ -146,7 +149,7 @@ def test_a_board_with_no_sure_win_has_no_exact_oracle():
     assert exact_solution(SnakeBatch(1, **fork)) is None
 
     ring = board_of(RING)
-    assert solve_on_streets(**ring).expected_moves < math.inf
+    assert solve_on_streets(floor_of(ring)).expected_moves < math.inf
     ring_against_the_streets = board_of("...#/.#.#/...#/####", actions="streets")
     assert exact_solution(SnakeBatch(1, **ring_against_the_streets)) is not None
     assert exact_policy(SnakeBatch(1, **ring_against_the_streets)) is None
@@ -166,7 +169,7 @@ def test_each_set_of_walls_has_its_own_table_in_the_cache(tmp_path, monkeypatch)
 
 
 def test_walls_on_six_by_six_never_get_the_shipped_optimum():
-    assert not is_solved(6, 6, False, [(5, 5)])
+    assert not is_solved(floor_of({"width": 6, "height": 6, "walls": [(5, 5)]}))
     assert exact_solution(SnakeBatch(1, width=6, height=6, walls=[(5, 5)])) is None
     with pytest.raises(ValueError, match="35 open cells is too large"):
         solve_snake(6, 6, walls=[(5, 5)])
@@ -174,8 +177,10 @@ def test_walls_on_six_by_six_never_get_the_shipped_optimum():
 
 
 def test_the_limits_count_open_cells():
-    assert is_solved(**board_of(room(12, 6, 5))) and not is_solved(**board_of(room(12, 8, 4)))
-    assert is_solved(**board_of(room(12, 11, 2), True)) and not is_solved(**board_of(room(12, 8, 3), True))
+    assert is_solved(floor_of(board_of(room(12, 6, 5)))) and not is_solved(floor_of(board_of(room(12, 8, 4))))
+    assert is_solved(floor_of(board_of(room(12, 11, 2), True))) and not is_solved(
+        floor_of(board_of(room(12, 8, 3), True))
+    )
     with pytest.raises(ValueError, match="21 open cells is too large for an exact model"):
         SnakeBatch(1, **board_of(room(12, 7, 3))).exact_model()
     with pytest.raises(ValueError, match="cells"):

@@ -11,7 +11,7 @@ from snake_agents.games.catalogue import spec_for
 from snake_agents.games.snake.doom import is_proved_lost
 from snake_agents.games.snake.planner.planner import SURE, Planner
 from snake_agents.playing.baselines import play_baseline
-from snake_agents.report.by_hand import NO_ORACLE, HandGame
+from snake_agents.report.by_hand import HandGame
 from snake_env import solve_snake
 from snake_env.core import WIN, stream_of
 from snake_env.snake import DOWN, RIGHT, MazeBatch, SnakeBatch
@@ -19,7 +19,8 @@ from snake_env.snake import DOWN, RIGHT, MazeBatch, SnakeBatch
 CORNER_BLOCK = ["....", "....", "..##", "..##"]
 RING = ["....", ".##.", ".##.", "...."]
 DEAD_END = ["....", "....", "###."]
-PILLARS = ["........", "........", "..#..#..", "........", "........", "..#..#..", "........", "........"]
+PILLARS = ["........", "........", "..#.#...", "........", "........", "...#.#..", "........", "........"]
+"""All four are of one colour."""
 JOINED_ACROSS_THE_EDGE = ["..##..", "..##..", "..##..", "..##.."]
 STREAMS = [stream_of(seed) for seed in range(12)]
 
@@ -104,7 +105,7 @@ def test_a_walled_board_has_its_own_optimum():
     assert card.oracle["mean_moves"] == pytest.approx(29.596950)
     card = snake_agents.evaluate("optimal", walled(RING, actions="absolute"), 20)
     assert card.oracle["mean_moves"] == pytest.approx(33.772727)
-    assert list(card.baselines) == ["random", "bfs", "optimal"]
+    assert list(card.baselines) == ["random", "bfs", "cycle", "planner", "optimal"]
 
 
 def test_a_move_into_a_wall_is_called_a_crash():
@@ -134,17 +135,20 @@ def test_cards_with_and_without_walls_are_not_compared_in_either_order():
             snake_agents.compare({"a": first, "b": second})
 
 
-@pytest.mark.parametrize(("walls", "why"), [(PILLARS, "60 open cells are too many"), (DEAD_END, "no policy always")])
-def test_a_board_with_no_sure_oracle_has_food_and_causes_but_no_score(walls, why):
+@pytest.mark.parametrize(
+    ("walls", "why"), [(PILLARS, "4 more cells of one colour"), (DEAD_END, "(2, 3) is a dead end")]
+)
+def test_a_board_with_no_sure_oracle_has_a_pace_and_a_share_of_the_food_but_no_score(walls, why):
     card = snake_agents.evaluate("bfs", walled(walls), 30)
-    assert (card.score, card.pace, card.regret, card.intervals["score"]) == (None,) * 4
+    assert (card.score, card.regret, card.intervals["score"]) == (None,) * 3
     assert (card.oracle["name"], card.oracle["mean_moves"]) == ("none", None)
-    assert list(card.baselines) == ["random", "bfs"]
-    assert card.mean_food > 2
+    assert list(card.baselines) == ["random", "bfs", "planner"]
+    assert card.food_share == pytest.approx(card.mean_food / card.baselines["planner"]["mean_food"])
+    assert card.pace > 0
     assert sum(card.causes.values()) == 30 - card.endings.get("win", 0)
-    assert all(point["best"] is None and "safe" not in point.get("proved", ()) for point in card.turning_points)
+    assert all("safe" not in point.get("proved", ()) for point in card.turning_points)
     assert why in card.warnings[0]
-    assert "there is no score" in str(card)
+    assert f"there is no score. bfs ate {card.food_share:.0%} as much as the planner" in str(card)
     assert snake_agents.Scorecard.from_dict(card.to_dict()) == card
 
 
@@ -152,24 +156,22 @@ def test_food_ranks_agents_where_there_is_no_oracle(cli, tmp_path):
     (tmp_path / "map.txt").write_text("\n".join(PILLARS))
     said = cli("evaluate", "random", "bfs", "--walls", "map.txt", "--episodes", 20, "--html", "report.html")
     assert "bfs is better than random" in said
-    assert said.count("No sure oracle") == 1
+    assert said.count("No player is known") == 1
     assert "None is known for this game" in (tmp_path / "report.html").read_text()
-    assert replayed_in(tmp_path / "report.html")[0]["walls"] == [18, 21, 42, 45]
+    assert replayed_in(tmp_path / "report.html")[0]["walls"] == [18, 20, 43, 45]
 
 
-def test_nothing_stands_in_for_an_oracle_that_is_not_known(tmp_path):
-    for name in "planner", "cycle":
-        with pytest.raises(ValueError, match="whole 2 x 2 blocks"):
-            snake_agents.load(name, walled(PILLARS))
-    with pytest.raises(ValueError, match="no oracle to imitate"):
-        snake_agents.train("snake", tmp_path / "run", env_kwargs={"walls": PILLARS}, algorithm="imitate", steps=100)
+def test_with_no_cycle_the_planner_still_hints_and_teaches(tmp_path):
+    with pytest.raises(ValueError, match="no cycle to follow: coloured as a chessboard"):
+        snake_agents.load("cycle", walled(PILLARS))
+    snake_agents.train("snake", tmp_path / "run", env_kwargs={"walls": PILLARS}, algorithm="imitate", steps=100)
     said = []
     game = HandGame(walled(PILLARS, actions="absolute"), 0, said.append)
     game.press("h")
     game.picture()
     game.press("up")
     game.tick()
-    assert said[0].endswith(NO_ORACLE)
+    assert "The planner eats" in said[0]
 
 
 def test_the_report_draws_each_game_in_its_own_maze(tmp_path):

@@ -11,7 +11,7 @@ from naive import SNAKE
 from strategies import walls_on
 
 from snake_env.core import states
-from snake_env.snake import BLOCK, DOWN, LEFT, RIGHT, UP, SnakeBatch, street_exits, wall_mask
+from snake_env.snake import BLOCK, DOWN, LEFT, RIGHT, UP, SnakeBatch, site_of, street_exits
 
 MAP = ["....", ".#..", "...#"]
 CELLS = ((1, 1), (2, 3))
@@ -48,15 +48,13 @@ def test_a_map_as_people_type_it_is_the_clean_map(typed):
 @pytest.mark.parametrize(
     ("walls", "kwargs", "message"),
     [
-        (["#.", ".."], {}, r"wall at \(0, 0\), where the snake starts; leave it open"),
-        (["####", "#..#", "####"], {}, "leave out the frame"),
         (["...", ".#", "..."], {}, "ragged: row 0 has 3 cells, and row 1 has 2"),
         (["...", "", "..."], {}, "ragged"),
         ("\n #\n   #", {}, "ragged.*editors add and strip spaces"),
         ("\n   #\n   #", {}, "ragged.*editors add and strip spaces"),
         ([". . .", ". # .", ". . ."], {}, "a space between its cells"),
-        (["...", ".X."], {}, r"'X' at \(1, 1\)"),
-        ("maze.txt", {}, "has 'm' at"),
+        (["...", ".X."], {}, "'X' in line 2"),
+        ("maze.txt", {}, "give a pathlib.Path"),
         ("", {}, "blank"),
         ([".#.", ".#."], {}, r"cut off the open cell \(0, 2\) and 1 more"),
         ([".#.#", ".#.#"], {"wrap": True}, "cut off"),
@@ -74,14 +72,14 @@ def test_bad_walls_are_refused_with_the_cause(walls, kwargs, message):
         make(walls, **kwargs)
 
 
-@pytest.mark.parametrize("walls", [3, (1, 2), ["..", (1, 1)], b"..\n.#", np.zeros((3, 2), bool)])
+@pytest.mark.parametrize("walls", [3, (1, 2), ["..", (1, 1)], b"..\n.#"])
 def test_walls_of_another_type_are_refused(walls):
     with pytest.raises(TypeError, match="walls"):
         make(walls)
 
 
 def test_joined_edges_connect_the_open_cells():
-    assert wall_mask([".#.", ".#."], None, None, True).sum() == 2
+    assert site_of([".#.", ".#."], None, None, True).mask.sum() == 2
 
 
 @pytest.mark.parametrize("walls", [None, [], ["." * 10] * 10])
@@ -126,7 +124,7 @@ def view(observation, **kwargs):
 
 
 def test_every_view_shows_the_walls():
-    mask = wall_mask(MAP, None, None, False)
+    mask = site_of(MAP, None, None, False).mask
     assert view("grid").reshape(3, 4).tolist() == [[3, 0, 0, 9], [7, BLOCK, 0, 0], [0, 0, 0, BLOCK]]
     assert view("features")[:3].tolist() == [0, 1, 1]
     plain = {"walls": None, "width": 4, "height": 3}
@@ -145,7 +143,7 @@ def test_text_and_pictures_show_the_walls():
     left, top, unit = (picture.shape[1] - 4 * 88) // 2, 12, 88
     middles = picture[top + unit // 2 :: unit, left + unit // 2 :: unit][:3, :4]
     frame = picture[top - 3, left + unit]
-    assert ((middles == frame).all(axis=2) == wall_mask(MAP, None, None, False)).all()
+    assert ((middles == frame).all(axis=2) == site_of(MAP, None, None, False).mask).all()
 
 
 @pytest.mark.parametrize("observation", ["grid", "planes"])
@@ -173,7 +171,6 @@ def test_a_batch_shows_the_walls_of_the_games_that_it_follows():
     [
         ({"body": [(1, 1), (1, 0)]}, r"body lies on the wall at \(1, 1\)"),
         ({"body": [(1, 0)], "food": (2, 3)}, r"food lies on the wall at \(2, 3\)"),
-        ({"length": 3}, "whole 2 × 2 blocks"),
         ({"length": 10}, "from 1 to 9"),
     ],
 )

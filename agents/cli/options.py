@@ -32,8 +32,6 @@ class GameName(click.ParamType):
 GAME = GameName()
 ALGORITHM = click.Choice(["ppo", "a2c", "dqn", "maskable-ppo"])
 GAMES_HELP = f"GAME is {', '.join(catalogue.GAMES)}, or an id such as Snake-6x6-v1.\n"
-MAX_MAP_BYTES = 32 * 2**20
-"""Room for the largest board, in UTF-32."""
 
 
 def game_options(command: Callable) -> Callable:
@@ -41,7 +39,7 @@ def game_options(command: Callable) -> Callable:
     options = [
         click.option("--size", metavar="WxH", help="Snake's board, such as 6x6."),
         click.option("--wrap", is_flag=True, help="Snake whose opposite edges join."),
-        click.option("--walls", metavar="FILE", help="A text map for Snake: # is a wall, and . an open cell."),
+        click.option("--walls", metavar="FILE", help="A map for Snake: # or 1 is a wall, . or 0 is open, S the start."),
         click.option("--board", metavar="FILE", help="A ladders board in JSON, CSV or text; else the classic."),
         click.option(
             "--env",
@@ -86,23 +84,20 @@ def env_kwargs(
     if wrap:
         kwargs["wrap"] = True
     if walls is not None:
-        kwargs["walls"] = _read_map(walls, game, {key: kwargs[key] for key in ("width", "height") if key in kwargs})
+        kwargs["walls"] = _read_map(walls)
     if board is not None:
         kwargs["board"] = Board.load(board)
     return kwargs
 
 
-def _read_map(path: str, game: str, size: dict[str, Any]) -> str:
+def _read_map(path: str) -> str:
     """The text of a map of walls. It is checked here too, so that a complaint names the file."""
     from snake_env.core import blaming
+    from snake_env.snake import map_text, site_of
 
-    with open(path, "rb") as file, blaming(path):
-        data = file.read(MAX_MAP_BYTES + 1)
-        if len(data) > MAX_MAP_BYTES:
-            raise ValueError(f"the file is larger than the limit of {MAX_MAP_BYTES >> 20} MB")
-        text = data.decode(json.detect_encoding(data), "replace")
-        # A run may bring edges that join, and then more cells are in reach.
-        catalogue.spec_for(game, {**size, "walls": text, "wrap": True})
+    with blaming(path):
+        text = map_text(path)
+        site_of(text, None, None, wrap=True)  # A run may bring edges that join, and then more cells are in reach.
     return text
 
 

@@ -25,7 +25,7 @@ class Expert(NamedTuple):
 
 
 NOBODY = Expert("none", exact=False)
-"""Stands for the expert or the oracle where no player is known that is sure to win."""
+"""Stands for the oracle where no player is known that is sure to win."""
 
 
 class Unfinished(NamedTuple):

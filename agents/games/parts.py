@@ -111,10 +111,6 @@ class Words(Part):
         cost = blunder["kind"] if blunder["cost"] is None else f"wasted {blunder['cost']:.2f} moves"
         return f"{blunder['played']} {cost}; best was {blunder['best']}"
 
-    def why_no_expert(self) -> str:
-        """Half a sentence, for a game whose expert is NOBODY."""
-        return "no player is known that is sure to win"
-
     def how_to_get_regret(self) -> str | None:
         """For a card that has no regret: a sentence on how to get it, if there is a way."""
         return None

@@ -85,7 +85,11 @@ class GameSpec(ABC):
         return gym.make_vec(gym.spec(self.env_id), count, **self.kwargs, **more)
 
     def check_scorable(self) -> None:  # noqa: B027
-        """Raise ValueError if these arguments leave the game without an oracle."""
+        """Raise ValueError if the game is too large for its expert."""
+
+    def why_no_oracle(self) -> str | None:
+        """Half a sentence, for a game in which no player is sure to win. It is scored by food, beside the expert."""
+        return None
 
     def rows(self) -> list[str]:
         """The baselines on a scorecard, the best last."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from snake_agents.games.oracle import NOBODY, score_of
+from snake_agents.games.oracle import score_of
 from snake_agents.games.parts import Analysis, Pictures, Words, Workload
 from snake_agents.games.player import FIRST
 from snake_agents.games.results import Results
@@ -20,7 +20,6 @@ from snake_env.core.window import Window
 
 MOVES_A_SECOND, POLLS_A_SECOND = 6, 120
 KEYS_LINE = "H hint    P pause    R restart    Q quit"
-NO_ORACLE = "No sure oracle is known for this board."
 
 
 class HandGame:
@@ -33,11 +32,10 @@ class HandGame:
         (self._batch,) = environment.ask("_peek")
         self._restart(seed)
         self.spec.check_scorable()
-        self._expert, self._hints = None, False
-        if self.spec.expert() != NOBODY:
-            self._expert = self.spec.player(self.spec.expert().name, [0])
-            self._best()  # Any compiling happens now, not in the middle of a game.
-            self._oracle_eating(1)
+        self._expert, self._hints = self.spec.player(self.spec.expert().name, [0]), False
+        self._adviser = f"The {self.spec.expert().name}" if self.spec.why_no_oracle() else "The oracle"
+        self._best()  # Any compiling happens now, not in the middle of a game.
+        self._oracle_eating(1)
 
     def _restart(self, seed: int | None = None) -> None:
         self._seed = secrets.randbits(32) if seed is None else seed
@@ -80,12 +78,12 @@ class HandGame:
     def _oracle_game(self, meals: int) -> tuple[float, str]:
         """The oracle's moves to a win, or nan, and a sentence. Of a long game it plays only the start."""
         spec, name = self.spec, self.spec.expert().name
-        if self._expert is None:
-            return np.nan, NO_ORACLE
         workload = Workload.of(spec)
-        if workload.meal_work(name) * workload.most_meals() > BY_HAND:
-            start = self._oracle_eating(min(max(1, meals), int(BY_HAND / workload.meal_work(name))))
-            return np.nan, f"The oracle ({name}) eats {start.food[0]} food in {start.moves[0]} {self._words.unit}."
+        is_long = workload.meal_work(name) * workload.most_meals() > BY_HAND
+        if is_long or spec.why_no_oracle():
+            most = min(max(1, meals), int(BY_HAND / workload.meal_work(name))) if is_long else workload.most_meals()
+            start, who = self._oracle_eating(most), self._adviser if spec.why_no_oracle() else f"The oracle ({name})"
+            return np.nan, f"{who} eats {start.food[0]} food in {start.moves[0]} {self._words.unit}."
         oracle = oracle_for(spec, [stream_of(self._seed)])
         (best,) = oracle.moves
         average = " on average" if oracle.expert.name == "optimal" else ""
@@ -96,18 +94,14 @@ class HandGame:
         name = self.spec.plain.expert().name
         return play_baseline(self.spec, name, [stream_of(self._seed)], meals=np.array([meals]))
 
-    def _best(self) -> int | None:
-        if self._expert is None:
-            return None
+    def _best(self) -> int:
         action = self._expert.costs(self._batch, FIRST).argmin()
         return int(self._batch.moves(FIRST)[0, action])
 
     def picture(self) -> np.ndarray:
         hint = self._best() if self._hints and not self._verdict else None
         board = self._controls.picture(hint)
-        hint_line = "" if hint is None else f"The oracle plays {self._words.move_name(hint)}."
-        if self._hints and self._expert is None:
-            hint_line = NO_ORACLE
+        hint_line = "" if hint is None else f"{self._adviser} plays {self._words.move_name(hint)}."
         lines = self._verdict or [self._controls.advice(), hint_line]
         panel = Canvas((board.shape[1], 72), 1, (16, 0), INK)
         size = min(15, 2 * (board.shape[1] - 32) / max(44, *map(len, lines)))

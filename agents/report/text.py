@@ -67,7 +67,10 @@ def training_line(card: Scorecard) -> str | None:
 
 def oracle_line(card: Scorecard) -> str:
     if not has_oracle(card):
-        return "Oracle: none is known, so there is no score."
+        line = "With no oracle, there is no score."
+        if card.food_share is None:
+            return line
+        return f"{line} {card.agent} ate {card.food_share:.0%} as much as the {_pace_setter(card)}."
     oracle = card.oracle
     kind = "exact" if oracle["exact"] else f"version {oracle['version']}, not exact"
     level = f"It lost {oracle['games_lost']:,} games." if oracle.get("games_lost") else "It scores 1."
@@ -100,10 +103,14 @@ def causes_line(card: Scorecard) -> str | None:
     return f"Why games were lost: {', '.join(counts)}." if counts else None
 
 
+def _pace_setter(card: Scorecard) -> str:
+    return next((name for name in card.moves_per_food if name != "agent"), card.oracle["name"])
+
+
 def pace_line(card: Scorecard) -> str | None:
     if card.pace is None:
         return None
-    reference = next((name for name in card.moves_per_food if name != "agent"), card.oracle["name"])
+    reference = _pace_setter(card)
     caveat = "" if card.win_rate >= 0.5 else " This is speed alone: most games were lost."
     return (
         f"Pace: {card.pace:.2f}. For the same meals, {reference} takes {card.pace:.0%} of this agent's moves.{caveat}"

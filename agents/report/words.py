@@ -79,8 +79,8 @@ def glossary(card: Scorecard, words: Words) -> dict[str, str]:
         )
     if card.pace is not None:
         terms["pace"] = (
-            "The moves that the oracle needs to eat as much as the agent ate, divided by the agent's moves up to "
-            "its last meal. 1 is as quick as the oracle, and 0.5 takes twice as long."
+            "The moves that the best baseline needs to eat as much as the agent ate, divided by the agent's moves up "
+            "to its last meal. 1 is as quick, and 0.5 takes twice as long."
         )
     if card.regret:
         terms["regret"] = (

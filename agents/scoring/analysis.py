@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from snake_agents.games.blunders import KEPT
-from snake_agents.games.oracle import Oracle
+from snake_agents.games.oracle import NOBODY, Oracle
 from snake_agents.games.parts import Analysis
 from snake_agents.games.results import Results
 from snake_agents.games.spec import GameSpec
@@ -57,10 +57,11 @@ def analyse(
         ],
     }
     if analysis.counts_food:
-        found["moves_per_food"] = {"agent": _moves_per_food(results)}
-        if best := others.best:
-            found["moves_per_food"][best] = _moves_per_food(others.results(best))
-            found["pace"] = pace(results, others.results(best))
+        best = others.results(others.best)
+        found["moves_per_food"] = {"agent": _moves_per_food(results), others.best: _moves_per_food(best)}
+        found["pace"] = pace(results, best)
+        if oracle.expert == NOBODY and best.food.any():
+            found["food_share"] = float(results.food.mean() / best.food.mean())
     return {**found, "warnings": list(cautions.about_oracle(spec, results, oracle, found))}
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from snake_agents.games.oracle import NOBODY, Oracle
+from snake_agents.games.oracle import Oracle
 from snake_agents.games.parts import Workload
 from snake_agents.games.results import Results
 from snake_agents.games.spec import GameSpec
@@ -27,12 +27,10 @@ class BaselineGames:
         self._spec, self._streams, self._agent, self._bar = spec, streams, agent, bar
         self._workload = Workload.of(spec)
         self._played: dict[str, Results] = {}
-        self.best = None if spec.plain.expert() == NOBODY else spec.rows()[-1]
-        """The baseline that sets the pace, if one is sure to win."""
-        is_wanted_whole = agent.won.any() or self.best in (asked or ())
-        self._best_stops_early = (
-            self.best is not None and self._workload.meal_work(self.best) > 0 and not is_wanted_whole
-        )
+        self.best = spec.rows()[-1]
+        """The baseline that sets the pace."""
+        is_wanted_whole = agent.won.any() or self.best in (asked or ()) or spec.why_no_oracle()
+        self._best_stops_early = self._workload.meal_work(self.best) > 0 and not is_wanted_whole
         left_out = self.best if self._best_stops_early else None
         self.rows = [name for name in spec.rows() if name != left_out and (asked is None or name in asked)]
 

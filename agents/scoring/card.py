@@ -115,6 +115,7 @@ class Scorecard(Tabular):
     causes: dict[str, int] | None = None
     lost_at_length: dict[str, list[int]] = field(default_factory=dict)
     pace: float | None = None
+    food_share: float | None = None
     advice: list[str] = field(default_factory=list)
     regret: Regret | None = None
     q_error: QError | None = None
@@ -159,6 +160,7 @@ class Scorecard(Tabular):
             own |= with_interval(key, getattr(self, key), self.intervals.get(key) if self.episodes else None)
         own |= {"pace": self.pace, "oracle": self.oracle["name"], "oracle_version": self.oracle["version"]}
         own["warnings"] = " ".join(self.warnings)
+        own["food_share"] = self.food_share
         records = [own]
         for name, row in self.baselines.items():
             figures = {key: row.get(key) for key in FIGURES}

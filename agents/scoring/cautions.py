@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from snake_agents.games.oracle import NOBODY, Oracle
-from snake_agents.games.parts import Words
+from snake_agents.games.oracle import Oracle
 from snake_agents.games.results import Results
 from snake_agents.games.spec import GameSpec
 from snake_agents.playing.actors import is_model
@@ -42,9 +41,8 @@ def about_seeds(seeds: Sequence[int], streams: Sequence[int]) -> Iterator[str]:
 
 
 def about_oracle(spec: GameSpec, results: Results, oracle: Oracle, card: dict[str, Any]) -> Iterator[str]:
-    if oracle.expert == NOBODY:
-        why = Words.of(spec.plain).why_no_expert()
-        yield f"No sure oracle is known for this game, so there is no score and no pace: {why}."
+    if why := spec.why_no_oracle():
+        yield f"No player is known that is sure to win this game, so there is no score: {why}."
     yield from oracle.cautions(not results.won.all(), card["score"])
     if lost := card["oracle"].get("games_lost"):
         games = oracle.played or len(results.moves)

@@ -54,7 +54,7 @@ def compare(groups: Mapping[str, Iterable[Any]]) -> Comparison:
     Returns:
         For each group, the best first: "rank", "runs", the score's "iqm", "interval" and "scores", and in Snake
         "food_iqm", "food_interval" and "foods". Cards of different games raise ValueError. Scores against an older
-        version of the oracle are rebased on the newest, and their group has "notes" that say so. Where the game
+        version of the oracle are rebased on the newest, and their group has "notes" that say so. Where any card
         has no oracle, food alone ranks the groups, and "iqm", "interval" and each of "scores" are None.
     """
     if not isinstance(groups, Mapping) or not groups:
@@ -107,6 +107,7 @@ def _summary(standing: Standing, group: list[Scorecard]) -> dict[str, Any]:
 
 def check_comparable(cards: list[Scorecard]) -> None:
     check_same_protocol([(card.agent, _protocol(card)) for card in cards])
+    check_same_protocol([(card.agent, {"the oracle": card.oracle["name"]}) for card in cards if has_oracle(card)])
 
 
 def check_same_protocol(protocols: list[tuple[str, dict[str, Any]]]) -> None:
@@ -127,7 +128,6 @@ def _protocol(card: Scorecard) -> dict[str, Any]:
         "episodes": card.episodes,
         "seed": card.seed,
         "deterministic": card.deterministic,
-        "the oracle": card.oracle["name"],
     }
 
 

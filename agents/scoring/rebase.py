@@ -8,7 +8,7 @@ from snake_agents.games.catalogue import spec_for
 from snake_agents.games.oracle import score_of
 from snake_agents.games.parts import Words
 from snake_agents.playing.baselines import oracle_for
-from snake_agents.scoring.card import Scorecard
+from snake_agents.scoring.card import Scorecard, has_oracle
 
 ROUNDING = 1e-6
 
@@ -16,11 +16,22 @@ ROUNDING = 1e-6
 def on_one_oracle(groups: dict[str, list[Scorecard]]) -> dict[str, list[Scorecard]]:
     """Cards of an older oracle are rebased on the newest whose moves are known, and get a warning that says so."""
     groups = {name: [_with_limit_counted(card) for card in cards] for name, cards in groups.items()}
+    if unscored := [card for cards in groups.values() for card in cards if not has_oracle(card)]:
+        return {name: [_by_food(card, unscored[0]) for card in cards] for name, cards in groups.items()}
     measured = [card for cards in groups.values() for card in cards if _oracle_moves(card)]
     if not measured:
         return groups
     newest = max(measured, key=lambda card: (card.oracle["version"], card.oracle["name"] in card.baselines))
     return {name: [_rebased(card, newest) for card in cards] for name, cards in groups.items()}
+
+
+def _by_food(card: Scorecard, unscored: Scorecard) -> Scorecard:
+    """Many maps that have an oracle had none in earlier releases."""
+    if not has_oracle(card):
+        return card
+    note = f"Its score is left out, and food is compared, since the card of {unscored.agent} was made with no oracle."
+    intervals = {**card.intervals, "score": None}
+    return replace(card, score=None, intervals=intervals, oracle=unscored.oracle, warnings=[*card.warnings, note])
 
 
 def _oracle_moves(card: Scorecard) -> float:

@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from snake_agents.games.oracle import NOBODY
-from snake_agents.games.parts import Words
 from snake_agents.games.player import HOPELESS
 from snake_agents.games.spec import GameSpec
 from snake_env.core import Batch
@@ -13,8 +11,6 @@ class Teacher:
     """Called with no arguments, it gives the regret of each action in each game of `batch` as it then stands."""
 
     def __init__(self, spec: GameSpec, batch: Batch) -> None:
-        if spec.expert() == NOBODY:
-            raise ValueError(f"{spec.describe()} has no oracle to imitate: {Words.of(spec).why_no_expert()}")
         self._batch, self._slots = batch, np.arange(batch.count)
         self._expert = spec.player(spec.expert().name, range(batch.count))
 

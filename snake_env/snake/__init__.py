@@ -4,7 +4,9 @@ These names are what `snake_agents` may use. They are no promise to other progra
 """
 
 from snake_env.snake.batch import SnakeBatch, Snakes
-from snake_env.snake.cycle import NO_SPARE, cycle_between, cycle_of
+from snake_env.snake.cycle import NO_SPARE, Cycle, cycle_among, cycle_of
+from snake_env.snake.cycle_search import why_no_cycle
+from snake_env.snake.maps import map_of, map_text
 from snake_env.snake.maze_batch import MazeBatch
 from snake_env.snake.rules import (
     ACTION_MODES,
@@ -21,7 +23,8 @@ from snake_env.snake.rules import (
     opposite,
     street_exits,
 )
+from snake_env.snake.solver.floor import Floor
 from snake_env.snake.solver.forward import ForwardSolution
-from snake_env.snake.solver.solution import SnakeSolution, is_solved, solve_on_streets, solve_snake
-from snake_env.snake.walls import is_whole_blocks, wall_mask
+from snake_env.snake.solver.solution import SnakeSolution, is_solved, solve_floor, solve_on_streets, solve_snake
+from snake_env.snake.walls import is_drawn, is_whole_blocks, site_of
 from snake_env.snake.window import WINDOW_FILL

@@ -15,7 +15,7 @@ from snake_env.snake.game import Cell, cells_on_board
 from snake_env.snake.observations import VIEWS, space_of
 from snake_env.snake.reading import LOOKS_RIGHT, READERS, Reading, free_in_window, read
 from snake_env.snake.text import text
-from snake_env.snake.walls import Walls, map_of, wall_mask
+from snake_env.snake.walls import Site, Walls, site_of
 
 MAX_TRAIL_BYTES = 2**30
 KERNELS = {name: build(rules.begin, rules.play, rules.allow, show) for name, show in VIEWS.items()}
@@ -72,6 +72,7 @@ class SnakeBatch(Batch):
         height: int | None = None,
         wrap: bool = False,
         walls: Walls | None = None,
+        start: Sequence[int] | None = None,
         food: Iterable[Sequence[int]] | None = None,
         observation: str = "grid",
         actions: str = "absolute",
@@ -82,18 +83,16 @@ class SnakeBatch(Batch):
         win_reward: float = 1.0,
         step_reward: float = 0.0,
     ) -> None:
-        mask = wall_mask(walls, width, height, flag("wrap", wrap))
-        listed = _listed_food(food, mask)
-        self.kwargs = {"wrap": bool(wrap), "food": [list(cell) for cell in listed] or None}
-        if mask.any():
-            self.kwargs["walls"] = map_of(mask)
+        site = site_of(walls, width, height, flag("wrap", wrap), start)
+        listed = _listed_food(food, site.mask)
+        self.kwargs = {"wrap": site.wrap, "food": [list(cell) for cell in listed] or None, **site.arguments()}
         rewards = Rewards(food_reward, death_reward, win_reward, step_reward)
-        self._set_up(count, mask, int(np.count_nonzero(~mask)), observation, actions, window, patience, rewards)
+        self._set_up(count, site, int(np.count_nonzero(~site.mask)), observation, actions, window, patience, rewards)
 
     def _set_up(
         self,
         count: int,
-        mask: np.ndarray,
+        site: Site,
         open_cells: int,
         observation: str,
         actions: str,
@@ -102,7 +101,8 @@ class SnakeBatch(Batch):
         rewards: Rewards,
     ) -> None:
         """Check the arguments that the mazes have too, add them to `kwargs`, and make the world."""
-        self.wrap, self.view = self.kwargs.get("wrap", False), one_of("observation", observation, VIEWS)
+        self.site, mask = site, site.mask
+        self.wrap, self.view = site.wrap, one_of("observation", observation, VIEWS)
         (self.height, self.width), self.cells, self._fixed_walls = mask.shape, mask.size, mask.ravel()
         self.open_cells = open_cells
         frame, turns = rules.ACTION_MODES[one_of("actions", actions, rules.ACTION_MODES)]
@@ -123,6 +123,7 @@ class SnakeBatch(Batch):
 
         setup = np.zeros(1, rules.SETUP)
         derived = {"cells": self.cells, "open_cells": self.open_cells, "actions": len(turns), "frame": frame}
+        derived |= {"start": site.start, "start_heading": site.heading}
         for name, value in {**numbers, **derived, "wrap": self.wrap}.items():
             setup[name] = value
         setup["turns"][0, : len(turns)] = turns
@@ -131,14 +132,27 @@ class SnakeBatch(Batch):
         grid[:, np.flatnonzero(mask)] = rules.BLOCK
         # Without a trail the window is the same, but slower. No batch is refused for the size of one.
         has_trail = self.view == "window" and count * trail.bytes_a_game(setup[0]) <= MAX_TRAIL_BYTES
+        games = np.zeros(count, rules.GAME)
+        games["head"] = games["tail"] = site.start  # The first game clears these cells, so they must not be wall.
         self.world = rules.World(
             setup[0],
-            np.zeros(count, rules.GAME),
+            games,
             grid,
             rules.neighbour_table(self.width, self.height, self.wrap),
             np.array([row * self.width + col for row, col in self.kwargs.get("food") or ()], np.int32),
             *(trail.blank(setup[0], count, mask) if has_trail else trail.absent()),
         )
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """One that was pickled before there was a `start` begins top left."""
+        self.__dict__.update(state)
+        if "site" not in state:
+            self.site = Site(self._fixed_walls.reshape(self.height, self.width), self.wrap, 0)
+            setup = np.zeros(1, rules.SETUP)
+            for name in self.world.setup.dtype.names:
+                setup[name] = self.world.setup[name]
+            setup["start_heading"] = self.site.heading
+            self.world = self.world._replace(setup=setup[0])
 
     def _shows_walls(self) -> bool:
         """Whether the "grid" has a code for walls, and the "planes" a plane."""
@@ -213,7 +227,7 @@ class SnakeBatch(Batch):
 
     def identity(self) -> Any:
         board = [self.width, self.height, self.wrap, self.kwargs["food"]]
-        return [*board, self.kwargs["walls"]] if "walls" in self.kwargs else board
+        return board + [self.kwargs[key] for key in ("walls", "start") if key in self.kwargs]
 
     def boards(self) -> np.ndarray:
         return self.world.grid

@@ -1,21 +1,49 @@
 """A Hamiltonian cycle for each shape of board."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from snake_env.snake.cycle_search import find_cycle
 from snake_env.snake.rules import DOWN, LEFT, RIGHT, UP, neighbour_table, opposite
+from snake_env.snake.walls import is_whole_blocks
 
 NO_SPARE = -1
 
 
 class Cycle(NamedTuple):
     order: np.ndarray
-    """Cells in the order visited, from cell 0. Empty for a strip with walls, which has no cycle."""
+    """Cells in the order visited. Empty where no cycle is known, as on a strip with closed edges."""
     spare: int
-    """With walls and both sides odd, one cell is left out. Else NO_SPARE."""
+    """Where one colour of a chessboard has a cell over, that is left out. Else NO_SPARE."""
     twin: int
     """The cell whose place in the cycle the spare can take."""
+
+    def following(self, cells: int) -> np.ndarray:
+        """The cell after each of so many. One that is not on the cycle leads to itself."""
+        following = np.arange(cells)
+        following[self.order] = np.roll(self.order, -1)
+        return following
+
+
+def cycle_among(walls: np.ndarray, wrap: bool) -> Cycle:
+    """Through the open cells. `walls` is bool (height, width)."""
+    height, width = walls.shape
+    if not walls.any():
+        return cycle_of(width, height, wrap)
+    if not is_whole_blocks(walls):
+        return _searched(walls.tobytes(), width, wrap)
+    following, order = _cycle_between_blocks(walls, wrap).tolist(), [int(walls.argmin())]
+    while following[order[-1]] != order[0]:
+        order.append(following[order[-1]])
+    return Cycle(np.array(order), NO_SPARE, NO_SPARE)
+
+
+@lru_cache(maxsize=16)
+def _searched(walls: bytes, width: int, wrap: bool) -> Cycle:
+    order, stand_in = find_cycle(np.frombuffer(walls, np.bool_).reshape(-1, width), wrap)
+    return Cycle(np.array(order, np.int64), *(stand_in or (NO_SPARE, NO_SPARE)))
 
 
 def cycle_of(width: int, height: int, wrap: bool) -> Cycle:
@@ -38,7 +66,7 @@ def cycle_of(width: int, height: int, wrap: bool) -> Cycle:
     return Cycle(np.array(order), spare, twin)
 
 
-def cycle_between(walls: np.ndarray, wrap: bool) -> np.ndarray:
+def _cycle_between_blocks(walls: np.ndarray, wrap: bool) -> np.ndarray:
     """The cell after each cell on a cycle through all the open ones. A wall leads to itself.
 
     `walls` is bool (height, width), of whole blocks. Each open block starts as a clockwise loop. A tree is
@@ -57,7 +85,8 @@ def cycle_between(walls: np.ndarray, wrap: bool) -> np.ndarray:
 
     beside = neighbour_table(width // 2, height // 2, wrap).tolist()
     is_waiting = [*(~walls[::2, ::2]).ravel().tolist(), False]
-    is_waiting[0], joined = False, [0]
+    joined = [is_waiting.index(True)]
+    is_waiting[joined[0]] = False
     for block in joined:
         for way, other in enumerate(beside[block]):
             if is_waiting[other]:

@@ -14,7 +14,7 @@ from snake_env.snake.walls import Walls
 class SnakeEnv(SingleEnv):
     """Snake, as `gym.make("snake_env/Snake-v0")` makes it.
 
-    The snake starts top left with length 1, headed right, and each food adds a cell. The tail moves
+    The snake starts with length 1, as a rule top left and headed right, and each food adds a cell. The tail moves
     first, so the head may enter the cell that it leaves.
 
     Endings, in `info["ending"]`: "win" (every open cell is filled), "wall" and "self" terminate the episode,
@@ -28,8 +28,9 @@ class SnakeEnv(SingleEnv):
         width: The number of columns. None is 10, or the width of the map in `walls`.
         height: The number of rows. None is 10, or the height of the map in `walls`.
         wrap: Whether opposite edges join. Otherwise they are walls.
-        walls: Walls inside the board: a list of (row, col), or a map with "#" for a wall and "." for an open cell,
-            as one string or a string for each row. The open cells must be connected, and include (0, 0).
+        walls: Walls inside the board: a list of (row, col), or a map. A map is text with "#" for a wall and "." for
+            an open cell, a `pathlib.Path` to such text, or rows of 0 and 1. The open cells must be connected.
+        start: The (row, col) on which the snake starts. None is the map's mark, or else the first open cell.
         food: A list of (row, col) in place of random food. Eating all of it wins.
         observation: "grid" (a code for each cell), "planes" (four images, and a fifth for any walls), "window"
             (the cells around the head), "features" (11 bits) or "pixels" (a small RGB picture).
@@ -54,6 +55,7 @@ class SnakeEnv(SingleEnv):
         height: int | None = None,
         wrap: bool = False,
         walls: Walls | None = None,
+        start: Sequence[int] | None = None,
         food: Iterable[Sequence[int]] | None = None,
         observation: str = "grid",
         actions: str = "absolute",
@@ -70,6 +72,7 @@ class SnakeEnv(SingleEnv):
             height=height,
             wrap=wrap,
             walls=walls,
+            start=start,
             food=food,
             observation=observation,
             actions=actions,
@@ -102,8 +105,9 @@ class SnakeVectorEnv(BatchEnv, VectorEnv):
         width: The number of columns. None is 10, or the width of the map in `walls`.
         height: The number of rows. None is 10, or the height of the map in `walls`.
         wrap: Whether opposite edges join. Otherwise they are walls.
-        walls: Walls inside the board: a list of (row, col), or a map with "#" for a wall and "." for an open cell,
-            as one string or a string for each row. The open cells must be connected, and include (0, 0).
+        walls: Walls inside the board: a list of (row, col), or a map. A map is text with "#" for a wall and "." for
+            an open cell, a `pathlib.Path` to such text, or rows of 0 and 1. The open cells must be connected.
+        start: The (row, col) on which the snake starts. None is the map's mark, or else the first open cell.
         food: A list of (row, col) in place of random food. Eating all of it wins.
         observation: "grid" (a code for each cell), "planes" (four images, and a fifth for any walls), "window"
             (the cells around the head), "features" (11 bits) or "pixels" (a small RGB picture).
@@ -132,6 +136,7 @@ class SnakeVectorEnv(BatchEnv, VectorEnv):
         height: int | None = None,
         wrap: bool = False,
         walls: Walls | None = None,
+        start: Sequence[int] | None = None,
         food: Iterable[Sequence[int]] | None = None,
         observation: str = "grid",
         actions: str = "absolute",
@@ -152,6 +157,7 @@ class SnakeVectorEnv(BatchEnv, VectorEnv):
             height=height,
             wrap=wrap,
             walls=walls,
+            start=start,
             food=food,
             observation=observation,
             actions=actions,

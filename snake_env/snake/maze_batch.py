@@ -13,7 +13,7 @@ from snake_env.snake import maze, rules, starts, trail
 from snake_env.snake.batch import Rewards, SnakeBatch
 from snake_env.snake.observations import VIEWS
 from snake_env.snake.reading import Reading
-from snake_env.snake.walls import cut_off, is_whole_blocks
+from snake_env.snake.walls import Site, cut_off, is_whole_blocks
 
 MOST_LEVELS = 2**31
 """The most that a range may hold. `levels=None` is this many, from 0."""
@@ -56,7 +56,8 @@ class MazeBatch(SnakeBatch):
         first_level, level_count = (0, MOST_LEVELS) if levels is None else _checked_levels(levels)
         is_any_level = (first_level, level_count) == (0, MOST_LEVELS)
         self.kwargs = {"wall_share": wall_share, "levels": None if is_any_level else [first_level, level_count]}
-        no_fixed_walls, open_cells = np.zeros((height, width), np.bool_), width * height - 4 * self._walled_blocks
+        no_fixed_walls = Site(np.zeros((height, width), np.bool_), wrap=False, start=0)
+        open_cells = width * height - 4 * self._walled_blocks
         rewards = Rewards(food_reward, death_reward, win_reward, step_reward)
         self._set_up(count, no_fixed_walls, open_cells, observation, actions, window, patience, rewards)
         self.world.setup.first_level, self.world.setup.level_count = first_level, level_count

@@ -10,7 +10,7 @@ import numpy as np
 
 from snake_env.core.compile import int64, kernel
 from snake_env.core.stream import draw
-from snake_env.snake.cycle import NO_SPARE, cycle_between, cycle_of
+from snake_env.snake.cycle import NO_SPARE, cycle_among
 from snake_env.snake.rules import neighbour_table, street_exits
 
 TRIES_A_CELL = 4
@@ -25,7 +25,7 @@ class Loops(NamedTuple):
 
 
 class RandomCycles:
-    """`walls` is bool (height, width). If there are any, the open cells must be whole 2 × 2 blocks."""
+    """`walls` is bool (height, width). Where no cycle is known, `length` is 0."""
 
     def __init__(self, walls: np.ndarray, wrap: bool, on_streets: bool) -> None:
         height, width = walls.shape
@@ -35,14 +35,10 @@ class RandomCycles:
             self._exits[~street_exits(width, height)] = NOWHERE
 
         grid = np.arange(width * height).reshape(height, width)
-        if walls.any():
-            self._order = np.empty(np.count_nonzero(~walls), np.int64)
-            _read_off(self._no_loops()._replace(following=cycle_between(walls, wrap)), 0, self._order)
-        else:
-            self._order, spare, twin = cycle_of(width, height, wrap)
-            if spare != NO_SPARE:  # The moves into and out of the twin stay, so that the spare can take its place.
-                self._exits[np.isin(self._exits, (spare, twin))] = NOWHERE
-                self._exits[[spare, twin]] = NOWHERE
+        self._order, spare, twin = cycle_among(walls, wrap)
+        if spare != NO_SPARE:  # The moves into and out of the twin stay, so that the spare can take its place.
+            self._exits[np.isin(self._exits, (spare, twin))] = NOWHERE
+            self._exits[[spare, twin]] = NOWHERE
         self.length = len(self._order)
         may_mirror = not (on_streets or walls.any())
         self._mirrors = [grid, grid[::-1], grid[:, ::-1], grid[::-1, ::-1]] if may_mirror else [grid]

@@ -34,6 +34,7 @@ SETUP = record(
             (name, "i8")
             for name in ("width", "height", "cells", "open_cells", "actions", "frame", "patience", "window")
         ],
+        *[(name, "i8") for name in ("start", "start_heading")],
         *[(name, "i8") for name in ("first_level", "level_count")],  # Only mazes have levels.
         *[(name, "f8") for name in ("food_reward", "death_reward", "win_reward", "step_reward")],
         ("turns", "u1", 4),
@@ -167,9 +168,9 @@ def begin(world: World, i: int) -> None:
 @rule
 def put_at_start(world: World, i: int) -> None:
     """The grid has no snake on it."""
-    game = world.games[i]
-    game.head, game.tail, game.heading, game.hunger = 0, 0, RIGHT, 0
-    world.grid[i, 0] = HEAD + RIGHT
+    game, start, heading = world.games[i], uint32(world.setup.start), world.setup.start_heading
+    game.head, game.tail, game.heading, game.hunger = start, start, heading, 0
+    world.grid[i, start] = HEAD + heading
     place_food(world, i)
 
 

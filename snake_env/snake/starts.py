@@ -11,6 +11,7 @@ from snake_env.core.checks import whole
 from snake_env.core.compile import kernel
 from snake_env.core.options import Start
 from snake_env.snake import rules
+from snake_env.snake.cycle_search import why_no_cycle
 from snake_env.snake.game import cells_on_board
 from snake_env.snake.random_cycle import RandomCycles, below
 from snake_env.snake.walls import is_whole_blocks
@@ -95,9 +96,10 @@ def _at_length(batch: SnakeBatch, length: int, walls: np.ndarray | None) -> Star
         raise ValueError(f"length takes boards of up to {MAX_CELLS:,} cells, not {board}; give a position")
     if walls is None:
         return partial(_lay_in_new_maze, batch, length)
-    if batch.has_walls and not is_whole_blocks(walls.reshape(batch.height, batch.width)):
-        raise ValueError("no win is known to be sure unless the walls leave whole 2 × 2 blocks; give a position")
-    if min(batch.width, batch.height) == 1 and not batch.wrap:
+    mask = walls.reshape(batch.height, batch.width)
+    if batch.kwargs["actions"] == "streets" and not is_whole_blocks(mask):
+        raise ValueError("on the streets, no win is known to be sure unless the walls are whole 2 × 2 blocks")
+    if min(batch.width, batch.height) == 1 and not batch.wrap and not batch.has_walls:
         if len(listed) or length < batch.cells - 2:
             raise ValueError(
                 f"a snake cannot go round a strip of {board}, so length needs random food "
@@ -105,6 +107,8 @@ def _at_length(batch: SnakeBatch, length: int, walls: np.ndarray | None) -> Star
             )
         return partial(_lay_on_strip, batch, length)
     cycles = _cycles(batch, walls)
+    if not cycles.length:
+        raise ValueError(f"no win is known to be sure, as {why_no_cycle(mask, batch.wrap)}; give a position")
     if cycles.length < batch.open_cells and len(listed) >= cycles.length:
         raise ValueError(f"no win is known to be sure where listed food fills {board}; give a position")
     return partial(_lay_on_cycle, batch, cycles, length)

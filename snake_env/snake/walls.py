@@ -1,40 +1,81 @@
-"""The `walls` argument: cells or a typed map, read into a mask and checked."""
+"""The `walls` and `start` arguments, read into a mask and a cell, and checked."""
 
-import re
+import os
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from snake_env.core.checks import items, whole
+from snake_env.core.checks import brief, items, whole
 from snake_env.core.compile import kernel
-from snake_env.snake.game import cells_on_board
-from snake_env.snake.rules import neighbour_table
+from snake_env.core.files import blaming
+from snake_env.snake import maps
+from snake_env.snake.game import Cell, cells_on_board
+from snake_env.snake.rules import LEFT, RIGHT, neighbour_table
 
-Walls = str | Iterable[str] | Iterable[Sequence[int]]
-"""A map, as one string or a string for each row; or the (row, col) of each wall."""
+Walls = str | os.PathLike[str] | np.ndarray | Iterable[str] | Iterable[Sequence[int]]
+"""A map, as text, a file or rows of 0 and 1; or the (row, col) of each wall."""
 
-WALL_MARK, OPEN_MARK = "#", "."
 USUAL_SIDE = 10
 MAX_SIDE = 2**16
 MAX_CELLS = 2**22
 
 
-def wall_mask(walls: Walls | None, width: int | None, height: int | None, wrap: bool) -> np.ndarray:
-    """bool (height, width), True at each wall. A side that is None is the map's, or without a map 10."""
+class Site(NamedTuple):
+    """Where a game is played."""
+
+    mask: np.ndarray  # bool (height, width), True at each wall
+    wrap: bool
+    start: int  # a cell
+
+    @property
+    def heading(self) -> int:
+        """Left where that is the only way out of the start. But a snake that starts top left always heads right."""
+        if self.start == 0:
+            return RIGHT
+        height, width = self.mask.shape
+        beside = neighbour_table(width, height, self.wrap)[self.start]
+        is_way_out = ~np.append(self.mask, True)[beside] & (beside != self.start)
+        return LEFT if np.flatnonzero(is_way_out).tolist() == [LEFT] else RIGHT
+
+    def arguments(self) -> dict[str, Any]:
+        """`walls` and `start` as they are stored. Each is left out where it is the default."""
+        found: dict[str, Any] = {}
+        if maps.has_frame(self.mask) and not self.wrap:  # It was given as cells. As a map, it would lose its frame.
+            found["walls"] = np.argwhere(self.mask).tolist()
+        elif self.mask.any():
+            found["walls"] = maps.map_of(self.mask)
+        if self.start != self.mask.argmin():
+            found["start"] = list(divmod(self.start, self.mask.shape[1]))
+        return found
+
+
+def site_of(
+    walls: Walls | None, width: int | None, height: int | None, wrap: bool, start: Sequence[int] | None = None
+) -> Site:
+    """A side that is None is the map's, or without a map 10."""
+    if isinstance(walls, os.PathLike):
+        with blaming(walls):
+            return site_of(maps.map_text(walls), width, height, wrap, start)
     entries = _entries(walls)
-    if entries and all(isinstance(entry, str) for entry in entries):
-        mask = _from_map(entries, width, height)
+    if is_drawn(entries):
+        drawing = maps.from_lines(entries) if isinstance(entries[0], str) else maps.from_values(entries)
+        mask, marked = drawing if wrap else maps.without_frame(drawing)
+        _check_size(mask, width, height, mask.shape != drawing.mask.shape)
     else:
-        mask = _from_cells(entries, width, height)
+        mask, marked = _from_cells(entries, width, height), None
+    site = Site(mask, wrap, _checked_start(mask, marked, start))
     if mask.any():
-        _check_playable(mask, wrap)
-    return mask
+        _check_playable(site)
+    return site
 
 
-def map_of(mask: np.ndarray) -> list[str]:
-    """The form in which walls are stored."""
-    return ["".join(row) for row in np.where(mask, WALL_MARK, OPEN_MARK).tolist()]
+def is_drawn(walls: Any) -> bool:
+    """Whether these walls are a map, which sets the size, and not a list of cells."""
+    if isinstance(walls, os.PathLike):
+        return True
+    entries = _entries(walls)
+    return not all(isinstance(entry, list) and len(entry) == 2 and all(map(_is_integer, entry)) for entry in entries)
 
 
 def is_whole_blocks(mask: np.ndarray) -> bool:
@@ -45,19 +86,27 @@ def is_whole_blocks(mask: np.ndarray) -> bool:
     return bool((corners.repeat(2, axis=0).repeat(2, axis=1) == even).all())
 
 
-def cut_off(mask: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
-    """The open cells to which no path leads from cell 0."""
+def cut_off(mask: np.ndarray, neighbours: np.ndarray, start: int = 0) -> np.ndarray:
+    """The open cells to which no path leads from `start`."""
     is_closed = np.append(mask, True)  # As in a grid, one more cell stands for the outer wall.
-    _close_what_is_reached(neighbours, is_closed, np.empty(mask.size, np.uint32))
+    _close_what_is_reached(neighbours, start, is_closed, np.empty(mask.size, np.uint32))
     return np.flatnonzero(~is_closed)
 
 
+def _is_integer(value: Any) -> bool:
+    return hasattr(value, "__index__") and not isinstance(value, bool | np.bool_)
+
+
 def _entries(walls: Any) -> list[Any]:
+    """All strings, or all lists."""
     if walls is None:
         return []
     if isinstance(walls, str):
         return walls.splitlines() or [""]
-    return items("walls", walls)
+    entries = items("walls", walls.tolist() if isinstance(walls, np.ndarray) else walls)
+    if all(isinstance(entry, str) for entry in entries):
+        return entries
+    return [items("each row or (row, col) of walls", entry) for entry in entries]
 
 
 def _checked_sides(width: Any, height: Any) -> tuple[int, int]:
@@ -67,6 +116,11 @@ def _checked_sides(width: Any, height: Any) -> tuple[int, int]:
 
 
 def _from_cells(cells: list[Any], width: int | None, height: int | None) -> np.ndarray:
+    if [0, 0] in cells and all(number in (0, 1) for cell in cells for number in cell):
+        raise ValueError(
+            f"walls={brief(cells)} could be the (row, col) of each wall, or a map of two columns with 1 for a wall. "
+            "For the first, draw them in a map with #; for the second, give booleans"
+        )
     width, height = _checked_sides(USUAL_SIDE if width is None else width, USUAL_SIDE if height is None else height)
     mask = np.zeros((height, width), np.bool_)
     for cell in cells_on_board("walls", cells, width, height):
@@ -74,78 +128,44 @@ def _from_cells(cells: list[Any], width: int | None, height: int | None) -> np.n
     return mask
 
 
-def _from_map(lines: list[str], width: int | None, height: int | None) -> np.ndarray:
-    lines = [line.rstrip("\r\n") for line in lines]
-    if not any(line.strip() for line in lines):
-        raise ValueError(f"the map of walls is blank; write a line for each row, with {WALL_MARK} and {OPEN_MARK}")
-    has_dots = any(OPEN_MARK in line for line in lines)
-    rows = _rows_of_dots(lines) if has_dots else _rows_of_spaces(lines)
-    _check_rows(rows, has_dots)
-    map_width, map_height = _checked_sides(len(rows[0]), len(rows))
+def _check_size(mask: np.ndarray, width: int | None, height: int | None, had_frame: bool) -> None:
+    map_width, map_height = _checked_sides(mask.shape[1], mask.shape[0])
     for name, given, drawn in ("width", width, map_width), ("height", height, map_height):
         if given is not None and whole(name, given, 1, MAX_SIDE) != drawn:
             raise ValueError(
-                f"the map of walls is {map_width} × {map_height}, but the {name} is {given}; "
-                "leave the size out, and the map sets it"
-            )
-    marks = np.frombuffer("".join(rows).encode(), np.uint8)
-    return marks.reshape(map_height, map_width) == ord(WALL_MARK)
-
-
-def _rows_of_dots(lines: list[str]) -> list[str]:
-    """Dots show where each row begins and ends, so white space round the map means nothing."""
-    rows = _without_empty_ends([line.strip() for line in lines])
-    if len(rows[0]) > 1 and not any(row[1::2].strip() for row in rows):
-        raise ValueError("the map of walls has a space between its cells; write one character for each cell")
-    return rows
-
-
-def _rows_of_spaces(lines: list[str]) -> list[str]:
-    """Every space is a cell. An empty line may be an open row that an editor stripped, unless others kept theirs."""
-    kept_its_spaces = any(line.endswith(" ") for line in lines)
-    return _without_empty_ends(lines) if kept_its_spaces else lines
-
-
-def _without_empty_ends(lines: list[str]) -> list[str]:
-    filled = [number for number, line in enumerate(lines) if line]
-    return lines[filled[0] : filled[-1] + 1]
-
-
-def _check_rows(rows: list[str], has_dots: bool) -> None:
-    for number, row in enumerate(rows):
-        if unknown := re.search(f"[^{WALL_MARK}{OPEN_MARK} ]", row):
-            raise ValueError(
-                f"the map of walls has {unknown[0]!r} at {number, unknown.start()}; "
-                f"write {WALL_MARK} for a wall and {OPEN_MARK} for an open cell"
-            )
-    for number, row in enumerate(rows):
-        if len(row) != len(rows[0]):
-            advice = "" if has_dots else f"; write open cells as {OPEN_MARK}, since editors add and strip spaces"
-            raise ValueError(
-                f"the map of walls is ragged: row 0 has {len(rows[0])} cells, and row {number} has {len(row)}{advice}"
+                f"the map of walls is {map_width} × {map_height}{' inside its frame' * had_frame}, "
+                f"but the {name} is {given}; leave the size out, and the map sets it"
             )
 
 
-def _check_playable(mask: np.ndarray, wrap: bool) -> None:
+def _checked_start(mask: np.ndarray, marked: Cell | None, given: Sequence[int] | None) -> int:
     height, width = mask.shape
-    if mask[0, 0]:
-        is_framed = mask[[0, -1]].all() and mask[:, [0, -1]].all()
-        advice = "leave out the frame, as the board has its own" if is_framed else "leave it open"
-        raise ValueError(f"there is a wall at (0, 0), where the snake starts; {advice}")
-    if np.count_nonzero(~mask) < 2:
-        raise ValueError("the walls leave only one open cell, and a game needs at least 2")
-    lost = cut_off(mask, neighbour_table(width, height, wrap))
+    place = marked
+    if given is not None:
+        (place,) = cells_on_board("start", [given], width, height)
+        if marked not in (None, place):
+            raise ValueError(f"the map marks the start at {marked}, but start is {place}; keep one of the two")
+        if mask[place]:
+            raise ValueError(f"the start at {place} lies on a wall")
+    return int(mask.argmin()) if place is None else place[0] * width + place[1]
+
+
+def _check_playable(site: Site) -> None:
+    height, width = site.mask.shape
+    if (count := np.count_nonzero(~site.mask)) < 2:
+        raise ValueError(f"the walls leave {'only one' if count else 'no'} open cell, and a game needs at least 2")
+    lost = cut_off(site.mask, neighbour_table(width, height, site.wrap), site.start)
     if len(lost):
         others = f" and {len(lost) - 1:,} more" if len(lost) > 1 else ""
         raise ValueError(
-            f"the walls cut off the open cell {divmod(int(lost[0]), width)}{others} from the start at (0, 0); "
-            "open a way in, or fill that part with wall"
+            f"the walls cut off the open cell {divmod(int(lost[0]), width)}{others} from the start at "
+            f"{divmod(site.start, width)}; open a way in, or fill that part with wall"
         )
 
 
 @kernel
-def _close_what_is_reached(neighbours: np.ndarray, is_closed: np.ndarray, waiting: np.ndarray) -> None:
-    is_closed[0], waiting[0], count = True, 0, 1
+def _close_what_is_reached(neighbours: np.ndarray, start: int, is_closed: np.ndarray, waiting: np.ndarray) -> None:
+    is_closed[start], waiting[0], count = True, start, 1
     while count:
         count -= 1
         for neighbour in neighbours[waiting[count]]:

@@ -9,9 +9,9 @@ from snake_agents.games.player import HOPELESS, Player, RandomPlayer, uniform
 from snake_agents.games.snake.ahead import wait_for_planner
 from snake_agents.games.snake.exact import exact_policy, exact_solution
 from snake_agents.games.snake.planner.planner import Planner
-from snake_agents.games.snake.walls import WallsSeen, any_walls, check_whole_blocks, has_loose_walls
+from snake_agents.games.snake.walls import WallsSeen, any_walls, has_new_walls, starting_cycle, why_no_sure_win
 from snake_env.core import kernel, rule
-from snake_env.snake import EMPTY, NO_SPARE, SnakeBatch, World, cycle_between, cycle_of, is_free, make_move
+from snake_env.snake import EMPTY, NO_SPARE, SnakeBatch, World, is_free, make_move
 
 
 class Flood(NamedTuple):
@@ -56,18 +56,17 @@ class FixedCycle(Priced):
     """Round a fixed Hamiltonian cycle. A spare cell takes its twin's place when it holds the food."""
 
     def __init__(self, batch: SnakeBatch, seeds: Sequence[int]) -> None:
-        check_whole_blocks("cycle", batch)
-        order, spare, twin = cycle_of(batch.width, batch.height, batch.wrap)
-        if not len(order):
-            raise ValueError(f"a {batch.width} × {batch.height} board with closed edges has no cycle to follow")
-        following = np.zeros(batch.cells, np.int64)
-        following[order] = np.roll(order, -1)
-        if spare != NO_SPARE:
-            following[spare] = following[twin]
-        # Without walls, one row serves every game.
-        rows = np.tile(following, (len(seeds) if batch.has_walls else 1, 1))
-        self.workspace, self.pricing = Tour(rows, spare, twin), _BY_CYCLE
-        self._walls_seen = WallsSeen(len(rows), batch.cells)
+        cycle = starting_cycle(batch)
+        if not len(cycle.order):
+            why = why_no_sure_win(batch) or f"a {batch.width} × {batch.height} board with closed edges has none"
+            raise ValueError(f"cycle has no cycle to follow: {why}; use planner")
+        following = cycle.following(batch.cells)
+        if cycle.spare != NO_SPARE:
+            following[cycle.spare] = following[cycle.twin]
+        # One row serves every game, unless each has its own maze.
+        self._walls_seen = WallsSeen(len(seeds), batch.cells) if has_new_walls(batch) else None
+        rows = np.tile(following, (len(seeds) if self._walls_seen else 1, 1))
+        self.workspace, self.pricing = Tour(rows, cycle.spare, cycle.twin), _BY_CYCLE
 
     def costs(self, batch: SnakeBatch, slots: np.ndarray) -> np.ndarray:
         self._go_round_walls(batch, slots)
@@ -78,13 +77,11 @@ class FixedCycle(Priced):
         super().play_on(batch, slots)
 
     def _go_round_walls(self, batch: SnakeBatch, slots: np.ndarray) -> None:
-        if not batch.has_walls:
+        if self._walls_seen is None:
             return
         walls = batch.walls_of(slots)
         for row in self._walls_seen.changed(slots, walls):
-            self.workspace.following[slots[row]] = cycle_between(
-                walls[row].reshape(batch.height, batch.width), batch.wrap
-            )
+            self.workspace.following[slots[row]] = starting_cycle(batch, walls[row]).following(batch.cells)
 
 
 class Planning(Player):
@@ -112,7 +109,7 @@ class Optimal(Player):
             solution.check_has_policy()
         raise ValueError(
             f'optimal needs random food, and a small board on which some policy always wins with actions="{actions}"; '
-            f"use {'bfs' if has_loose_walls(sample) else 'planner'}"
+            "use planner"
         )
 
     def costs(self, batch: SnakeBatch, slots: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from snake_agents.games.player import FIRST
 from snake_agents.games.snake.ahead import wait_for_planner
 from snake_agents.games.snake.doom import is_proved_lost
 from snake_agents.games.snake.planner.planner import SURE, Planner
-from snake_agents.games.snake.walls import any_walls, has_loose_walls
+from snake_agents.games.snake.walls import any_walls, why_no_sure_win
 from snake_agents.games.spec import GameSpec
 from snake_env.core import Recording
 from snake_env.snake import Snakes
@@ -36,7 +36,7 @@ class History:
         self._batch = start_of(spec, recording)
         self._records = records_of(spec, recording)
         self._planner = None
-        if not has_loose_walls(self._batch):
+        if why_no_sure_win(self._batch) is None:
             wait_for_planner()
             self._planner = Planner(self._batch, 1)
 

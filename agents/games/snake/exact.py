@@ -1,37 +1,29 @@
 """Which games of Snake are solved exactly, for all four moves and for fewer."""
 
 from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
 from snake_env.snake import (
+    Floor,
     ForwardSolution,
     MazeBatch,
     SnakeBatch,
     SnakeSolution,
     is_solved,
+    solve_floor,
     solve_on_streets,
-    solve_snake,
 )
 
 Solution = TypeVar("Solution", SnakeSolution, ForwardSolution)
-
-
-class _Solved(NamedTuple):
-    """All that a solution depends on."""
-
-    width: int
-    height: int
-    wrap: bool
-    walls: tuple[str, ...] | None
 
 
 def exact_solution(batch: SnakeBatch) -> SnakeSolution | None:
     """The solution of these games with all four moves, if they have an exact and finite one."""
     if isinstance(batch, MazeBatch) or batch.kwargs["food"] is not None:
         return None
-    return _if_sure_to_win(_solution(_board_of(batch)))
+    return _if_sure_to_win(_solution(Floor.at(batch.site)))
 
 
 def exact_policy(batch: SnakeBatch) -> SnakeSolution | ForwardSolution | None:
@@ -40,7 +32,7 @@ def exact_policy(batch: SnakeBatch) -> SnakeSolution | ForwardSolution | None:
     if solution is None:
         return None
     if batch.kwargs["actions"] == "streets":
-        return _if_sure_to_win(_solution_on_streets(_board_of(batch)))
+        return _if_sure_to_win(_solution_on_streets(Floor.at(batch.site)))
     if not solution.has_policy:
         return None
     if batch.kwargs["actions"] == "relative":
@@ -48,23 +40,18 @@ def exact_policy(batch: SnakeBatch) -> SnakeSolution | ForwardSolution | None:
     return solution
 
 
-def _board_of(batch: SnakeBatch) -> _Solved:
-    walls = batch.kwargs.get("walls")
-    return _Solved(batch.width, batch.height, batch.wrap, tuple(walls) if walls else None)
-
-
 def _if_sure_to_win(solution: Solution | None) -> Solution | None:
     return solution if solution is not None and solution.expected_moves < np.inf else None
 
 
 @lru_cache(maxsize=4)
-def _solution(board: _Solved) -> SnakeSolution | None:
-    return solve_snake(board.width, board.height, board.wrap, walls=board.walls) if is_solved(*board) else None
+def _solution(floor: Floor) -> SnakeSolution | None:
+    return solve_floor(floor) if is_solved(floor) else None
 
 
 @lru_cache(maxsize=2)
-def _solution_on_streets(board: _Solved) -> SnakeSolution | None:
-    return solve_on_streets(*board)
+def _solution_on_streets(floor: Floor) -> SnakeSolution | None:
+    return solve_on_streets(floor)
 
 
 @lru_cache(maxsize=2)

@@ -16,7 +16,7 @@ from snake_env.snake import SnakeBatch, solve_snake
 TIE = 1e-9
 """Actions whose values are this close to the best are played evenly."""
 REWARDS = ("food_reward", "death_reward", "win_reward", "step_reward")
-SETTINGS = ("width", "height", "wrap", "walls", "food", "actions", *REWARDS)
+SETTINGS = ("width", "height", "wrap", "walls", "start", "food", "actions", *REWARDS)
 NOTICEABLE = 1e-9
 """Less than this may be rounding."""
 
@@ -29,12 +29,13 @@ class SnakeSolver(Solver):
                 raise ValueError("solve snake --discount takes only --size, --wrap, --walls, --env and --json")
             spec = game(kwargs)
             return solve_for_rewards(spec.describe(), spec.sample, options.discount, say)
-        if options.out or kwargs.keys() - {"width", "height", "wrap", "walls"}:
+        if options.out or kwargs.keys() - {*BOARD, "start"}:
             raise ValueError(
-                "solve snake takes only --size, --wrap, --walls, --large and --json, and with --discount also --env"
+                "solve snake takes only --size, --wrap, --walls, --env start=, --large and --json, "
+                "and with --discount any --env"
             )
         spec = game(kwargs)
-        board = {key: spec.kwargs[key] for key in BOARD if key in spec.kwargs}
+        board = {key: spec.kwargs[key] for key in (*BOARD, "start") if key in spec.kwargs}
         with progress_bars(True) as bar:
             moves = solve_snake(**board, large=options.large, progress=bar("solving")).expected_moves
         if moves == math.inf:

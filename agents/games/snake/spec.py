@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from snake_agents.games.oracle import NOBODY, Expert, Oracle, ResultsOf
+from snake_agents.games.oracle import Expert, Oracle, ResultsOf
 from snake_agents.games.snake import baselines
 from snake_agents.games.snake.analysis import SnakeAnalysis
 from snake_agents.games.snake.exact import exact_policy, exact_solution
@@ -10,11 +10,11 @@ from snake_agents.games.snake.pictures import SnakePictures
 from snake_agents.games.snake.planner.planner import MAX_CELLS, VERSION
 from snake_agents.games.snake.solving import SnakeSolver
 from snake_agents.games.snake.training import SnakeTraining
-from snake_agents.games.snake.walls import has_loose_walls
+from snake_agents.games.snake.walls import starting_cycle, why_no_sure_win
 from snake_agents.games.snake.words import SnakeWords
 from snake_agents.games.snake.workload import SnakeWorkload
 from snake_agents.games.spec import GameSpec, short_hash
-from snake_env.snake import SnakeBatch, cycle_of
+from snake_env.snake import SnakeBatch, map_of
 
 OPTIMAL, PLANNER = Expert("optimal"), Expert("planner", VERSION, exact=False)
 
@@ -44,32 +44,31 @@ class SnakeSpec(GameSpec):
     def oracle(self, games: int, results_of: ResultsOf) -> Oracle:
         if solution := exact_solution(self.sample):
             return Oracle.expecting(OPTIMAL, solution.expected_moves, games)
-        return Oracle.unknown(games) if has_loose_walls(self.sample) else Oracle.playing(PLANNER, results_of)
+        return Oracle.unknown(games) if self.why_no_oracle() else Oracle.playing(PLANNER, results_of)
+
+    def why_no_oracle(self) -> str | None:
+        why = why_no_sure_win(self.plain.sample)
+        return None if why is None or exact_solution(self.sample) else why
 
     def expert(self) -> Expert:
-        if exact_policy(self.sample) is not None:
-            return OPTIMAL
-        return NOBODY if has_loose_walls(self.sample) else PLANNER
+        return PLANNER if exact_policy(self.sample) is None else OPTIMAL
 
     def check_scorable(self) -> None:
         if self.sample.cells > MAX_CELLS:
             raise ValueError(f"{self.describe()} has no oracle: the limit is {MAX_CELLS:,} cells")
 
     def rows(self) -> list[str]:
-        cycle = cycle_of(self.sample.width, self.sample.height, self.sample.wrap)
-        can_plan = not has_loose_walls(self.sample)
-        can_play = {
-            "cycle": can_plan and len(cycle.order) > 0,
-            "planner": can_plan,
-            "optimal": self.plain.expert().exact,
-        }
+        can_play = {"cycle": len(starting_cycle(self.plain.sample).order) > 0, "optimal": self.plain.expert().exact}
         return [name for name in self.baselines if can_play.get(name, True)]
 
     def describe(self) -> str:
         words = f"{self.name} {self.sample.width}x{self.sample.height}" + (", wrapped" if self.sample.wrap else "")
-        if walls := self.kwargs.get("walls"):
+        if "walls" in self.kwargs:
+            walls = map_of(self.sample.site.mask)
             count = self.sample.cells - self.sample.open_cells
             words += f", {count:,} {'wall' if count == 1 else 'walls'} (map {short_hash(''.join(walls))})"
+        if start := self.kwargs.get("start"):
+            words += f", start {tuple(start)}"
         if food := self.kwargs.get("food"):
             words += f", {len(food):,} listed food (list {short_hash(str(food))})"
         return words

@@ -5,12 +5,14 @@ import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import numpy as np
+
 from snake_agents.games.parts import Prior, Training
 from snake_agents.games.recipe import LEAN, Recipe, Tuning
 from snake_agents.games.snake import recipes
 from snake_agents.games.snake.walls import BOARD, has_loose_walls
 from snake_agents.games.spec import GameSpec
-from snake_env.snake import ACTION_MODES, WINDOW_FILL, SnakeBatch
+from snake_env.snake import ACTION_MODES, WINDOW_FILL, SnakeBatch, is_drawn
 
 STREET_ACTIONS = ("streets", "two-way")
 
@@ -46,12 +48,12 @@ class SnakeTraining(Training):
         batch.scale_death_reward(caution)
 
     def rules_with(self, changes: dict[str, Any]) -> dict[str, Any]:
-        """A new map sets the size, a new size leaves the old map behind, and a new board has its own patience."""
-        changed = {key for key in BOARD if key in changes and changes[key] != self.spec.kwargs.get(key)}
-        outdated = {"patience"} if changed - {"wrap"} else set()
+        """A new map sets the size, a new size leaves the old map behind, and a new board has its own start."""
+        changed = {key for key in BOARD if key in changes and not _is_same(changes[key], self.spec.kwargs.get(key))}
+        outdated = {"patience", "start"} if changed - {"wrap"} else set()
         if changed & {"width", "height"}:
             outdated.add("walls")
-        if "walls" in changed and _is_map(changes["walls"]):
+        if "walls" in changed and is_drawn(changes["walls"]):
             outdated |= {"width", "height"}
         return {key: value for key, value in self.spec.rules.items() if key not in outdated} | changes
 
@@ -82,9 +84,8 @@ class SnakeTraining(Training):
         return type(other)({**other.rules, **self.spec.own_interface})
 
 
-def _is_map(walls: Any) -> bool:
-    """Walls are a map, or else a list of cells."""
-    return isinstance(walls, str | list) and any(isinstance(row, str) for row in walls)
+def _is_same(given: Any, stored: Any) -> bool:
+    return not isinstance(given, np.ndarray) and given == stored
 
 
 def _views_of_shape(shape: tuple[int, ...]) -> Iterator[dict[str, Any]]:

@@ -6,7 +6,6 @@ import numpy as np
 
 from snake_agents.games.blunders import blunder
 from snake_agents.games.history import before_move, records_of
-from snake_agents.games.oracle import NOBODY
 from snake_agents.games.player import FIRST
 from snake_agents.games.snake.bracket import History
 from snake_agents.games.snake.words import LAST_CHANCE, LOOP, NO_WAY_OUT, WANDERED
@@ -19,7 +18,7 @@ def _entry(spec: GameSpec, recording: Recording, move: int, kind: str, best: int
     batch = before_move(spec, recording, move)
     (directions,) = batch.moves(FIRST)
     played = directions[recording.actions[move - 1]]
-    if best is None and spec.expert() != NOBODY:
+    if best is None:
         best = directions[spec.player(spec.expert().name, [0]).costs(batch, FIRST).argmin()]
     if best == played:
         best = None

@@ -2,31 +2,50 @@
 
 import numpy as np
 
-from snake_agents.games.player import FIRST
-from snake_env.snake import MazeBatch, SnakeBatch, is_whole_blocks
+from snake_env.snake import NO_SPARE, Cycle, SnakeBatch, cycle_among, is_whole_blocks, opposite, why_no_cycle
 
 BOARD = ("width", "height", "wrap", "walls", "wall_share")
 """The arguments that shape the board."""
 
 
 def has_loose_walls(batch: SnakeBatch) -> bool:
-    """Whether there are walls that are not whole blocks, so that no cycle through the open cells is known."""
-    if not batch.has_walls or isinstance(batch, MazeBatch):
-        return False
+    """Whether there are walls that the streets do not go round, as they do round whole blocks."""
     has_even_sides = batch.width % 2 == 0 and batch.height % 2 == 0
-    return not (has_even_sides and is_whole_blocks(batch.walls_of(FIRST).reshape(batch.height, batch.width)))
+    return bool(batch.site.mask.any()) and not (has_even_sides and is_whole_blocks(batch.site.mask))
 
 
-def check_whole_blocks(player: str, batch: SnakeBatch) -> None:
-    if has_loose_walls(batch):
-        raise ValueError(
-            f"{player} needs even sides, and walls that are whole 2 x 2 blocks, each starting on an even row "
-            "and column; bfs and random play with any walls"
-        )
+def starting_cycle(batch: SnakeBatch, walls: np.ndarray | None = None) -> Cycle:
+    """A cycle that a new game can set out on with its actions. `walls`, a bool for each cell, are a maze's."""
+    site, actions = batch.site, batch.kwargs["actions"]
+    if actions == "streets" and has_loose_walls(batch):
+        return Cycle(np.zeros(0, np.int64), NO_SPARE, NO_SPARE)
+    cycle = cycle_among(site.mask if walls is None else walls.reshape(site.mask.shape), site.wrap)
+    if site.start == cycle.spare:
+        cycle = Cycle(np.where(cycle.order == cycle.twin, cycle.spare, cycle.order), cycle.twin, cycle.spare)
+    beside = batch.world.neighbours[site.start]
+    first_step = cycle.following(batch.cells)[site.start]
+    if actions == "relative" and first_step == beside[opposite(site.heading)] != beside[site.heading]:
+        return cycle._replace(order=cycle.order[::-1])
+    return cycle
+
+
+def why_no_sure_win(batch: SnakeBatch) -> str | None:
+    """Half a sentence, for walls among which the planner has no cycle to rest on."""
+    if not has_loose_walls(batch) or len(starting_cycle(batch).order):
+        return None
+    if batch.kwargs["actions"] == "streets":
+        return "the streets go round walls only if those are whole 2 x 2 blocks"
+    return why_no_cycle(batch.site.mask, batch.wrap)
+
+
+def has_new_walls(batch: SnakeBatch) -> bool:
+    """Whether each game has its own, as in a maze."""
+    return batch.has_walls and not batch.site.mask.any()
 
 
 def any_walls(batch: SnakeBatch, slots: np.ndarray) -> np.ndarray | None:
-    return batch.walls_of(slots) if batch.has_walls else None
+    """Those that the planner must be shown."""
+    return batch.walls_of(slots) if has_new_walls(batch) else None
 
 
 class WallsSeen:

@@ -8,7 +8,6 @@ from snake_agents.games.parts import Words
 from snake_agents.games.player import FIRST
 from snake_agents.games.snake.baselines import free_directions
 from snake_agents.games.snake.exact import exact_solution
-from snake_env.snake import is_solved
 
 DIRECTIONS = ("up", "right", "down", "left")
 LAST_CHANCE, LOOP, WANDERED = "the planner could still win", "began a loop", "never ate again"
@@ -44,18 +43,6 @@ class SnakeWords(Words):
         batch = self.spec.plain.batch(1)
         batch.restart(np.ones(1, np.bool_), {0: batch.start_from(blunder["position"])})
         return not free_directions(batch, FIRST)[0, DIRECTIONS.index(blunder["played"])]
-
-    def why_no_expert(self) -> str:
-        sample = self.sample
-        if self.spec.kwargs.get("food") is not None:
-            exactly = "the exact solver takes no list of food"
-        elif not is_solved(sample.width, sample.height, sample.wrap, self.spec.kwargs.get("walls")):
-            exactly = f"{sample.open_cells:,} open cells are too many for the exact solver"
-        elif exact_solution(sample) is None:
-            return "the exact solver finds that no policy always wins between these walls"
-        else:
-            exactly = f'no exact policy that always wins is at hand for actions="{self.spec.kwargs["actions"]}"'
-        return f"the planner needs even sides and walls that are whole 2 x 2 blocks, and {exactly}"
 
     def how_to_get_regret(self) -> str | None:
         if (solution := exact_solution(self.sample)) is None or solution.has_policy:

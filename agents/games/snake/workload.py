@@ -4,12 +4,12 @@ from contextlib import AbstractContextManager, nullcontext
 
 from snake_agents.games.parts import Workload
 from snake_agents.games.snake.ahead import compiling_planner
-from snake_agents.games.snake.walls import has_loose_walls
+from snake_agents.games.snake.walls import has_loose_walls, why_no_sure_win
 
 SMALL_CELLS = 144
 """Up to this size, every baseline plays every game."""
 STREETLESS_WORK = 5
-"""How much harder the planner looks on a wrapped board with two odd sides."""
+"""How much harder the planner looks on a wrapped board with two odd sides, or among loose walls."""
 
 
 class SnakeWorkload(Workload):
@@ -22,9 +22,9 @@ class SnakeWorkload(Workload):
         cells = self.sample.open_cells
         if cells <= SMALL_CELLS:
             return 0.0
-        is_streetless = self.sample.wrap and cells % 2 == 1
+        is_streetless = (self.sample.wrap and cells % 2 == 1) or has_loose_walls(self.sample)
         planning = cells * (STREETLESS_WORK if is_streetless else 1)
         return {"random": 0.25, "bfs": cells / 60, "cycle": cells / 500}.get(baseline, planning)
 
     def getting_ready(self) -> AbstractContextManager[None]:
-        return nullcontext() if has_loose_walls(self.sample) else compiling_planner()
+        return nullcontext() if why_no_sure_win(self.spec.plain.sample) else compiling_planner()

@@ -3,19 +3,20 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 
-from snake_env.snake.batch import SnakeBatch
 from snake_env.snake.game import cells_on_board
+from snake_env.snake.maps import from_lines, map_of
 from snake_env.snake.rules import neighbour_table
-from snake_env.snake.walls import Walls, map_of, wall_mask
+from snake_env.snake.walls import Site
 
 
 @dataclass(frozen=True)
 class Floor:
-    """The open cells of a board. Each has a *number*, from 0 at the start, in the order of the cells.
+    """The open cells of a board. Each has a *number*, from 0, in the order of the cells.
 
     Every wall has the number after the last. With no walls inside, a cell's number is the cell itself.
     """
@@ -24,27 +25,26 @@ class Floor:
     height: int
     wrap: bool
     walls: tuple[str, ...] = ()
-    """The rows of the map, as in a batch's `kwargs`. Empty if no cell is a wall."""
+    """The rows of the map. Empty if no cell is a wall."""
+    start: int = 0
+    """The number of the cell on which the snake starts."""
 
     @classmethod
-    def checked(cls, width: int, height: int, wrap: bool, walls: Walls | None) -> "Floor":
-        """From walls in any form that Snake takes."""
-        if walls is None:
-            return cls(width, height, wrap)
-        mask = wall_mask(walls, width, height, wrap)
-        return cls(width, height, wrap, tuple(map_of(mask)) if mask.any() else ())
+    def at(cls, site: Site) -> "Floor":
+        height, width = site.mask.shape
+        start = int(np.count_nonzero(~site.mask.ravel()[: site.start]))
+        return cls(width, height, site.wrap, tuple(map_of(site.mask)) if site.mask.any() else (), start)
 
-    @classmethod
-    def of(cls, batch: SnakeBatch) -> "Floor":
-        """Of games whose walls never change."""
-        return cls(batch.width, batch.height, batch.wrap, tuple(batch.kwargs.get("walls", ())))
+    @cached_property
+    def site(self) -> Site:
+        return Site(~self.is_open, self.wrap, int(self.cells[self.start]))
 
     @cached_property
     def is_open(self) -> np.ndarray:
         """bool (height, width)."""
         if not self.walls:
             return np.ones((self.height, self.width), np.bool_)
-        return ~wall_mask(self.walls, self.width, self.height, self.wrap)
+        return ~from_lines(list(self.walls)).mask
 
     @cached_property
     def cells(self) -> np.ndarray:
@@ -88,14 +88,16 @@ class Floor:
         if not self.walls:
             return self
         rows, cols = _rows_to_keep(self.is_open), _rows_to_keep(self.is_open.T)
-        return Floor(len(cols), len(rows), self.wrap, tuple(map_of(~self.is_open[np.ix_(rows, cols)])))
+        return Floor(len(cols), len(rows), self.wrap, tuple(map_of(~self.is_open[np.ix_(rows, cols)])), self.start)
 
 
 def _rows_to_keep(is_open: np.ndarray) -> np.ndarray:
-    """The rows of solid wall lie together, since the open cells are connected.
+    """Of each run of solid rows, one stays, to part the two sides of a wrapped board.
 
-    One of them stays, to part the two sides of a wrapped board. The others go in pairs, so the streets keep their ways.
+    The others go in pairs, so the streets keep their ways.
     """
-    spare = np.flatnonzero(~is_open.any(axis=1))[1:]
-    in_pairs = spare[len(spare) % 2 :]
-    return np.delete(np.arange(len(is_open)), in_pairs)
+    kept = []
+    for has_room, run in groupby(range(len(is_open)), key=lambda row: is_open[row].any()):
+        rows = list(run)
+        kept += rows if has_room else rows[: 2 - len(rows) % 2]
+    return np.array(kept)

@@ -7,7 +7,7 @@ again, and there the head and the heading are the whole body. Its tables go by t
 import numpy as np
 
 from snake_env.snake.batch import Snakes
-from snake_env.snake.rules import RIGHT, opposite
+from snake_env.snake.rules import opposite
 from snake_env.snake.solver.solution import SnakeSolution
 
 BACK = np.array([opposite(way) for way in range(4)])
@@ -20,7 +20,9 @@ class ForwardSolution:
         pair = self._shortest_paths(2, self._meals_of_a_pair())
         lone = self._shortest_paths(1, self._meals_of_a_lone_head(pair))
         self._short = {1: lone, 2: pair}
-        self.expected_moves = float(lone[0, RIGHT, 1:].min(axis=1).mean())
+        start = self._floor.start
+        by_food = lone[start, self._floor.site.heading].min(axis=1)
+        self.expected_moves = float(np.delete(by_food, start).mean())
 
     def costs_of(self, snakes: Snakes) -> np.ndarray:
         costs = self._solution.costs_of(snakes)

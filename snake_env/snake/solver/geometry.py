@@ -54,8 +54,8 @@ def _floor_symmetries(floor: Floor) -> np.ndarray:
     layouts = [places, places[:, ::-1]] if can_swap_sides else [places]
     found = []
     for layout, signs in product(layouts, product((1, -1), repeat=2)):
-        # The start stays at (0, 0) when it is turned, so only a shift by the place of an open cell can do.
-        shifted = layout * signs + places[:, None]
+        # The first open cell must land on an open one, which leaves so few shifts to try.
+        shifted = (layout - layout[0]) * signs + places[:, None]
         if floor.wrap:
             shifted %= sides
         on_board = ((shifted >= 0) & (shifted < sides)).all(axis=(1, 2))

@@ -27,8 +27,8 @@ class Layer(NamedTuple):
     policy: np.ndarray  # this layer's rows of PolicyTable.policy
 
 
-def solve(geometry: Geometry, progress: Callable[[int, int], None]) -> tuple[float, PolicyTable]:
-    """The optimum from the corner start, in double precision, and the table for every position."""
+def solve(geometry: Geometry, first_cell: int, progress: Callable[[int, int], None]) -> tuple[float, PolicyTable]:
+    """The optimum from a lone head on `first_cell`, in double precision, and the table for every position."""
     trie, parents, tails, starts = enumerate_bodies(geometry)
     cells = len(geometry.roots)
     table = PolicyTable(geometry, trie, np.zeros(len(tails), np.float32), empty_policy(len(tails), cells))
@@ -54,7 +54,7 @@ def solve(geometry: Geometry, progress: Callable[[int, int], None]) -> tuple[flo
         table.values[start:stop] = values
         del layer
         progress(len(tails) - start, len(tails))
-    return float(values[geometry.roots[0]]), table
+    return float(values[geometry.roots[first_cell]]), table
 
 
 def _find_shortest_paths(geometry: Geometry, layer: Layer) -> None:

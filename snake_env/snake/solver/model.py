@@ -36,7 +36,7 @@ class SnakeModel(ExactModel):
     """A state is a body, its food and, where the actions or the observation use it, its heading."""
 
     def __init__(self, batch: SnakeBatch) -> None:
-        self._floor, self._board = Floor.of(batch), board_of(batch)
+        self._floor, self._board = Floor.at(batch.site), board_of(batch)
         if self._floor.size > (MAX_WRAPPED_CELLS if batch.wrap else MAX_CELLS):
             left_open = f" with {self._floor.size:,} open cells" if self._floor.walls else ""
             raise ValueError(
@@ -62,8 +62,8 @@ class SnakeModel(ExactModel):
     def _batch_on(self, trimmed: Floor, count: int) -> SnakeBatch:
         """The same games on a trimmed floor, where a move is quick to play however large the board is."""
         food = trimmed.places(self._states.listed) or None
-        board = {"width": trimmed.width, "height": trimmed.height, "walls": trimmed.walls or None}
-        return self._batch(count, observation="grid", food=food, **board)
+        board = {"width": trimmed.width, "height": trimmed.height, "walls": None, "start": None}
+        return self._batch(count, observation="grid", food=food, **board | trimmed.site.arguments())
 
     def _play_every_move(self, floor: Floor, actions: int) -> None:
         states, count = self._states, len(self._states.keys)

@@ -9,14 +9,14 @@ from importlib import resources
 import numpy as np
 
 from snake_env.core.cache import keep, recall
-from snake_env.core.checks import flag, whole
+from snake_env.core.checks import flag
 from snake_env.snake.batch import Snakes
 from snake_env.snake.solver.bodies import BITBOARD_CELLS, trie_of
 from snake_env.snake.solver.floor import Floor
 from snake_env.snake.solver.geometry import geometry_of
 from snake_env.snake.solver.induction import solve
 from snake_env.snake.solver.policy import PolicyTable, action_costs
-from snake_env.snake.walls import Walls
+from snake_env.snake.walls import Walls, site_of
 
 VERSION = 1
 MAX_CELLS, MAX_WRAPPED_CELLS, MAX_LARGE_CELLS = 30, 25, 36
@@ -33,7 +33,7 @@ class SnakeSolution:
     def __init__(self, floor: Floor, expected_moves: float, table: PolicyTable | None) -> None:
         self.floor, self._found = floor, table
         self.expected_moves = expected_moves
-        """From the corner start; inf where no policy always wins."""
+        """From the start; inf where no policy always wins."""
 
     def __repr__(self) -> str:
         return f"<SnakeSolution {_name(self.floor)}: {self.expected_moves:.6f} expected moves>"
@@ -81,24 +81,30 @@ class SnakeSolution:
 
 
 def solve_snake(
-    width: int,
-    height: int,
+    width: int | None = None,
+    height: int | None = None,
     wrap: bool = False,
     *,
     walls: Walls | None = None,
+    start: Sequence[int] | None = None,
     large: bool = False,
     progress: Progress | None = None,
 ) -> SnakeSolution:
     """Solve a board exactly, or read the result from the cache.
 
-    `walls` is as on Snake: (row, col) cells, or a string for each row with `#` for a wall. The board may have
+    The size, `walls` and `start` are as on Snake, so a map sets its own size. The board may have
     up to 30 open cells, or 25 if wrapped, or 22 if wrapped with walls. `large=True` raises the first
     to 36 and the last to 25, which takes minutes and gigabytes. `progress(done, total)` is called along the way.
 
     The result has `expected_moves`, the optimum from the start, and `action_values(body, food)`.
     """
-    floor = _checked_floor(width, height, wrap, walls)
-    if not flag("large", large) and floor in _shipped():
+    floor = Floor.at(site_of(walls, width, height, flag("wrap", wrap), start))
+    return solve_floor(floor, flag("large", large), progress)
+
+
+def solve_floor(floor: Floor, large: bool = False, progress: Progress | None = None) -> SnakeSolution:
+    width, height = floor.width, floor.height
+    if not large and floor in _shipped():
         return SnakeSolution(floor, _shipped()[floor], None)
     if not _fits(floor, large):
         board = f"{width}x{height} with {floor.size:,} open cells" if floor.walls else f"{width}x{height}"
@@ -106,33 +112,27 @@ def solve_snake(
             f"{board} is too large to solve exactly: the limits are {MAX_CELLS} open cells "
             f"({MAX_LARGE_CELLS} with --large), or {MAX_WRAPPED_CELLS} if wrapped "
             f"({MAX_WRAPPED_CELLS_AMONG_WALLS} with walls, unless --large); "
-            "use the planner instead, if any walls are whole 2 x 2 blocks"
+            "use the planner instead"
         )
     if kept := _recalled(floor):
         return kept
-    expected, table = solve(geometry_of(floor), progress or (lambda done, total: None))
+    expected, table = solve(geometry_of(floor), floor.start, progress or (lambda done, total: None))
     arrays = {"children": table.trie.children, "values": table.values, "policy": table.policy}
     keep(_name(floor), {"expected": np.array(expected), **arrays})
     return SnakeSolution(floor, expected, table)
 
 
-def solve_on_streets(width: int, height: int, wrap: bool, walls: Walls | None = None) -> SnakeSolution | None:
+def solve_on_streets(floor: Floor) -> SnakeSolution | None:
     """The optimum of a snake that has only the two moves of `actions="streets"`, or None if too large."""
-    floor = _checked_floor(width, height, wrap, walls)
     if not _fits(floor, large=False):
         return None
-    expected, table = solve(geometry_of(floor, streets=True), lambda done, total: None)
+    expected, table = solve(geometry_of(floor, streets=True), floor.start, lambda done, total: None)
     return SnakeSolution(floor, expected, table)
 
 
-def is_solved(width: int, height: int, wrap: bool, walls: Walls | None = None) -> bool:
-    """Whether `solve_snake` answers without `large`."""
-    floor = _checked_floor(width, height, wrap, walls)
+def is_solved(floor: Floor) -> bool:
+    """Whether `solve_floor` answers without `large`."""
     return floor in _shipped() or _fits(floor, large=False)
-
-
-def _checked_floor(width: int, height: int, wrap: bool, walls: Walls | None) -> Floor:
-    return Floor.checked(whole("width", width, 1), whole("height", height, 1), flag("wrap", wrap), walls)
 
 
 def _fits(floor: Floor, large: bool) -> bool:
@@ -151,6 +151,8 @@ def _name(floor: Floor) -> str:
     if floor.walls:
         digest = hashlib.sha256("".join(floor.walls).encode()).hexdigest()
         parts += ["walls", digest[:DIGEST_DIGITS]]
+    if floor.start and (kind := geometry_of(floor).roots[floor.start]):  # Starts that mirror each other are one kind.
+        parts += ["start", str(kind)]
     return "-".join([*parts, f"v{VERSION}"])
 
 
@@ -166,4 +168,6 @@ def _recalled(floor: Floor) -> SnakeSolution | None:
 @cache
 def _shipped() -> dict[Floor, float]:
     found = json.loads(resources.files(__package__).joinpath("optimum-6x6.json").read_bytes())
-    return {Floor(found["width"], found["height"], found["wrap"]): found["expected_moves"]}
+    width, height = found["width"], found["height"]
+    corners = 0, width - 1, width * (height - 1), width * height - 1
+    return {Floor(width, height, found["wrap"], start=corner): found["expected_moves"] for corner in corners}

@@ -1,4 +1,4 @@
-"""The planner: a fast player of Snake that never loses. docs/planner.md explains it.
+"""The planner: a fast player of Snake that never loses where a cycle is known. docs/planner.md explains it.
 
 `proof.py` alone decides what is safe. The other files only propose routes and rank them.
 """

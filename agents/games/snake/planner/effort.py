@@ -10,6 +10,7 @@ import numpy as np
 from snake_agents.games.snake.planner import routes
 from snake_agents.games.snake.planner.cover import Scratch
 from snake_agents.games.snake.planner.features import FEATURES
+from snake_agents.games.snake.planner.layout import Layout
 from snake_agents.games.snake.planner.outlook import Network
 from snake_agents.games.snake.planner.proof import NOWHERE
 from snake_agents.games.snake.planner.routes import NODE, STEP, TRAITS, Beam, Origin
@@ -40,8 +41,8 @@ APPROACH = record(
 _CLEAN_STREETS = Approach(on_streets=True, may_cut=False, lengths=2, growth=0.0, width=8, finalists=2)
 
 
-def approaches_for(cells: int, has_streets: bool) -> list[Approach]:
-    if not has_streets:
+def approaches_for(cells: int, has_rings: bool) -> list[Approach]:
+    if not has_rings:
         widely: dict[str, Any] = {"on_streets": False, "patience": 16, "pin_effort": cells}
         return [
             Approach(**widely, may_cut=False, lengths=3, growth=0.3, width=8, finalists=2),
@@ -92,9 +93,9 @@ def most_moves(cells: int) -> int:
     return 2 * cells
 
 
-def tools_for(cells: int, has_streets: bool, weights: dict[str, Any] | None = None) -> Tools:
+def tools_for(cells: int, layout: Layout, weights: dict[str, Any] | None = None) -> Tools:
     """For boards of so many open cells."""
-    approaches = approaches_for(cells, has_streets)
+    approaches, has_streets = approaches_for(cells, layout.has_rings), layout.has_streets
     width, moves = max(approach.width for approach in approaches), most_moves(cells)
     step_weights = STEP_WEIGHTS if has_streets else STREETLESS_WEIGHTS
     weights = weights or stored_weights(network_name(cells, has_streets))

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from snake_env.snake import DOWN, LEFT, NO_SPARE, RIGHT, UP, SnakeBatch, cycle_between, cycle_of, neighbour_table
+from snake_agents.games.snake.walls import has_loose_walls, starting_cycle
+from snake_env.snake import DOWN, LEFT, NO_SPARE, RIGHT, UP, SnakeBatch, neighbour_table
 
 STRAIGHT_ON, LEFT_TURN = 0, 3
 STAY = 4
@@ -27,6 +28,7 @@ class Layout(NamedTuple):
     streets: np.ndarray  # uint16 (cells + 1, 5): `exits`, with a wall for each move against the streets
     rings: np.ndarray  # uint16 (cells + 1,): the next cell in a set of loops that keeps to the streets
     has_streets: bool  # False for a strip, and where two odd sides wrap. Then every move counts as a street
+    has_rings: bool  # False also among loose walls, which break the rings
     period: int  # the lengths of two routes between the same cells differ by a multiple of this
     may_reverse: bool  # whether a short snake may turn straight back
     may_branch: bool  # whether the cycle may leave the body and come back to it
@@ -45,13 +47,16 @@ def layout_of(batch: SnakeBatch) -> Layout:
     """The whole rectangle, as if no wall stood in it."""
     width, height, cells = batch.width, batch.height, batch.cells
     neighbours = _neighbours(width, height, batch.wrap)
-    has_spare = bool(cycle_of(width, height, batch.wrap).spare != NO_SPARE)
-    # A cycle passes as many light cells as dark ones, so the spare has the colour of the corners.
+    spare = starting_cycle(batch).spare
+    has_spare = bool(spare != NO_SPARE)
+    # A cycle passes as many light cells as dark ones, so every spare has the same colour.
     every_cell = np.arange(cells, dtype=np.int64)
-    stay = np.where(has_spare & (every_cell % 2 == 0), every_cell, cells)
+    colours = (every_cell // width + every_cell % width) % 2
+    stay = np.where(has_spare & (colours == colours[spare]), every_cell, cells)
     clockwise = _round_the_blocks(width, height)
     on_street = _on_street(clockwise, neighbours)
-    has_streets = min(width, height) > 1 and (cells % 2 == 0 or has_spare)
+    has_streets = min(width, height) > 1 and (cells % 2 == 0 or not batch.wrap)
+    has_rings = has_streets and not has_loose_walls(batch)
     allowed = on_street if batch.kwargs["actions"] == "streets" else np.ones_like(on_street)
     is_chequered = not batch.wrap or all(side % 2 == 0 or side == 1 for side in (width, height))
     listed = batch.kwargs.get("food")
@@ -65,8 +70,9 @@ def layout_of(batch: SnakeBatch) -> Layout:
         neighbours=_with_wall(neighbours),
         exits=_with_wall(np.column_stack([np.where(allowed, neighbours, cells), stay])),
         streets=_with_wall(np.column_stack([np.where(on_street | (not has_streets), neighbours, cells), stay])),
-        rings=_rings(clockwise, neighbours) if has_streets else fixed_cycle(batch),
+        rings=_rings(clockwise, neighbours) if has_rings else fixed_cycle(batch),
         has_streets=has_streets,
+        has_rings=has_rings,
         period=2 if is_chequered else 1,
         may_reverse=batch.kwargs["actions"] != "relative",
         may_branch=listed is None,  # Listed food may lie on the tail, which then does not move out of the way.
@@ -74,8 +80,8 @@ def layout_of(batch: SnakeBatch) -> Layout:
     )
 
 
-def floor_between(whole: Layout, walls: np.ndarray, wrap: bool) -> OpenCells:
-    """What is left of `whole` by these walls, a bool for each cell. They must be whole blocks."""
+def floor_between(whole: Layout, walls: np.ndarray, batch: SnakeBatch) -> OpenCells:
+    """What is left of `whole` by these walls, a bool for each cell."""
     open_cells = np.flatnonzero(~walls)
     count = len(open_cells)
     numbers = np.full(whole.cells + 1, count, np.int32)
@@ -86,7 +92,7 @@ def floor_between(whole: Layout, walls: np.ndarray, wrap: bool) -> OpenCells:
 
     layout = whole._replace(
         cells=count,
-        size=count,
+        size=count - (whole.cells - whole.size),
         rows=whole.rows[open_cells],
         cols=whole.cols[open_cells],
         neighbours=renumbered(whole.neighbours),
@@ -94,16 +100,12 @@ def floor_between(whole: Layout, walls: np.ndarray, wrap: bool) -> OpenCells:
         streets=renumbered(whole.streets),
         rings=renumbered(whole.rings),
     )
-    following = cycle_between(walls.reshape(whole.height, whole.width), wrap)
-    return OpenCells(layout, renumbered(np.append(following, whole.cells)), numbers)
+    return OpenCells(layout, renumbered(fixed_cycle(batch, walls)), numbers)
 
 
-def fixed_cycle(batch: SnakeBatch) -> np.ndarray:
+def fixed_cycle(batch: SnakeBatch, walls: np.ndarray | None = None) -> np.ndarray:
     """The cell after each cell on the cycle that every game starts with. A board with none gets only STAYs."""
-    order = cycle_of(batch.width, batch.height, batch.wrap).order
-    following = np.arange(batch.cells + 1, dtype=np.uint16)
-    following[order] = np.roll(order, -1)
-    return following
+    return starting_cycle(batch, walls).following(batch.cells + 1).astype(np.uint16)
 
 
 def _neighbours(width: int, height: int, wrap: bool) -> np.ndarray:

@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from snake_agents.games.snake.planner.effort import most_moves, tools_for
-from snake_agents.games.snake.planner.layout import OpenCells, fixed_cycle, floor_between, layout_of
+from snake_agents.games.snake.planner.forage import forage, pantry_for
+from snake_agents.games.snake.planner.layout import OpenCells, floor_between, layout_of
 from snake_agents.games.snake.planner.proof import Meal, safe_means_won
 from snake_agents.games.snake.planner.room import rank_by_room
 from snake_agents.games.snake.planner.search import plan_meals
-from snake_agents.games.snake.walls import WallsSeen, check_whole_blocks
+from snake_agents.games.snake.walls import WallsSeen, has_new_walls, why_no_sure_win
 from snake_env.core import kernel, rule
 from snake_env.snake import SnakeBatch, Snakes
 
@@ -35,26 +36,27 @@ class Memory(NamedTuple):
 
 
 class Planner:
-    """Where the games have walls, `costs` and `routes` need them too, as `batch.walls_of(slots)` gives them."""
+    """In a maze, `costs` and `routes` need the walls too, as `batch.walls_of(slots)` gives them."""
 
     def __init__(self, batch: SnakeBatch, count: int, weights: dict[str, Any] | None = None) -> None:
         """Get ready for `count` games like those of `batch`. `weights` are for fitting new ones."""
         if batch.cells > MAX_CELLS:
             raise ValueError(f"the planner takes up to {MAX_CELLS:,} cells, not {batch.width} × {batch.height}")
-        check_whole_blocks("the planner", batch)
-        self.layout, self._wrap = layout_of(batch), batch.wrap
+        self.layout, self._batch = layout_of(batch), batch
         cells = batch.open_cells
-        self.tools = tools_for(cells, self.layout.has_streets, weights)
-        self._walls_seen = WallsSeen(count, batch.cells) if batch.has_walls else None
-        whole = OpenCells(self.layout, fixed_cycle(batch), np.arange(batch.cells + 1, dtype=np.int32))
-        self.floors = [whole] * count
-        self._fixed_cycles = np.tile(whole.cycle[: cells + 1], (count, 1))
+        self.tools = tools_for(cells, self.layout, weights)
+        self._walls_seen = WallsSeen(count, batch.cells) if has_new_walls(batch) else None
+        floor = floor_between(self.layout, batch.site.mask.ravel(), batch)
+        self.floors = [floor] * count
+        self._fixed_cycles = np.tile(floor.cycle[: cells + 1], (count, 1))
+        self._pantry = pantry_for(cells) if why_no_sure_win(batch) else None
+        longest_route = len(self._pantry.route) if self._pantry else most_moves(cells)
         self._memory = Memory(
             bodies=np.zeros((count, cells), np.int32),
             lengths=np.zeros(count, np.int64),
             foods=np.zeros(count, np.int64),
             headings=np.zeros(count, np.int64),
-            routes=np.zeros((count, most_moves(cells)), np.uint8),
+            routes=np.zeros((count, longest_route), np.uint8),
             planned=np.zeros(count, np.int64),
             played=np.zeros(count, np.int64),
             cycles=self._fixed_cycles.copy(),
@@ -74,6 +76,7 @@ class Planner:
             self._plan(slots[states != ON_PLAN], snakes.rows(states != ON_PLAN))
         costs = np.full((len(slots), 4), np.inf)
         is_sure = safe_means_won(self.layout) | (snakes.lengths + 1 == self.layout.winning_length)
+        is_sure &= self._pantry is None
         costs[np.arange(len(slots)), memory.routes[slots, memory.played[slots]]] = np.where(is_sure, SURE, UNPROVED)
         for row in np.flatnonzero(memory.planned[slots] == 0).tolist():
             costs[row] = self._by_room(slots[row], snakes, row)
@@ -106,22 +109,25 @@ class Planner:
         for row in self._walls_seen.changed(slots, walls).tolist():
             slot, key = slots[row], walls[row].tobytes()
             if key not in made:
-                made[key] = floor_between(self.layout, walls[row], self._wrap)
+                made[key] = floor_between(self.layout, walls[row], self._batch)
             self.floors[slot] = made[key]
             self._fixed_cycles[slot] = self._memory.cycles[slot] = made[key].cycle
             self._memory.lengths[slot] = self._memory.planned[slot] = self._memory.played[slot] = 0
 
     def _plan(self, slots: np.ndarray, snakes: Snakes) -> None:
-        """One call of the search has one layout, so games with walls go one by one."""
+        """One call of the search has one layout, so mazes go one by one."""
         memory = self._memory
-        at_once = 1 if self._walls_seen else max(1, CELLS_AT_ONCE // self.layout.cells)
+        at_once = 1 if self._walls_seen or self._pantry else max(1, CELLS_AT_ONCE // self.layout.cells)
         memory.played[slots] = 0
         for first in range(0, len(slots), at_once):
             rows, (layout, _, numbers) = slice(first, first + at_once), self.floors[slots[first]]
             some = snakes.rows(rows)
-            if self._walls_seen:
+            if self._batch.has_walls:
                 some = some._replace(bodies=numbers[some.bodies], foods=numbers[some.foods].astype(np.int64))
-            plan_meals(layout, self.tools, some, slots[rows], memory.cycles, memory.routes, memory.planned)
+            if self._pantry:
+                forage(layout, self._pantry, some, slots[rows], memory.routes, memory.planned)
+            else:
+                plan_meals(layout, self.tools, some, slots[rows], memory.cycles, memory.routes, memory.planned)
 
     def _by_room(self, slot: int, snakes: Snakes, row: int) -> np.ndarray:
         layout, _, numbers = self.floors[slot]

@@ -70,7 +70,7 @@ def plan_meals(
             cost = cost_of(layout, tools.scratch, tools.network, trial, meal, trial.entered, along)
             adopt_if_proved(layout, start.entered, meal, trial, along, cost, plan)
 
-        fewest = set_out(layout, tools, meal, body, layout.rings if layout.has_streets else cycles[slot])
+        fewest = set_out(layout, tools, meal, body, layout.rings if layout.has_rings else cycles[slot])
         most = len(plan.route)
         if best.moves:
             most = min(most, best.moves + EXTRA_MOVES + length // CELLS_AN_EXTRA_MOVE)
