@@ -12,8 +12,8 @@ nav:
   - Home: index.md
   - Tutorial: tutorial.md
   - Glossary: glossary.md
-  - Games: [snake.md, maze.md, ladders.md, ladders-random.md, ladders-dice.md]
-  - Using them: [scoring.md, suite.md, training.md, seeing.md, libraries.md, teaching.md, states.md, exact-model.md]
+  - Games: [snake.md, maps.md, maze.md, ladders.md, ladders-random.md, ladders-dice.md]
+  - Using them: [scoring.md, diagnose.md, suite.md, training.md, seeing.md, libraries.md, teaching.md, states.md, exact-model.md]
   - Reference: [api.md, formats.md, speed.md, planner.md, architecture.md]
 not_in_nav: /source/
 

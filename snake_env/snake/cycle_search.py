@@ -166,7 +166,7 @@ class Links:
             self._fixed = fixed
             self._fill(upset)
 
-    def _leave_out(self, square: Square) -> bool:
+    def _leave_out(self, square: tuple[int, ...]) -> bool:
         """Its first cell becomes the spare. The twin lies opposite, and is linked to the two that they both touch."""
         spare, before, twin, after = square
         for other in self._links[spare].copy():
