@@ -4,7 +4,7 @@ BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BENCH_BIN := $(patsubst $(VENV)/%,.venv-bench/%,$(BIN))
 LIBRARIES_BIN := $(patsubst $(VENV)/%,.venv-libraries/%,$(BIN))
 
-.PHONY: install demo test test-slow lint docs soak bench references oracles pictures optimum installs libraries notebook
+.PHONY: install demo test test-slow lint docs soak bench references oracles pictures baselines optimum installs libraries notebook
 
 install: $(VENV)/installed
 
@@ -84,6 +84,9 @@ pictures: install
 	$(BIN)/python tools/pictures.py
 	$(BIN)/python tools/diagrams.py
 	$(BIN)/python benchmarks/generalisation.py
+
+baselines: install
+	$(BIN)/python tools/default_games.py
 
 optimum: install
 	mkdir -p build

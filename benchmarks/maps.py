@@ -83,9 +83,12 @@ def tail_chaser(world: World, i: int, neighbours: np.ndarray, is_wall: np.ndarra
     np.random.seed(i)
     game = world.games[i]
     body = np.array([np.int64(game.head)])
-    while not game.over and (cell := _careful_step(neighbours, is_wall, body, game.food)) >= 0:
+    while not game.over:
+        cell = _careful_step(neighbours, is_wall, body, np.int64(game.food))
+        if cell < 0:
+            break
         way = (neighbours[body[0]] == cell).argmax()
-        body = _moved(body, np.array([cell]), game.food)
+        body = _moved(body, np.array([cell]), np.int64(game.food))
         make_move(world, i, way)
 
 

@@ -15,7 +15,7 @@ from naive import SNAKE
 
 from snake_agents import cli as command_line
 from snake_env.ladders.batch import FIXED, RANDOM
-from snake_env.snake.batch import KERNELS
+from snake_env.snake.batch import SnakeBatch
 
 PLAY_VIEWS = """
 import sys, gymnasium as gym
@@ -69,7 +69,10 @@ def test_views_compiled_in_different_processes_keep_their_own_code(tmp_path):
 
 
 def test_no_two_different_closures_share_a_name():
-    closures, waiting = set(), [each.py_func for kernels in (*KERNELS.values(), FIXED, RANDOM) for each in kernels]
+    closures, waiting = (
+        set(),
+        [each.py_func for kernels in (*SnakeBatch.kernels_by_view.values(), FIXED, RANDOM) for each in kernels],
+    )
     while waiting:
         function = waiting.pop()
         if inspect.isfunction(function) and function.__closure__:

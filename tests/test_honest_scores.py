@@ -300,12 +300,13 @@ def test_an_interrupt_stops_the_baselines_that_are_still_playing(monkeypatch):
     steps, step = [], Playthrough.play_on
     monkeypatch.setattr(Playthrough, "play_on", lambda *args: steps.append(1) or step(*args))
 
-    def interrupt(done):
+    def interrupt(parts, seconds):
         steps.clear()
         raise KeyboardInterrupt
 
+    monkeypatch.setattr(baselines, "wait", interrupt)
     with pytest.raises(KeyboardInterrupt):
-        baselines.play_baseline(spec_for("snake", {"width": 6, "height": 7}), "planner", range(2000), interrupt)
+        baselines.play_baseline(spec_for("snake", {"width": 6, "height": 7}), "planner", range(2000))
     assert len(steps) < 200
 
 

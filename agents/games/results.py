@@ -47,6 +47,10 @@ class Results(NamedTuple):
         so_far, firsts = np.append(0, self.meals.cumsum()), self.first_meals[: len(counts)]
         return so_far[firsts + counts] - so_far[firsts]
 
+    def of_games(self, numbers: Sequence[int]) -> "Results":
+        meals_of_each = np.split(self.meals, self.first_meals[1:])
+        return Results(self.finals[list(numbers)], np.concatenate([meals_of_each[number] for number in numbers]))
+
     @classmethod
     def joined(cls, parts: Sequence["Results"]) -> "Results":
         return cls(np.concatenate([part.finals for part in parts]), np.concatenate([part.meals for part in parts]))

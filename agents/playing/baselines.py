@@ -17,9 +17,10 @@ from snake_agents.games.parts import Workload
 from snake_agents.games.player import FIRST
 from snake_agents.games.results import Results
 from snake_agents.games.spec import GameSpec
+from snake_agents.playing.default_games import shipped_results
 from snake_agents.playing.replay import Playthrough
 from snake_agents.support.cores import usable_cores
-from snake_agents.support.progress import TICK_SECONDS
+from snake_agents.support.progress import TICK_SECONDS, progress_bars
 from snake_env.core import keep, recall
 
 
@@ -28,23 +29,18 @@ def oracle_for(spec: GameSpec, streams: Sequence[int]) -> Oracle:
     return spec.oracle(len(streams), partial(play_baseline, spec, streams=streams))
 
 
-def play_baseline(
-    spec: GameSpec,
-    name: str,
-    streams: Sequence[int],
-    tick: Callable[[float], None] = lambda done: None,
-    meals: np.ndarray | None = None,
-) -> Results:
+def play_baseline(spec: GameSpec, name: str, streams: Sequence[int], meals: np.ndarray | None = None) -> Results:
     """With `meals`, game k is left once it has eaten `meals[k]`."""
     spec = spec.plain
     if not Workload.of(spec).is_cached:
-        return _play_all(spec, name, streams, tick, meals)
+        return play_afresh(spec, name, streams, meals)
+    if meals is None and (shipped := shipped_results(spec, name, streams)):
+        return shipped
     about = [name, spec.env_id, spec.kwargs, list(streams), None if meals is None else meals.tolist(), fingerprint()]
     key = f"{name}-{hashlib.sha256(json.dumps(about).encode()).hexdigest()[:32]}"
     if kept := recall(key, Results._fields):
-        tick(len(streams))
         return Results(**kept)
-    results = _play_all(spec, name, streams, tick, meals)
+    results = play_afresh(spec, name, streams, meals)
     keep(key, results._asdict())
     return results
 
@@ -57,6 +53,11 @@ def fingerprint() -> str:
         for path in sorted([*package.rglob("*.py"), *package.rglob("*.json")]):
             digest.update(path.read_bytes())
     return digest.hexdigest()
+
+
+def play_afresh(spec: GameSpec, name: str, streams: Sequence[int], meals: np.ndarray | None = None) -> Results:
+    with progress_bars(None) as bar:
+        return _play_all(spec.plain, name, streams, bar(name, len(streams)), meals)
 
 
 def _play_all(
@@ -87,7 +88,6 @@ def _play_all(
             while wait([part], TICK_SECONDS).not_done:
                 tick(shares_done.sum())
             part.result()  # A failure is raised at once.
-        tick(len(streams))
     finally:
         stop.set()
         pool.shutdown(cancel_futures=True)

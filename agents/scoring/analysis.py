@@ -28,7 +28,7 @@ def analyse(
     judge = Judge(spec, recordings) if spec.expert().exact else None
     last_moves = LastMoves(recordings, spec.sample.actions)
     results = replay(spec, recordings, judge, last_moves, bar("replay", len(streams)))
-    others = BaselineGames(spec, streams, results, rows, bar)
+    others = BaselineGames(spec, streams, results, rows)
     baselines = {name: others.results(name) for name in others.rows}
     oracle = others.oracle()
 

@@ -1,7 +1,6 @@
 """Decides how far the oracle and the other baselines play beside one agent, and has each play once."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -16,15 +15,8 @@ from snake_agents.scoring import work
 class BaselineGames:
     """The baselines on the games of one scorecard. `asked` names the rows, or is None for the usual ones."""
 
-    def __init__(
-        self,
-        spec: GameSpec,
-        streams: Sequence[int],
-        agent: Results,
-        asked: Sequence[str] | None,
-        bar: Callable[..., Any],
-    ) -> None:
-        self._spec, self._streams, self._agent, self._bar = spec, streams, agent, bar
+    def __init__(self, spec: GameSpec, streams: Sequence[int], agent: Results, asked: Sequence[str] | None) -> None:
+        self._spec, self._streams, self._agent = spec, streams, agent
         self._workload = Workload.of(spec)
         self._played: dict[str, Results] = {}
         self.best = spec.rows()[-1]
@@ -52,7 +44,7 @@ class BaselineGames:
             meals = self._agent.food[:games]
         else:
             games = _whole_games(spec, name, len(self._streams), work.SCORE if name == self.best else work.ROW)
-        return play_baseline(spec, name, self._streams[:games], self._bar(name, games), meals)
+        return play_baseline(spec, name, self._streams[:games], meals)
 
 
 def checkpoint_oracle(spec: GameSpec, streams: Sequence[int], agent: Results) -> Oracle:

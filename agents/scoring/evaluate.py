@@ -18,7 +18,7 @@ from snake_agents.playing.seeds import game_seeds
 from snake_agents.scoring import cautions
 from snake_agents.scoring.analysis import analyse
 from snake_agents.scoring.card import Scorecard
-from snake_agents.support.progress import progress_bars
+from snake_agents.support.progress import NewBar, progress_bars
 from snake_agents.support.versions import versions
 from snake_env.core import Recording, flag, items, one_of, real
 
@@ -32,7 +32,7 @@ def evaluate(
     seed: int = 0,
     *,
     deterministic: bool = True,
-    progress: bool = False,
+    progress: bool | None = None,
     batched: bool = False,
     baselines: Iterable[str] | None = None,
     discount: float | None = None,
@@ -46,7 +46,8 @@ def evaluate(
         episodes: How many games to play.
         seed: Which games. The same seed gives every agent the same ones.
         deterministic: False lets a model sample its actions.
-        progress: Whether to show progress bars.
+        progress: True shows progress bars at once, and False never. Otherwise a terminal or a notebook shows them
+            after two seconds.
         batched: True gives a function a batch of observations, for which it returns an array of actions.
         baselines: The names of the rows to show, in place of the usual ones. The score and the pace stay.
         discount: For a Q table: the discount of the Q* that its error is against, or else 1. The score stays.
@@ -59,16 +60,17 @@ def evaluate(
     spec.check_scorable()
     rows = None if baselines is None else checked_rows(spec, baselines)
     deterministic = flag("deterministic", deterministic)
-    if is_table(agent):
-        discount = 1.0 if discount is None else real("discount", discount, 0, 1)
-        return table_card(agent, environment, Tables.of(spec).scorer(discount), rows, deterministic)
-    if discount is not None:
+    if discount is not None and not is_table(agent):
         raise ValueError("discount is for a Q table's error against Q*, and this agent is not a table")
-    if isinstance(agent, str | os.PathLike):
-        agent = Source(agent).bound_to(environment)
-    protocol = _protocol(environment, deterministic)
-    found, recordings = _score_play(agent, environment, seeds, deterministic, progress, batched, rows)
-    found |= {"seed": int(seed), "advice": _advice(agent, environment, {**protocol, **found}, recordings)}
+    with progress_bars(progress) as bar:
+        if is_table(agent):
+            discount = 1.0 if discount is None else real("discount", discount, 0, 1)
+            return table_card(agent, environment, Tables.of(spec).scorer(discount), rows, deterministic)
+        if isinstance(agent, str | os.PathLike):
+            agent = Source(agent).bound_to(environment)
+        protocol = _protocol(environment, deterministic)
+        found, recordings = _score_play(agent, environment, seeds, deterministic, bar, batched, rows)
+        found |= {"seed": int(seed), "advice": _advice(agent, environment, {**protocol, **found}, recordings)}
     return _card(agent, environment, {**protocol, **found})
 
 
@@ -131,11 +133,11 @@ def _score_play(
     environment: Environment,
     seeds: list[int],
     deterministic: bool,
-    progress: bool,
+    bar: NewBar,
     batched: bool,
     rows: list[str] | None,
 ) -> tuple[dict[str, Any], list[Recording]]:
-    with progress_bars(progress) as bar, Workload.of(environment.spec).getting_ready():
+    with Workload.of(environment.spec).getting_ready():
         recordings, masks = record_games(agent, environment, seeds, deterministic, bar("agent", len(seeds)), batched)
         found = analyse(environment.spec, recordings, rows, bar)
     found["warnings"] += cautions.about_seeds(seeds, [recording.stream for recording in recordings])

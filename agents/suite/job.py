@@ -30,7 +30,8 @@ def train_and_score(pickled_train: bytes, task: Task, seed: int) -> Trained:
         if agent is None:
             raise TypeError("train returned None; it must return the agent, such as a model or a function")
         steps = budget.settle(agent)
-        card = evaluate(agent, gym.make(task.env_id, **task.scored_with), task.games, GAMES_SEED, baselines=[])
+        env = gym.make(task.env_id, **task.scored_with)
+        card = evaluate(agent, env, task.games, GAMES_SEED, progress=False, baselines=[])
     oracle = OracleName(card.oracle["name"], card.oracle["version"])
     if oracle != task.oracle:
         raise ValueError(f"suite {VERSION} is scored against {task.oracle}, but this worker's oracle is {oracle}")

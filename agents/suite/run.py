@@ -39,7 +39,7 @@ def run_suite(
     quick: bool = False,
     name: str | None = None,
     executor: Executor | None = None,
-    progress: bool = False,
+    progress: bool | None = None,
 ) -> SuiteResults:
     """Train and score an algorithm on each task of the suite. See docs/suite.md.
 
@@ -57,7 +57,7 @@ def run_suite(
         name: What to call the algorithm. By default, the name of `train`, and a `partial`'s settings.
             If you give one, the folder is known by it alone, and its settings are not checked.
         executor: Any `concurrent.futures.Executor`, such as a Dask client's, in place of local processes.
-        progress: Whether to show a progress bar.
+        progress: As for `evaluate`.
 
     Returns:
         The `SuiteResults` of these seeds. They are also in `out`, as JSON, CSV, Markdown and an HTML page.

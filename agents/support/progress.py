@@ -1,37 +1,50 @@
 """Progress bars, on stderr."""
 
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from typing import Any
 
-from numba.core import event
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
+from snake_env.core import SILENT_SECONDS, is_quiet, is_watched
+
 TICK_SECONDS = 0.2
 """The longest that work should go on without a `tick`."""
-COMPILING = "Compiling code that has not been used before. It is kept for next time."
-
-
-class _SaysCompiling(event.Listener):
-    """Numba sends no event for code that it finds in its cache."""
-
-    def __init__(self, bars: Progress) -> None:
-        self._bars, self._has_said = bars, False
-
-    def on_start(self, event: Any) -> None:
-        if self._bars.tasks and not self._has_said:
-            self._has_said = True
-            self._bars.console.print(COMPILING, soft_wrap=True)
-
-    def on_end(self, event: Any) -> None:
-        pass
+NewBar = Callable[..., Callable[..., None]]
+_open: ContextVar[Progress | None] = ContextVar("open_bars", default=None)
 
 
 @contextmanager
-def progress_bars(show: bool, keep: bool = False) -> Iterator[Callable[..., Callable[..., None]]]:
-    """Yields `bar(label, total)`, which returns `tick(done, total=..., note=...)`."""
-    console = Console(stderr=True)
+def progress_bars(show: bool | None, keep: bool = False) -> Iterator[NewBar]:
+    """Yields `bar(label, total)`, which returns `tick(done, total=..., note=...)`.
+
+    With `show` None the bars join any that are open, or else appear once the work has taken a while. False also
+    silences the word on compiling. Bars that `keep` stay at the end, and with `show` True even go to a file.
+    """
+    with ExitStack() as stack:
+        outer = _open.get() if show is None else None
+        bars = outer or stack.enter_context(_display(show, keep))
+
+        def bar(label: str, total: int | None = None) -> Callable[..., None]:
+            task = bars.add_task(label, total=total, note="")
+            if outer:
+                stack.callback(bars.remove_task, task)
+            if show:
+                bars.start()  # Only now, so that an error before any work is the only line printed.
+
+            def tick(done: float, total: int | None = None, **fields: Any) -> None:
+                bars.update(task, completed=done, total=total, **fields)
+
+            return tick
+
+        yield bar
+
+
+@contextmanager
+def _display(show: bool | None, keep: bool) -> Iterator[Progress]:
     columns = (
         TextColumn("{task.description}", markup=False),
         BarColumn(24),
@@ -39,21 +52,23 @@ def progress_bars(show: bool, keep: bool = False) -> Iterator[Callable[..., Call
         TimeRemainingColumn(elapsed_when_finished=True),
         TextColumn("{task.fields[note]}", markup=False),
     )
-    hidden = not show or not (keep or console.is_terminal or console.is_jupyter)
-    bars = Progress(*columns, console=console, transient=not keep, disable=hidden)
-
-    def bar(label: str, total: int | None = None) -> Callable[..., None]:
-        bars.start()  # Only now, so that an error before any work is the only line printed.
-        task = bars.add_task(label, total=total, note="")
-
-        def tick(done: float, total: int | None = None, **fields: Any) -> None:
-            bars.update(task, completed=done, total=total, **fields)
-
-        return tick
-
+    is_refused = show is not None and not show
+    is_shown = not is_refused and (is_watched() or bool(show and keep))
+    # Only a terminal's stdout may be taken over, to print above the bars: a file must get what is printed to it.
+    above_bars = Console().is_terminal
+    console = Console(stderr=True)
+    bars = Progress(*columns, console=console, transient=not keep, disable=not is_shown, redirect_stdout=above_bars)
+    later = threading.Timer(SILENT_SECONDS, bars.start)
+    if is_shown and show is None:
+        later.start()
+    were_open, was_quiet = _open.set(bars), is_quiet.set(is_refused)
     try:
-        with event.install_listener("numba:compile", _SaysCompiling(bars)) if show else nullcontext():
-            yield bar
+        yield bars
     finally:
-        if bars.tasks:
+        _open.reset(were_open)
+        is_quiet.reset(was_quiet)
+        if later.is_alive():
+            later.cancel()
+            later.join()
+        if bars.live.is_started:
             bars.stop()

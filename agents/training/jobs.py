@@ -41,7 +41,10 @@ def distinct_seeds(seeds: Iterable[int], highest: float = math.inf) -> list[int]
 
 
 def run_jobs(
-    jobs: Mapping[str, Callable[[], Any]], keep: Callable[[str, Any], None], executor: Executor | None, progress: bool
+    jobs: Mapping[str, Callable[[], Any]],
+    keep: Callable[[str, Any], None],
+    executor: Executor | None,
+    progress: bool | None,
 ) -> None:
     """`keep` gets each job's name and result. If any fails, the rest go on, and then RuntimeError names it."""
     failed_by_cause: dict[str, list[str]] = defaultdict(list)

@@ -27,7 +27,7 @@ def train_seeds(
     recipe: str | None = None,
     start_from: PathLike | None = None,
     tensorboard: bool = False,
-    progress: bool = False,
+    progress: bool | None = None,
     **changes: Any,
 ) -> list[Path]:
     """`train` into `out/seed-N` for each seed, and return those folders. Finished runs are not repeated.
@@ -73,7 +73,7 @@ def _as_begun(folders: Iterable[Path], changes: dict[str, Any]) -> dict[str, Any
     return changes
 
 
-def _carry_out_all(runs: dict[Path, Run], executor: Executor | None, tensorboard: bool, progress: bool) -> None:
+def _carry_out_all(runs: dict[Path, Run], executor: Executor | None, tensorboard: bool, progress: bool | None) -> None:
     folders = {folder.name: folder for folder in runs}
 
     def keep(name: str, finished: Run) -> None:

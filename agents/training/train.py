@@ -33,7 +33,7 @@ def train(
     start_from: PathLike | None = None,
     resume: bool = False,
     tensorboard: bool = False,
-    progress: bool = False,
+    progress: bool | None = None,
     **changes: Any,
 ) -> Path:
     """Train an agent into the new run folder `out`, and return that.
@@ -47,7 +47,7 @@ def train(
         start_from: A run or a shipped agent whose weights to begin with.
         resume: Go on from the last checkpoint in `out`.
         tensorboard: Also log the learning curve for TensorBoard.
-        progress: Show a progress bar.
+        progress: As for `evaluate`.
         **changes: New values for the recipe, such as `steps=100_000`. docs/training.md lists them.
     """
     folder, env_kwargs = Path(out), env_kwargs or {}

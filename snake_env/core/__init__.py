@@ -15,3 +15,4 @@ from snake_env.core.single import SingleEnv
 from snake_env.core.stream import draw, stream_of
 from snake_env.core.tape import Recording
 from snake_env.core.vector import BatchEnv
+from snake_env.core.waiting import SILENT_SECONDS, compiling_elsewhere, is_quiet, is_watched

@@ -13,6 +13,7 @@ import numpy as np
 from numba.extending import register_jitable
 
 from snake_env.core.kernel_cache import KernelCache
+from snake_env.core.linking import ForLinking
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -24,7 +25,7 @@ int64: Any = np.int64
 # Compiled code allocates nothing, so it can do without reference counts, which would cost more
 # than a move does. Callers pass every array in.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_NOT_FOR_PYTHON: dict[str, Any] = {"no_cpython_wrapper": True}
+_NOT_FOR_PYTHON: dict[str, Any] = {"no_cpython_wrapper": True, "pipeline_class": ForLinking}
 _MARKS = (b"\n@rule", b"\n@routine", b"\n@subroutine", b"\n@section")
 _COMPILER_IS_OFF: bool = numba.config.DISABLE_JIT  # type: ignore[attr-defined]
 _NEEDS_COMPILER = "this needs Numba's compiler, which is switched off: unset NUMBA_DISABLE_JIT"
@@ -32,12 +33,12 @@ _NEEDS_COMPILER = "this needs Numba's compiler, which is switched off: unset NUM
 
 def rule(function: F) -> F:
     """Let kernels call `function`. From Python it stays an ordinary function."""
-    return register_jitable(forceinline=True, **_OPTIONS)(_named(function))
+    return register_jitable(forceinline=True, **_OPTIONS, **_NOT_FOR_PYTHON)(_named(function))
 
 
 def routine(function: F, **options: bool) -> F:
     """A `rule` that is too long to be worth inlining."""
-    return register_jitable(**{**_OPTIONS, **options})(_named(function))
+    return register_jitable(**{**_OPTIONS, **_NOT_FOR_PYTHON, **options})(_named(function))
 
 
 def subroutine(function: F) -> F:

@@ -1,6 +1,6 @@
 """A batch of Snake games: its arguments, its arrays, and the position of each game."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,10 +16,18 @@ from snake_env.snake.observations import VIEWS, space_of
 from snake_env.snake.reading import LOOKS_RIGHT, READERS, Reading, free_in_window, read
 from snake_env.snake.text import text
 from snake_env.snake.walls import Site, Walls, site_of
+from snake_env.snake.window import USUAL_SIDE, show_usual_window, show_window
 
 MAX_TRAIL_BYTES = 2**30
-KERNELS = {name: build(rules.begin, rules.play, rules.allow, show) for name, show in VIEWS.items()}
-KERNELS["window"] = build(trail.begin, trail.play, rules.allow, VIEWS["window"])
+USUAL_WINDOW, OTHER_WINDOW = "usual window", "other window"
+
+
+def kernels_by_view(begin: Callable, begin_with_trail: Callable) -> dict[str, Kernels]:
+    """A window that is read from a trail has kernels of its own, so that nobody waits for code that never runs."""
+    kernels = {name: build(begin, rules.play, rules.allow, show) for name, show in VIEWS.items()}
+    for name, show in (USUAL_WINDOW, show_usual_window), (OTHER_WINDOW, show_window):
+        kernels[name] = build(begin_with_trail, trail.play, rules.allow, show)
+    return kernels
 
 
 class Position(NamedTuple):
@@ -61,6 +69,7 @@ class SnakeBatch(Batch):
     fps = 15
     start_options: tuple[str, ...] = ("length", "body", "food", "heading")
     world: rules.World
+    kernels_by_view = kernels_by_view(rules.begin, trail.begin)
     extra_columns = 0
     """The bytes that each game keeps at the end of its row of the grid."""
 
@@ -176,7 +185,9 @@ class SnakeBatch(Batch):
 
     @property
     def kernels(self) -> Kernels:
-        return KERNELS[self.view]
+        if self.view == "window" and len(self.world.trail):
+            return self.kernels_by_view[USUAL_WINDOW if self.kwargs["window"] == USUAL_SIDE else OTHER_WINDOW]
+        return self.kernels_by_view[self.view]
 
     @property
     def winning_length(self) -> int:

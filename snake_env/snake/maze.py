@@ -131,6 +131,5 @@ def begin(world: World, i: int) -> None:
 @rule
 def begin_with_trail(world: World, i: int) -> None:
     begin(world, i)
-    if len(world.trail):
-        trail.stamp_blocks(world, i)
-        trail.keep_up(world, i)
+    trail.stamp_blocks(world, i)
+    trail.keep_up(world, i)

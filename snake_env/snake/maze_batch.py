@@ -7,11 +7,9 @@ import numpy as np
 
 from snake_env.core.checks import brief, items, real, whole
 from snake_env.core.compile import kernel
-from snake_env.core.loop import Kernels, build
 from snake_env.core.options import Start, stream_option
 from snake_env.snake import maze, rules, starts, trail
-from snake_env.snake.batch import Rewards, SnakeBatch
-from snake_env.snake.observations import VIEWS
+from snake_env.snake.batch import Rewards, SnakeBatch, kernels_by_view
 from snake_env.snake.reading import Reading
 from snake_env.snake.walls import Site, cut_off, is_whole_blocks
 
@@ -21,15 +19,13 @@ LAST_LEVEL = 2**63 - 1
 UNKNOWN_LEVEL = -1
 LEVEL = np.dtype("<i8")
 
-KERNELS = {name: build(maze.begin, rules.play, rules.allow, show) for name, show in VIEWS.items()}
-KERNELS["window"] = build(maze.begin_with_trail, trail.play, rules.allow, VIEWS["window"])
-
 
 class MazeBatch(SnakeBatch):
     env_id = "snake_env/SnakeMaze-v0"
     numeric_info = True
     start_options = (*SnakeBatch.start_options, "level", "stream")
     extra_columns = maze.LEVEL_BYTES
+    kernels_by_view = kernels_by_view(maze.begin, maze.begin_with_trail)
 
     def __init__(
         self,
@@ -65,10 +61,6 @@ class MazeBatch(SnakeBatch):
     def _shows_walls(self) -> bool:
         """Even with no walls, so that every `wall_share` has the same spaces."""
         return True
-
-    @property
-    def kernels(self) -> Kernels:
-        return KERNELS[self.view]
 
     def levels_of(self, slots: Any) -> np.ndarray:
         """int64 (len(slots),): the levels of the games with these numbers."""

@@ -7,7 +7,7 @@ from snake_env.core.compile import routine, rule, uint64
 from snake_env.core.memory import copy_row
 from snake_env.snake.pixels import pixel_space, show_pixels
 from snake_env.snake.rules import BLOCK, DOWN, HEAD, LEFT, NO_FOOD, RIGHT, UP, World, food_offset, is_free, towards_head
-from snake_env.snake.window import show_window
+from snake_env.snake.window import show_window_without_trail
 
 FOOD = 9  # Added to its cell's code, as listed food may lie under the snake.
 WALL_PLANE = 4  # The last, which only games with walls have.
@@ -69,7 +69,7 @@ def show_features(world: World, i: int, out: np.ndarray) -> None:
 
 VIEWS = {
     "grid": show_grid,
-    "window": show_window,
+    "window": show_window_without_trail,
     "planes": show_planes,
     "features": show_features,
     "pixels": show_pixels,

@@ -133,8 +133,6 @@ def stamp_blocks(world: World, i: int) -> None:
 @rule
 def keep_up(world: World, i: int) -> None:
     """The head has entered a cell."""
-    if not len(world.trail):
-        return
     if world.clocks[i] < latest(world):
         _enter(world, i, world.games[i].head)
     else:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from snake_env.core.compile import rule, subroutine, uint32
+from snake_env.core.compile import rule, uint32
 from snake_env.snake.rules import (
     BLOCK,
     EMPTY,
@@ -93,7 +93,7 @@ def is_wall_at(world: World, i: int, row: int, col: int) -> bool:
     return has_walls(world) and world.grid[i, row * setup.width + col] == BLOCK
 
 
-@subroutine
+@rule
 def draw_from_grid(world: World, i: int, ahead: int, seen: np.ndarray) -> None:
     """Draw the same for a world that keeps no trail, by walking along the whole body."""
     setup, game, reach = world.setup, world.games[i], world.setup.window // 2
@@ -124,14 +124,10 @@ def point_to_food(side: int, to_food: tuple[int, int], ahead: int, seen: np.ndar
 
 
 @rule
-def draw(world: World, i: int, side: int, seen: np.ndarray) -> None:
+def draw_food_and_numbers(world: World, i: int, side: int, ahead: int, seen: np.ndarray) -> None:
     setup, game = world.setup, world.games[i]
-    ahead, length, to_food = frame(world, i), game.points + 1, food_offset(world, i)
+    length, to_food = game.points + 1, food_offset(world, i)
     row, col = row_and_col(world, game.head)
-    if len(world.trail):
-        draw_from_trail(world, i, side, ahead, seen)
-    else:
-        draw_from_grid(world, i, ahead, seen)
     if game.food != NO_FOOD and world.grid[i, game.food] == EMPTY:  # The body hides listed food.
         mark_in_sight(world, to_food, ahead, EDIBLE, NOTHING, seen)
     point_to_food(side, to_food, ahead, seen)
@@ -142,9 +138,25 @@ def draw(world: World, i: int, side: int, seen: np.ndarray) -> None:
 
 
 @rule
+def draw(world: World, i: int, side: int, seen: np.ndarray) -> None:
+    ahead = frame(world, i)
+    draw_from_trail(world, i, side, ahead, seen)
+    draw_food_and_numbers(world, i, side, ahead, seen)
+
+
+@rule
 def show_window(world: World, i: int, out: np.ndarray) -> None:
-    """Both branches do the same. In the first the side is a constant, which lets the compiler unroll the loops."""
-    if world.setup.window == USUAL_SIDE:
-        draw(world, i, USUAL_SIDE, out[i])
-    else:
-        draw(world, i, world.setup.window, out[i])
+    draw(world, i, world.setup.window, out[i])
+
+
+@rule
+def show_usual_window(world: World, i: int, out: np.ndarray) -> None:
+    """With the side a constant, the compiler unrolls the loops."""
+    draw(world, i, USUAL_SIDE, out[i])
+
+
+@rule
+def show_window_without_trail(world: World, i: int, out: np.ndarray) -> None:
+    ahead = frame(world, i)
+    draw_from_grid(world, i, ahead, out[i])
+    draw_food_and_numbers(world, i, world.setup.window, ahead, out[i])

@@ -17,7 +17,7 @@ from snake_agents.games.player import FIRST
 from snake_agents.games.snake.planner.planner import Planner
 from snake_agents.games.snake.planner.search import plan_meals
 from snake_agents.support.progress import TICK_SECONDS
-from snake_env.core import awaits_compiling
+from snake_env.core import awaits_compiling, compiling_elsewhere
 from snake_env.snake import SnakeBatch, Snakes
 
 _running: list[subprocess.Popen] = []
@@ -43,8 +43,11 @@ def compiling_planner() -> Iterator[None]:
 
 
 def wait_for_planner() -> None:
-    while any(process.poll() is None for process in _running.copy()):
-        time.sleep(TICK_SECONDS)  # On Windows, Ctrl-C does not interrupt `process.wait()`.
+    for process in _running.copy():
+        if process.poll() is None:
+            with compiling_elsewhere():
+                while process.poll() is None:
+                    time.sleep(TICK_SECONDS)  # On Windows, Ctrl-C does not interrupt `process.wait()`.
 
 
 if __name__ == "__main__":
