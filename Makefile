@@ -57,7 +57,7 @@ bench: install .venv-bench/installed
 	$(BIN)/python benchmarks/growth.py
 	$(BIN)/python benchmarks/states.py
 	$(BIN)/python benchmarks/mazes.py
-	$(BIN)/python benchmarks/training.py
+	$(BIN)/python benchmarks/waiting.py
 	$(BIN)/python benchmarks/any_board.py
 	$(BIN)/python benchmarks/defaults.py
 	$(BIN)/python benchmarks/scorecards.py

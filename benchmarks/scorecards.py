@@ -1,9 +1,7 @@
-"""How long a scorecard takes: the first after installing, and on large boards, beyond the agent's own play."""
+"""How long a scorecard of a large board takes, beyond the agent's own play."""
 
 import argparse
 import os
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -37,13 +35,6 @@ def timed(label: str) -> Iterator[None]:
         print(f"{label}: {time.perf_counter() - began:.1f} s ({cpu_seconds() - cpu_before:.1f} s of CPU)", flush=True)
 
 
-def first_card() -> None:
-    command = [sys.executable, "-c", "from snake_agents.cli import main; exit(main())"]
-    with tempfile.TemporaryDirectory() as compiled, timed("the first 6 × 6 scorecard, compiling included"):
-        variables = {**os.environ, "NUMBA_CACHE_DIR": compiled}
-        subprocess.run([*command, "evaluate", "bfs", "--size", "6x6"], env=variables, check=True, capture_output=True)
-
-
 def large_card(name: str, width: int, height: int, games: int) -> None:
     """The agent's games are played first, and only what `evaluate` does with them is timed."""
     env = gym.make("snake_env/Snake-v1", width=width, height=height, observation="features", actions="absolute")
@@ -57,11 +48,9 @@ def large_card(name: str, width: int, height: int, games: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["first", LOSER, WINNER])
+    parser.add_argument("--only", choices=[LOSER, WINNER])
     parser.add_argument("--games", type=int, default=1000)
     options = parser.parse_args()
-    if options.only in (None, "first"):
-        first_card()
     for agent in LOSER, WINNER:
         if options.only in (None, agent):
             for board in BOARDS:

@@ -96,6 +96,15 @@ def test_what_only_sb3_can_do_gets_the_recipe_for_sb3_and_other_actions_are_anno
     assert run.spec.kwargs["actions"] == "two-way"
 
 
+def test_seeds_begun_with_the_second_releases_recipe_go_on_with_it(tmp_path):
+    view = {"window": 11, "food_reward": 0.15, "death_reward": -2.0, "win_reward": 2.0}
+    values = {"layers": (192, 128), "gae_lambda": 0.9, "muon_factor": 10, "entropy": 0.005, "value_weight": 2}
+    first = train("snake", tmp_path / "seed-0", env_kwargs=view, **values, **UNSCORED)
+    with ThreadPoolExecutor(1) as executor:
+        _, second = map(about, train_seeds("snake", tmp_path, [0, 1], executor=executor, **UNSCORED))
+    assert (second["recipe"], second["env_kwargs"]) == (about(first)["recipe"], about(first)["env_kwargs"])
+
+
 def test_seeds_begun_with_maskable_ppo_go_on_with_it(tmp_path):
     first = train("snake", tmp_path / "seed-0", env_kwargs=SMALL, algorithm="maskable-ppo", **UNSCORED)
     edit(lambda found: [found["recipe"].pop(key) for key in ("mix", "bfloat16", "muon_factor")])(first)

@@ -209,6 +209,10 @@ class Training(Part):
         """The recipe to which the user's `changes` will be made."""
         return Tuning({}, Recipe())
 
+    def former_tunings(self) -> list[Tuning]:
+        """What `tuned` gave in earlier releases, with which a folder of seeds may have been begun."""
+        return []
+
     def named(self, name: str, changes: dict[str, Any]) -> Tuning:
         return self.named_recipes[name]
 

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from snake_agents.games.parts import Training
 from snake_agents.playing.networks.build import check_recipe
 from snake_agents.playing.run import Run
 from snake_agents.training.jobs import distinct_seeds, run_jobs
@@ -49,10 +50,10 @@ def train_seeds(
         check_unlocked(Path(out))
         if (Path(out) / "run.json").exists():
             raise ValueError(f"{out} holds a single run; choose another folder")
-        changes = _as_begun(folders.values(), changes)
+        env_kwargs, changes = _as_begun(folders.values(), env_kwargs or {}, changes)
         pending = {}
         for seed, folder in folders.items():
-            run = asked = new_run(game, seed, env_kwargs or {}, recipe, start_from, changes)
+            run = asked = new_run(game, seed, env_kwargs, recipe, start_from, changes)
             if not is_vacant(folder):
                 run = Run.load(folder)
                 check_same_plan(folder, run, asked.plan())
@@ -65,12 +66,20 @@ def train_seeds(
     return list(folders.values())
 
 
-def _as_begun(folders: Iterable[Path], changes: dict[str, Any]) -> dict[str, Any]:
-    """Seeds that were begun with maskable-ppo go on with it, even if the game's tuned recipe now has another."""
+def _as_begun(folders: Iterable[Path], env_kwargs: dict[str, Any], changes: dict[str, Any]) -> tuple[dict, dict]:
+    """Seeds that were begun with the tuned values of an earlier release go on with them."""
     begun = next((Run.load(folder) for folder in folders if not is_vacant(folder)), None)
-    if begun is not None and begun.recipe.algorithm == "maskable-ppo":
-        return {"algorithm": "maskable-ppo", **changes}
-    return changes
+    if begun is None:
+        return env_kwargs, changes
+    for former in Training.of(begun.spec).former_tunings():
+        if former.recipe.algorithm == begun.recipe.algorithm:
+            env_kwargs = _in_common(former.env_kwargs, begun.spec.kwargs) | env_kwargs
+            changes = _in_common(former.recipe.to_dict(), begun.recipe.to_dict()) | changes
+    return env_kwargs, changes
+
+
+def _in_common(one: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in one.items() if other[key] == value}
 
 
 def _carry_out_all(runs: dict[Path, Run], executor: Executor | None, tensorboard: bool, progress: bool | None) -> None:

@@ -24,6 +24,9 @@ class SnakeTraining(Training):
     def tuned(self, changes: dict[str, Any]) -> Tuning:
         return recipes.tuned(self.sample, recipes.needs_sb3(changes))
 
+    def former_tunings(self) -> list[Tuning]:
+        return [recipes.for_any_board(self.sample, for_sb3) for for_sb3 in (True, False)]
+
     def named(self, name: str, changes: dict[str, Any]) -> Tuning:
         if name not in recipes.NAMED_FOR_SB3 or not recipes.needs_sb3(changes):
             return recipes.NAMED[name]

@@ -1,0 +1,86 @@
+"""How long people wait, now and at an earlier commit, in one run. Usage: waiting.py [first] [training]
+
+Each wait is that of a new process. For the first uses nothing is cached: no compiled code, and no baseline's games.
+"""
+
+import compileall
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import snake_agents
+
+ROOT, EARLIER = Path(__file__).resolve().parents[1], "b96f718"
+SEEDS, GAMES = (101, 102, 103), 1000
+STEP = "import gymnasium as gym, snake_env; env = gym.make('snake_env/Snake-v1'); env.reset(); env.step(0)"
+CARD = """
+import gymnasium as gym, snake_agents, snake_env
+env = gym.make('snake_env/{}', **{})
+snake_agents.evaluate(lambda observation: env.action_space.sample(), env, {})
+"""
+COMMAND = "from snake_agents.cli import main; exit(main())"
+FIRST_USES = {
+    "the first step of `Snake-v1`": STEP,
+    "a card of `Snake-4x4-v1`": CARD.format("Snake-4x4-v1", {}, GAMES),
+    "a card of `Snake-v1`": CARD.format("Snake-v1", {}, GAMES),
+    "a card of 100 games on 9 × 8": CARD.format("Snake-v1", {"width": 9, "height": 8}, 100),
+}
+
+
+def packages_of(tree: Path, folder: Path) -> Path:
+    """A folder from which Python imports the tree's two packages."""
+    folder.mkdir()
+    for name, source in ("snake_env", "snake_env"), ("snake_agents", "agents"):
+        (folder / name).symlink_to(tree / source)
+        compileall.compile_dir(tree / source, quiet=1)
+    return folder
+
+
+def seconds(packages: Path, cache: Path | str, code: str, *arguments: object) -> float:
+    variables = {"PYTHONPATH": str(packages), "NUMBA_CACHE_DIR": str(cache), "SNAKE_ENV_CACHE": str(cache)}
+    command = [sys.executable, "-P", "-c", code, *map(str, arguments)]
+    start = time.perf_counter()
+    subprocess.run(command, env=os.environ | variables, check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
+def first_uses(earlier: Path, now: Path) -> None:
+    print(f"| From a new process | At {EARLIER} | Now | Share | The next time |")
+    for label, code in FIRST_USES.items():
+        with tempfile.TemporaryDirectory() as old_cache, tempfile.TemporaryDirectory() as cache:
+            before, first, again = (
+                seconds(earlier, old_cache, code),
+                seconds(now, cache, code),
+                seconds(now, cache, code),
+            )
+        print(f"| {label} | {before:.1f} s | {first:.1f} s | {first / before:.2f} | {again:.1f} s |", flush=True)
+
+
+def train(packages: Path, name: str, *options: object) -> float:
+    return seconds(packages, packages / "cache", COMMAND, "train", "snake", "--out", packages / name, *options)
+
+
+def trainings(earlier: Path, now: Path) -> None:
+    for packages in earlier, now:
+        train(packages, "warm-up", "--steps", 300_000)  # Compiles, and caches the oracle's games.
+    print(f"| Seed | At {EARLIER} | Now | Share | Won | Moves a win | Score |")
+    for seed in SEEDS:
+        before, after = (train(packages, f"seed-{seed}", "--seed", seed) for packages in (earlier, now))
+        agent = snake_agents.load(now / f"seed-{seed}")
+        card = snake_agents.evaluate(agent, agent.env, GAMES, baselines=[])
+        played = f"{card.win_rate:.1%} | {card.mean_moves:.1f} | {card.score:.3f}"
+        print(f"| {seed} | {before:.0f} s | {after:.0f} s | {after / before:.2f} | {played} |", flush=True)
+
+
+if __name__ == "__main__":
+    parts = {"first": first_uses, "training": trainings}
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        archive = subprocess.run(["git", "archive", EARLIER], cwd=ROOT, check=True, capture_output=True).stdout
+        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        both = packages_of(folder, folder / "earlier"), packages_of(ROOT, folder / "now")
+        for part in sys.argv[1:] or parts:
+            parts[part](*both)
