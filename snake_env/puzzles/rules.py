@@ -98,7 +98,7 @@ PUZZLES = {
     "BestNext": Puzzle(
         {
             CHOICE: choice(go("fork"), Move(0.3), Move(0)),
-            "fork": choice(Move(1), Move(-0.5), Move(-0.5)),
+            "fork": choice(Move(-0.5), Move(1), Move(-0.5)),  # Its best action is not the one that leads to it.
         },
         {CHOICE: 0.5, "fork": 0.5},
     ),
@@ -106,8 +106,9 @@ PUZZLES = {
         {
             CHOICE: choice(Move(0.3), go("after a gain"), go("after a loss")),
             "toss": whatever(go("after a gain", 3), go("after a loss", -3)),
-            "after a gain": whatever(Move(0)),
-            "after a loss": whatever(Move(0)),
+            "after a gain": whatever(go("calm")),  # A sum that stops at endings would hide the fault in a last move.
+            "after a loss": whatever(go("calm")),
+            "calm": whatever(Move(0)),
         },
         {CHOICE: 0.5, "toss": 0.5},
     ),
