@@ -65,6 +65,7 @@ def test_a_stored_run_opens_and_earns_its_stored_scorecard():
         "causes": None,
         "lost_at_length": {},
         "pace": None,
+        "food_share": None,
         "advice": [],
         "q_error": None,
         "table": None,

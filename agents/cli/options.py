@@ -92,12 +92,12 @@ def env_kwargs(
 
 def _read_map(path: str) -> str:
     """The text of a map of walls. It is checked here too, so that a complaint names the file."""
-    from snake_env.core import blaming
-    from snake_env.snake import map_text, site_of
+    from snake_env.core import blaming, map_text
 
     with blaming(path):
         text = map_text(path)
-        site_of(text, None, None, wrap=True)  # A run may bring edges that join, and then more cells are in reach.
+        # A run may bring edges that join, and then more cells are in reach.
+        catalogue.spec_for(catalogue.games_taking("walls")[0], {"walls": text, "wrap": True})
     return text
 
 

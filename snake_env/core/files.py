@@ -1,4 +1,4 @@
-"""Reading JSON within limits, writing atomically, and the cache folder."""
+"""Reading files within limits, writing atomically, and the cache folder."""
 
 import json
 import os
@@ -14,15 +14,22 @@ from snake_env.core.checks import brief
 
 MAX_JSON_BYTES = 256 * 2**20
 """Room for the largest board, with a jump on every square."""
+MAX_MAP_BYTES = 32 * 2**20
+"""Room for the largest map of walls, in UTF-32."""
 PathLike = str | os.PathLike[str]
 
 
-def read_limited(path: PathLike) -> bytes:
+def read_limited(path: PathLike, most_bytes: int = MAX_JSON_BYTES) -> bytes:
     with open(os.fspath(path), "rb") as file:
-        data = file.read(MAX_JSON_BYTES + 1)
-    if len(data) > MAX_JSON_BYTES:
-        raise ValueError(f"the file is larger than the limit of {MAX_JSON_BYTES >> 20} MB")
+        data = file.read(most_bytes + 1)
+    if len(data) > most_bytes:
+        raise ValueError(f"the file is larger than the limit of {most_bytes >> 20} MB")
     return data
+
+
+def map_text(path: PathLike) -> str:
+    data = read_limited(path, MAX_MAP_BYTES)
+    return data.decode(json.detect_encoding(data), "replace")
 
 
 def read_json(path: PathLike) -> Any:

@@ -6,7 +6,7 @@ These names are what `snake_agents` may use. They are no promise to other progra
 from snake_env.snake.batch import SnakeBatch, Snakes
 from snake_env.snake.cycle import NO_SPARE, Cycle, cycle_among, cycle_of
 from snake_env.snake.cycle_search import why_no_cycle
-from snake_env.snake.maps import map_of, map_text
+from snake_env.snake.maps import map_of
 from snake_env.snake.maze_batch import MazeBatch
 from snake_env.snake.rules import (
     ACTION_MODES,

@@ -1,19 +1,15 @@
 """Maps as people draw them: in signs, or in 0 and 1 as a spreadsheet saves them."""
 
-import json
 import re
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from snake_env.core.checks import brief
-from snake_env.core.files import PathLike
 from snake_env.snake.game import Cell
 
 WALL_MARK, OPEN_MARK = "#", "."
 OPEN_MARKS, START_MARKS = ".-", "S@&"
-MAX_MAP_BYTES = 32 * 2**20
-"""Room for the largest board, in UTF-32."""
 EXAMPLE = (
     "Write a line for each row, with # for a wall, . for an open cell and, if you like, S for the start:\n"
     "....\n.#S.\n...."
@@ -27,14 +23,6 @@ _ZERO_OR_ONE = re.compile(r"([01])(\.0*)?(e\+00)?")
 class Drawing(NamedTuple):
     mask: np.ndarray  # bool (height, width), True at each wall
     start: Cell | None
-
-
-def map_text(path: PathLike) -> str:
-    with open(path, "rb") as file:
-        data = file.read(MAX_MAP_BYTES + 1)
-    if len(data) > MAX_MAP_BYTES:
-        raise ValueError(f"the file is larger than the limit of {MAX_MAP_BYTES >> 20} MB")
-    return data.decode(json.detect_encoding(data), "replace")
 
 
 def map_of(mask: np.ndarray) -> list[str]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from snake_env.core.checks import brief, items, whole
 from snake_env.core.compile import kernel
-from snake_env.core.files import blaming
+from snake_env.core.files import blaming, map_text
 from snake_env.snake import maps
 from snake_env.snake.game import Cell, cells_on_board
 from snake_env.snake.rules import LEFT, RIGHT, neighbour_table
@@ -56,7 +56,7 @@ def site_of(
     """A side that is None is the map's, or without a map 10."""
     if isinstance(walls, os.PathLike):
         with blaming(walls):
-            return site_of(maps.map_text(walls), width, height, wrap, start)
+            return site_of(map_text(walls), width, height, wrap, start)
     entries = _entries(walls)
     if is_drawn(entries):
         drawing = maps.from_lines(entries) if isinstance(entries[0], str) else maps.from_values(entries)
