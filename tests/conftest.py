@@ -49,3 +49,11 @@ def cli(capsys, tmp_path, monkeypatch):
         return err if fails else out
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser(program):
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program("chromium", "google-chrome"))

@@ -3,11 +3,14 @@ from pathlib import Path
 
 import gymnasium as gym
 import naive
+import numpy as np
+import pages
 import pytest
-from playwright.sync_api import sync_playwright
+from matplotlib.figure import Figure
 
 from snake_agents import Scorecard, evaluate, game_seeds
 from snake_agents.games.parts import Words
+from snake_agents.report import length_charts
 from snake_agents.report.replays import position_data
 from snake_agents.scoring.card import spec_of
 from snake_env import Board
@@ -16,15 +19,9 @@ NAME = "[bold]</script><img src=x onerror=alert(1)>$\\frac$ 蛇\x1b[2J"
 CURVE = [{"steps": steps, "win_rate": 0.5, "mean_moves": 50.0, "score": 0.4, "mean_food": 9.0} for steps in (10, 20)]
 
 
-@pytest.fixture(scope="module")
-def browser(program):
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program("chromium", "google-chrome"))
-
-
 @pytest.fixture
 def opened(browser, tmp_path):
-    """Opens a card's report on a phone, and fails on any error, dialog or request."""
+    """Opens a card's report, or what a function writes, on a phone. It fails on any error, dialog or request."""
     page, problems, path = browser.new_page(viewport={"width": 360, "height": 700}), [], tmp_path / "report.html"
     page.on("console", lambda message: message.type == "error" and problems.append(message.text))
     page.on("pageerror", lambda error: problems.append(error))
@@ -32,7 +29,7 @@ def opened(browser, tmp_path):
     page.on("request", lambda request: request.url.startswith(("data:", path.as_uri())) or problems.append(request.url))
 
     def open_report(card, beside=()):
-        card.write_html(path, beside)
+        card(path) if callable(card) else card.write_html(path, beside)
         page.goto(path.as_uri())
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
         assert page.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")
@@ -185,3 +182,81 @@ def test_an_exact_card_has_a_report_too(opened):
 @pytest.mark.parametrize("size", [1, 2, 23, 400])
 def test_a_board_of_any_size_displays_in_a_notebook(size):
     assert (Board.random(0, size) if size > 3 else Board(size))._repr_png_().startswith(b"\x89PNG")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("write", pages.WHAT_EACH_SAYS, ids=lambda write: write.__name__)
+def test_every_kind_of_page_fits_a_phone_and_explains_itself(write, opened):
+    page = opened(write)
+    assert pages.WHAT_EACH_SAYS[write] in page.inner_text("main")
+    assert "`" not in page.inner_text("body")
+    for table in page.locator("table").all():
+        assert table.evaluate("(table) => table.getBoundingClientRect().right") <= 360
+    for chart in page.locator(".chart").all():
+        finding = chart.locator(".finding").inner_text()
+        assert finding.endswith(".") and chart.locator("img").get_attribute("alt") == finding
+    links = page.locator("a").all()
+    assert links and all(page.locator(link.get_attribute("href")).count() == 1 for link in links)
+    for row in page.locator("#scorecard .baseline th").all_inner_texts():
+        assert page.locator(f"#term-{row.split()[0]}").count() == 1
+
+
+def test_a_quick_checks_bar_stops_short_of_its_mark_and_has_no_rank(opened):
+    page = opened(pages.failed_check)
+    bar, mark = (page.locator(f"#snake-4x4 {part}").bounding_box() for part in ("rect", ".mark"))
+    assert bar["width"] / (mark["x"] + mark["width"] / 2 - bar["x"]) == pytest.approx(0.5 / 2.5, abs=0.01)
+    assert "rank" not in page.inner_text("main")
+
+
+def test_the_slider_is_as_wide_as_the_replay_and_agrees_with_the_board_after_back(opened):
+    page = opened(evaluate("cycle", naive.snake(4, 4), 2))
+    assert page.locator("#slider").bounding_box()["width"] >= 300
+    page.fill("#slider", "20")
+    page.goto("data:text/html,elsewhere")
+    page.go_back()
+    assert f"before move {int(page.input_value('#slider')) + 1} of" in page.inner_text("#status")
+
+
+def test_a_ladders_replay_tells_the_judged_roll_with_its_jump_and_every_best_roll(opened):
+    env = gym.make("snake_env/SnakesAndLadders-v1", board=Board(10, snakes={9: 2}, ladders={3: 8}))
+    rolls = {1: 2, 8: 1, 2: 2, 4: 6}
+    card = evaluate(lambda square: rolls[square] - 1, env, 1)
+    page, told = opened(card), []
+    for _ in rolls:
+        told.append(page.inner_text("#status").partition(": ")[2])
+        page.click("#forward")
+    assert told == [
+        "square 1. It rolls 2 to 3, and takes the ladder up to 8.",
+        "square 8. It rolls 1 to 9, and takes the snake down to 2.",
+        "square 2. It rolls 2 to 4.",
+        "square 4. It rolls 6 to 10.",
+    ]
+    for agent in [0] * 11, lambda square: 0:
+        first = next(each for each in evaluate(agent, env, 1).regret["blunders"] if each["position"]["square"] == 1)
+        assert "best was roll 2 or roll 3 or roll 4 or roll 5 or roll 6" in Words.of(spec_of(card)).verdict(first)
+        assert position_data(spec_of(card), card, first)["marks"] == [{"played": [2], "best": [3, 4, 5, 6, 7]}]
+
+
+@pytest.mark.parametrize("draw", [length_charts.survival, length_charts.moves_lost])
+def test_the_first_agent_sets_the_axis_of_a_chart_of_length(draw):
+    bfs, cycle, random = (evaluate(name, naive.snake(4, 4), 100) for name in ("bfs", "cycle", "random"))
+    rarely_loses = dataclasses.replace(bfs, episodes=10_000)
+    axes = Figure().subplots()
+    reading = draw(axes, {"first": [rarely_loses], "cycle": [cycle], "random": [random]})
+    assert np.ptp(axes.lines[0].get_ydata()) > 0.7 * np.ptp(axes.get_ylim())
+    assert "fitted to first, so it cuts off" in reading.caption
+
+
+def test_a_losers_line_ends_where_many_games_are_left_and_its_lead_is_explained():
+    card = evaluate("bfs", naive.snake(4, 4), 1000)
+    axes = Figure().subplots()
+    reading = length_charts.moves_lost(axes, {"bfs": [card]})
+    last_length = axes.lines[0].get_xdata()[-1]
+    assert length_charts.losses_of(card)[:, : last_length - 1].sum() < 500
+    assert "speed without safety: it won 12.9%" in reading.finding
+    assert "luck can make a win sure again" in " ".join(str(card).split())
+
+
+def test_a_chart_says_why_it_is_not_against_the_oracle():
+    card = evaluate("cycle", naive.snake(6, 6), 5)
+    assert "total of 152.3 moves" in length_charts.moves_lost(Figure().subplots(), {"cycle": [card]}).caption

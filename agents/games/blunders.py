@@ -1,10 +1,11 @@
 """How a card describes the moves that were not the best."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from snake_agents.games.parts import Words
+from snake_agents.games.parts import Analysis, Words
 from snake_agents.games.spec import GameSpec
 
 WASTED, GAVE_UP = "wasted moves", "gave up a sure win"
@@ -12,17 +13,25 @@ KEPT = 5
 """How many blunders of each kind, and how many lost games, a card describes."""
 
 
-def blunder(spec: GameSpec, position: dict[str, Any], played: int, best: int | None, cost: float) -> dict[str, Any]:
-    """`played` and `best` are moves, as in `Batch.moves`. `cost` is inf where a sure win was given up."""
+def blunder(spec: GameSpec, position: dict[str, Any], played: int, best: Sequence[int], cost: float) -> dict[str, Any]:
+    """`played` and all the `best` are moves, as in `Batch.moves`. `cost` is inf where a sure win was given up."""
     words = Words.of(spec)
-    return {
+    names = [words.move_name(move) for move in best]
+    found = {
         "kind": WASTED if cost < np.inf else GAVE_UP,
         "exact": True,
         "position": position,
         "played": words.move_name(played),
-        "best": None if best is None else words.move_name(best),
+        "best": names[0] if names else None,
         "cost": float(cost) if cost < np.inf else None,
     }
+    return {**found, "also_best": names[1:]} if names[1:] else found
+
+
+def best_actions(spec: GameSpec, costs: np.ndarray) -> list[int]:
+    """Those that tie for the least cost."""
+    in_order = np.argsort(costs, kind="stable")
+    return in_order[costs[in_order] <= costs.min() + Analysis.of(spec).tolerance].tolist()
 
 
 def summary(judged: float, costs: np.ndarray, times: np.ndarray, blunders: list[dict[str, Any]]) -> dict[str, Any]:

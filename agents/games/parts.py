@@ -89,6 +89,11 @@ class Analysis(Part):
         return ()
 
 
+def best_moves(blunder: Fields) -> list[str]:
+    """The names of the moves that would have been better. Several may tie, and none may be known."""
+    return [] if blunder["best"] is None else [blunder["best"], *blunder.get("also_best", ())]
+
+
 class Words(Part):
     unit = "moves"
     score = "The share of games won, times the oracle's moves, divided by the agent's moves."
@@ -98,6 +103,11 @@ class Words(Part):
         "cut off": "a step limit or a wrapper stopped the game",
     }
     """What each ending and each cause of a loss means."""
+    players = {
+        "random": "It plays at random, among the moves that do not lose at once.",
+        "optimal": "It plays perfectly.",
+    }
+    """How each baseline plays."""
 
     def place(self, position: dict[str, Any]) -> str:
         """A position in a few words."""
@@ -109,7 +119,7 @@ class Words(Part):
     def verdict(self, blunder: Fields) -> str:
         """What was wrong with a move."""
         cost = blunder["kind"] if blunder["cost"] is None else f"wasted {blunder['cost']:.2f} moves"
-        return f"{blunder['played']} {cost}; best was {blunder['best']}"
+        return f"{blunder['played']} {cost}; best was {' or '.join(best_moves(blunder))}"
 
     def how_to_get_regret(self) -> str | None:
         """For a card that has no regret: a sentence on how to get it, if there is a way."""
@@ -140,7 +150,8 @@ class Pictures(Part):
 
 class Picture(NamedTuple):
     title: str
-    caption: str
+    finding: str
+    """A sentence on what it shows, which is its alt text too."""
     image: Any
     """A Pillow image."""
 

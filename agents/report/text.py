@@ -128,6 +128,8 @@ def regret_line(card: Scorecard) -> str | None:
     if share is None:  # A bare mean would flatter an agent whose mistakes are fatal.
         return line
     line += f" Moves that gave up a sure win: {100 * share:.3g}% ({regret['sure_wins_given_up']:,.6g})."
+    if card.episodes and regret["sure_wins_given_up"] > card.episodes - card.endings.get("win", 0):
+        line += " That is more than the games lost, since luck can make a win sure again."
     if regret["mean_regret"] is not None:
         line += f" Mean regret of the moves that kept the win: {regret['mean_regret']:.3f} moves."
     return line

@@ -69,6 +69,7 @@ def glossary(card: Scorecard, words: Words) -> dict[str, str]:
         "score": f"{words.score} 1 is the oracle's level, and both losing and being slow lower it.",
         "baseline": "A built-in player that needs no training, to measure your agent against.",
     }
+    terms |= {name: f"A baseline. {how}" for name, how in words.players.items() if _is_shown(name, card)}
     if not has_oracle(card):
         terms["oracle"] = "A player that is sure to win, to measure others against. None is known for this game."
         del terms["score"]
@@ -94,3 +95,7 @@ def glossary(card: Scorecard, words: Words) -> dict[str, str]:
             "optimally. V* is the greatest Q* of a position."
         )
     return terms
+
+
+def _is_shown(baseline: str, card: Scorecard) -> bool:
+    return baseline in (*card.baselines, *card.moves_per_food, card.oracle["name"])

@@ -33,6 +33,7 @@ class Blunder(TypedDict):
     position: dict[str, Any]
     played: str
     best: str | None
+    also_best: NotRequired[list[str]]
     cost: float | None
     lost_by: NotRequired[int | None]
     proved: NotRequired[list[str]]

@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from snake_agents.games.blunders import KEPT, blunder, summary
+from snake_agents.games.blunders import KEPT, best_actions, blunder, summary
 from snake_agents.games.history import before_move
 from snake_agents.games.parts import Analysis
-from snake_agents.games.player import HOPELESS
+from snake_agents.games.player import FIRST, HOPELESS
 from snake_agents.games.spec import GameSpec
 from snake_agents.playing.replay import GAMES_AT_ONCE
 from snake_env.core import Recording
 
 MARKED = 10
 """How many blunders a replay marks."""
-MISTAKE = np.dtype([*((name, "i8") for name in ("game", "move", "played", "best")), ("cost", "f8"), ("key", "u8")])
+MISTAKE = np.dtype([*((name, "i8") for name in ("game", "move", "played")), ("cost", "f8"), ("key", "u8")])
 """A move that was not optimal. Two with one `key` are the same move in the same position."""
 _HASH_BASE = np.uint64(0x9E3779B97F4A7C15)
 
@@ -43,7 +43,6 @@ class Judge:
         mistakes["game"] = numbers[wrong]
         mistakes["move"] = batch.records["moves"][slots] + 1
         mistakes["played"] = moves[rows, actions[wrong]]
-        mistakes["best"] = moves[rows, costs[wrong].argmin(axis=1)]
         mistakes["cost"] = regret[wrong]
         mistakes["key"] = _hashes(np.column_stack([mistakes["played"], self._analysis.position_numbers(batch, slots)]))
         self._found.append(mistakes)
@@ -77,10 +76,11 @@ class Judge:
         return mistakes[np.lexsort((mistakes["move"], mistakes["game"], -mistakes["cost"].round(6)))]
 
     def _described(self, mistakes: np.ndarray) -> list[dict[str, Any]]:
-        found = []
-        for number, move, played, best, cost, _ in mistakes.tolist():
-            position = self._spec.position(before_move(self._spec, self._recordings[number], move))
-            found.append({"game": number, "move": move, **blunder(self._spec, position, played, best, cost)})
+        spec, found = self._spec, []
+        for number, move, played, cost, _ in mistakes.tolist():
+            batch = before_move(spec, self._recordings[number], move)
+            best = batch.moves(FIRST)[0, best_actions(spec, self._expert.costs(batch, FIRST)[0])].tolist()
+            found.append({"game": number, "move": move, **blunder(spec, spec.position(batch), played, best, cost)})
         return found
 
 

@@ -1,14 +1,20 @@
 """The suite's results as one HTML page."""
 
+import math
 from typing import NamedTuple
 
+from snake_agents.report import text
 from snake_agents.report.page import TEMPLATES
 from snake_agents.scoring.standings import Standing
 from snake_agents.suite import table
-from snake_agents.suite.results import SuiteResults, standings
+from snake_agents.suite.results import SuiteResults, standings, verdicts
+from snake_agents.suite.standings import Verdict
 from snake_agents.suite.tasks import GAMES_SEED
 from snake_agents.support.records import write_text
 from snake_env.core import PathLike
+
+HEADROOM = 1.2
+"""An axis of food is so many times as long as the most that it must show."""
 
 
 class Bar(NamedTuple):
@@ -19,28 +25,43 @@ class Bar(NamedTuple):
     high: float
 
 
+class Axis(NamedTuple):
+    """Of one task's bars. It runs from 0 to `end`."""
+
+    key: str
+    end: int
+    mark: float | None
+    """The least that passes the quick check."""
+
+    def place(self, value: float) -> float:
+        """In hundredths of the width."""
+        return round(100 * min(value / self.end, 1), 1)
+
+    def bar(self, standing: Standing) -> Bar:
+        return Bar(*map(self.place, _span(standing, self.key)))
+
+
 def write_page(path: PathLike, results: SuiteResults) -> None:
+    marks = {each.task.name: each for each in verdicts(results)}
+    tasks = [(task, ranked, _axis(ranked, marks.get(task.name))) for task, ranked in standings(results)]
     template = TEMPLATES.get_template("suite/page.html")
-    helpers = {"table": table, "deciding_figure": _deciding_figure, "bars": _bars}
-    write_text(path, template.render(results=results, standings=standings(results), games_seed=GAMES_SEED, **helpers))
+    write_text(path, template.render(results=results, tasks=tasks, games_seed=GAMES_SEED, table=table, text=text))
 
 
-def _deciding_figure(ranked: list[Standing]) -> str:
-    """Where nobody wins, food decides."""
-    nobody_wins = all(each.figures["win_rate"].value == 0 for each in ranked)
-    return "mean_food" if nobody_wins and all("mean_food" in each.figures for each in ranked) else "score"
+def _axis(ranked: list[Standing], verdict: Verdict | None) -> Axis:
+    """A score runs up to the oracle's. Where nobody wins, food decides."""
+    key, mark = "score", None
+    if verdict:
+        key, mark = verdict.figure, verdict.least
+    elif all(each.figures["win_rate"].value == 0 and "mean_food" in each.figures for each in ranked):
+        key = "mean_food"
+    if key == "score":
+        return Axis(key, 1, mark)
+    most = max([mark or 1, *(max(_span(each, key)) for each in ranked)])
+    return Axis(key, math.ceil(HEADROOM * most), mark)
 
 
-def _bars(ranked: list[Standing], key: str) -> list[Bar]:
-    """The whole width is the oracle's score, or the most food."""
-    spans = []
-    for each in ranked:
-        value, interval = each.figures.get(key, (0.0, None))
-        spans.append([value, *(interval or (value, value))])
-    furthest = max(map(max, spans), default=0.0)
-    whole = 1.0 if key == "score" else max(furthest, 1.0)
-
-    def hundredths(value: float) -> float:
-        return round(100 * min(value / whole, 1), 1)
-
-    return [Bar(*map(hundredths, span)) for span in spans]
+def _span(standing: Standing, key: str) -> list[float]:
+    """A figure, and the ends of its interval."""
+    value, interval = standing.figures.get(key, (0.0, None))
+    return [value, *(interval or (value, value))]

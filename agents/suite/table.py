@@ -80,9 +80,28 @@ def conclusion(results: SuiteResults) -> str:
     if failed:
         return (
             f"Failed: {', '.join(failed)}. The cause may be a bug, settings that learn too slowly, "
-            f"or an unlucky seed. The marks are for networks: a table can fail them with no bug. {LOOK_FOR_BUGS}"
+            f"or an unlucky seed. The marks are for networks: a table can fail them with no bug."
         )
-    return f"Passed. That shows only that it learns something, which most learners with a bug do too. {LOOK_FOR_BUGS}"
+    return "Passed. That shows only that it learns something, which most learners with a bug do too."
+
+
+def next_steps(results: SuiteResults) -> list[str]:
+    if results.passed:
+        return [LOOK_FOR_BUGS, "To compare it with other algorithms, run the full suite: leave out --quick."]
+    if results.quick:
+        weak_tasks = [each.task.name for each in verdicts(results) if not each.passed]
+    else:
+        ranks = {
+            task.name: each.rank for task, on_task in standings(results) for each in on_task if not each.is_reference
+        }
+        weak_tasks = [name for name, rank in ranks.items() if rank == max(ranks.values())]
+    run = next((run for run in results.runs if run["task"] in weak_tasks), None)
+    if run is None:
+        return [LOOK_FOR_BUGS]
+    task, card = run["task"], f"cards/{run['task']}-seed-{run['seed']}.json"
+    why = f"it failed {task}" if results.quick else f"it goes wrong in {task}, where its rank is lowest"
+    read_card = f"To see how {why}, run this in the suite's folder: snake-env evaluate {card} --html report.html"
+    return [LOOK_FOR_BUGS, read_card]
 
 
 def warnings(results: SuiteResults) -> list[str]:
@@ -97,7 +116,8 @@ def warnings(results: SuiteResults) -> list[str]:
 def as_text(results: SuiteResults, html: bool = False) -> str:
     table = table_of(results, repeats_task=False).for_terminal()
     cautions = [Text(printable(f"Warning: {line}"), "yellow") for line in warnings(results)]
-    return printed(Group(Text(printable(title(results)), "bold"), table, Text(conclusion(results)), *cautions), html)
+    notes = map(Text, [conclusion(results), *next_steps(results)])
+    return printed(Group(Text(printable(title(results)), "bold"), table, *notes, *cautions), html)
 
 
 def as_markdown(results: SuiteResults) -> str:

@@ -87,18 +87,29 @@ class Painter:
 
     def for_report(self, policy: list[int], values: list[float | None] | None, discount: float) -> list[Picture]:
         """A table beside optimal play. As in the score, its choices are judged by the rolls that they cost."""
+        squares, start, costs = self._squares, self._board.start, optimal_costs(self._model, 1.0)
+        right = _is_best(costs)[squares, self._policy_of(policy)[squares]].sum()
+        own_choices = f"Its choice is optimal on {right:,} of {len(squares):,} squares."
+        best_choices = f"With these choices a game takes {costs[start].min():.1f} rolls on average."
         pictures = [
-            Picture("Its policy", "", self.policy(policy, 1.0)),
-            Picture("The oracle's policy", "", self.policy(None, 1.0)),
+            Picture("Its policy", own_choices, self.policy(policy, 1.0)),
+            Picture("The oracle's policy", best_choices, self.policy(None, 1.0)),
         ]
         if values is not None:
-            own = self._values_of(np.array(values, float))
-            both = [*own[self._squares], *self._optimal_values(discount)[self._squares]]
+            own, true = self._values_of(np.array(values, float)), self._optimal_values(discount)
+            both = [*own[squares], *true[squares]]
+            own_start = f"{own[start]:.3g}" if np.isfinite(own[start]) else "infinite"
+            own_values = f"A square's value is the greatest entry of its row. At the start that is {own_start}."
+            true_values = f"The start is truly worth {true[start]:.3g}. The colours are on the same scale."
             pictures += [
-                Picture("Its values", "The greatest entry of each row.", self.values(own, discount, both)),
-                Picture("The true values", "On the same scale of colours.", self.values(None, discount, both)),
+                Picture("Its values", own_values, self.values(own, discount, both)),
+                Picture("The true values", true_values, self.values(None, discount, both)),
             ]
-        return [*pictures, Picture("How long its games take", "Exact, with no sampling.", self.length(policy, 1.0))]
+        length = game_length(self._board, self._dice, policy)
+        lengths = f"Most of its games are not over after {self._horizon:,} rolls."
+        if length.within(self._horizon) >= 0.5:
+            lengths = f"Half of its games are over within {length.median:,} rolls."
+        return [*pictures, Picture("How long its games take", lengths, self.length(policy, 1.0))]
 
     @cached_property
     def _squares(self) -> list[int]:

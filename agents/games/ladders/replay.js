@@ -29,12 +29,25 @@ function drawGame(pen, game, move, blunder) {
     pen.fillText(square, 50 * x - 22, 50 * y - 11);
   }
   pen.restore();
-  const [square, roll] = game.frames[move];
-  if (blunder) {
-    // In the lower corners, since one square may hold both marks and the token.
-    blunder.played.forEach((each) => badge(pen, moved(at(each), [0, 1], 0.27, 0.27), false, 0.75));
-    blunder.best.forEach((each) => badge(pen, moved(at(each), [0, 1], 0.27, -0.27), true, 0.75));
-  }
+  const [square] = game.frames[move];
   [[0.27, INK], [0.235, "#fff"], [0.18, "#009e73"]].forEach(([radius, colour]) => disc(pen, at(square), radius, colour));
-  return roll < 0 ? `square ${square}` : `square ${square}, after a roll of ${roll}`;
+  if (blunder) {
+    // Side by side under the square's own number, since one square may hold both marks.
+    for (const [squares, isBest] of [[blunder.played, false], [blunder.best, true]]) {
+      for (const [x, y] of squares.map(at)) {
+        Object.assign(pen, { lineWidth: 0.05, strokeStyle: INK }).strokeRect(x - 0.5, y - 0.5, 1, 1);
+        badge(pen, [x + (isBest ? 0.23 : -0.23), y + 0.06], isBest, 0.75);
+      }
+    }
+  }
+  return `square ${square}${nextRoll(game, move)}`;
+}
+
+// The roll that is about to be made, which is the one that a verdict judges.
+function nextRoll(game, move) {
+  const [square, roll, landing] = game.frames[move];
+  if (roll === undefined) return "";
+  const [rest] = game.frames[move + 1];
+  if (rest !== landing) return `. It rolls ${roll} to ${landing}, and takes the ${rest > landing ? "ladder up" : "snake down"} to ${rest}`;
+  return rest === square ? `. It rolls ${roll}, and stays there` : `. It rolls ${roll} to ${rest}`;
 }

@@ -7,10 +7,8 @@ import numpy as np
 
 from snake_agents.games.controls import Controls
 from snake_agents.games.ladders.tables import MAX_DRAWN_SQUARES
-from snake_agents.games.parts import Pictures, Words
+from snake_agents.games.parts import Pictures, Words, best_moves
 from snake_env.ladders import FINISHES, Board, LaddersBatch, landing, layout, place
-
-NO_ROLL = -1
 
 
 class RollControls(Controls):
@@ -34,13 +32,16 @@ class BoardPictures(Pictures):
     def replay(
         self, batch: LaddersBatch, records: np.ndarray, blunders: list[dict[str, Any]], last_move: int | None
     ) -> dict[str, Any]:
-        return self._drawing(batch.board(), np.column_stack([records["square"], records["roll"]]).tolist(), blunders)
+        board, squares = batch.board(), records["square"].tolist()
+        rolls = records["roll"][1:].tolist()
+        frames = [[square, roll, _landing(board, square, roll)] for square, roll in zip(squares, rolls, strict=False)]
+        return self._drawing(board, [*frames, squares[-1:]], blunders)
 
     def position(self, batch: LaddersBatch, blunder: dict[str, Any]) -> dict[str, Any]:
-        return self._drawing(batch.board(), [[blunder["position"]["square"], NO_ROLL]], [blunder])
+        return self._drawing(batch.board(), [[blunder["position"]["square"]]], [blunder])
 
     def _drawing(self, board: Board, frames: list[list[int]], blunders: list[dict[str, Any]]) -> dict[str, Any]:
-        """A frame is (square, roll). Square 0 lies under square 1."""
+        """A frame is a square, with the roll made from it and where that lands. Square 0 lies under square 1."""
         rows, columns = layout(board.size)
         return {
             "width": columns,
@@ -48,19 +49,26 @@ class BoardPictures(Pictures):
             "places": [(rows, 0), *(place(square, board.size) for square in range(1, board.size + 1))],
             "jumps": [*board.ladders.items(), *board.snakes.items()],
             "frames": frames,
-            "marks": [{key: self._landings(board, each, key) for key in ("played", "best")} for each in blunders],
+            "marks": [self._marks(board, blunder) for blunder in blunders],
         }
 
-    def _landings(self, board: Board, blunder: dict[str, Any], key: str) -> list[int]:
-        """The squares that a move can reach, before any snake or ladder."""
+    def _marks(self, board: Board, blunder: dict[str, Any]) -> dict[str, list[int]]:
+        """The squares that the move played and the best ones can reach."""
         dice = {Words.of(self.spec).move_name(move): die for move, die in enumerate(self.sample.dice)}
-        square, finish, squares = blunder["position"]["square"], FINISHES.index(board.finish), set()
-        for roll in dice[blunder[key]]:
-            target = int(landing(board.size, finish, square, roll))
-            if target < 0:  # A roll of 0, or one past the end that does not bounce.
-                target = board.size if roll and board.finish == "overshoot" else square
-            squares.add(target)
-        return sorted(squares)
+        square = blunder["position"]["square"]
+
+        def reached_by(moves: list[str]) -> list[int]:
+            return sorted({_landing(board, square, roll) for move in moves for roll in dice[move]})
+
+        return {"played": reached_by([blunder["played"]]), "best": reached_by(best_moves(blunder))}
+
+
+def _landing(board: Board, square: int, roll: int) -> int:
+    """Where a roll puts the token, before any snake or ladder."""
+    target = int(landing(board.size, FINISHES.index(board.finish), square, roll))
+    if target < 0:  # A roll of 0, or one past the end that does not bounce.
+        return board.size if roll and board.finish == "overshoot" else square
+    return target
 
 
 class DicePictures(BoardPictures):

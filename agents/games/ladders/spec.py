@@ -21,6 +21,12 @@ BFS, OPTIMAL = Expert("bfs"), Expert("optimal")
 
 class RollWords(Words):
     unit = "rolls"
+    players = {
+        **Words.players,
+        "random": "It chooses at random.",
+        "furthest": "It takes the roll that ends on the highest square.",
+        "bfs": "It takes a shortest route, found by breadth-first search, and so plays perfectly.",
+    }
 
     def move_name(self, move: int) -> str:
         return f"roll {move + 1}"

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from snake_agents.games.blunders import KEPT, blunder, summary
+from snake_agents.games.blunders import KEPT, best_actions, blunder, summary
 from snake_agents.games.ladders.costs import costs_on
 from snake_agents.games.ladders.pictures import PICTURES, Painter
 from snake_agents.games.oracle import Oracle, nobody_plays, score_of
@@ -146,6 +146,6 @@ def _regret(spec: GameSpec, policy: np.ndarray, visits: np.ndarray) -> dict[str,
     blunders = []
     for k in np.argsort(-costs, kind="stable")[:KEPT]:
         square = int(squares[k])
-        entry = blunder(spec, {"square": square}, policy[square], by_action[square].argmin(), costs[k])
+        entry = blunder(spec, {"square": square}, policy[square], best_actions(spec, by_action[square]), costs[k])
         blunders.append({"game": None, "move": None, **entry})
     return summary(float(visits[judged].sum()), costs, visits[squares], blunders)

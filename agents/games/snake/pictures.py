@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from snake_agents.games.parts import Pictures
+from snake_agents.games.parts import Pictures, best_moves
 from snake_agents.games.player import FIRST
 from snake_agents.games.snake.controls import Steering
 from snake_agents.games.snake.words import DIRECTIONS
@@ -47,7 +47,10 @@ class SnakePictures(Pictures):
             "walls": np.flatnonzero(batch.walls_of(FIRST)).tolist(),
             "crash": crash,
             "frames": frames,
-            "marks": [
-                {key: each[key] and DIRECTIONS.index(each[key]) for key in ("played", "best")} for each in blunders
-            ],
+            "marks": [_marks(blunder) for blunder in blunders],
         }
+
+
+def _marks(blunder: dict[str, Any]) -> dict[str, Any]:
+    better = [name for name in best_moves(blunder) if name != blunder["played"]]
+    return {"played": DIRECTIONS.index(blunder["played"]), "best": [DIRECTIONS.index(name) for name in better]}

@@ -55,8 +55,7 @@ function drawGame(pen, game, move, blunder) {
   if (crashed) crash(pen, moved(at(head), WAYS[game.crash], 0.6));
   if (blunder) {
     badge(pen, moved(at(head), WAYS[blunder.played], 0.7), false);
-    const hasBetter = blunder.best !== null && blunder.best !== blunder.played;
-    if (hasBetter) badge(pen, moved(at(head), WAYS[blunder.best], 0.7), true);
+    for (const way of blunder.best) badge(pen, moved(at(head), WAYS[way], 0.7), true);
   }
   return `length ${length}`;
 }

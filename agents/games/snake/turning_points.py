@@ -22,7 +22,12 @@ def _entry(spec: GameSpec, recording: Recording, move: int, kind: str, best: int
         best = directions[spec.player(spec.expert().name, [0]).costs(batch, FIRST).argmin()]
     if best == played:
         best = None
-    return {"move": move, **blunder(spec, spec.position(batch), played, best, np.inf), "kind": kind, "exact": False}
+    return {
+        "move": move,
+        **blunder(spec, spec.position(batch), played, [] if best is None else [best], np.inf),
+        "kind": kind,
+        "exact": False,
+    }
 
 
 def bracket(spec: GameSpec, recording: Recording) -> dict[str, Any] | None:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from snake_agents.games.parts import Words
+from snake_agents.games.parts import Words, best_moves
 from snake_agents.games.player import FIRST
 from snake_agents.games.snake.baselines import free_directions
 from snake_agents.games.snake.exact import exact_solution
@@ -24,6 +24,12 @@ class SnakeWords(Words):
         "avoidable": "it crashed, though another of its moves would not have",
         "trapped": "it was shut in, so every move crashed and the mistake came earlier",
     }
+    players = {
+        **Words.players,
+        "bfs": "It takes the shortest way to the food, with no thought of getting out again.",
+        "cycle": "It goes round and round one fixed tour of the board, which is safe but slow.",
+        "planner": "It searches for a short way to each meal that leaves it safe. It is strong, but not perfect.",
+    }
 
     def place(self, position: dict[str, Any]) -> str:
         return f"length {len(position.get('body', ()))}"
@@ -35,7 +41,7 @@ class SnakeWords(Words):
         if not blunder.get("exact"):
             return _of_turning_point(blunder)
         if blunder["cost"] is None and self._crashes(blunder):
-            return f"going {blunder['played']} was a crash; best was to go {blunder['best']}"
+            return f"going {blunder['played']} was a crash; best was to go {' or '.join(best_moves(blunder))}"
         # A bare "right" would read as praise.
         return super().verdict({**blunder, "played": f"going {blunder['played']}", "best": f"to go {blunder['best']}"})
 
@@ -48,8 +54,8 @@ class SnakeWords(Words):
         if (solution := exact_solution(self.sample)) is None or solution.has_policy:
             return None
         return (
-            "For the exact regret of every move, run `snake-env solve snake --size 6x6 --large` once "
-            "(a few minutes, and 6 GB of memory), and score again."
+            "For the exact regret of every move, run this once, in a few minutes and 6 GB of memory, and score again: "
+            "snake-env solve snake --size 6x6 --large"
         )
 
 

@@ -1,0 +1,161 @@
+"""The charts by the length of the snake: where games were lost, and where time was."""
+
+import math
+from statistics import median_low
+from typing import Any
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from snake_agents.report.chart_style import (
+    MOST_NAMED,
+    ORANGE,
+    ChartWords,
+    first_card,
+    label,
+    legend,
+    lines,
+    named_cards,
+    outcome_colours,
+)
+from snake_agents.report.text import shown
+from snake_agents.scoring.card import Scorecard, has_oracle
+from snake_agents.scoring.comparison import Groups
+
+MOST_BARS = 25
+MOSTLY_WINS = 0.5
+MARGIN = 0.15
+"""The room that is left around the first agent's lines, as a share of their height."""
+
+
+def losses_of(card: Scorecard) -> np.ndarray:
+    """(causes, lengths): the games lost, from length 1."""
+    by_cause = list(card.lost_at_length.values())
+    losses = np.zeros((len(by_cause), max(map(len, by_cause), default=0)), np.int64)
+    for row, counts in zip(losses, by_cause, strict=True):
+        row[: len(counts)] = counts
+    return losses
+
+
+def lost_at_length(axes: Any, groups: Groups) -> ChartWords:
+    card = first_card(groups)
+    losses, colours = losses_of(card), outcome_colours(list(card.causes or card.lost_at_length))
+    width = math.ceil(losses.shape[1] / MOST_BARS)
+    firsts = np.arange(0, losses.shape[1], width)
+    binned = np.add.reduceat(losses, firsts, axis=1)
+    for cause, heights, bottoms in zip(card.lost_at_length, binned, binned.cumsum(axis=0) - binned, strict=True):
+        if heights.any():
+            axes.bar(
+                firsts + (width + 1) / 2, heights, 0.9 * width, bottoms, color=colours.get(cause), label=label(cause)
+            )
+    axes.set(ylabel="games lost", xlim=(0, losses.shape[1] + width), ylim=(0, 1.05 * binned.sum(axis=0).max()))
+    axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+    _by_length(axes)
+    return ChartWords(_where_lost("It", [card]), "" if width == 1 else f"Each bar covers {width} lengths.")
+
+
+def survival(axes: Any, groups: Groups) -> ChartWords:
+    known = {name: [card for card in cards if card.causes is not None] for name, cards in groups.items()}
+    longest = max(losses_of(card).shape[1] for cards in known.values() for card in cards) + 1
+
+    def still_going(card: Scorecard) -> np.ndarray:
+        lost = losses_of(card).sum(axis=0)
+        return 1 - np.pad(lost, (1, longest - 1 - len(lost))).cumsum() / card.episodes
+
+    for card, style in lines(known):
+        axes.plot(np.arange(1, longest + 1), still_going(card), drawstyle="steps-pre", **style)
+    scale = _scale_to_first(axes, {name: list(map(still_going, cards)) for name, cards in known.items()})
+    axes.set_ylabel("games that got this far")
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    _by_length(axes)
+    finding = " ".join([_where_lost(name, cards) for name, cards in known.items() if cards][:MOST_NAMED])
+    return ChartWords(finding, f"A line falls at the lengths where that agent loses.{scale}")
+
+
+def _where_lost(name: str, cards: list[Scorecard]) -> str:
+    lengths = []
+    for card in cards:
+        counts = losses_of(card).sum(axis=0)
+        lengths += np.repeat(np.arange(1, len(counts) + 1), counts).tolist()
+    if len(lengths) < 2:
+        return f"{name} lost one game, at length {lengths[0]:,}." if lengths else f"{name} lost no game."
+    games = sum(card.episodes or 0 for card in cards)
+    return f"{name} lost {len(lengths):,} of {games:,} games, half or more of them by length {median_low(lengths):,}."
+
+
+def reference_of(card: Scorecard) -> str | None:
+    return next((name for name in card.moves_per_food if name != "agent"), None)
+
+
+def lag_of(card: Scorecard, first: Scorecard) -> np.ndarray:
+    """Entry k is the moves that `card` lost over its first k meals, against the reference of the `first` card.
+
+    Of an agent that mostly loses, few games go beyond the mean food, and their luck would make the line leap.
+    """
+    own, reference = card.moves_per_food.get("agent", []), first.moves_per_food.get(reference_of(first) or "", [])
+    meals = min(len(own), len(reference))
+    if card.win_rate < MOSTLY_WINS:
+        meals = min(meals, int(card.mean_food or 0))
+    return np.append(0, np.cumsum(np.subtract(own[:meals], reference[:meals])))
+
+
+def moves_lost(axes: Any, groups: Groups) -> ChartWords:
+    first = first_card(groups)
+    reference = reference_of(first)
+    for card, style in lines(groups):
+        lag = lag_of(card, first)
+        axes.plot(np.arange(1, len(lag) + 1), lag, **style)
+    axes.axhline(0, color=ORANGE, linestyle="--", label=label(f"{reference} (zero)"))
+    scale = _scale_to_first(axes, {name: [lag_of(card, first) for card in cards] for name, cards in groups.items()})
+    axes.set_ylabel("extra moves so far")
+    _by_length(axes)
+    caption = f"The moves taken to reach each length, less those of {reference}. Time is lost where a line rises."
+    if any(card.win_rate < MOSTLY_WINS for card, _ in lines(groups)):
+        caption += " For an agent that mostly loses, the line ends near its mean length, since few games go further."
+    finding = " ".join(_how_far_behind(name, card, first) for name, card in named_cards(groups))
+    return ChartWords(finding, caption + scale + _why_not_the_oracle(first))
+
+
+def _how_far_behind(name: str, card: Scorecard, first: Scorecard) -> str:
+    lag = lag_of(card, first)
+    if len(lag) == 1:
+        return f"{name} has too few meals to draw."
+    start, reference, moves = f"By length {len(lag):,}, {name}", reference_of(first), round(lag[-1], 1)
+    if moves == 0:
+        return f"{start} is level with {reference}."
+    if moves > 0:
+        return f"{start} has taken {moves:,.1f} moves more than {reference}."
+    ahead = f"{start} has taken {-moves:,.1f} moves fewer than {reference}"
+    if card.win_rate == 1:
+        return f"{ahead}."
+    return f"{ahead}, but that is speed without safety: it won {shown('win_rate', card.win_rate)} of its games."
+
+
+def _why_not_the_oracle(card: Scorecard) -> str:
+    reference = reference_of(card)
+    if not has_oracle(card) or reference == card.oracle["name"]:
+        return ""
+    optimum = shown("mean_moves", card.oracle["mean_moves"])
+    return (
+        f" The score is against perfect play, of which only the total of {optimum} moves is known here. "
+        f"So this chart uses {reference}, which is a little slower."
+    )
+
+
+def _scale_to_first(axes: Any, heights: dict[str, list[np.ndarray]]) -> str:
+    """Fit the axis to the first agent whose lines are not flat. Returns a sentence if others then run off it."""
+    joined = {name: np.concatenate(each) for name, each in heights.items() if each}
+    name = next((name for name, each in joined.items() if np.ptp(each) > 0), None)
+    if name is None:
+        return ""
+    margin = MARGIN * np.ptp(joined[name])
+    low, high = joined[name].min() - margin, joined[name].max() + margin
+    axes.set_ylim(low, high)
+    beyond = [other for other, each in joined.items() if each.min() < low or each.max() > high]
+    return f" The axis is fitted to {name}, so it cuts off {' and '.join(beyond)}." if beyond else ""
+
+
+def _by_length(axes: Any) -> None:
+    axes.set_xlabel("length of the snake")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    legend(axes)
