@@ -28,7 +28,7 @@ test: install
 test-slow: install
 	$(PYTEST) -m slow
 
-# mypy and the API reference need to find agents/ under the name that it is installed as.
+# mypy needs to find agents/ under the name that it is installed as.
 build/typing/snake_agents:
 	mkdir -p build/typing && ln -sfn ../../agents $@
 
@@ -37,8 +37,8 @@ lint: install build/typing/snake_agents
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-docs: install build/typing/snake_agents
-	$(BIN)/mkdocs build --strict
+docs: install
+	$(BIN)/sphinx-build --quiet --fail-on-warning --doctree-dir build/doctrees docs build/site
 
 # Bounds checks need kernels compiled afresh, and so a cache of their own.
 soak: install

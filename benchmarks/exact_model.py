@@ -1,4 +1,4 @@
-"""The table in docs/exact-model.md. The boards come smallest first, so the peak of memory is each one's own."""
+"""A table in docs/speed.md. The boards come smallest first, so the peak of memory is each one's own."""
 
 import resource
 import sys

@@ -1,4 +1,4 @@
-"""The figures on drawn maps in docs/planner.md. Usage: maps.py [SEED] [MAPS]
+"""The figures on drawn maps in docs/maps.md. Usage: maps.py [SEED] [MAPS]
 
 It draws maps of random bars and posts, from 8 × 8 to 30 × 30. Where a cycle is found, the planner plays beside
 `cycle`. Elsewhere it plays beside a careful tail-chaser.

@@ -1,4 +1,4 @@
-"""A critic learns 3 × 3 Snake by Q-learning, and we watch its error against the exact V*.
+"""A critic learns 3 × 3 Snake by Q-learning, and we watch how it overrates its own play.
 
 python examples/critic_error.py [updates] [picture.png]
 """
@@ -14,7 +14,7 @@ import snake_env  # noqa: F401
 
 UPDATES = int(sys.argv[1]) if len(sys.argv) > 1 else 8000
 PICTURE = sys.argv[2] if len(sys.argv) > 2 else "critic.png"
-DISCOUNT, GAMES, EXPLORATION, CHECKS = 0.9, 128, 0.1, 20
+DISCOUNT, GAMES, EXPLORATION, CHECKS = 0.99, 128, 0.1, 20
 
 env = gym.make_vec("snake_env/Snake-v1", GAMES, width=3, height=3, observation="planes", actions="absolute")
 model = env.unwrapped.exact_model()
@@ -29,24 +29,24 @@ critic = nn.Sequential(nn.Flatten(), nn.Linear(36, 128), nn.ReLU(), nn.Linear(12
 optimizer = torch.optim.Adam(critic.parameters(), lr=2e-3)
 
 
-def check(update: int, errors_met: list[np.ndarray]) -> tuple[float, ...]:
-    """The critic's error over all states; and by how much it overrates the states that it meets."""
+def check(update: int, times_met: np.ndarray) -> tuple[float, ...]:
+    """The critic's error against V*; and by how much it overrates what its greedy play really earns."""
     q = critic(every_state).detach().numpy()
-    greedy, errors = np.eye(4)[q.argmax(axis=1)], q.max(axis=1) - v_star
-    visits = model.visits((1 - EXPLORATION) * greedy + EXPLORATION / 4, DISCOUNT)
-    over_all, expected = np.sqrt(np.mean(errors**2)), np.average(errors, weights=visits)
-    met = np.concatenate(errors_met).mean()
-    print(f"{update:6} updates: error {over_all:.2f}, overrates by {expected:+.3f} as expected, {met:+.3f} as met")
-    return update, over_all, expected, met
+    promised, greedy = q.max(axis=1), np.eye(4)[q.argmax(axis=1)]
+    earned, _ = model.policy_values(greedy, DISCOUNT)
+    visits = model.visits((1 - EXPLORATION) * greedy + EXPLORATION / 4)
+    error = np.sqrt(np.mean((promised - v_star) ** 2))
+    expected, met = (np.average(promised - earned, weights=weights) for weights in (visits, times_met))
+    print(f"{update:6} updates: error {error:.2f}, overrates by {expected:+.3f} as expected, {met:+.3f} as met")
+    return update, error, expected, met
 
 
-history, errors_met = [], []
+history, times_met = [], np.zeros(len(v_star))
 observations, _ = env.reset(seed=0)
 ended = np.zeros(GAMES, bool)
 for update in range(1, UPDATES + 1):
     q = critic(torch.as_tensor(observations))
-    states = model.numbers(env)
-    errors_met.append(q.detach().numpy().max(axis=1)[~ended] - v_star[states[~ended]])
+    np.add.at(times_met, model.numbers(env)[~ended], 1)
     actions = np.where(rng.random(GAMES) < EXPLORATION, rng.integers(4, size=GAMES), q.argmax(dim=1).numpy())
     observations, rewards, terminated, truncated, _ = env.step(actions)
     with torch.no_grad():
@@ -58,10 +58,10 @@ for update in range(1, UPDATES + 1):
     optimizer.step()
     ended = terminated | truncated
     if update % max(UPDATES // CHECKS, 1) == 0:
-        history.append(check(update, errors_met))
-        errors_met = []
+        history.append(check(update, times_met))
+        times_met[:] = 0
 
-updates, over_all, expected, met = np.transpose(history[1:])  # At first it underrates everything.
+updates, over_all, expected, met = np.transpose(history)
 figure = Figure((9, 3.2), layout="constrained")
 left, right = figure.subplots(1, 2)
 left.plot(updates, over_all)
@@ -69,6 +69,6 @@ left.set(title="Error against V*, over all states", xlabel="updates", ylabel="ro
 right.axhline(0, color="grey", linestyle="--")
 right.plot(updates, met, label="in the states that training met")
 right.plot(updates, expected, label="weighted by expected visits")
-right.set(title="The critic's value, less V*", xlabel="updates")
+right.set(title="What it promises, less what its play earns", xlabel="updates")
 right.legend()
 figure.savefig(PICTURE)

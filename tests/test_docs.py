@@ -3,6 +3,7 @@
 import re
 import runpy
 import shlex
+import subprocess
 import sys
 from itertools import pairwise
 from pathlib import Path
@@ -141,3 +142,16 @@ def test_the_citation_is_of_this_version():
 
 def test_the_readme_is_short():
     assert len(PAGES[0].read_text(encoding="utf-8").splitlines()) < 120
+
+
+def test_the_manual_is_short():
+    words = {page.name: len(page.read_text(encoding="utf-8").split()) for page in PAGES}
+    assert max(words.values()) <= 2400 and sum(words.values()) < 24_000, words
+
+
+@pytest.mark.slow
+def test_the_sites_search_works_from_disk(browser, tmp_path):
+    subprocess.run([sys.executable, "-m", "sphinx", "--quiet", ROOT / "docs", tmp_path], check=True)
+    page = browser.new_page()
+    page.goto(f"{(tmp_path / 'search.html').as_uri()}?q=score+my+own+agent")
+    assert page.locator("ul.search li a").first.get_attribute("href") == "scoring.html#score-my-own-agent"

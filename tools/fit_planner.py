@@ -3,6 +3,12 @@
 This is policy iteration. Each round plays games with the present weights, and then teaches the network
 what each position after a meal went on to cost, beside the other games' positions of the same length.
 New weights change how the planner plays, so raise its VERSION with them.
+
+    python tools/fit_planner.py small --rounds 12
+    python tools/fit_planner.py small --go-on 12 --rounds 18
+    python tools/fit_planner.py middle --rounds 10
+    python tools/fit_planner.py large --rounds 5
+    python tools/fit_planner.py streetless --rounds 8
 """
 
 import argparse

@@ -77,13 +77,13 @@ class PuzzleTrial:
     def _wrong_choice(self, wrong: list[int], evidence: Evidence, budget: int) -> Finding:
         lesson = self.lesson
         right, *others = lesson.options
-        taken = ", and ".join(
-            f"to {lesson.options[option]} in {count}" for option, count in Counter(wrong).most_common()
-        )
+        (commonest, times), *rarer = Counter(wrong).most_common()
+        taken = f"In {times} of {len(ORDERS)} copies of that choice, it chose to {lesson.options[commonest]}"
+        taken += "".join(f"; and in {count}, to {lesson.options[option]}" for option, count in rarer)
         lines = [
             lesson.summary,
             f"Offered: {right} (the best); or {others[0]}; or {others[1]}.",
-            f"In {len(ORDERS)} copies of that choice, after {evidence.played or budget:,} steps, it chose {taken}.",
+            f"{taken}. That was after {evidence.played or budget:,} steps.",
         ]
         return _taught(lesson.kind, lines, lesson.causes)
 

@@ -44,7 +44,7 @@ Epochs = Annotated[int, _checked(whole, 1, 1000)]
 
 @dataclass(frozen=True)
 class Recipe:
-    """docs/training.md explains each value."""
+    """The docstring of `train` explains each value."""
 
     algorithm: Annotated[str, _checked(one_of, ALGORITHMS)] = "maskable-ppo"
     steps: Annotated[int, _checked(whole, 1, MAX_STEPS)] = 2_000_000

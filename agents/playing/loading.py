@@ -27,7 +27,11 @@ def load(name: PathLike, env: Any = None) -> Agent:
             any walls and mazes.
 
     Returns:
-        An agent with Stable-Baselines3's `predict`.
+        An agent with Stable-Baselines3's `predict`, which needs no reset between games. Asking twice gives the same
+        action, except from "random" and from a network that samples. If the observation is None, is the present one
+        of `env`, or came through a wrapper, the agent reads the position from `env`. It acts on any other
+        observation that shows enough, and otherwise raises an error: a network needs the view that it was trained
+        on, and a baseline the whole position, as in "grid".
     """
     source = Source(name)
     if env is None:

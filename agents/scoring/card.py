@@ -89,8 +89,41 @@ class Replay(TypedDict):
 class Scorecard(Tabular):
     """What `evaluate` found. `print(card)` shows it as a table.
 
-    The headline figures are `score`, `win_rate`, `mean_moves` and, in Snake, `mean_food`, with their 95%
-    `intervals`. Each field is the JSON key of the same name; docs/formats.md lists them all.
+    Each attribute is also the JSON key of that name. A figure that is not defined is None.
+
+    Attributes:
+        agent: Its name.
+        trained_on: In words, what a run was trained on, if that is not just the game played.
+        env_id: With `env_kwargs`, what `gym.make` needs. These have `start` only if it is not the default.
+        episodes: The number of games. Like `seed`, it is None for a table, which is scored exactly.
+        score: The win rate × the oracle's moves ÷ the agent's moves. 1 is the oracle's level.
+        win_rate: The share of games won.
+        mean_moves: Of the games that were won.
+        mean_food: Of all games, in Snake.
+        intervals: The 95% interval of each of those four.
+        endings: Games by their ending, with "cut off" for an outside limit. For a table they are chances.
+        oracle: Its `name`, `version`, `exact`, and `mean_moves` over the games that the agent won, or over all if
+            it won none. On a large board `games` is how many it played, and `as_far_as_agent` says that it left
+            them early, so that `mean_moves` is None. With the name "none" there is no oracle, and no score.
+        baselines: Each one's figures by its name, with `games` if it played only the first so many.
+        warnings: What may make the figures mislead.
+        versions: With `wrappers`, `step_limits`, `masks` and `deterministic`, how it was scored.
+        causes: Lost games of Snake by their cause, always with all four.
+        lost_at_length: For each cause, the games lost at length 1, at length 2, and so on.
+        pace: How quickly a snake ate, where 1 is as quickly as the oracle.
+        food_share: Where there is no oracle, the agent's food ÷ the planner's.
+        advice: Up to three sentences on what to try.
+        regret: Where each move has an exact cost: `moves_judged`, `optimal_share`, `mean_regret`,
+            `sure_wins_given_up` and `blunders`.
+        q_error: A Q table's distance from Q* at its `discount`: `mean`, `rms` (root mean square) and `max`, over so
+            many `entries`. So many more are `left_out` because their Q* is infinite.
+        table: What the report draws of a table, on up to 2,500 squares: each square's action in `policy`, and a
+            Q table's greatest entry in `values`.
+        turning_points: Where lost games of Snake went wrong. A loop has `loop_moves`, and a crash with no exact
+            table has `lost_by` and `proved`.
+        moves_per_food: The mean moves to each meal, of the agent and of the best baseline.
+        learning_curve: A run's scores during its training.
+        replays: A typical game and the worst. One that was judged counts its `bad_moves`, and holds the ten worst.
     """
 
     agent: str
@@ -154,7 +187,11 @@ class Scorecard(Tabular):
         write_json(path, self.to_dict())
 
     def records(self) -> list[Record]:
-        """Flat rows for `pandas.DataFrame`: the agent's, and then one for each baseline, whose "kind" says so."""
+        """Flat rows for `pandas.DataFrame`: the agent's, and then one for each baseline, whose "kind" says so.
+
+        The other keys are name, game, env_id, games, seed, score, win_rate, mean_moves, mean_food, pace, food_share,
+        oracle, oracle_version and warnings. An interval is in two more keys, such as score_low and score_high.
+        """
         game = {"game": spec_of(self).describe(), "env_id": self.env_id, "games": self.episodes, "seed": self.seed}
         own: Record = {"name": self.agent, "kind": "agent", **game}
         for key in FIGURES:

@@ -25,7 +25,11 @@ class Comparison(dict[str, dict[str, Any]], Tabular):
     """The cards behind the figures."""
 
     def records(self) -> list[Record]:
-        """Flat rows for `pandas.DataFrame`, one for each group. The intervals are over runs, and one run has none."""
+        """Flat rows for `pandas.DataFrame`, one for each group: name, rank, runs, score, mean_food and warnings.
+
+        The figures are interquartile means. Their intervals, such as score_low to score_high, are over runs, so one
+        run has none.
+        """
         return [
             {
                 "name": name,

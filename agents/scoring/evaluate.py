@@ -48,8 +48,12 @@ def evaluate(
         deterministic: False lets a model sample its actions.
         progress: True shows progress bars at once, and False never. Otherwise a terminal or a notebook shows them
             after two seconds.
-        batched: True gives a function a batch of observations, for which it returns an array of actions.
-        baselines: The names of the rows to show, in place of the usual ones. The score and the pace stay.
+        batched: True gives a function a row for each game, for which it returns a NumPy, PyTorch or JAX array of
+            actions. Those of finished games do not count. A single `env` is replaced by a batch of up to 1,024
+            games, so the function must not read it; but one with your own wrappers is played a row at a time.
+            A vector environment is played as it is: pass one to use wrappers at full speed, or to read its masks.
+        baselines: The names of the rows to show, in place of the usual ones. [] shows none. The oracle still plays
+            what the score and the pace need.
         discount: For a Q table: the discount of the Q* that its error is against, or else 1. The score stays.
 
     Returns:

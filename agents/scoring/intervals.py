@@ -1,4 +1,4 @@
-"""How far a sample's figures may lie from the truth. docs/scoring.md explains the methods."""
+"""How far a sample's figures may lie from the truth. docs/methods.md explains the methods."""
 
 import math
 from collections.abc import Callable

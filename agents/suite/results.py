@@ -61,7 +61,10 @@ class SuiteResults(Tabular):
         return all(each.passed for each in verdicts(self)) if self.quick else None
 
     def records(self) -> list[Record]:
-        """Flat rows for `pandas.DataFrame`, one for each task and seed."""
+        """Flat rows for `pandas.DataFrame`, one for each task and seed.
+
+        They have the keys of a run, and name, suite, quick, env_id, budget, oracle and oracle_version.
+        """
         tasks = {task.name: task for task in tasks_of(self.suite, self.quick)}
         records = []
         for run in self.runs:

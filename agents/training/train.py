@@ -48,7 +48,37 @@ def train(
         resume: Go on from the last checkpoint in `out`.
         tensorboard: Also log the learning curve for TensorBoard.
         progress: As for `evaluate`.
-        **changes: New values for the recipe, such as `steps=100_000`. docs/training.md lists them.
+        **changes: New values for the recipe, such as `steps=100_000`, as listed below. The learning rates and the
+            entropy bonus fall to zero in a straight line over each stage.
+
+    Keyword Args:
+        algorithm: "lean-ppo", "ppo", "maskable-ppo", "dqn" or "imitate". All play with the mask once trained.
+        steps: Steps in all, rounded up to a whole rollout. If only this is changed, the stages keep their shares.
+        imitation_steps: A first stage, by DAgger: the network plays, and learns what the oracle says that each move
+            would cost there. It has its own `imitation_rate` and `imitation_epochs`.
+        careful_steps: A last stage for Snake, at `careful_rate`, with no entropy bonus or gradient clipping.
+            `death_reward` is multiplied by `caution`, and any `street_prior` is raised by `careful_prior` as the
+            stage begins, and again as it ends.
+        network: "mlp", with the ReLU `layers`; "table"; or "graph", which passes messages along a board's own
+            moves, and whose `layers` are (width, rounds).
+        street_prior: With "two-way" actions, the logits of moves against the streets start lower by this × the
+            share of the board that is filled.
+        games: How many are played at once.
+        rollout: The steps of each game between two updates.
+        batch: The size of a minibatch. "maskable-ppo" raises it a little if it would leave a last one of one step.
+        epochs: Passes over a rollout, or for DQN gradient steps.
+        learning_rate: As in Stable-Baselines3, like `gamma`, `gae_lambda` and `max_grad_norm`.
+        entropy: PPO's `ent_coef`. Likewise `clip` is its `clip_range`, and `value_weight` its `vf_coef`.
+        muon_factor: In "lean-ppo" the hidden layers learn by Muon, at this × `learning_rate`. With 0 they use Adam.
+        bfloat16: Whether "lean-ppo" may use 16-bit numbers in the hidden layers, on a processor that has them.
+        mix: More games for "lean-ppo", such as `[{"game": "snake-maze", "width": 8, "height": 8}]`. They take the
+            run's view, actions and rewards, and share `games` evenly with its own game, on which the curve is scored.
+        replay: The size of DQN's buffer.
+        exploration: DQN's final epsilon.
+        target_interval: The steps between two updates of DQN's target network.
+        checkpoints: How many are saved.
+        check_games: The games that are scored at each checkpoint, for the learning curve. 0 turns that off.
+        threads: torch's threads. Another number gives other weights.
     """
     folder, env_kwargs = Path(out), env_kwargs or {}
     if resume and not folder.exists():

@@ -15,7 +15,7 @@ from snake_env.puzzles import PuzzleVectorEnv
 
 
 class BatchVecEnv(VecEnv):
-    """`gym.make_vec(env_id, num_envs, **kwargs)` for SB3: a `DummyVecEnv` of `Monitor`s, seed for seed."""
+    """`gym.make_vec(env_id, num_envs, **kwargs)` for SB3: a `DummyVecEnv` of `Monitor` wrappers, seed for seed."""
 
     def __init__(self, env_id: str | EnvSpec, num_envs: int = 1, **kwargs: Any) -> None:
         native = gym.make_vec(env_id, num_envs, autoreset_mode=AutoresetMode.DISABLED, **kwargs)

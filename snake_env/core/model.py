@@ -104,6 +104,7 @@ class ExactModel(ABC):
         """V (states,) and Q (states, actions) of the policy that takes action a in state s with `chances[s, a]`.
 
         At discount 1, a game that never ends is worth 0, inf or -inf, by the sign of the reward for a plain move.
+        It raises if the policy leaves some loop so seldom, about once in 1e15 moves, that doubles cannot tell.
         """
         discount = real("discount", discount, 0, 1)
         values = self._expected_sum(self._checked_chances(chances), self.rewards, discount, self._loop_reward)

@@ -172,7 +172,7 @@ class RandomLaddersEnv(SingleEnv):
     """Snakes and Ladders on a new board each episode: `gym.make("snake_env/SnakesAndLaddersRandom-v0")`.
 
     Observation: int16 (size + 1,). Entry 0 is the token's square, and entry s is where a token that
-        lands on s comes to rest.
+    lands on s comes to rest.
     Action: `Discrete(6)`, where action k rolls k + 1.
     Reward: -1 for each roll.
     Endings, in `info["ending"]`: "win" terminates the episode, and "stalled" truncates it.
