@@ -7,6 +7,7 @@ project = html_title = "gymnasium-snakes"
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 html_theme = "furo"
 html_show_copyright = False
+smartquotes = False  # Quotes and dashes are often meant to be typed.
 
 myst_heading_anchors = 3
 myst_enable_extensions = ["html_image"]

@@ -154,4 +154,4 @@ def test_the_sites_search_works_from_disk(browser, tmp_path):
     subprocess.run([sys.executable, "-m", "sphinx", "--quiet", ROOT / "docs", tmp_path], check=True)
     page = browser.new_page()
     page.goto(f"{(tmp_path / 'search.html').as_uri()}?q=score+my+own+agent")
-    assert page.locator("ul.search li a").first.get_attribute("href") == "scoring.html#score-my-own-agent"
+    assert page.locator("ul.search li a").first.inner_text() == "Score my own agent"

@@ -94,6 +94,11 @@ def test_a_doubtful_map_is_refused_with_the_cause(walls, kwargs, message):
         make(walls, **kwargs)
 
 
+def test_blank_lines_between_rows_of_numbers_mean_nothing():
+    mask = site_of("0,0,0\r\r\n0,1E+00,0\r\r\n \n0,0,0", None, None, False).mask
+    assert mask.tolist() == [[0, 0, 0], [0, 1, 0], [0, 0, 0]]
+
+
 def test_two_columns_are_cells_unless_they_are_booleans():
     assert stored([(0, 1), (1, 1)], width=2, height=2)["walls"] == [".#", ".#"]
     assert stored([(False, False), (False, True)])["walls"] == ["..", ".#"]

@@ -17,7 +17,7 @@ EXAMPLE = (
 
 _BEGINS_WITH_NUMBERS = re.compile(rf'[\s",;{START_MARKS}]*[01]')
 _SEPARATOR = re.compile(r" *[,;\t] *| +")
-_ZERO_OR_ONE = re.compile(r"([01])(\.0*)?(e\+00)?")
+_ZERO_OR_ONE = re.compile(r"([01])(\.0*)?([eE]\+00)?")
 
 
 class Drawing(NamedTuple):
@@ -87,11 +87,13 @@ def _not_a_map(lines: list[str], number: int, found: str) -> ValueError:
 
 
 def _rows_of_numbers(lines: list[str]) -> list[str]:
-    """A spreadsheet may add quotes, and empty cells to the right of the map and below it."""
+    """A spreadsheet may add quotes, blank lines, and empty cells to the right of the map and below it."""
     trimmed = [line.replace('"', "").strip(" ").rstrip(",;\t ") for line in lines]
     has_separators = any(_SEPARATOR.search(line) for line in trimmed)
     rows = []
     for number, line in enumerate(trimmed, 1):
+        if not lines[number - 1].strip(" "):
+            continue
         signs = []
         for cell in _SEPARATOR.split(line) if has_separators and line else line:
             if digit := _ZERO_OR_ONE.fullmatch(cell):
