@@ -22,7 +22,7 @@ from snake_env.snake.game import SnakeGame
 from snake_env.snake.maze_env import SnakeMazeEnv, SnakeMazeVectorEnv
 from snake_env.snake.solver.solution import solve_snake
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Board",
     "DiceLaddersEnv",

@@ -1,13 +1,16 @@
 """`diagnose`, mostly on a table that learns in a moment."""
 
 import sys
+import time
 from functools import partial
 from pathlib import Path
 
+import psutil
 import pytest
 
 import snake_agents
-from snake_agents.diagnosis.runner import Evidence
+from snake_agents.diagnosis.learners import Command
+from snake_agents.diagnosis.runner import Evidence, Runner
 from snake_agents.diagnosis.trial import BUDGETS, LAST_CHANCE, PuzzleTrial
 from snake_env.puzzles import PUZZLES
 
@@ -106,6 +109,52 @@ def test_too_little_play_never_passes(train):
     assert "too little to judge: 600 steps" in str(result)
 
 
+def test_a_command_that_is_not_told_the_puzzle_is_not_run(tmp_path):
+    result = snake_agents.diagnose([sys.executable, "-c", f"open({str(tmp_path / 'ran')!r}, 'w')"])
+    assert not result.passed and "never played" in str(result)
+    assert not (tmp_path / "ran").exists()
+
+
+ONCE_ONLY = """
+trained = []
+
+class Agent:
+    def __init__(self, table):
+        self.predict, self.value = lambda state: table[state].argmax(), lambda state: 1 / 0
+
+def once(env_id, steps, seed):
+    assert not trained
+    trained.append(env_id)
+    return Agent(train(env_id, steps, seed))
+"""
+
+
+@pytest.mark.slow
+def test_a_modules_state_is_new_in_each_puzzle_and_a_broken_critic_costs_only_its_check(script, cli):
+    script.write_text(SCRIPT + ONCE_ONLY)
+    said = " ".join(cli("diagnose", "--discrete", f"{script}:once").split())
+    assert said.startswith("Passed") and "Its critic could not be asked" in said
+
+
+@pytest.mark.slow
+def test_stopping_a_launcher_stops_its_training(tmp_path):
+    launcher = Command(["sh", "-c", "sleep 100; true"], is_function=False)
+    runner = Runner(launcher, False, 0, tmp_path)
+    runner.start("Reward", 1)
+    while not (trainings := psutil.Process(runner._process.pid).children()):
+        time.sleep(0.01)
+    runner.stop()
+    _, alive = psutil.wait_procs(trainings, timeout=2)
+    assert all(each.status() == psutil.STATUS_ZOMBIE for each in alive)
+
+
+def test_a_few_wrong_choices_get_a_note_and_no_blame():
+    trial = PuzzleTrial("Delay", True)
+    while trial.next_budget:
+        trial.take(from_agent([1, 1, 0, 0, 0, 0]))
+    assert trial.finding is None and "wrongly in 2 of 6" in trial.doubt
+
+
 def from_agent(options, values=None):
     return Evidence(None, options, True, values, None, None)
 
@@ -117,7 +166,7 @@ def test_a_slow_learner_gets_more_steps_and_a_stuck_one_is_blamed():
         slow.take(from_agent([1] * wrong + [0] * (6 - wrong)))
         stuck.take(from_agent([1] * 6))
     assert (slow.next_budget, slow.finding) == (LAST_CHANCE, None)
-    assert "it chose to take 0.4 now in 6" in stuck.finding.text
+    assert "In 6 of 6 copies of that choice, it chose to take 0.4 now." in stuck.finding.text
 
 
 @pytest.mark.parametrize(("scale", "kind"), [(1, None), (0, "wrong-values"), (3, "wrong-values")])

@@ -99,6 +99,16 @@ def test_blank_lines_between_rows_of_numbers_mean_nothing():
     assert mask.tolist() == [[0, 0, 0], [0, 1, 0], [0, 0, 0]]
 
 
+@pytest.mark.parametrize("rows", [["   #   ", " #   # ", "   #   "], ["  ####      ", "       #  # ", "  ####      "]])
+def test_walls_among_spaces_are_no_frame(rows):
+    assert stored(rows)["walls"] == [row.replace(" ", ".") for row in rows]
+
+
+def test_the_shell_counts_a_framed_maps_cells_from_inside(cli, tmp_path):
+    (tmp_path / "map.txt").write_text("######\n#..#.#\n#..###\n######")
+    assert "(0, 3)" in cli("solve", "snake", "--walls", "map.txt", fails=True)
+
+
 def test_two_columns_are_cells_unless_they_are_booleans():
     assert stored([(0, 1), (1, 1)], width=2, height=2)["walls"] == [".#", ".#"]
     assert stored([(False, False), (False, True)])["walls"] == ["..", ".#"]

@@ -77,3 +77,12 @@ def test_an_agent_can_be_pickled_in_the_middle_of_a_game(name):
     for _ in range(8):
         first, second = (each.env.step(each.predict(None)[0])[0] for each in (agent, twin))
         assert (first == second).all()
+
+
+def test_a_models_observation_may_be_called_state():
+    class Mine:
+        def predict(self, state):
+            return int(state is None)
+
+    env = gym.make("snake_env/Snake-4x4-v1")
+    assert snake_agents.evaluate(Mine(), env, 5).endings == {"wall": 5}

@@ -84,20 +84,23 @@ def env_kwargs(
     if wrap:
         kwargs["wrap"] = True
     if walls is not None:
-        kwargs["walls"] = _read_map(walls)
+        kwargs["walls"] = _read_map(walls, wrap)
     if board is not None:
         kwargs["board"] = Board.load(board)
     return kwargs
 
 
-def _read_map(path: str) -> str:
+def _read_map(path: str, wrap: bool) -> str:
     """The text of a map of walls. It is checked here too, so that a complaint names the file."""
     from snake_env.core import blaming, map_text
 
+    game = catalogue.games_taking("walls")[0]
     with blaming(path):
         text = map_text(path)
-        # A run may bring edges that join, and then more cells are in reach.
-        catalogue.spec_for(catalogue.games_taking("walls")[0], {"walls": text, "wrap": True})
+        try:
+            catalogue.spec_for(game, {"walls": text, "wrap": True})  # A run may bring edges that join.
+        except ValueError:
+            catalogue.spec_for(game, {"walls": text, "wrap": wrap})  # Its complaint counts cells as the game will.
     return text
 
 

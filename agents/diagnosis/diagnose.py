@@ -10,7 +10,7 @@ from snake_agents.diagnosis.findings import Diagnosis, Finding
 from snake_agents.diagnosis.learners import command_for
 from snake_agents.diagnosis.lessons import CRASH, EXPLAINS, KINDS, LESSONS
 from snake_agents.diagnosis.runner import Runner
-from snake_agents.diagnosis.trial import BUDGETS, PuzzleTrial
+from snake_agents.diagnosis.trial import BUDGETS, NEVER_PLAYED, PuzzleTrial
 from snake_agents.support.cores import usable_cores
 from snake_agents.support.progress import progress_bars
 from snake_env.core import flag, whole
@@ -37,6 +37,8 @@ def diagnose(train: Any, seed: int = 0, *, discrete: bool = False, progress: boo
     seed, discrete = whole("seed", seed, 0, MAX_SEED), flag("discrete", discrete)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name, progress_bars(progress) as bar:
         command = command_for(train, Path(name))
+        if not command.can_play:
+            return Diagnosis([], [NEVER_PLAYED], [])
         trials = [PuzzleTrial(puzzle, command.is_function) for puzzle in LESSONS]
         runners = [Runner(command, discrete, seed, Path(name)) for _ in range(min(usable_cores(), len(trials)))]
         try:
@@ -102,10 +104,11 @@ def _findings(trials: list[PuzzleTrial]) -> list[Finding]:
 
 def _notes(trials: list[PuzzleTrial]) -> list[str]:
     evidence = [trial.evidence for trial in trials if trial.evidence]
-    if error := next((each.agent_error for each in evidence if each.agent_error), None):
-        return [f"What train returned could not be asked about one observation ({error}), so its play was judged."]
-    if any(each.options and not each.is_from_agent for each in evidence):
-        return [
+    notes = [trial.doubt for trial in _unexplained(trials) if trial.doubt]
+    if note := next((each.agent_note for each in evidence if each.agent_note), None):
+        notes.append(note)
+    elif any(each.options and not each.is_from_agent for each in evidence):
+        notes.append(
             "No agent came back, so the verdict is from the last tenth of its play, in which it must be mostly greedy."
-        ]
-    return []
+        )
+    return notes

@@ -49,7 +49,7 @@ class Diagnosis:
         parts += [f"Not judged: {reason}" for reason in self.not_judged]
         if self.passed:
             parts.append(
-                "Passed: it chose rightly in every puzzle. If it still learns badly, look at its settings, its "
+                "Passed: no puzzle shows a bug. If it still learns badly, look at its settings, its "
                 "network and what it is shown. A bug that only slows learning can pass too."
             )
         return "\n\n".join(_wrapped(part) for part in [*parts, *self.notes])

@@ -22,6 +22,11 @@ class Command(NamedTuple):
     """With {env_id}, {steps} and {seed} yet to be filled in."""
     is_function: bool
 
+    @property
+    def can_play(self) -> bool:
+        """A command that is not told the puzzle would only run its own usual training."""
+        return self.is_function or any("{env_id}" in word for word in self.words)
+
     def filled(self, env_id: str, steps: int, seed: int) -> list[str]:
         values = {"{env_id}": env_id, "{steps}": steps, "{seed}": seed}
         words = self.words

@@ -1,8 +1,12 @@
 """Trains a learner on a puzzle, in another process, and collects what that shows."""
 
 import json
+import os
+import signal
 import subprocess
+import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,7 +32,8 @@ class Evidence(NamedTuple):
     """The critic's value of each observation."""
     error: str | None
     """The end of what a learner that failed printed."""
-    agent_error: str | None
+    agent_note: str | None
+    """What could not be asked of the agent that came back, and why."""
 
     @property
     def played(self) -> int:
@@ -61,7 +66,13 @@ class Runner:
         stdin = subprocess.PIPE if self._command.is_function else subprocess.DEVNULL
         with self._errors.open("wb") as errors:
             return subprocess.Popen(
-                words, bufsize=0, env=variables, stdin=stdin, stdout=subprocess.DEVNULL, stderr=errors
+                words,
+                bufsize=0,
+                env=variables,
+                stdin=stdin,
+                stdout=subprocess.DEVNULL,
+                stderr=errors,
+                start_new_session=True,
             )
 
     def is_running(self) -> bool:
@@ -73,8 +84,10 @@ class Runner:
 
     def stop(self) -> None:
         if self._process is not None:
-            with self._process:
+            with self._process, suppress(ProcessLookupError, PermissionError):
                 self._process.kill()
+                if sys.platform != "win32":  # Under a launcher such as `uv run`, the training is another process.
+                    os.killpg(self._process.pid, signal.SIGKILL)
             self._process = None
 
     def evidence(self) -> Evidence:
@@ -86,8 +99,8 @@ class Runner:
         views = [PUZZLES[self.puzzle].view(CHOICE, order) for order in range(len(ORDERS))]
         if "actions" in answers:
             options = [order[answers["actions"][view]] for order, view in zip(ORDERS, views, strict=True)]
-            return Evidence(steps, options, True, answers["values"], error, None)
-        return Evidence(steps, _most_played(steps, views), False, None, error, answers.get("error"))
+            return Evidence(steps, options, True, answers.get("values"), error, answers.get("note"))
+        return Evidence(steps, _most_played(steps, views), False, None, error, answers.get("note"))
 
 
 def _most_played(steps: np.ndarray | None, views: list[int]) -> list[int] | None:

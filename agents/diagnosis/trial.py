@@ -15,10 +15,13 @@ FEWEST_STEPS = 1_000
 """Play without an agent passes only if it is this long."""
 FEWEST_TO_BLAME = 16_384
 """And it is blamed only if it is this long, since a script may ignore the steps that it is given."""
+DOUBTFUL = 1
+"""So many more wrong choices than are allowed earn more steps, but in the end only a note."""
 DISCOUNTS = (0.9, 0.999)
 VALUE_TOLERANCE = 0.35
 RIGHT_AFTER = 256
 """A crash within this many steps of an event, such as the first time limit, is put down to it."""
+NEVER_PLAYED = "it never played a puzzle. It must pass the id that it is given, {env_id} in a command, to gym.make."
 
 
 class PuzzleTrial:
@@ -28,6 +31,7 @@ class PuzzleTrial:
         """0 once the trial is over."""
         self.finding: Finding | None = None
         self.not_judged: str | None = None
+        self.doubt: str | None = None
         self.evidence: Evidence | None = None
         self._wrong_before = len(ORDERS)
         # A learner that has learned nothing must not pass the first puzzle by luck. In the others, a sound one
@@ -51,16 +55,21 @@ class PuzzleTrial:
         wrong_values = self._wrong_values(evidence)
         if len(wrong) <= self._wrong_allowed and not wrong_values:
             return
-        is_faulty, is_improving = len(wrong) > self._wrong_allowed + 1, len(wrong) < self._wrong_before
+        is_faulty, is_improving = len(wrong) > self._wrong_allowed + DOUBTFUL, len(wrong) < self._wrong_before
         self._wrong_before = len(wrong)
         if larger or (is_faulty and is_improving and budget < LAST_CHANCE):
             self.next_budget = larger or LAST_CHANCE
-        elif is_faulty and not evidence.is_from_agent and evidence.played < FEWEST_TO_BLAME:
+        elif not evidence.is_from_agent and evidence.played < FEWEST_TO_BLAME:
             self.not_judged = _too_little(evidence, budget)
         elif is_faulty:
             self.finding = self._wrong_choice(wrong, evidence, budget)
         elif wrong_values:
             self.finding = _taught(lessons.WRONG_VALUES, [lessons.CRITIC_SUMMARY, *wrong_values], lessons.CRITIC_CAUSES)
+        else:
+            self.doubt = (
+                f"In the puzzle {self.puzzle} it chose wrongly in {len(wrong)} of {len(ORDERS)} copies of the choice. "
+                "That is too few to blame, so try another seed."
+            )
 
     def _wrong_values(self, evidence: Evidence) -> list[str]:
         """These states have no choice ahead of them, so their values are the same under every policy."""
@@ -109,7 +118,7 @@ def _too_little(evidence: Evidence, budget: int) -> str:
     if evidence.error:
         return f"it failed, and never played a puzzle.\n{textwrap.indent(evidence.error, '    ')}"
     if not evidence.played:
-        return "it never played a puzzle. It must pass the id that it is given, {env_id} in a command, to gym.make."
+        return NEVER_PLAYED
     if evidence.played >= FEWEST_TO_BLAME:
         return (
             "it played too little of the puzzle, since its games all began alike. Give reset() a seed only once, "

@@ -4,18 +4,19 @@ Usage: python -m snake_agents.diagnosis.worker FUNCTION.pkl
 Each line of its input asks for a training, as JSON: [env_id, steps, seed, the file for the answers].
 """
 
-import inspect
 import io
 import json
 import pickle
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
-from snake_agents.playing.actors import is_model
+from snake_agents.playing.actors import is_model, keywords_of
+from snake_agents.playing.own import call_named, named_object
 from snake_agents.support.blame import call_users, users_traceback
 from snake_env.puzzles import ORDERS
 
@@ -34,7 +35,14 @@ def answers_of(agent: Any, env_id: str) -> dict[str, Any]:
     if not set(actions) <= set(ORDERS[0]):
         raise ValueError(f"it chose the action {max(actions)}, and there are only {len(ORDERS[0])}")
     critic = None if scaling is not None and scaling.norm_reward else _critic_of(agent)
-    return {"actions": actions, "values": critic and [_greatest(critic(each)) for each in observations]}
+    try:
+        return {"actions": actions, "values": critic and [_greatest(critic(each)) for each in observations]}
+    except Exception as error:
+        return {"actions": actions, "note": f"Its critic {_not_asked(error)}, so that was not checked."}
+
+
+def _not_asked(error: Exception) -> str:
+    return f"could not be asked about one observation ({type(error).__name__}: {error})"
 
 
 def _action(agent: Any, observation: Any) -> int:
@@ -45,7 +53,7 @@ def _action(agent: Any, observation: Any) -> int:
         return int(agent(observation))
     offered = {"deterministic": True, "action_masks": np.ones(len(ORDERS[0]), np.bool_), "state": None}
     offered["episode_start"] = np.ones(1, np.bool_)
-    takes = inspect.signature(agent.predict).parameters
+    takes = keywords_of(agent.predict)
     answer = agent.predict(observation, **{key: value for key, value in offered.items() if key in takes})
     return int(answer[0] if isinstance(answer, tuple) else answer)
 
@@ -76,7 +84,18 @@ def _train(function: str, env_id: str, steps: int, seed: int) -> dict[str, Any]:
     try:
         return {} if agent is None else answers_of(agent, env_id)
     except Exception as error:
-        return {"error": f"{type(error).__name__}: {error}"}
+        return {"note": f"What train returned {_not_asked(error)}, so its play was judged."}
+    finally:
+        _forget_module_of(train)
+
+
+def _forget_module_of(train: Any) -> None:
+    """It is then imported afresh, so that a table or a buffer at its top level remembers no earlier puzzle."""
+    while isinstance(train, partial):
+        train = named_object(train.args[0]) if train.func is call_named else train.func
+    name = getattr(train, "__module__", None) or "__main__"
+    if name.partition(".")[0] not in ("__main__", "snake_agents"):
+        sys.modules.pop(name, None)
 
 
 def main(function: str) -> None:

@@ -89,12 +89,17 @@ class OwnActor(Actor):
         return actions[0] if self.environment.is_single else actions
 
 
+def keywords_of(predict: Any) -> list[str]:
+    """The arguments that it names after the observation, which may itself be called `state`."""
+    return list(inspect.signature(predict).parameters)[1:]
+
+
 class ModelActor(Actor):
     """Anything with `predict`, which is passed whichever of SB3's arguments it names."""
 
     def __init__(self, agent: Any, environment: Environment, deterministic: bool) -> None:
         super().__init__(agent, environment, deterministic)
-        self.takes = inspect.signature(agent.predict).parameters
+        self.takes = keywords_of(agent.predict)
         self.masks = "action_masks" in self.takes
         if is_model(agent):
             check_fits(agent, environment)

@@ -57,9 +57,10 @@ def compare(groups: Mapping[str, Iterable[Any]]) -> Comparison:
 
     Returns:
         For each group, the best first: "rank", "runs", the score's "iqm", "interval" and "scores", and in Snake
-        "food_iqm", "food_interval" and "foods". Cards of different games raise ValueError. Scores against an older
-        version of the oracle are rebased on the newest, and their group has "notes" that say so. Where any card
-        has no oracle, food alone ranks the groups, and "iqm", "interval" and each of "scores" are None.
+        "food_iqm", "food_interval" and "foods". Equal groups share a rank. Cards of different games raise
+        ValueError. Scores against an older version of the oracle are rebased on the newest, and their group has
+        "notes" that say so. Where any card has no oracle, food alone ranks the groups, and "iqm", "interval" and each
+        of "scores" are None.
     """
     if not isinstance(groups, Mapping) or not groups:
         raise ValueError(f'compare takes named groups of cards, as in {{"ppo": cards}}, not {brief(groups)}')

@@ -29,13 +29,13 @@ class Axis(NamedTuple):
     """Of one task's bars. It runs from 0 to `end`."""
 
     key: str
-    end: int
+    end: float
     mark: float | None
-    """The least that passes the quick check."""
+    """The least that passes the quick check, or the oracle's score."""
 
     def place(self, value: float) -> float:
         """In hundredths of the width."""
-        return round(100 * min(value / self.end, 1), 1)
+        return round(100 * value / self.end, 1)
 
     def bar(self, standing: Standing) -> Bar:
         return Bar(*map(self.place, _span(standing, self.key)))
@@ -49,16 +49,13 @@ def write_page(path: PathLike, results: SuiteResults) -> None:
 
 
 def _axis(ranked: list[Standing], verdict: Verdict | None) -> Axis:
-    """A score runs up to the oracle's. Where nobody wins, food decides."""
-    key, mark = "score", None
+    """Where nobody wins, food decides."""
+    nobody_wins = all(each.figures["win_rate"].value == 0 and "mean_food" in each.figures for each in ranked)
+    key = verdict.figure if verdict else "mean_food" if nobody_wins else "score"
+    most = max([1.0, *(max(_span(each, key)) for each in ranked)])
     if verdict:
-        key, mark = verdict.figure, verdict.least
-    elif all(each.figures["win_rate"].value == 0 and "mean_food" in each.figures for each in ranked):
-        key = "mean_food"
-    if key == "score":
-        return Axis(key, 1, mark)
-    most = max([mark or 1, *(max(_span(each, key)) for each in ranked)])
-    return Axis(key, math.ceil(HEADROOM * most), mark)
+        return Axis(key, math.ceil(HEADROOM * max(most, verdict.least)), verdict.least)
+    return Axis(key, math.ceil(HEADROOM * most), None) if nobody_wins else Axis(key, math.ceil(10 * most) / 10, 1)
 
 
 def _span(standing: Standing, key: str) -> list[float]:

@@ -114,7 +114,8 @@ def _rows_of_signs(lines: list[str]) -> list[str]:
             raise ValueError("the map of walls has a space between its cells; write one character for each cell")
         return rows
     outline = {*rows[0], *rows[-1], *(row[:1] for row in rows), *(row[-1:] for row in rows)}
-    if outline == {WALL_MARK} and any(row.strip(WALL_MARK) for row in rows):
+    edges = {(line.find(WALL_MARK), line.rfind(WALL_MARK)) for line in lines if line.strip()}
+    if outline == {WALL_MARK} and len(edges) == 1 and any(row.strip(WALL_MARK) for row in rows):
         return rows
     return _rows_of_spaces(lines)
 
