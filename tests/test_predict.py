@@ -8,7 +8,7 @@ import pytest
 from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.evaluation import evaluate_policy
 
-from snake_agents import load
+from snake_agents import evaluate, load
 
 
 def moves_of(agent, env, seed, asks=1):
@@ -85,4 +85,4 @@ def test_a_models_observation_may_be_called_state():
             return int(state is None)
 
     env = gym.make("snake_env/Snake-4x4-v1")
-    assert snake_agents.evaluate(Mine(), env, 5).endings == {"wall": 5}
+    assert evaluate(Mine(), env, 5).endings == {"wall": 5}
