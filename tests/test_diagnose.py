@@ -100,6 +100,14 @@ def test_a_script_that_closes_nothing_is_judged_by_its_play(arguments, status, s
     assert said in capsys.readouterr().out
 
 
+@pytest.mark.slow
+def test_a_table_that_was_given_floats_is_told_of_discrete():
+    def only_for_tables(env_id, steps, seed):
+        raise AttributeError("'Box' object has no attribute 'n'")
+
+    assert "--discrete" in str(snake_agents.diagnose(only_for_tables))
+
+
 def test_too_little_play_never_passes(train):
     def briefly(env_id, steps, seed):
         train(env_id, 600, seed)

@@ -175,8 +175,9 @@ def test_a_film_is_the_first_game_of_the_card_and_plays_in_a_notebook(tmp_path):
 
 def test_watch_takes_wrappers_batches_and_tables():
     limited = gym.wrappers.FrameStackObservation(gym.make(SMALL, max_episode_steps=2), 2)
-    assert str(watch(lambda frames: 0, limited)) == "cut off after 2 moves"
-    assert str(watch(lambda rows: np.zeros(len(rows), int), gym.make(SMALL), batched=True)) == "wall after 4 moves"
+    assert str(watch(lambda frames: 0, limited)).startswith("cut off after 2 moves")
+    straight_on = watch(lambda rows: np.zeros(len(rows), int), gym.make(SMALL), batched=True)
+    assert str(straight_on) == "wall after 4 moves: it hit the wall"
     ladders = gym.make("snake_env/SnakesAndLadders-v1")
     assert str(watch(ladders.unwrapped.optimal_values()[1], ladders)) == "win after 7 moves"
 
@@ -205,3 +206,13 @@ def test_a_position_and_a_blunder_are_drawn_and_the_game_is_left_alone():
     is_changed = (marked[: len(plain)] != plain).any(axis=2)
     assert {(213, 84, 0), (255, 255, 255)} <= set(map(tuple, marked[: len(plain)][is_changed].tolist()))
     assert len(marked) > len(plain)
+
+
+def test_a_card_names_the_id_of_its_size(cli):
+    assert "Played on snake_env/Snake-4x4-v1." in cli("evaluate", "bfs", "--game", "Snake-4x4-v1", "--episodes", 2)
+
+
+def test_the_slips_of_a_script_with_arguments_get_a_hint(cli, tmp_path):
+    (tmp_path / "unguarded.py").write_text("raise SystemExit(2)")
+    assert "__main__" in cli("diagnose", "unguarded.py:train", fails=True)
+    assert "Put -- before" in cli("diagnose", "python", "q.py", "--env", "{env_id}", fails=True)

@@ -8,10 +8,11 @@ import pages
 import pytest
 from matplotlib.figure import Figure
 
-from snake_agents import Scorecard, evaluate, game_seeds
+from snake_agents import Scorecard, SuiteResults, evaluate, game_seeds
 from snake_agents.games.parts import Words
 from snake_agents.report import length_charts
 from snake_agents.report.replays import position_data
+from snake_agents.report.words import headline
 from snake_agents.scoring.card import spec_of
 from snake_env import Board
 
@@ -260,3 +261,20 @@ def test_a_losers_line_ends_where_many_games_are_left_and_its_lead_is_explained(
 def test_a_chart_says_why_it_is_not_against_the_oracle():
     card = evaluate("cycle", naive.snake(6, 6), 5)
     assert "total of 152.3 moves" in length_charts.moves_lost(Figure().subplots(), {"cycle": [card]}).caption
+
+
+def test_a_headline_claims_no_more_than_the_figures():
+    env = gym.make(naive.DICE)
+    policy = env.unwrapped.optimal_values()[1].argmax(axis=1)
+    assert headline(evaluate(policy, env)) == "It is at least level with perfect play."
+    policy[38] = 3
+    assert headline(evaluate(policy, env)) == "It is close to perfect play."
+    lucky = dataclasses.replace(evaluate("bfs", naive.snake(4, 4), 1), score=0.9, win_rate=0.6)
+    assert headline(lucky) == "It wins most games."
+    assert "1 game, seed 0" in str(lucky)
+
+
+def test_the_suite_sends_a_leader_to_a_task_that_it_has_not_mastered():
+    references = SuiteResults(name="x", quick=False).references()
+    leader = next(each for each in references if each.name == "maskable-ppo")
+    assert "cards/snake-6x6-seed-0.json" in str(leader)

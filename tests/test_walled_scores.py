@@ -157,7 +157,7 @@ def test_food_ranks_agents_where_there_is_no_oracle(cli, tmp_path):
     said = cli("evaluate", "random", "bfs", "--walls", "map.txt", "--episodes", 20, "--html", "report.html")
     assert "bfs is better than random" in said
     assert said.count("No player is known") == 1
-    assert "None is known for this game" in (tmp_path / "report.html").read_text()
+    assert "do without one" in (tmp_path / "report.html").read_text()
     assert replayed_in(tmp_path / "report.html")[0]["walls"] == [18, 20, 43, 45]
 
 

@@ -70,6 +70,8 @@ def main(args: list[str] | None = None) -> int:
 
 
 def _explain(error: Exception) -> int:
+    if isinstance(error, click.NoSuchOption) and error.ctx and error.ctx.command is diagnose:
+        return _fail(f"{error.message} Put -- before a command that has options of its own.", error.exit_code)
     if isinstance(error, click.ClickException):
         return _fail(" ".join(error.format_message().split()), error.exit_code)
     if isinstance(error, click.Abort):

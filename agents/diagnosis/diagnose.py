@@ -47,7 +47,10 @@ def diagnose(train: Any, seed: int = 0, *, discrete: bool = False, progress: boo
             for runner in runners:
                 runner.stop()
     reasons = [trial.not_judged for trial in _unexplained(trials) if trial.not_judged]
-    return Diagnosis(_findings(trials), reasons[:1], _notes(trials))
+    notes = _notes(trials)
+    if not discrete and all(trial.finding and trial.finding.kind == CRASH for trial in trials):
+        notes.append("If it keeps a table, it needs Discrete observations: give --discrete, or discrete=True.")
+    return Diagnosis(_findings(trials), reasons[:1], notes)
 
 
 def _run(trials: list[PuzzleTrial], runners: list[Runner], tick: Callable[..., None]) -> None:

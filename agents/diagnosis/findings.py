@@ -45,7 +45,7 @@ class Diagnosis:
     def __str__(self) -> str:
         parts = [f"{finding.kind}: {finding.text}" for finding in self.findings]
         if self.findings:
-            parts.append("Mend the first, and run this again: one bug can hide another.")
+            parts.append("After any mend, run this again: one bug can hide another.")
         parts += [f"Not judged: {reason}" for reason in self.not_judged]
         if self.passed:
             parts.append(

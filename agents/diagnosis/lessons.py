@@ -94,14 +94,14 @@ LESSONS = {
     ),
     "Limit": Lesson(
         TIME_LIMIT,
-        "It gives no value to the state in which a game was cut off.",
+        "It gives no value to the state in which a game was cut off. That is no bug in a method that learns no "
+        "values, such as REINFORCE, which cannot know what would have followed.",
         ("be cut off by a time limit in a state worth 1", "end the game for 0.4", "end it for 0"),
         (
             "A time limit is taken for an ending, as in done = terminated or truncated. The target must be "
             "r + gamma * (1 - terminated) * V(last observation). Only the sum of advantages stops at both.",
             "The critic learns nothing, so it has no value to give. Return an agent with value(observation), "
             "and it is checked.",
-            "There is no bug if the method has no critic, as in REINFORCE. It cannot know what would have followed.",
         ),
     ),
     "Reset": Lesson(

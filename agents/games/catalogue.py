@@ -65,6 +65,17 @@ def rules_named_by(game: str) -> dict[str, Any]:
     return {key: value for key, value in defaults_of(game).items() if key not in interface}
 
 
+def closest_id(env_id: str, kwargs: dict[str, Any]) -> str:
+    """The id of this size, such as Snake-6x6-v1, if there is one. A card holds that of its game, Snake-v1."""
+    from gymnasium import registry
+
+    for other in registry:
+        if _registered(other)[0] is _registered(env_id)[0] and (rules := rules_named_by(other)):
+            if rules.items() <= kwargs.items():
+                return other
+    return env_id
+
+
 def _registered(game: str) -> tuple[Any, dict[str, Any]]:
     """The batch class and the default arguments of one of our ids. For anything else, None and no arguments."""
     from gymnasium.envs.registration import load_env_creator, registry

@@ -33,7 +33,13 @@ def named_object(name: str) -> Any:
     if not where or not attribute:
         raise ValueError(f"{name!r} must be written module:name or file.py:name")
     _search_first(Path.cwd())
-    found: Any = _from_file(Path(where)) if where.endswith(".py") else _from_module(where)
+    try:
+        found: Any = _from_file(Path(where)) if where.endswith(".py") else _from_module(where)
+    except SystemExit:
+        raise ValueError(
+            f"{where} exited while it was imported. Put what reads its arguments, or runs it, "
+            'under `if __name__ == "__main__":`'
+        ) from None
     for part in attribute.split("."):
         if not hasattr(found, part):
             raise ValueError(

@@ -75,8 +75,10 @@ def _standings(axes: Any, groups: Groups) -> ChartWords:
                 axes.plot(interval, [row, row], "|-", color="black")
     axes.set_yticks(range(len(standings)), [label(each.name) for each in standings])
     axes.set(xlabel=HEADINGS[key], xlim=(0, None), ylim=(len(standings) - 0.4, -0.6))
-    levels = [f"{each.name} has {shown(key, each.figures[key].value)}" for each in standings if key in each.figures]
-    finding = f"In {HEADINGS[key]}, {', and '.join(levels[:MOST_NAMED]) or 'no agent has a figure'}."
+    best_and_first = [each.name for each in standings[: MOST_NAMED - 1]] + list(groups)[:1]
+    named = [each for each in standings if key in each.figures and each.name in best_and_first]
+    levels = [f"{each.name} has {shown(key, each.figures[key].value)}" for each in named]
+    finding = f"In {HEADINGS[key]}, {', and '.join(levels) or 'no agent has a figure'}."
     return ChartWords(finding, "The best is on top. Black lines are 95% intervals.")
 
 

@@ -56,7 +56,8 @@ class Film:
             self._write(file, speed)
 
     def __str__(self) -> str:
-        return f"{self.ending} after {self.moves} moves"
+        why = "" if self.ending == "win" else f": {Words.of(self._spec).outcomes[self.ending]}"
+        return f"{self.ending} after {self.moves} moves{why}"
 
     def __repr__(self) -> str:
         return f"<Film of {self._spec.describe()}: {self}>"

@@ -6,6 +6,7 @@ from typing import Any
 from rich.console import Group
 from rich.text import Text
 
+from snake_agents.games.catalogue import closest_id
 from snake_agents.games.parts import Words
 from snake_agents.report.tables import ASIDE, OWN, Row, Table, printed
 from snake_agents.scoring.card import Blunder, Scorecard, gave_up_share, has_oracle, spec_of
@@ -31,6 +32,10 @@ def shown(key: str, value: float | None) -> str:
     return "-" if value is None else format(value, FORMS[key])
 
 
+def games(count: int) -> str:
+    return "1 game" if count == 1 else f"{count:,} games"
+
+
 def span(key: str, ends: list[float] | None) -> str:
     return "-".join(shown(key, end) for end in ends or ())
 
@@ -52,13 +57,12 @@ def baseline_rows(cards: list[Scorecard]) -> dict[str, Any]:
 
 
 def title(card: Scorecard) -> str:
-    how = f"{card.episodes:,} games, seed {card.seed}" if card.episodes else "scored exactly"
+    how = f"{games(card.episodes)}, seed {card.seed}" if card.episodes else "scored exactly"
     return f"{spec_of(card).describe()}: {how}"
 
 
 def id_line(card: Scorecard) -> str:
-    """A sized id such as Snake-6x6-v1 is its game's id with that size."""
-    return f"Played on {card.env_id}."
+    return f"Played on {closest_id(card.env_id, card.env_kwargs)}."
 
 
 def training_line(card: Scorecard) -> str | None:
@@ -73,16 +77,18 @@ def oracle_line(card: Scorecard) -> str:
         return f"{line} {card.agent} ate {card.food_share:.0%} as much as the {_pace_setter(card)}."
     oracle = card.oracle
     kind = "exact" if oracle["exact"] else f"version {oracle['version']}, not exact"
-    level = f"It lost {oracle['games_lost']:,} games." if oracle.get("games_lost") else "It scores 1."
+    level = f"It lost {games(oracle['games_lost'])}." if oracle.get("games_lost") else "It scores 1."
     moves = "" if oracle["mean_moves"] is None else f", {shown('mean_moves', oracle['mean_moves'])} moves"
+    if moves and not oracle["exact"] and 0 < card.win_rate < 1:
+        moves += " in the games that this agent won"
     return f"Oracle: {oracle['name']} ({kind}){moves}. {level}{_luck(card)}{_how_far(card)}"
 
 
 def _how_far(card: Scorecard) -> str:
-    games = card.oracle.get("games")
-    if games is None:
+    played = card.oracle.get("games")
+    if played is None:
         return ""
-    which = "each game" if games == card.episodes else f"the first {games:,} games"
+    which = "each game" if played == card.episodes else f"the first {games(played)}"
     if card.oracle.get("as_far_as_agent"):
         return f" The agent never won, so the oracle played {which} only as far as the agent got, for the pace."
     return f" It played {which}, which give the pace. Its mean stands for the others, and the interval allows for that."

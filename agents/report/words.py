@@ -4,9 +4,9 @@ from snake_agents.games.parts import Words
 from snake_agents.report.text import baseline_rows, shown
 from snake_agents.scoring.card import Scorecard, has_oracle
 
-NEARLY_ALL, MOST = 0.95, 0.5
-LEVEL, CLOSE = 0.995, 0.9
-"""Scores that count as the oracle's level, and as close to it."""
+NEARLY_ALL, MOST, FEW = 0.95, 0.5, 0.05
+CLOSE = 0.9
+"""A score and a win rate from which an agent counts as close to the oracle."""
 
 ROUNDING = 1e-9
 """Exact figures that differ by less than this are equal."""
@@ -16,15 +16,17 @@ def headline(card: Scorecard) -> str:
     if not card.win_rate:
         return "It never won." if card.episodes else "It never wins."
     if not has_oracle(card):
-        return f"It wins {shown('win_rate', card.win_rate)} of its games, on a board that has no oracle."
+        return f"It wins {shown('win_rate', card.win_rate)} of its games, but is not scored against an oracle."
     if card.score is None:
         return "It won only games that the oracle lost, so it has no score."
-    if card.score >= CLOSE:
+    if min(card.score, card.win_rate) >= CLOSE:
         best = "perfect play" if card.oracle["exact"] else "the best known player"
-        return f"It is {'at least level with' if card.score >= LEVEL else 'close to'} {best}{_here(card)}."
+        return f"It is {'at least level with' if card.score > 1 - ROUNDING else 'close to'} {best}{_here(card)}."
     if card.win_rate >= NEARLY_ALL:
         return f"It wins {'every' if card.win_rate == 1 else 'nearly every'} game, but slowly."
-    return "It wins more often than not." if card.win_rate > MOST else "It wins some games, but not most."
+    if card.win_rate > MOST:
+        return "It wins most games."
+    return "It wins some games, but not most." if card.win_rate > FEW else "It hardly ever wins."
 
 
 def _here(card: Scorecard) -> str:
@@ -71,7 +73,7 @@ def glossary(card: Scorecard, words: Words) -> dict[str, str]:
     }
     terms |= {name: f"A baseline. {how}" for name, how in words.players.items() if _is_shown(name, card)}
     if not has_oracle(card):
-        terms["oracle"] = "A player that is sure to win, to measure others against. None is known for this game."
+        terms["oracle"] = "A player that is sure to win, to measure others against. These figures do without one."
         del terms["score"]
     if card.episodes:
         terms["95% interval"] = (

@@ -88,20 +88,25 @@ def conclusion(results: SuiteResults) -> str:
 def next_steps(results: SuiteResults) -> list[str]:
     if results.passed:
         return [LOOK_FOR_BUGS, "To compare it with other algorithms, run the full suite: leave out --quick."]
-    if results.quick:
-        weak_tasks = [each.task.name for each in verdicts(results) if not each.passed]
-    else:
-        ranks = {
-            task.name: each.rank for task, on_task in standings(results) for each in on_task if not each.is_reference
-        }
-        weak_tasks = [name for name, rank in ranks.items() if rank == max(ranks.values())]
-    run = next((run for run in results.runs if run["task"] in weak_tasks), None)
-    if run is None:
+    task = _weakest_task(results)
+    seed = next((run["seed"] for run in results.runs if run["task"] == task), None)
+    if seed is None:
         return [LOOK_FOR_BUGS]
-    task, card = run["task"], f"cards/{run['task']}-seed-{run['seed']}.json"
-    why = f"it failed {task}" if results.quick else f"it goes wrong in {task}, where its rank is lowest"
-    read_card = f"To see how {why}, run this in the suite's folder: snake-env evaluate {card} --html report.html"
-    return [LOOK_FOR_BUGS, read_card]
+    why = f"it failed {task}" if results.quick else f"it plays {task}, where its rank is lowest"
+    command = f"snake-env evaluate cards/{task}-seed-{seed}.json --html report.html"
+    return [LOOK_FOR_BUGS, f"To see how {why}, run this in the suite's folder: {command}"]
+
+
+def _weakest_task(results: SuiteResults) -> str | None:
+    """The first that failed. Or else that of the lowest rank, and among those of the lowest score."""
+    if results.quick:
+        return next((each.task.name for each in verdicts(results) if each.seeds and not each.passed), None)
+    merits = {}
+    for task, ranked in standings(results):
+        for each in ranked:
+            if not each.is_reference:
+                merits[task.name] = -each.rank, each.figures.get("score", Estimate(0, None)).value
+    return min(merits, key=lambda name: merits[name], default=None)
 
 
 def warnings(results: SuiteResults) -> list[str]:

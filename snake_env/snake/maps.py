@@ -11,8 +11,8 @@ from snake_env.snake.game import Cell
 WALL_MARK, OPEN_MARK = "#", "."
 OPEN_MARKS, START_MARKS = ".-", "S@&"
 EXAMPLE = (
-    "Write a line for each row, with # for a wall, . for an open cell and, if you like, S for the start:\n"
-    "....\n.#S.\n...."
+    "Write a line for each row, with # for a wall, . for an open cell and, if you like, S for the start. "
+    "These three lines are a map: '....', '.#S.' and '....'"
 )
 
 _BEGINS_WITH_NUMBERS = re.compile(rf'[\s",;{START_MARKS}]*[01]')

@@ -106,9 +106,9 @@ class Painter:
                 Picture("The true values", true_values, self.values(None, discount, both)),
             ]
         length = game_length(self._board, self._dice, policy)
-        lengths = f"Most of its games are not over after {self._horizon:,} rolls."
+        lengths = f"Even with no step limit, most of its games are not won after {self._horizon:,} rolls."
         if length.within(self._horizon) >= 0.5:
-            lengths = f"Half of its games are over within {length.median:,} rolls."
+            lengths = f"With no step limit, half or more of its games are won within {length.median:,} rolls."
         return [*pictures, Picture("How long its games take", lengths, self.length(policy, 1.0))]
 
     @cached_property

@@ -48,7 +48,7 @@ def advice(spec: GameSpec, card: dict[str, Any], agent: AgentFacts) -> Iterator[
         if looped >= COMMON * games:
             yield (
                 f"In {looped:,} of {games:,} games it went round a loop until it starved: "
-                "let it sample its moves, with deterministic=False."
+                "let it sample its moves, with deterministic=False in Python."
             )
     if "avoidable" in common and not card["masks"]:
         yield (
