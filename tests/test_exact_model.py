@@ -273,9 +273,11 @@ def test_solve_tells_how_the_best_policy_plays(cli):
 
 @pytest.mark.slow
 def test_the_critic_of_the_example_nears_the_exact_values(tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(sys, "argv", ["critic_error", "400", str(tmp_path / "critic.png")])
+    monkeypatch.setattr(sys, "argv", ["critic_error", "3000", str(tmp_path / "critic.png")])
     runpy.run_path(str(Path(__file__).parent.parent / "examples" / "critic_error.py"), run_name="__main__")
-    errors = [float(each) for each in re.findall(r"error (\d+\.\d+)", capsys.readouterr().out)]
+    said = capsys.readouterr().out
+    errors = [float(each) for each in re.findall(r"error (\d+\.\d+)", said)]
+    assert np.mean([float(each) for each in re.findall(r"(\S+) as met", said)]) > 0.2
     assert errors[-1] < 0.75 * errors[0]
     assert Image.open(tmp_path / "critic.png").width > 500
 

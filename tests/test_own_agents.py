@@ -177,7 +177,7 @@ def test_watch_takes_wrappers_batches_and_tables():
     limited = gym.wrappers.FrameStackObservation(gym.make(SMALL, max_episode_steps=2), 2)
     assert str(watch(lambda frames: 0, limited)).startswith("cut off after 2 moves")
     straight_on = watch(lambda rows: np.zeros(len(rows), int), gym.make(SMALL), batched=True)
-    assert str(straight_on) == "wall after 4 moves: it hit the wall"
+    assert str(straight_on) == "wall after 4 moves"
     ladders = gym.make("snake_env/SnakesAndLadders-v1")
     assert str(watch(ladders.unwrapped.optimal_values()[1], ladders)) == "win after 7 moves"
 

@@ -69,10 +69,11 @@ def closest_id(env_id: str, kwargs: dict[str, Any]) -> str:
     """The id of this size, such as Snake-6x6-v1, if there is one. A card holds that of its game, Snake-v1."""
     from gymnasium import registry
 
-    for other in registry:
-        if _registered(other)[0] is _registered(env_id)[0] and (rules := rules_named_by(other)):
-            if rules.items() <= kwargs.items():
-                return other
+    batch_class, _ = _registered(env_id)
+    siblings = [other for other in registry if batch_class and _registered(other)[0] is batch_class]
+    for other in siblings:
+        if (rules := rules_named_by(other)) and rules.items() <= kwargs.items():
+            return other
     return env_id
 
 

@@ -56,8 +56,7 @@ class Film:
             self._write(file, speed)
 
     def __str__(self) -> str:
-        why = "" if self.ending == "win" else f": {Words.of(self._spec).outcomes[self.ending]}"
-        return f"{self.ending} after {self.moves} moves{why}"
+        return f"{self.ending} after {self.moves} moves"
 
     def __repr__(self) -> str:
         return f"<Film of {self._spec.describe()}: {self}>"
