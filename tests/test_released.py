@@ -173,3 +173,33 @@ def test_a_suite_folder_of_the_second_release_resumes(tmp_path):
     assert snake_agents.run_suite(with_lambda, folder, quick=True, name=stored.name).runs == stored.runs
     replace(stored, name="train lr=0.1 net=[64, 64]").save(folder / "suite.json")
     assert snake_agents.run_suite(partial(train, lr=0.1, net=[64, 64]), folder, quick=True).runs == stored.runs
+
+
+THIRD = RELEASED / "0.3.0"
+
+
+@pytest.mark.parametrize("name", ["map-card.json", "ties-card.json"])
+def test_a_card_of_the_third_release_opens_whole_and_is_earned_again(name):
+    stored = snake_agents.Scorecard.load(THIRD / name)
+    assert json.loads((THIRD / name).read_text()).items() <= stored.to_dict().items()
+    card = snake_agents.evaluate(stored.agent, gym.make(stored.env_id, **stored.env_kwargs), stored.episodes)
+    assert (card.food_share, card.replays) == (stored.food_share, stored.replays)
+
+
+def test_a_spec_and_a_state_with_a_start_open():
+    env, state = gym.make(EnvSpec.from_json((THIRD / "spec.json").read_text())), np.load(THIRD / "state.npy")
+    env.reset(seed=5)
+    observation = env.step(0)[0]
+    assert env.unwrapped.position.body[0] == (1, 7)
+    assert np.array_equal(env.unwrapped.get_state(), state)
+    assert np.array_equal(env.unwrapped.set_state(state), observation)
+
+
+def test_a_suite_folder_of_the_third_release_knows_its_settings(tmp_path):
+    def train(env_id, steps, seed, player):
+        raise AssertionError("it was trained again")
+
+    shutil.copy(THIRD / "suite.json", tmp_path)
+    stored = snake_agents.SuiteResults.load(tmp_path)
+    assert stored.settings
+    assert snake_agents.run_suite(partial(train, player="bfs"), tmp_path, quick=True).runs == stored.runs
