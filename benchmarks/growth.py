@@ -1,12 +1,6 @@
-"""How the costs grow with the batch, the board and the snake, and how long a start takes."""
+"""How the costs grow with the batch, the board and the snake."""
 
-import os
-import subprocess
-import sys
-import tempfile
-import time
 import tracemalloc
-from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
@@ -67,12 +61,6 @@ def search(size: int) -> Trial:
     return lambda: size if fewest_rolls(board) > 0 else 0
 
 
-def seconds(*command: object, **environment: str) -> float:
-    start = time.perf_counter()
-    subprocess.run(command, env=os.environ | environment, check=True, capture_output=True)
-    return time.perf_counter() - start
-
-
 def main() -> None:
     print("ns a step, by games:", *COUNTS, "and bytes a game")
     for side in SIDES:
@@ -84,14 +72,6 @@ def main() -> None:
         print(
             f"{size:,}: SnakeGame.move {nanoseconds(plain_game(size))} ns, BFS {nanoseconds(search(size))} ns a square"
         )
-
-    first_step = f"import gymnasium as g; e = g.make('snake_env:{SNAKE}'); e.reset(); e.step(1)"
-    planner = f"{first_step}; import snake_agents as a; a.load('planner', e).predict(None)"
-    with tempfile.TemporaryDirectory() as cache:
-        for name, code in ("first step", first_step), ("first planner move", planner):
-            cold, *warm = (seconds(sys.executable, "-c", code, NUMBA_CACHE_DIR=cache) for _ in range(4))
-            print(f"import to {name}: cold {cold:.1f} s, warm {np.median(warm):.2f} s")
-    print(f"snake-env --help: {seconds(Path(sys.executable).with_name('snake-env'), '--help'):.2f} s")
 
 
 if __name__ == "__main__":
