@@ -60,7 +60,9 @@ bench: install .venv-bench/installed
 	$(BIN)/python benchmarks/waiting.py
 	$(BIN)/python benchmarks/any_board.py
 	$(BIN)/python benchmarks/defaults.py
-	$(BIN)/python benchmarks/scorecards.py
+	$(BIN)/python benchmarks/scorecards.py --only bfs
+	$(BIN)/python benchmarks/scorecards.py --only cycle --games 200
+	$(BIN)/python benchmarks/diagnosis.py sound 200 1 "one-file PPO" "SB3's PPO"
 	$(BIN)/python benchmarks/exact_model.py
 
 .venv-libraries/installed: pyproject.toml tools/libraries.txt
