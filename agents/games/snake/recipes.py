@@ -73,7 +73,15 @@ def needs_sb3(changes: dict[str, Any]) -> bool:
 
 QUICK_SIDE = 10
 QUICK_VIEW = {"window": 9, "food_reward": 0.2, "death_reward": -4.0, "win_reward": 4.0}
-QUICK = {"layers": (128, 96), "gae_lambda": 0.95, "muon_factor": 14, "entropy": 0.008, "value_weight": 4}
+QUICK = {
+    "layers": (128, 96),
+    "gae_lambda": 0.95,
+    "muon_factor": 14,
+    "entropy": 0.008,
+    "value_weight": 4,
+    "rollout": 128,
+    "learning_rate": 2.2e-3,
+}
 """Where the longer side is the usual one, a smaller view and network learn as well in less time."""
 
 
@@ -81,8 +89,7 @@ def tuned(board: SnakeBatch, for_sb3: bool) -> Tuning:
     tuning = for_any_board(board, for_sb3)
     if for_sb3 or not has_streets(board) or max(board.width, board.height) != QUICK_SIDE:
         return tuning
-    more_steps = tuning.recipe.steps * 6 // 5
-    return Tuning(tuning.env_kwargs | QUICK_VIEW, tuning.recipe.changed({**QUICK, "steps": more_steps}))
+    return Tuning(tuning.env_kwargs | QUICK_VIEW, tuning.recipe.changed(QUICK))
 
 
 def for_any_board(board: SnakeBatch, for_sb3: bool) -> Tuning:
