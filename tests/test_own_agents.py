@@ -175,7 +175,7 @@ def test_a_film_is_the_first_game_of_the_card_and_plays_in_a_notebook(tmp_path):
 
 def test_watch_takes_wrappers_batches_and_tables():
     limited = gym.wrappers.FrameStackObservation(gym.make(SMALL, max_episode_steps=2), 2)
-    assert str(watch(lambda frames: 0, limited)).startswith("cut off after 2 moves")
+    assert str(watch(lambda frames: 0, limited)) == "cut off after 2 moves"
     straight_on = watch(lambda rows: np.zeros(len(rows), int), gym.make(SMALL), batched=True)
     assert str(straight_on) == "wall after 4 moves"
     ladders = gym.make("snake_env/SnakesAndLadders-v1")

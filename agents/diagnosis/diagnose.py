@@ -47,10 +47,7 @@ def diagnose(train: Any, seed: int = 0, *, discrete: bool = False, progress: boo
             for runner in runners:
                 runner.stop()
     reasons = [trial.not_judged for trial in _unexplained(trials) if trial.not_judged]
-    notes = _notes(trials)
-    if not discrete and all(trial.finding and trial.finding.kind == CRASH for trial in trials):
-        notes.append("If it keeps a table, it needs Discrete observations: give --discrete, or discrete=True.")
-    return Diagnosis(_findings(trials), reasons[:1], notes)
+    return Diagnosis(_findings(trials), reasons[:1], _notes(trials, discrete))
 
 
 def _run(trials: list[PuzzleTrial], runners: list[Runner], tick: Callable[..., None]) -> None:
@@ -105,7 +102,7 @@ def _findings(trials: list[PuzzleTrial]) -> list[Finding]:
     return sorted(first_of_each_kind.values(), key=lambda finding: order.index(finding.kind))
 
 
-def _notes(trials: list[PuzzleTrial]) -> list[str]:
+def _notes(trials: list[PuzzleTrial], discrete: bool) -> list[str]:
     evidence = [trial.evidence for trial in trials if trial.evidence]
     notes = [trial.doubt for trial in _unexplained(trials) if trial.doubt]
     if note := next((each.agent_note for each in evidence if each.agent_note), None):
@@ -114,4 +111,6 @@ def _notes(trials: list[PuzzleTrial]) -> list[str]:
         notes.append(
             "No agent came back, so the verdict is from the last tenth of its play, in which it must be mostly greedy."
         )
+    if not discrete and all(trial.finding and trial.finding.kind == CRASH for trial in trials):
+        notes.append("If it keeps a table, it needs Discrete observations: give --discrete, or discrete=True.")
     return notes

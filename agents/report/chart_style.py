@@ -32,8 +32,7 @@ def first_card(groups: Groups) -> Scorecard:
 
 def named_cards(groups: Groups) -> list[tuple[str, Scorecard]]:
     """Those that a finding speaks of: the first card of each of the first groups."""
-    firsts = [cards[0] for cards in groups.values()]
-    return [(name, card) for name, card in labelled(groups) if any(card is each for each in firsts)][:MOST_NAMED]
+    return [labelled({name: cards})[0] for name, cards in groups.items()][:MOST_NAMED]
 
 
 def label(name: str) -> str:

@@ -19,9 +19,9 @@ from snake_agents.report.chart_style import (
     lines,
     outcome_colours,
 )
-from snake_agents.report.length_charts import lag_of, losses_of, lost_at_length, moves_lost, reference_of, survival
+from snake_agents.report.length_charts import lag_of, losses_of, lost_at_length, moves_lost, survival
 from snake_agents.report.side_by_side import labelled, standings_of
-from snake_agents.report.text import HEADINGS, shown
+from snake_agents.report.text import HEADINGS, reference_of, shown
 from snake_agents.scoring.card import Scorecard, has_oracle
 from snake_agents.scoring.comparison import Groups
 from snake_agents.support.figures import oracle_version
@@ -57,9 +57,9 @@ def charts(groups: Groups) -> list[Chart]:
                 figure, buffer = Figure((4.6, 3.1), layout="constrained"), io.BytesIO()
                 axes = figure.subplots()
                 axes.spines[["top", "right"]].set_visible(False)
-                reading = draw(axes, groups)
+                words = draw(axes, groups)
                 figure.savefig(buffer, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
-                found.append(Chart(title, *reading, buffer.getvalue()))
+                found.append(Chart(title, *words, buffer.getvalue()))
     return found
 
 

@@ -18,12 +18,11 @@ from snake_agents.report.chart_style import (
     named_cards,
     outcome_colours,
 )
-from snake_agents.report.text import shown
+from snake_agents.report.text import MOSTLY_WINS, reference_of, shown
 from snake_agents.scoring.card import Scorecard, has_oracle
 from snake_agents.scoring.comparison import Groups
 
 MOST_BARS = 25
-MOSTLY_WINS = 0.5
 MARGIN = 0.15
 """The room that is left around the first agent's lines, as a share of their height."""
 
@@ -81,10 +80,6 @@ def _where_lost(name: str, cards: list[Scorecard]) -> str:
         return f"{name} lost one game, at length {lengths[0]:,}." if lengths else f"{name} lost no game."
     games = sum(card.episodes or 0 for card in cards)
     return f"{name} lost {len(lengths):,} of {games:,} games, half or more of them by length {median_low(lengths):,}."
-
-
-def reference_of(card: Scorecard) -> str | None:
-    return next((name for name in card.moves_per_food if name != "agent"), None)
 
 
 def lag_of(card: Scorecard, first: Scorecard) -> np.ndarray:

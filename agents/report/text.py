@@ -14,6 +14,8 @@ from snake_agents.support.printable import printable
 
 HEADINGS = {"score": "score", "win_rate": "won", "mean_moves": "moves a win", "mean_food": "food"}
 FORMS = {"score": ".3f", "win_rate": ".1%", "mean_moves": ".1f", "mean_food": ".1f"}
+MOSTLY_WINS = 0.5
+"""Below this win rate, an agent's speed says little."""
 
 
 def columns(card: Scorecard) -> list[str]:
@@ -109,15 +111,20 @@ def causes_line(card: Scorecard) -> str | None:
     return f"Why games were lost: {', '.join(counts)}." if counts else None
 
 
+def reference_of(card: Scorecard) -> str | None:
+    """The baseline whose meals the card sets beside the agent's."""
+    return next((name for name in card.moves_per_food if name != "agent"), None)
+
+
 def _pace_setter(card: Scorecard) -> str:
-    return next((name for name in card.moves_per_food if name != "agent"), card.oracle["name"])
+    return reference_of(card) or card.oracle["name"]
 
 
 def pace_line(card: Scorecard) -> str | None:
     if card.pace is None:
         return None
     reference = _pace_setter(card)
-    caveat = "" if card.win_rate >= 0.5 else " This is speed alone: most games were lost."
+    caveat = "" if card.win_rate >= MOSTLY_WINS else " This is speed alone: most games were lost."
     return (
         f"Pace: {card.pace:.2f}. For the same meals, {reference} takes {card.pace:.0%} of this agent's moves.{caveat}"
     )

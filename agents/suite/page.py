@@ -50,12 +50,17 @@ def write_page(path: PathLike, results: SuiteResults) -> None:
 
 def _axis(ranked: list[Standing], verdict: Verdict | None) -> Axis:
     """Where nobody wins, food decides."""
-    nobody_wins = all(each.figures["win_rate"].value == 0 and "mean_food" in each.figures for each in ranked)
-    key = verdict.figure if verdict else "mean_food" if nobody_wins else "score"
-    most = max([1.0, *(max(_span(each, key)) for each in ranked)])
     if verdict:
-        return Axis(key, math.ceil(HEADROOM * max(most, verdict.least)), verdict.least)
-    return Axis(key, math.ceil(HEADROOM * most), None) if nobody_wins else Axis(key, math.ceil(10 * most) / 10, 1)
+        most = max(_most_shown(ranked, verdict.figure), verdict.least)
+        return Axis(verdict.figure, math.ceil(HEADROOM * most), verdict.least)
+    if all(each.figures["win_rate"].value == 0 and "mean_food" in each.figures for each in ranked):
+        return Axis("mean_food", math.ceil(HEADROOM * _most_shown(ranked, "mean_food")), None)
+    tenths = math.ceil(10 * _most_shown(ranked, "score"))
+    return Axis("score", tenths / 10, 1)
+
+
+def _most_shown(ranked: list[Standing], key: str) -> float:
+    return max([1.0, *(max(_span(each, key)) for each in ranked)])
 
 
 def _span(standing: Standing, key: str) -> list[float]:

@@ -27,17 +27,18 @@ def title(results: SuiteResults) -> str:
     return f"{what_was_run(results)}: {results.name}"
 
 
-def figure_cells(standing: Standing) -> list[str]:
+def figure_cells(standing: Standing) -> list[tuple[str, str]]:
+    """Each figure, and its interval in brackets if it has one."""
     score, won, food = (standing.figures.get(key) for key in SHOWN_FIGURES)
     share_won = text.shown("win_rate", won and won.value)
-    return [_with_interval("score", score), share_won, _with_interval("mean_food", food)]
+    return [_with_interval("score", score), (share_won, ""), _with_interval("mean_food", food)]
 
 
-def _with_interval(key: str, estimate: Estimate | None) -> str:
+def _with_interval(key: str, estimate: Estimate | None) -> tuple[str, str]:
     if estimate is None:
-        return "-"
-    interval = f" ({text.span(key, estimate.interval)})" if estimate.interval else ""
-    return text.shown(key, estimate.value) + interval
+        return "-", ""
+    interval = f"({text.span(key, estimate.interval)})" if estimate.interval else ""
+    return text.shown(key, estimate.value), interval
 
 
 def table_of(results: SuiteResults, repeats_task: bool = True) -> Table:
@@ -49,7 +50,8 @@ def table_of(results: SuiteResults, repeats_task: bool = True) -> Table:
         rows = []
         for each in on_task:
             shown_task = task.name if repeats_task or not rows else ""
-            cells = [shown_task, str(each.rank), each.name, str(each.runs), *figure_cells(each)]
+            figures = [f"{figure} {interval}".rstrip() for figure, interval in figure_cells(each)]
+            cells = [shown_task, str(each.rank), each.name, str(each.runs), *figures]
             rows.append(Row(cells, "" if each.is_reference else OWN))
         sections.append(rows)
     return Table(["task", "rank", "algorithm", "seeds", *FIGURE_HEADINGS], sections)
@@ -80,7 +82,7 @@ def conclusion(results: SuiteResults) -> str:
     if failed:
         return (
             f"Failed: {', '.join(failed)}. The cause may be a bug, settings that learn too slowly, "
-            f"or an unlucky seed. The marks are for networks: a table can fail them with no bug."
+            "or an unlucky seed. The marks are for networks: a table can fail them with no bug."
         )
     return "Passed. That shows only that it learns something, which most learners with a bug do too."
 
