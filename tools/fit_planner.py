@@ -1,4 +1,4 @@
-"""Fits one of the planner's four networks, and writes its outlook-NAME.json.
+"""Fits one of the planner's networks, and writes its outlook-NAME.json.
 
 This is policy iteration. Each round plays games with the present weights, and then teaches the network
 what each position after a meal went on to cost, beside the other games' positions of the same length.
@@ -9,10 +9,13 @@ New weights change how the planner plays, so raise its VERSION with them.
     python tools/fit_planner.py middle --rounds 10
     python tools/fit_planner.py large --rounds 5
     python tools/fit_planner.py streetless --rounds 8
+    python tools/fit_planner.py maps --go-on 1 --rounds 13    # from a copy of outlook-middle.json
 """
 
 import argparse
 import json
+import runpy
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -35,6 +38,7 @@ from snake_agents.games.snake.planner.features import (
 )
 from snake_agents.games.snake.planner.planner import Planner
 from snake_agents.games.snake.planner.proof import lay_body
+from snake_agents.games.snake.walls import has_loose_walls, why_no_sure_win
 from snake_env.core import stream_of
 from snake_env.snake import SnakeBatch
 
@@ -79,6 +83,9 @@ BOARDS: dict[str, dict[tuple, int]] = {
     },
     "large": {(15, 15): 12, (16, 16): 12, (20, 20): 16, (21, 16): 8, (6, 40): 8, (30, 30): 8, (16, 16, WRAPPED): 8},
 }
+# The least and the greatest side: the random maps in a round.
+MAPS = {(6, 10): 70, (9, 14): 30, (14, 20): 4}
+GAMES_A_MAP, SHARE_WRAPPED, CELLS_A_BAR = 8, 0.1, 24
 WIDTH, GROUP, GROUPS_A_STEP = 64, 4, 256
 DISCOUNT, LAMBDA = 0.98, 0.5
 ROUNDS_KEPT, EPOCHS, FIRST_RATE = 6, 5, 2e-3
@@ -159,20 +166,40 @@ def describe_all(
         luck[game] = arrivals[snakes.foods[game]] - arrivals[entered < 1 - length].mean()
 
 
-def play(board: tuple, count: int, weights: dict[str, Any], first_seed: int) -> Games:
-    batch = SnakeBatch(count, **dict(zip(("width", "height", "wrap"), board, strict=False)))
+def batches_of(name: str, seed: int) -> Iterator[SnakeBatch]:
+    """The boards of one round. Maps are new in each."""
+    if name in BOARDS:
+        for board, count in BOARDS[name].items():
+            yield SnakeBatch(count, **dict(zip(("width", "height", "wrap"), board, strict=False)))
+        return
+    random_map = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks" / "maps.py"))["random_map"]
+    rng = np.random.default_rng(seed)
+    for (least, greatest), wanted in MAPS.items():
+        while wanted:
+            width, height = rng.integers(least, greatest + 1, 2)
+            walls = random_map(rng, width, height, rng.integers(1, 2 + width * height // CELLS_A_BAR))
+            batch = SnakeBatch(GAMES_A_MAP, walls=walls, wrap=rng.random() < SHARE_WRAPPED)
+            if has_loose_walls(batch) and not why_no_sure_win(batch):
+                wanted -= 1
+                yield batch
+
+
+def play(batch: SnakeBatch, weights: dict[str, Any], first_seed: int) -> Games:
+    count, cells = batch.count, batch.open_cells
     batch.begin([stream_of(first_seed + game) for game in range(count)])
     planner, slots = Planner(batch, count, weights), np.arange(count)
-    ways = planner.layout.streets if batch.cells > effort.MIDDLE_CELLS else planner.layout.exits
-    features = np.zeros((batch.cells - 1, count, FEATURES), np.float32)
-    moves, luck = np.zeros((2, batch.cells - 1, count))
-    for meal in range(batch.cells - 1):
+    layout, _, numbers = planner.floors[0]
+    ways = layout.streets if layout.has_rings and cells > effort.MIDDLE_CELLS else layout.exits
+    features = np.zeros((cells - 1, count, FEATURES), np.float32)
+    moves, luck = np.zeros((2, cells - 1, count))
+    for meal in range(cells - 1):
         snakes = batch.snakes(slots)
-        describe_all(planner.layout, planner.tools, ways, snakes, features[meal], luck[meal])
+        renumbered = snakes._replace(bodies=numbers[snakes.bodies], foods=numbers[snakes.foods])
+        describe_all(layout, planner.tools, ways, renumbered, features[meal], luck[meal])
         routes, counts = planner.routes(slots, snakes)
         batch.advance_along(slots, routes, counts)
         moves[meal] = counts
-    excess = centred(moves - luck) / np.sqrt(batch.cells)
+    excess = centred(moves - luck) / np.sqrt(cells)
     return Games(torch.tensor(features), excess.astype(np.float32), (moves - luck).sum(axis=0).mean())
 
 
@@ -215,19 +242,20 @@ def fit(outlook: Outlook, played: list[Games], rate: float) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("name", choices=BOARDS)
+    parser.add_argument("name", choices=[*BOARDS, "maps"])
     parser.add_argument("--rounds", type=int, default=12)
     parser.add_argument("--go-on", type=int, default=0, metavar="ROUND", help="from the stored weights, at this round")
     arguments = parser.parse_args()
-    boards, path = BOARDS[arguments.name], Path(effort.__file__).with_name(f"outlook-{arguments.name}.json")
+    path = Path(effort.__file__).with_name(f"outlook-{arguments.name}.json")
     torch.manual_seed(0)
     torch.set_num_threads(1)
     weights = effort.stored_weights(arguments.name) if arguments.go_on else first_guess()
     outlook, played = None, []
     for number in range(arguments.go_on, arguments.rounds):
-        fresh = {board: play(board, count, weights, SEEDS_A_ROUND * (number + 1)) for board, count in boards.items()}
-        print(number, *(f"{board}: {games.mean_moves:.1f}" for board, games in fresh.items()), flush=True)
-        played = [*played, *fresh.values()][-ROUNDS_KEPT * len(boards) :]
+        seed = SEEDS_A_ROUND * (number + 1)
+        fresh = [play(batch, weights, seed) for batch in batches_of(arguments.name, seed)]
+        print(f"Round {number}, moves on each board:", *(f"{games.mean_moves:.1f}" for games in fresh), flush=True)
+        played = [*played, *fresh][-ROUNDS_KEPT * len(fresh) :]
         if arguments.go_on and number + 1 < arguments.go_on + ROUNDS_TO_GO_ON:
             continue
         if outlook is None:

@@ -77,9 +77,11 @@ STEP_WEIGHTS = {
 STREETLESS_WEIGHTS = {**STEP_WEIGHTS, routes.TURNS: (4, 2), routes.BODY_BESIDE: (-3, -5), routes.CUT_LASTS: (3, 5)}
 
 
-def network_name(cells: int, has_streets: bool) -> str:
-    if not has_streets:
+def network_name(cells: int, layout: Layout) -> str:
+    if not layout.has_streets:
         return "streetless"
+    if not layout.has_rings:
+        return "maps"
     return "small" if cells <= SMALL_CELLS else "middle" if cells <= MIDDLE_CELLS else "large"
 
 
@@ -98,7 +100,7 @@ def tools_for(cells: int, layout: Layout, weights: dict[str, Any] | None = None)
     approaches, has_streets = approaches_for(cells, layout.has_rings), layout.has_streets
     width, moves = max(approach.width for approach in approaches), most_moves(cells)
     step_weights = STEP_WEIGHTS if has_streets else STREETLESS_WEIGHTS
-    weights = weights or stored_weights(network_name(cells, has_streets))
+    weights = weights or stored_weights(network_name(cells, layout))
     layers = {name: np.array(each, np.float32) for name, each in weights.items()}
 
     def times(*rows: int) -> np.ndarray:
