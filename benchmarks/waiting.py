@@ -1,4 +1,4 @@
-"""How long people wait, now and at an earlier commit, in one run. Usage: waiting.py [first] [training]
+"""How long people wait, now and at an earlier commit, in one run. Usage: waiting.py [first] [training] [batches]
 
 Each wait is that of a new process. For the first uses nothing is cached: no compiled code, and no baseline's games.
 """
@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
 import snake_agents
 
@@ -22,6 +23,14 @@ env = gym.make('snake_env/{}', **{})
 snake_agents.evaluate(lambda observation: env.action_space.sample(), env, {})
 """
 COMMAND = "from snake_agents.cli import main; exit(main())"
+BATCH = """
+import runpy, sys
+timing = runpy.run_path(sys.argv[1])
+trial = timing['random_batch']('snake_env/Snake-v1', 1024, width=12, height=12, observation=sys.argv[2])
+trial()
+print(max(timing['rate'](trial, seconds=0.05) for _ in range(30)))
+"""
+VIEWS, PROCESSES = ("window", "grid", "planes", "features", "pixels"), 9
 FIRST_USES = {
     "the first step of `Snake-v1`": STEP,
     "a card of `Snake-4x4-v1`": CARD.format("Snake-4x4-v1", {}, GAMES),
@@ -39,11 +48,15 @@ def packages_of(tree: Path, folder: Path) -> Path:
     return folder
 
 
-def seconds(packages: Path, cache: Path | str, code: str, *arguments: object) -> float:
+def output_of(packages: Path, cache: Path | str, code: str, *arguments: object) -> bytes:
     variables = {"PYTHONPATH": str(packages), "NUMBA_CACHE_DIR": str(cache), "SNAKE_ENV_CACHE": str(cache)}
     command = [sys.executable, "-P", "-c", code, *map(str, arguments)]
+    return subprocess.run(command, env=os.environ | variables, check=True, capture_output=True).stdout
+
+
+def seconds(packages: Path, cache: Path | str, code: str, *arguments: object) -> float:
     start = time.perf_counter()
-    subprocess.run(command, env=os.environ | variables, check=True, capture_output=True)
+    output_of(packages, cache, code, *arguments)
     return time.perf_counter() - start
 
 
@@ -75,8 +88,21 @@ def trainings(earlier: Path, now: Path) -> None:
         print(f"| {seed} | {before:.0f} s | {after:.0f} s | {after / before:.2f} | {played} |", flush=True)
 
 
+def steps_a_second(packages: Path, view: str) -> float:
+    return float(output_of(packages, packages / "cache", BATCH, ROOT / "benchmarks" / "timing.py", view))
+
+
+def batches(earlier: Path, now: Path) -> None:
+    """Quicker compiling must not cost speed. Rates vary, so this is the median of many processes' best."""
+    print(f"| 1,024 games | M steps/s at {EARLIER} | Now | Ratio |")
+    for view in VIEWS:
+        pairs = [(steps_a_second(earlier, view), steps_a_second(now, view)) for _ in range(PROCESSES)]
+        before, after = (median(rates) / 1e6 for rates in zip(*pairs, strict=True))
+        print(f"| {view} | {before:.3g} | {after:.3g} | {after / before:.2f} |", flush=True)
+
+
 if __name__ == "__main__":
-    parts = {"first": first_uses, "training": trainings}
+    parts = {"first": first_uses, "training": trainings, "batches": batches}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         archive = subprocess.run(["git", "archive", EARLIER], cwd=ROOT, check=True, capture_output=True).stdout

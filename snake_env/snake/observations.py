@@ -30,7 +30,7 @@ def show_grid(world: World, i: int, out: np.ndarray) -> None:
     copy_row(world.grid, i, out, i)
     food = world.games[i].food
     if food != NO_FOOD:
-        out[i, food] = world.grid[i, food] + FOOD
+        out[i, uint64(food)] = world.grid[i, uint64(food)] + FOOD
 
 
 @routine

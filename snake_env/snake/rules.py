@@ -20,6 +20,7 @@ NO_FOOD = -1
 
 # An action is a number of right turns from a frame, which each mode chooses in `frame`.
 ABSOLUTE, RELATIVE, STREETS = range(3)
+MOST_ACTIONS = 4
 ACTION_MODES = {
     "absolute": (ABSOLUTE, (0, 1, 2, 3)),
     "relative": (RELATIVE, (0, 1, 3)),
@@ -37,7 +38,7 @@ SETUP = record(
         *[(name, "i8") for name in ("start", "start_heading")],
         *[(name, "i8") for name in ("first_level", "level_count")],  # Only mazes have levels.
         *[(name, "f8") for name in ("food_reward", "death_reward", "win_reward", "step_reward")],
-        ("turns", "u1", 4),
+        ("turns", "u1", MOST_ACTIONS),
         ("wrap", "?"),
     ]
 )
@@ -223,10 +224,12 @@ def eat(world: World, i: int) -> float:
 def allow(world: World, i: int, mask: np.ndarray) -> None:
     """A trapped snake is allowed everything, since a policy must have something to choose."""
     head, ahead, any_free = world.games[i].head, frame(world, i), False
-    for action in range(world.setup.actions):
-        free = is_free(world, i, world.neighbours[head, (ahead + world.setup.turns[action]) & 3])
-        mask[i, action] = free
-        any_free |= free
+    for action in range(MOST_ACTIONS):  # The compiler writes out a loop of fixed length, which is then faster.
+        if action < mask.shape[1]:
+            free = is_free(world, i, world.neighbours[head, (ahead + world.setup.turns[action]) & 3])
+            mask[i, action] = free
+            any_free |= free
     if not any_free:
-        for action in range(world.setup.actions):
-            mask[i, action] = True
+        for action in range(MOST_ACTIONS):
+            if action < mask.shape[1]:
+                mask[i, action] = True
