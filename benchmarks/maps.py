@@ -22,6 +22,7 @@ from snake_env.snake import NO_SPARE, World, cycle_among, make_move
 SMALLEST, LARGEST = 8, 30
 CELLS_A_BAR, LONGEST_BAR = 30, 6
 SURE_GAMES, OTHER_GAMES = 2, 10
+WANTED_RATIO = 0.6
 
 
 def random_map(rng: np.random.Generator, width: int, height: int, bars: int) -> np.ndarray:
@@ -136,6 +137,7 @@ def main(seed: int = 2026, count: int = 100) -> None:
             print(spec.describe(), f"{ratios[-1]:.0%}", file=sys.stderr, flush=True)
     print(f"A sure win on {len(ratios)} of {count} maps, {spares} of them with a spare. Games lost there: {lost}.")
     print(f"The planner's moves over cycle's: median {np.median(ratios):.0%}, at most {max(ratios):.0%}.")
+    print(f"They were over {WANTED_RATIO:.0%} on {(np.array(ratios) > WANTED_RATIO).sum()} maps.")
     for has_dead_end, rows in foods.items():
         planner, chaser, most = np.array(rows).T
         print(

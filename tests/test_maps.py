@@ -247,6 +247,15 @@ def test_a_map_with_a_cycle_has_a_score(walls, most):
     assert 0 < card.score < most
 
 
+def test_round_a_long_bar_the_planner_takes_far_fewer_moves_than_the_cycle():
+    walls = np.zeros((11, 9), bool)
+    walls[5, 1:7] = walls[3, 3] = True
+    spec = spec_for("snake", {"walls": walls})
+    planner, cycle = (play_baseline(spec, player, STREAMS) for player in ("planner", "cycle"))
+    assert planner.won.all()
+    assert planner.moves.mean() < 0.6 * cycle.moves.mean()
+
+
 def test_a_game_can_start_at_a_length_on_any_map_with_a_cycle():
     env = make(ONE_OVER)
     env.reset(seed=0, options={"length": 30})
