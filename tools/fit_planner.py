@@ -188,14 +188,14 @@ def play(batch: SnakeBatch, weights: dict[str, Any], first_seed: int) -> Games:
     count, cells = batch.count, batch.open_cells
     batch.begin([stream_of(first_seed + game) for game in range(count)])
     planner, slots = Planner(batch, count, weights), np.arange(count)
-    layout, _, numbers = planner.floors[0]
-    ways = layout.streets if layout.has_rings and cells > effort.MIDDLE_CELLS else layout.exits
+    floor = planner.floors[0]
+    layout = floor.layout
+    ways = layout.streets if effort.network_name(cells, layout) == "large" else layout.exits
     features = np.zeros((cells - 1, count, FEATURES), np.float32)
     moves, luck = np.zeros((2, cells - 1, count))
     for meal in range(cells - 1):
         snakes = batch.snakes(slots)
-        renumbered = snakes._replace(bodies=numbers[snakes.bodies], foods=numbers[snakes.foods])
-        describe_all(layout, planner.tools, ways, renumbered, features[meal], luck[meal])
+        describe_all(layout, planner.tools, ways, floor.renumbered(snakes), features[meal], luck[meal])
         routes, counts = planner.routes(slots, snakes)
         batch.advance_along(slots, routes, counts)
         moves[meal] = counts

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from snake_agents.games.snake.walls import has_loose_walls, starting_cycle
-from snake_env.snake import DOWN, LEFT, NO_SPARE, RIGHT, UP, SnakeBatch, neighbour_table
+from snake_env.snake import DOWN, LEFT, NO_SPARE, RIGHT, UP, SnakeBatch, Snakes, neighbour_table
 
 STRAIGHT_ON, LEFT_TURN = 0, 3
 STAY = 4
@@ -41,6 +41,10 @@ class OpenCells(NamedTuple):
     layout: Layout
     cycle: np.ndarray  # uint16 (layout.cells + 1,): the one that a game starts with
     numbers: np.ndarray  # int32: the layout's number for each cell of the rules
+
+    def renumbered(self, snakes: Snakes) -> Snakes:
+        """The same snakes and foods, with the layout's numbers for their cells."""
+        return snakes._replace(bodies=self.numbers[snakes.bodies], foods=self.numbers[snakes.foods].astype(np.int64))
 
 
 def layout_of(batch: SnakeBatch) -> Layout:

@@ -120,14 +120,14 @@ class Planner:
         at_once = 1 if self._walls_seen or self._pantry else max(1, CELLS_AT_ONCE // self.layout.cells)
         memory.played[slots] = 0
         for first in range(0, len(slots), at_once):
-            rows, (layout, _, numbers) = slice(first, first + at_once), self.floors[slots[first]]
+            rows, floor = slice(first, first + at_once), self.floors[slots[first]]
             some = snakes.rows(rows)
             if self._batch.has_walls:
-                some = some._replace(bodies=numbers[some.bodies], foods=numbers[some.foods].astype(np.int64))
+                some = floor.renumbered(some)
             if self._pantry:
-                forage(layout, self._pantry, some, slots[rows], memory.routes, memory.planned)
+                forage(floor.layout, self._pantry, some, slots[rows], memory.routes, memory.planned)
             else:
-                plan_meals(layout, self.tools, some, slots[rows], memory.cycles, memory.routes, memory.planned)
+                plan_meals(floor.layout, self.tools, some, slots[rows], memory.cycles, memory.routes, memory.planned)
 
     def _by_room(self, slot: int, snakes: Snakes, row: int) -> np.ndarray:
         layout, _, numbers = self.floors[slot]
