@@ -1,16 +1,14 @@
 """`diagnose`, mostly on a table that learns in a moment."""
 
 import sys
-import time
 from functools import partial
 from pathlib import Path
 
-import psutil
+import numpy as np
 import pytest
 
 import snake_agents
-from snake_agents.diagnosis.learners import Command
-from snake_agents.diagnosis.runner import Evidence, Runner
+from snake_agents.diagnosis.runner import Evidence
 from snake_agents.diagnosis.trial import BUDGETS, LAST_CHANCE, PuzzleTrial
 from snake_env.puzzles import PUZZLES
 
@@ -144,16 +142,30 @@ def test_a_modules_state_is_new_in_each_puzzle_and_a_broken_critic_costs_only_it
     assert said.startswith("Passed") and "Its critic could not be asked" in said
 
 
+@pytest.mark.parametrize("result", ["[0.0] * 500", "[0] * 500", "list(table.max(axis=1))", "lambda state: 0.4"])
+def test_what_is_not_an_agent_is_ignored(result):
+    from snake_agents.diagnosis.worker import answers_of
+
+    table = np.ones((len(PUZZLES["Delay"].views), 3))
+    assert answers_of(table, "snake_env/PuzzleDelayDiscrete-v0")["actions"] == [0] * len(table)
+    with pytest.raises((TypeError, ValueError)):
+        answers_of(eval(result), "snake_env/PuzzleDelayDiscrete-v0")
+
+
 @pytest.mark.slow
-def test_stopping_a_launcher_stops_its_training(tmp_path):
-    launcher = Command(["sh", "-c", "sleep 100; true"], is_function=False)
-    runner = Runner(launcher, False, 0, tmp_path)
-    runner.start("Reward", 1)
-    while not (trainings := psutil.Process(runner._process.pid).children()):
-        time.sleep(0.01)
-    runner.stop()
-    _, alive = psutil.wait_procs(trainings, timeout=2)
-    assert all(each.status() == psutil.STATUS_ZOMBIE for each in alive)
+def test_a_sound_learner_that_returns_its_returns_is_judged_by_its_play(train):
+    def with_returns(env_id, steps, seed):
+        train(env_id, steps, seed)
+        return [0.0] * steps
+
+    assert snake_agents.diagnose(with_returns, discrete=True).passed
+
+
+def test_an_agent_that_trained_too_little_is_never_blamed():
+    trial = PuzzleTrial("Delay", True)
+    while trial.next_budget:
+        trial.take(from_agent([1] * 6)._replace(steps=range(300)))
+    assert trial.finding is None and "too little to judge: 300 steps" in trial.not_judged
 
 
 def test_a_few_wrong_choices_get_a_note_and_no_blame():
@@ -164,7 +176,7 @@ def test_a_few_wrong_choices_get_a_note_and_no_blame():
 
 
 def from_agent(options, values=None):
-    return Evidence(None, options, True, values, None, None)
+    return Evidence(range(BUDGETS[-1]), options, True, values, None, None)
 
 
 def test_a_slow_learner_gets_more_steps_and_a_stuck_one_is_blamed():

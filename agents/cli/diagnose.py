@@ -1,7 +1,6 @@
 """snake-env diagnose"""
 
 import shlex
-from functools import partial
 from typing import Any
 
 import click
@@ -49,15 +48,15 @@ def diagnose(words: tuple[str, ...], algorithm: str | None, values: tuple[str, .
 
 
 def _learner(words: tuple[str, ...]) -> Any:
-    from snake_agents.diagnosis.learners import check_is_train_function
-    from snake_agents.playing.own import call_named, is_own, named_object
+    from snake_agents.diagnosis.learners import NamedFunction
+    from snake_agents.playing.own import is_own
 
     first, *others = words
     if others:
         return words
     if is_own(first):
-        check_is_train_function(named_object(first))
-        return partial(call_named, first)
+        where, _, attribute = first.rpartition(":")
+        return NamedFunction(where, attribute)
     if first in ALGORITHM.choices:
         raise ValueError(f"for Stable-Baselines3's {first}, give --algorithm {first}")
     if first.endswith(".py") and " " not in first:

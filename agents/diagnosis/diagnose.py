@@ -1,13 +1,12 @@
 """`diagnose`: runs the puzzles' trials, a training on each core, and keeps the findings that no other explains."""
 
-import tempfile
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from snake_agents.diagnosis.findings import Diagnosis, Finding
-from snake_agents.diagnosis.learners import command_for
+from snake_agents.diagnosis.keeper import Keeper
+from snake_agents.diagnosis.learners import learner_for
 from snake_agents.diagnosis.lessons import CRASH, EXPLAINS, KINDS, LESSONS
 from snake_agents.diagnosis.runner import Runner
 from snake_agents.diagnosis.trial import BUDGETS, NEVER_PLAYED, PuzzleTrial
@@ -26,7 +25,8 @@ def diagnose(train: Any, seed: int = 0, *, discrete: bool = False, progress: boo
     Args:
         train: A function `train(env_id, steps, seed)`, which returns an agent or None. Or an algorithm of
             Stable-Baselines3, as a class or a name such as "ppo". Or a command, as a string or a list of words,
-            with {env_id}, {steps} and {seed} in it. It trains in other processes, one for each core.
+            with {env_id}, {steps} and {seed} in it. It trains in other processes, one for each core, and in a
+            copy of its folders, so it overwrites none of your files there.
         seed: The seed that the learner is given.
         discrete: True gives puzzles whose observation is `Discrete`, for a learner with a table.
         progress: Whether a terminal or a notebook shows a progress bar.
@@ -35,12 +35,12 @@ def diagnose(train: Any, seed: int = 0, *, discrete: bool = False, progress: boo
         A `Diagnosis`, with `passed` and `findings`.
     """
     seed, discrete = whole("seed", seed, 0, MAX_SEED), flag("discrete", discrete)
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name, progress_bars(progress) as bar:
-        command = command_for(train, Path(name))
-        if not command.can_play:
+    with Keeper() as keeper, progress_bars(progress) as bar:
+        learner = learner_for(train, keeper.folder)
+        if not learner.can_play:
             return Diagnosis([], [NEVER_PLAYED], [])
-        trials = [PuzzleTrial(puzzle, command.is_function) for puzzle in LESSONS]
-        runners = [Runner(command, discrete, seed, Path(name)) for _ in range(min(usable_cores(), len(trials)))]
+        trials = [PuzzleTrial(puzzle, learner.is_function) for puzzle in LESSONS]
+        runners = [Runner(learner, discrete, seed, keeper) for _ in range(min(usable_cores(), len(trials)))]
         try:
             _run(trials, runners, bar("puzzles", len(trials)))
         finally:

@@ -2,17 +2,17 @@
 
 import json
 import os
-import signal
+import shutil
 import subprocess
-import sys
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from snake_agents.diagnosis.learners import Command
+from snake_agents.diagnosis.keeper import Keeper
+from snake_agents.diagnosis.learners import Function, Learner, Request
+from snake_agents.diagnosis.workspace import under
 from snake_env.puzzles import CHOICE, LOG_VARIABLE, ORDERS, PUZZLES, env_id_of, read_log
 
 LAST_SHARE = 0.1
@@ -43,36 +43,57 @@ class Evidence(NamedTuple):
 class Runner:
     """Runs one training at a time. A function's process is kept, since importing torch takes longer than training."""
 
-    def __init__(self, command: Command, discrete: bool, seed: int, folder: Path) -> None:
-        self._command, self._is_discrete, self._seed, self._parent = command, discrete, seed, folder
+    def __init__(self, learner: Learner, discrete: bool, seed: int, keeper: Keeper) -> None:
+        self._learner, self._is_discrete, self._seed, self._keeper = learner, discrete, seed, keeper
         self._process: subprocess.Popen | None = None
+        self._root: Path | None = None
         self.puzzle, self.steps = "", 0
 
     def start(self, puzzle: str, steps: int) -> None:
         self.puzzle, self.steps = puzzle, steps
         env_id = f"snake_env:{env_id_of(puzzle, self._is_discrete)}"
+        root = self._fresh_copy()
+        working_folder = under(root, self._learner.workspace.working_folder)
         if self._process is None or self._process.poll() is not None:
             self.stop()
-            self._process = self._launch(self._command.filled(env_id, steps, self._seed))
-        if requests := self._process.stdin:
+            self._process = self._launch(self._learner.words(env_id, steps, self._seed, root), root, working_folder)
+        if isinstance(self._learner, Function) and (requests := self._process.stdin):
             self._log.write_bytes(b"")
             self._answers.unlink(missing_ok=True)
-            requests.write(json.dumps([env_id, steps, self._seed, str(self._answers)]).encode() + b"\n")
+            imports = self._learner.copied_imports(root)
+            request = Request(env_id, steps, self._seed, str(root), str(working_folder), imports, str(self._answers))
+            requests.write(json.dumps(request._asdict()).encode() + b"\n")
 
-    def _launch(self, words: list[str]) -> subprocess.Popen:
-        folder = Path(tempfile.mkdtemp(dir=self._parent))
+    def _fresh_copy(self) -> Path:
+        """So no training finds what the one before it saved."""
+        if self._root is not None:
+            shutil.rmtree(self._root, ignore_errors=True)
+        self._root = Path(tempfile.mkdtemp(prefix="", dir=self._keeper.folder))
+        self._learner.workspace.lay_out(self._root)
+        return self._root
+
+    def _launch(self, words: list[str], root: Path, working_folder: Path) -> subprocess.Popen:
+        folder = Path(tempfile.mkdtemp(prefix="", dir=self._keeper.folder))
         self._log, self._answers, self._errors = folder / "log", folder / "answers.json", folder / "errors.txt"
-        variables = {**self._command.variables(), LOG_VARIABLE: str(self._log)}
-        stdin = subprocess.PIPE if self._command.is_function else subprocess.DEVNULL
+        variables = {
+            "OMP_NUM_THREADS": "1",  # There is a training for each core.
+            **os.environ,
+            LOG_VARIABLE: str(self._log),
+            "PWD": str(working_folder),
+            "PYTHONPATH": os.pathsep.join(self._learner.import_path(root)),
+            "PYTHONDONTWRITEBYTECODE": "1",
+            "UV_NO_SYNC": "1",  # `uv run` would install the copy in the user's environment.
+        }
+        stdin = subprocess.PIPE if self._learner.is_function else subprocess.DEVNULL
         with self._errors.open("wb") as errors:
-            return subprocess.Popen(
+            return self._keeper.start(
                 words,
                 bufsize=0,
+                cwd=working_folder,
                 env=variables,
                 stdin=stdin,
                 stdout=subprocess.DEVNULL,
                 stderr=errors,
-                start_new_session=True,
             )
 
     def is_running(self) -> bool:
@@ -84,23 +105,26 @@ class Runner:
 
     def stop(self) -> None:
         if self._process is not None:
-            with self._process, suppress(ProcessLookupError, PermissionError):
-                self._process.kill()
-                if sys.platform != "win32":  # Under a launcher such as `uv run`, the training is another process.
-                    os.killpg(self._process.pid, signal.SIGKILL)
+            self._keeper.stop(self._process)
             self._process = None
 
     def evidence(self) -> Evidence:
         steps, error = read_log(self._log), None
         if self._process and (status := self._process.returncode):
-            lines = self._errors.read_text("utf-8", "replace").splitlines()[-ERROR_LINES:]
+            lines = self._as_the_user_knows(self._errors.read_text("utf-8", "replace")).splitlines()[-ERROR_LINES:]
             error = "\n".join(lines).rstrip() or f"It ended with the status {status}."
         answers = json.loads(self._answers.read_text()) if self._answers.exists() else {}
+        if "refusal" in answers:
+            raise ValueError(self._as_the_user_knows(answers["refusal"]))
         views = [PUZZLES[self.puzzle].view(CHOICE, order) for order in range(len(ORDERS))]
         if "actions" in answers:
             options = [order[answers["actions"][view]] for order, view in zip(ORDERS, views, strict=True)]
             return Evidence(steps, options, True, answers.get("values"), error, answers.get("note"))
         return Evidence(steps, _most_played(steps, views), False, None, error, answers.get("note"))
+
+    def _as_the_user_knows(self, text: str) -> str:
+        """With the paths of their own files, in place of the copy's."""
+        return text.replace(str(self._root), "")
 
 
 def _most_played(steps: np.ndarray | None, views: list[int]) -> list[int] | None:

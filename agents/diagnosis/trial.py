@@ -14,7 +14,7 @@ LAST_CHANCE = 131_072
 FEWEST_STEPS = 1_000
 """Play without an agent passes only if it is this long."""
 FEWEST_TO_BLAME = 16_384
-"""And it is blamed only if it is this long, since a script may ignore the steps that it is given."""
+"""A learner is blamed only after so many steps of play, since it may ignore the steps that it is given."""
 DOUBTFUL = 1
 """So many more wrong choices than are allowed earn more steps, but in the end only a note."""
 DISCOUNTS = (0.9, 0.999)
@@ -59,10 +59,10 @@ class PuzzleTrial:
         self._wrong_before = len(wrong)
         if larger or (is_faulty and is_improving and budget < LAST_CHANCE):
             self.next_budget = larger or LAST_CHANCE
-        elif not evidence.is_from_agent and evidence.played < FEWEST_TO_BLAME:
+        elif evidence.played < FEWEST_TO_BLAME:
             self.not_judged = _too_little(evidence, budget)
         elif is_faulty:
-            self.finding = self._wrong_choice(wrong, evidence, budget)
+            self.finding = self._wrong_choice(wrong, evidence)
         elif wrong_values:
             self.finding = _taught(lessons.WRONG_VALUES, [lessons.CRITIC_SUMMARY, *wrong_values], lessons.CRITIC_CAUSES)
         else:
@@ -83,7 +83,7 @@ class PuzzleTrial:
                 lines.append(f"A state that {words} is worth about {high:.0f}, and it says {value:.2f}.")
         return lines
 
-    def _wrong_choice(self, wrong: list[int], evidence: Evidence, budget: int) -> Finding:
+    def _wrong_choice(self, wrong: list[int], evidence: Evidence) -> Finding:
         lesson = self.lesson
         right, *others = lesson.options
         (commonest, times), *rarer = Counter(wrong).most_common()
@@ -92,7 +92,7 @@ class PuzzleTrial:
         lines = [
             lesson.summary,
             f"Offered: {right} (the best); or {others[0]}; or {others[1]}.",
-            f"{taken}. That was after {evidence.played or budget:,} steps.",
+            f"{taken}. That was after {evidence.played:,} steps.",
         ]
         return _taught(lesson.kind, lines, lesson.causes)
 

@@ -1,23 +1,26 @@
 """Runs a `train` function on puzzles, and writes down what its agents do.
 
 Usage: python -m snake_agents.diagnosis.worker FUNCTION.pkl
-Each line of its input asks for a training, as JSON: [env_id, steps, seed, the file for the answers].
+Each line of its input asks for a training, as the JSON of a `Request`.
 """
 
 import io
 import json
+import operator
+import os
 import pickle
 import sys
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
+from snake_agents.diagnosis.learners import NamedFunction, Request, check_is_train_function
+from snake_agents.diagnosis.workspace import in_copy
 from snake_agents.playing.actors import is_model, keywords_of
-from snake_agents.playing.own import call_named, named_object
-from snake_agents.support.blame import call_users, users_traceback
+from snake_agents.playing.own import named_object
+from snake_agents.support.blame import call_users, users_error, users_traceback
 from snake_env.puzzles import ORDERS
 
 ASKINGS = 15
@@ -28,6 +31,8 @@ def answers_of(agent: Any, env_id: str) -> dict[str, Any]:
     """For each observation, the action that the agent takes most often, and its critic's value if it has one."""
     puzzle: Any = gym.make(env_id).unwrapped
     observations = [puzzle.observation_of(view) for view in range(gym.spaces.flatdim(puzzle.observation_space))]
+    if isinstance(agent, np.ndarray | list | tuple):
+        agent = _policy_of_table(agent, len(observations))
     scaling = agent.get_vec_normalize_env() if hasattr(agent, "get_vec_normalize_env") else None
     if scaling is not None:
         observations = [scaling.normalize_obs(each) for each in observations]
@@ -45,17 +50,29 @@ def _not_asked(error: Exception) -> str:
     return f"could not be asked about one observation ({type(error).__name__}: {error})"
 
 
+def _policy_of_table(rows: Any, views: int) -> Any:
+    """Only the exact shape makes it a table. A list of returns, or of states' values, is no agent."""
+    table = np.asarray(rows)
+    if table.shape == (views, len(ORDERS[0])):
+        return table.argmax(axis=1).__getitem__
+    if table.shape == (views,) and np.issubdtype(table.dtype, np.integer):
+        return table.__getitem__
+    raise ValueError(f"a table has a row for each of the {views} states, and this has the shape {table.shape}")
+
+
 def _action(agent: Any, observation: Any) -> int:
-    if isinstance(agent, np.ndarray | list | tuple):
-        row = np.asarray(agent)[observation]
-        return int(row.argmax() if row.ndim else row)
     if not hasattr(agent, "predict"):
-        return int(agent(observation))
+        return _whole_number(agent(observation))
     offered = {"deterministic": True, "action_masks": np.ones(len(ORDERS[0]), np.bool_), "state": None}
     offered["episode_start"] = np.ones(1, np.bool_)
     takes = keywords_of(agent.predict)
     answer = agent.predict(observation, **{key: value for key, value in offered.items() if key in takes})
-    return int(answer[0] if isinstance(answer, tuple) else answer)
+    return _whole_number(answer[0] if isinstance(answer, tuple) else answer)
+
+
+def _whole_number(action: Any) -> int:
+    """A value or a probability must not be rounded into an action."""
+    return operator.index(action.item() if hasattr(action, "item") else action)
 
 
 def _critic_of(agent: Any) -> Any:
@@ -75,37 +92,60 @@ def _greatest(values: Any) -> float:
     return float(np.max(np.asarray(values.detach().cpu() if hasattr(values, "detach") else values)))
 
 
-def _train(function: str, env_id: str, steps: int, seed: int) -> dict[str, Any]:
-    train = pickle.loads(Path(function).read_bytes())  # Afresh, so that a closure remembers no earlier puzzle.
+def _train(function: str, request: Request) -> dict[str, Any]:
     try:
-        agent = call_users(train, env_id, steps, seed)
+        train = _load(function, Path(request.root))
+    except Exception as error:
+        cause = users_error(error)
+        return {"refusal": str(error)} if cause is None else sys.exit(users_traceback(cause))
+    try:
+        agent = call_users(train, request.env_id, request.steps, request.seed)
     except Exception as error:
         sys.exit(users_traceback(error))
     try:
-        return {} if agent is None else answers_of(agent, env_id)
+        return {} if agent is None else answers_of(agent, request.env_id)
     except Exception as error:
         return {"note": f"What train returned {_not_asked(error)}, so its play was judged."}
-    finally:
-        _forget_module_of(train)
 
 
-def _forget_module_of(train: Any) -> None:
-    """It is then imported afresh, so that a table or a buffer at its top level remembers no earlier puzzle."""
-    while isinstance(train, partial):
-        train = named_object(train.args[0]) if train.func is call_named else train.func
-    name = getattr(train, "__module__", None) or "__main__"
-    if name.partition(".")[0] not in ("__main__", "snake_agents"):
-        sys.modules.pop(name, None)
+def _load(function: str, root: Path) -> Any:
+    """Afresh for each training, so that a closure remembers no earlier puzzle."""
+
+    class Unpickler(pickle.Unpickler):
+        def persistent_load(self, saved: tuple[bool, bytes]) -> Any:
+            is_path_object, path = saved
+            moved = in_copy(os.fsdecode(path), root)
+            return Path(moved) if is_path_object else moved
+
+    with open(function, "rb") as stream:
+        train = Unpickler(stream).load()
+    if isinstance(train, NamedFunction):
+        train = named_object(f"{train.where}:{train.attribute}")
+        check_is_train_function(train)
+    return train
+
+
+def _forget_modules_in(root: str) -> None:
+    """They are then imported afresh, so that a table or a buffer at their top level remembers no earlier puzzle."""
+    for name, module in list(sys.modules.items()):
+        file = getattr(module, "__dict__", {}).get("__file__")
+        if isinstance(file, str) and file.startswith(root):
+            del sys.modules[name]
 
 
 def main(function: str) -> None:
-    requests, sys.stdin = sys.stdin, io.StringIO()
+    lines, sys.stdin = sys.stdin, io.StringIO()
     del sys.argv[1:]  # The user's code may read input and arguments of its own.
-    for request in requests:
-        env_id, steps, seed, answers = json.loads(request)
-        unfinished = Path(answers).with_suffix(".part")
-        unfinished.write_text(json.dumps(_train(function, env_id, steps, seed)))
-        unfinished.replace(answers)
+    usual_imports = list(sys.path)
+    for line in lines:
+        request = Request(**json.loads(line))
+        os.chdir(request.working_folder)
+        sys.path[:] = [*request.imports, *usual_imports]
+        answers = _train(function, request)
+        _forget_modules_in(request.root)
+        unfinished = Path(request.answers).with_suffix(".part")
+        unfinished.write_text(json.dumps(answers))
+        unfinished.replace(request.answers)
 
 
 if __name__ == "__main__":
