@@ -25,12 +25,19 @@ from snake_agents.cli import cli as group
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 NOTEBOOK = ROOT / "docs" / "tutorial.ipynb"
+RUN_ELSEWHERE = ("tutorial.md", "libraries.md")  # By the notebook, and by `make libraries`.
+NEEDS_TORCH = re.compile(r"torch|sb3_contrib|stable_baselines3|run_suite|train\(|load\(\"snake|\"snake-\d")
 
 
-def run_code_of(page):
-    names = {}
-    exec("\n".join(re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)), names)
-    return names
+def code_of(page):
+    return "\n".join(re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL))
+
+
+PAGES_WITH_CODE = [
+    pytest.param(page, id=page.name, marks=[pytest.mark.slow] if NEEDS_TORCH.search(code_of(page)) else [])
+    for page in PAGES
+    if code_of(page) and page.name not in RUN_ELSEWHERE
+]
 
 
 def commands_of(page):
@@ -85,12 +92,17 @@ def test_grading_carries_on_past_a_bad_table(example, tmp_path):
     assert marks[1:] == ["'empty.npy': no mark, because the file is empty", "'good.npy': 10.0"]
 
 
+@pytest.mark.parametrize("page", PAGES_WITH_CODE)
+def test_a_pages_code_runs_when_it_is_pasted_into_a_new_script(page, tmp_path):
+    """The script is imported, so that the whole suite, which stands under a guard, is not trained."""
+    (tmp_path / "pasted.py").write_text(code_of(page), encoding="utf-8")
+    done = subprocess.run([sys.executable, "-c", "import pasted"], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_a_pages_code_runs_its_commands_parse_and_its_links_lead_somewhere(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_a_pages_commands_parse_and_its_links_lead_somewhere(page):
     text = page.read_text(encoding="utf-8")
-    if page.name not in ("tutorial.md", "libraries.md"):  # The notebook and `make libraries` run these.
-        run_code_of(page)
     for name, *arguments in commands_of(page):
         assert isinstance(group.commands[name].make_context(name, arguments), click.Context)
     for link in re.findall(r'(?:\]\(|src=")([^):#"]+)[)#"]', text):
@@ -109,7 +121,7 @@ def test_a_quick_command_of_the_docs_runs(command, cli, tmp_path):
         games.save("vecnormalize.pkl")
     if "card.json" in command:
         evaluate("random", gym.make("snake_env/Snake-4x4-v1"), 2).save("card.json")
-    fewer_games = ("--episodes", "20") if command[0] == "evaluate" else ()
+    fewer_games = ("--episodes", "20") if command[0] == "evaluate" and not command[1].endswith(".json") else ()
     assert cli(*command, *fewer_games).strip()
     for flag, name in pairwise(command):
         assert flag not in ("--out", "--html", "--csv") or (tmp_path / name).stat().st_size > 0

@@ -1,17 +1,45 @@
 """The files that a command will write. What could not be written is refused before the work, not after."""
 
-import tempfile
+from collections.abc import Iterable
+from contextlib import suppress
+from os.path import exists, realpath, samefile
 from pathlib import Path
+from typing import Any
+
+
+class _Rehearsed(Exception):
+    """Ends a write before it has replaced anything."""
 
 
 def check_output(path: str | None, suffix: str) -> None:
+    from snake_agents.support.kinds import KIND_BY_SUFFIX, check_replaceable
+    from snake_env.core import replacing
+
     if path is None:
         return
     if Path(path).is_dir() or not Path(path).parent.is_dir():
         raise ValueError(f"cannot write {path}: " + ("it is a folder" if Path(path).is_dir() else "no such folder"))
-    if Path(path).suffix.lower() != suffix:
+    kind = KIND_BY_SUFFIX[suffix]
+    if KIND_BY_SUFFIX.get(Path(path).suffix.lower()) != kind:
         raise ValueError(f"{path} must end in {suffix}")
     try:
-        tempfile.NamedTemporaryFile(prefix=f".{Path(path).name}.", suffix=".partial", dir=Path(path).parent).close()
+        check_replaceable(path, kind)
+        with suppress(_Rehearsed), replacing(path):
+            raise _Rehearsed
     except OSError as error:
         raise ValueError(f"cannot write {path}: {error.strerror}") from None
+
+
+def check_apart(outputs: Iterable[str | None], inputs: Iterable[str], options: dict[str, Any]) -> None:
+    """No output is another output, one of `inputs` or a file of the game's `options`, under any of its names."""
+    in_env = [pair.partition("=")[2] for pair in options["env"]]
+    taken = dict.fromkeys(filter(None, [*inputs, options["walls"], options["board"], *in_env]), "reads")
+    for output in filter(None, outputs):
+        for other, use in taken.items():
+            if _is_same_file(output, other):
+                raise ValueError(f"cannot write {output}: this command also {use} it, as {other}; choose another name")
+        taken[output] = "writes"
+
+
+def _is_same_file(one: str, other: str) -> bool:
+    return samefile(one, other) if exists(one) and exists(other) else realpath(one) == realpath(other)

@@ -4,7 +4,15 @@ from typing import Any
 
 import click
 
-from snake_agents.cli.options import AGENT_HELP, GAME, GAMES_HELP, agent_options, check_output, game_options, is_card
+from snake_agents.cli.options import AGENT_HELP, GAME, GAMES_HELP, agent_options, game_options, is_card
+from snake_agents.cli.outputs import check_apart, check_output
+from snake_agents.cli.unused import (
+    PERSON,
+    check_game_options,
+    check_trust_is_needed,
+    refuse_given,
+    warn_of_idle_arguments,
+)
 
 WATCH_EXAMPLES = f"""{AGENT_HELP}
 A saved scorecard in place of AGENT shows the typical game that it kept.
@@ -57,14 +65,18 @@ def watch(
     from snake_env.core import needs
 
     check_output(out, ".gif")
+    check_apart([out], [agent, *normalize], options)
+    check_game_options(options)
     films = needs("snake_agents.report.film", "render")
-    if not is_card(agent):
-        ((player, env),) = entrants([agent], game, normalize, options, games=1).values()
-        film = films.watch(player, env, seed or 0)
-    elif game or normalize or seed is not None or any(options.values()):
-        raise ValueError(f"{agent} holds its own game, so it takes only --out and --fps")
-    else:
+    if is_card(agent):
+        reason = f"{agent} holds its own game, and takes only --out and --fps"
+        refuse_given(["game", "normalize", "seed", *options], reason)
         film = films.film_of_card(Scorecard.load(agent))
+    else:
+        check_trust_is_needed([agent])
+        ((player, env),) = entrants([agent], game, normalize, options, games=1).values()
+        warn_of_idle_arguments(options, {agent: env})
+        film = films.watch(player, env, seed or 0)
     if out:
         film.save(out, fps)
     else:
@@ -80,7 +92,14 @@ def watch(
 def play(game: str, seed: int | None, fps: float | None, **options: Any) -> None:
     """Play by hand, and hear how you did against the oracle."""
     from snake_agents.cli.agents import plain_spec
+    from snake_agents.games.controls import Controls
+    from snake_agents.games.parts import Pictures
     from snake_env.core import needs
 
+    check_game_options(options)
     spec = plain_spec(game, options)
-    needs("snake_agents.report.by_hand", "render").play_by_hand(spec.make(), spec.describe(), seed, fps, click.echo)
+    if Pictures.of(spec).controls.tick is Controls.tick:
+        refuse_given(["fps"], f"{game} waits for each of your moves")
+    env = spec.make()
+    warn_of_idle_arguments(options, {PERSON: env})
+    needs("snake_agents.report.by_hand", "render").play_by_hand(env, spec.describe(), seed, fps, click.echo)

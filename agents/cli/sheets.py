@@ -2,14 +2,13 @@
 
 from typing import Any
 
-from snake_agents.cli.options import check_output
+from snake_agents.cli.outputs import check_output
 
 
 class Sheets:
     """The files that were asked for. They are checked before the work, and written after it."""
 
     def __init__(self, csv: str | None, markdown: str | None) -> None:
-        # With no suffix to check, `--csv *.npy` would overwrite the first submission.
         check_output(csv, ".csv")
         check_output(markdown, ".md")
         self._csv, self._markdown = csv, markdown

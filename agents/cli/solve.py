@@ -5,7 +5,9 @@ from typing import Any
 
 import click
 
-from snake_agents.cli.options import GAME, GAMES_HELP, check_output, env_kwargs, game_options
+from snake_agents.cli.options import GAME, GAMES_HELP, env_kwargs, game_options
+from snake_agents.cli.outputs import check_apart, check_output
+from snake_agents.cli.unused import check_game_options
 
 FORMAT = 1
 EXAMPLES = f"""{GAMES_HELP}
@@ -26,16 +28,16 @@ Examples:
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.option("--out", metavar="FILE.png", help="Draw the ladders board.")
 @click.option("--picture", metavar="NAME", help="What --out draws: route, policy (usual with dice), values or length.")
-@click.option("--within", default=50, show_default=True, help="Give the chance to finish within this many rolls.")
-@click.option("--seed", default=0, show_default=True, help="Which board of ladders-random.")
+@click.option("--within", type=int, help="Give the chance to finish within this many rolls.  [default: 50]")
+@click.option("--seed", type=int, help="Which board of ladders-random.  [default: 0]")
 @click.option("--large", is_flag=True, help="Build a Snake policy table of up to 36 cells: minutes, and 6 GB.")
 @click.option("--discount", type=float, help="Tell how the best policy for Snake's rewards plays, at this discount.")
 def solve(
     game: str,
     as_json: bool,
     out: str | None,
-    within: int,
-    seed: int,
+    within: int | None,
+    seed: int | None,
     large: bool,
     picture: str | None,
     discount: float | None,
@@ -45,10 +47,12 @@ def solve(
     from snake_agents.games.catalogue import defaults_of, rules_named_by, spec_class
     from snake_agents.games.parts import SolveOptions, Solver
 
+    check_output(out, ".png")
+    check_apart([out], [], options)
+    check_game_options(options)
     kwargs = {**rules_named_by(game), **env_kwargs(game, **options)}
     if discount is not None:  # The best policy for some rewards depends on the id's actions too.
-        kwargs = {**defaults_of(game), **kwargs}
-    check_output(out, ".png")
+        kwargs = {key: value for key, value in defaults_of(game).items() if key == "actions"} | kwargs
     if picture and not out:
         raise ValueError("--picture needs --out FILE.png")
     say = (lambda text: None) if as_json else click.echo

@@ -7,6 +7,7 @@ import click
 
 from snake_agents.cli.options import ALGORITHM, assignments
 from snake_agents.cli.seeds import executor_at, parse_seeds, scheduler_option
+from snake_agents.cli.unused import check_said_once
 
 FAILED_A_MARK = 3
 EXAMPLES = f"""\b
@@ -43,6 +44,7 @@ def suite(
     from snake_agents.support.printable import printable
     from snake_env.core import needs
 
+    check_said_once("--set", values, {})
     numbers = None if seeds is None else parse_seeds(seeds)
     train = needs("snake_agents.training.algorithms", "train").Algorithm(algorithm, assignments(values))
     with executor_at(scheduler) as executor:

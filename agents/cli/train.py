@@ -1,12 +1,14 @@
 """snake-env train"""
 
 import shlex
+from pathlib import Path
 from typing import Any
 
 import click
 
 from snake_agents.cli.options import GAME, GAMES_HELP, assignments, env_kwargs, game_options
 from snake_agents.cli.seeds import executor_at, parse_seeds, scheduler_option
+from snake_agents.cli.unused import check_game_options, check_said_once
 
 EXAMPLES = f"""{GAMES_HELP}
 \b
@@ -54,15 +56,19 @@ def train(
     from snake_agents.games.recipe import check_names
     from snake_agents.support.printable import printable
 
-    changes = assignments(values)
+    own_options = {key: value for key, value in {"steps": steps, "algorithm": algorithm}.items() if value is not None}
+    check_game_options(options)
+    check_said_once("--set", values, {key: f"--{key}" for key in own_options})
+    changes = assignments(values) | own_options
     check_names(changes)
-    changes |= {key: value for key, value in {"steps": steps, "algorithm": algorithm}.items() if value is not None}
     shared = {"env_kwargs": env_kwargs(game, **options), "recipe": recipe, "start_from": start_from, **changes}
     shared |= {"tensorboard": tensorboard, "progress": True}
     if seeds is None and scheduler is None:
         snake_agents.train(game, out, seed=seed, resume=resume, **shared)
     elif seeds is None or seed is not None:
         raise ValueError("--scheduler needs --seeds" if seeds is None else "give --seed or --seeds, not both")
+    elif resume and not Path(out).exists():
+        raise ValueError(f"there is no run to resume in {out}")
     else:
         numbers = parse_seeds(seeds)
         with executor_at(scheduler) as executor:

@@ -14,6 +14,7 @@ from snake_agents.training.jobs import distinct_seeds, run_jobs
 from snake_agents.training.lock import allow_locks, check_unlocked, locked
 from snake_agents.training.plan import check_same_plan, is_vacant, new_run
 from snake_agents.training.train import carry_out, log_to_tensorboard
+from snake_agents.training.unused import check_all_used
 from snake_agents.training.workers import check_is_guarded
 from snake_env.core import PathLike, needs
 
@@ -60,6 +61,8 @@ def train_seeds(
             if not run.finished:
                 pending[folder] = run
         check_recipe(run.recipe, run.spec)
+        if all(map(is_vacant, folders.values())):
+            check_all_used(run, changes, env_kwargs, tensorboard)
         if tensorboard:
             needs("torch.utils.tensorboard", "tensorboard")
         _carry_out_all(pending, executor, tensorboard, progress)

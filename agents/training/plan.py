@@ -118,3 +118,14 @@ def check_same_plan(folder: Path, stored: Run, asked: dict[str, Any]) -> None:
                     f"{folder} holds a run with {name} {brief(found)}, not {brief(wanted)}; "
                     "choose another folder, with --start-from to keep the weights"
                 )
+
+
+def check_same_origin(folder: Path, stored: Run, named: str | None, start_from: PathLike | None, changes: dict) -> None:
+    """A run that goes on takes no new weights or recipe, so those that are named must be the ones it began with."""
+    if start_from is not None and Path(start_from).name != (stored.started_from or {}).get("name"):
+        raise ValueError(f"{folder} holds a run that did not start from {start_from}; leave out --start-from to go on")
+    if named is not None:
+        values = _with_changes(_named(named, stored.spec, changes).recipe, changes).to_dict()
+        inherited = NETWORK_VALUES if stored.started_from else ()
+        if any(stored.recipe.to_dict()[key] != value for key, value in values.items() if key not in inherited):
+            raise ValueError(f"{folder} holds a run whose recipe is not {named}; leave out --recipe to go on")

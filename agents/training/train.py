@@ -16,10 +16,11 @@ from snake_agents.support.progress import progress_bars
 from snake_agents.training.callback import CHECK_SEED, curve_point
 from snake_agents.training.lean.learner import LeanLearner
 from snake_agents.training.lock import locked
-from snake_agents.training.plan import check_same_plan, is_vacant, new_run
+from snake_agents.training.plan import check_same_origin, check_same_plan, is_vacant, new_run
 from snake_agents.training.sb3_learner import Sb3Learner
 from snake_agents.training.teacher import Teacher
 from snake_agents.training.torch_use import torch_for_training
+from snake_agents.training.unused import check_all_used
 from snake_env.core import PathLike, needs
 
 
@@ -49,7 +50,8 @@ def train(
         tensorboard: Also log the learning curve for TensorBoard.
         progress: As for `evaluate`.
         **changes: New values for the recipe, such as `steps=100_000`, as listed below. The learning rates and the
-            entropy bonus fall to zero in a straight line over each stage.
+            entropy bonus fall to zero in a straight line over each stage. A value that the run would never read
+            is refused.
 
     Keyword Args:
         algorithm: "lean-ppo", "ppo", "maskable-ppo", "dqn" or "imitate". All play with the mask once trained.
@@ -86,8 +88,10 @@ def train(
     with locked(folder):
         if is_vacant(folder):
             run = new_run(game, 0 if seed is None else seed, env_kwargs, recipe, start_from, changes)
+            check_all_used(run, changes, env_kwargs, tensorboard)
         elif resume:
             run = _stored_run(folder, game, seed, env_kwargs, changes)
+            check_same_origin(folder, run, recipe, start_from, changes)
         else:
             raise ValueError(f"{folder} exists already; choose another folder, or go on with --resume")
         if tensorboard:

@@ -1,8 +1,10 @@
 """Reading files within limits, writing atomically, and the cache folder."""
 
+import errno
 import json
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +19,15 @@ MAX_JSON_BYTES = 256 * 2**20
 MAX_MAP_BYTES = 32 * 2**20
 """Room for the largest map of walls, in UTF-32."""
 PathLike = str | os.PathLike[str]
+USUAL_MODE, PRIVATE_MODE, ANY_WRITE_BIT = 0o666, 0o600, 0o222
+RUN, BOARD, OTHER_JSON = "a run", "a board", "other JSON"
+KIND_BY_KEY = {
+    "recipe": RUN,
+    "suite": "results of the suite",
+    "oracle": "a scorecard",
+    **dict.fromkeys(("size", "snakes", "ladders", "jumps"), BOARD),
+}
+"""A key that only this kind of JSON file has."""
 
 
 def read_limited(path: PathLike, most_bytes: int = MAX_JSON_BYTES) -> bytes:
@@ -73,26 +84,99 @@ def check_format(found: Any, newest: int) -> None:
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once it is whole, and otherwise leaves no trace."""
-    target = Path(path)
+def replacing(path: PathLike, *, keep_links: bool = True) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it is whole, and otherwise leaves no trace.
+
+    A file that is there keeps its mode and its owner. With `keep_links`, its other names get the new contents too.
+    """
+    target = Path(os.path.realpath(path) if keep_links else path)
     partial = target.with_name(f".{target.name}.{secrets.token_hex(4)}.partial")
     try:
-        with partial.open("xb") as file:
+        is_new = not target.exists()
+        if not is_new:
+            _check_writable(target)
+        mode = USUAL_MODE if is_new else PRIVATE_MODE
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            if not is_new:
+                shutil.copymode(target, partial)
             yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(target)
+            _sync(file)
+        if keep_links and not is_new and _is_shared(target, partial):
+            _write_in_place(target, partial.read_bytes())
+        else:
+            partial.replace(target)
     except OSError as error:
-        raise OSError(error.errno, error.strerror, str(target)) from None
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
     finally:
         if partial.exists():
             partial.unlink()
 
 
+def _check_writable(target: Path) -> None:
+    """A rename asks only the folder, so it would replace a read-only file, or a device."""
+    if target.is_dir():
+        raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
+    if not target.is_file():
+        raise OSError(errno.EINVAL, "Not an ordinary file")
+    if not (target.stat().st_mode & ANY_WRITE_BIT and os.access(target, os.W_OK)):
+        raise OSError(errno.EACCES, "The file is read-only")
+
+
+def _is_shared(target: Path, partial: Path) -> bool:
+    """Whether a rename would cut a hard link, or hand the file to another owner or group."""
+    old, new = target.stat(), partial.stat()
+    return old.st_nlink > 1 or (old.st_uid, old.st_gid) != (new.st_uid, new.st_gid)
+
+
+def _write_in_place(target: Path, data: bytes) -> None:
+    """If that fails, the old contents are put back. They need no more room than they had."""
+    old = target.read_bytes()
+    try:
+        _overwrite(target, data)
+    except BaseException:
+        _overwrite(target, old)
+        raise
+
+
+def _overwrite(target: Path, data: bytes) -> None:
+    with target.open("r+b") as file:
+        file.write(data)
+        file.truncate()
+        _sync(file)
+
+
+def _sync(file: BinaryIO) -> None:
+    file.flush()
+    os.fsync(file.fileno())
+
+
 def write_json(path: PathLike, value: Any) -> None:
-    with replacing(path) as file:
+    """It never replaces a file of another kind, as a scorecard would a board."""
+    kind, held = _json_kind(value), _kind_held(path)
+    if held not in (None, kind):
+        raise ValueError(f"{os.fspath(path)} holds {held}, not {kind}; choose another name, or delete it first")
+    # A run names the files beside it, so a linked copy of it in another folder must stay as it is.
+    with replacing(path, keep_links=kind != RUN) as file:
         file.write(json.dumps(value, indent=1, allow_nan=False).encode() + b"\n")
+
+
+def _kind_held(path: PathLike) -> str | None:
+    """None where nothing would be lost, and for a .json file that is damaged."""
+    target = Path(os.path.realpath(path))
+    if not target.is_file() or target.stat().st_size == 0:
+        return None
+    try:
+        value = json.loads(read_limited(target))
+    except (ValueError, RecursionError):
+        return None if target.suffix.lower() == ".json" else "another kind of file"
+    return _json_kind(value) if value else None
+
+
+def _json_kind(value: Any) -> str:
+    if isinstance(value, dict):
+        return next((kind for key, kind in KIND_BY_KEY.items() if key in value), OTHER_JSON)
+    is_matrix = isinstance(value, list) and all(isinstance(row, list) for row in value)
+    return BOARD if is_matrix else OTHER_JSON
 
 
 def cache_folder() -> Path:

@@ -20,28 +20,39 @@ from snake_env.ladders import (
     route_with,
 )
 
+USUAL_WITHIN = 50
+
 
 class BoardSolver(Solver):
     @classmethod
     def solve(cls, game: type[GameSpec], kwargs: Fields, options: SolveOptions, say: Callable[[str], None]) -> Fields:
         checked = game({key: value for key, value in kwargs.items() if key != "board"}).kwargs
+        _check_all_used(game.name, kwargs, options, deals_boards="board" not in checked)
         if "board" in checked:
             board = as_board(kwargs.get("board"))
         else:
-            board = Board.random(options.seed, checked["size"], checked["snakes"], checked["ladders"])
+            board = Board.random(options.seed or 0, checked["size"], checked["snakes"], checked["ladders"])
         return solve_board(board, checked.get("dice", D6), options, say)
+
+
+def _check_all_used(name: str, kwargs: Fields, options: SolveOptions, deals_boards: bool) -> None:
+    if options.discount is not None:
+        raise ValueError("--discount is for snake; a ladders board is solved for the fewest rolls")
+    if options.large:
+        raise ValueError("--large is for snake; a ladders board of any size is solved without it")
+    if options.seed is not None and not deals_boards:
+        raise ValueError(f"--seed picks a board of ladders-random, and {name} has only one; leave it out")
+    if "patience" in kwargs:
+        raise ValueError("--env patience has no effect here, since a board is solved with no limit; leave it out")
 
 
 def solve_board(board: Board, dice: Any, options: SolveOptions, say: Callable[[str], None]) -> dict[str, Any]:
     """Says each part as soon as it is known, so that a harder one cannot lose it."""
-
-    if options.discount is not None:
-        raise ValueError("--discount is for snake; a ladders board is solved for the fewest rolls")
-    within, out = whole("--within", options.within, 0), options.out
+    within = USUAL_WITHIN if options.within is None else whole("--within", options.within, 0)
     route = route_with(board, dice)
-    if out:
+    if options.out:
         picture = _picture(board, dice, route, options.picture)
-        with replacing(out) as file:
+        with replacing(options.out) as file:
             picture.save(file, "PNG")
     say("\n".join(_route_lines(board, route)))
 

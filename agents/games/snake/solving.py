@@ -24,17 +24,10 @@ NOTICEABLE = 1e-9
 class SnakeSolver(Solver):
     @classmethod
     def solve(cls, game: type[GameSpec], kwargs: Fields, options: SolveOptions, say: Callable[[str], None]) -> Fields:
-        if options.discount is not None:
-            if options.out or options.large:
-                raise ValueError("solve snake --discount takes only --size, --wrap, --walls, --env and --json")
-            spec = game(kwargs)
-            return solve_for_rewards(spec.describe(), spec.sample, options.discount, say)
-        if options.out or kwargs.keys() - {*BOARD, "start"}:
-            raise ValueError(
-                "solve snake takes only --size, --wrap, --walls, --env start=, --large and --json, "
-                "and with --discount any --env"
-            )
         spec = game(kwargs)
+        _check_all_used(kwargs, options)
+        if options.discount is not None:
+            return solve_for_rewards(spec.describe(), spec.sample, options.discount, say)
         board = {key: spec.kwargs[key] for key in (*BOARD, "start") if key in spec.kwargs}
         with progress_bars(True) as bar:
             moves = solve_snake(**board, large=options.large, progress=bar("solving")).expected_moves
@@ -43,6 +36,22 @@ class SnakeSolver(Solver):
             return {**board, "expected_moves": None}
         say(f"{spec.describe()}: optimal play fills the board in {moves:.6f} moves on average")
         return {**board, "expected_moves": moves}
+
+
+def _check_all_used(kwargs: Fields, options: SolveOptions) -> None:
+    for name in ("out", "within", "seed"):
+        if getattr(options, name) is not None:
+            raise ValueError(f"--{name} is for a ladders board, and has no effect on solve snake; leave it out")
+    if options.large and options.discount is not None:
+        raise ValueError("--large has no effect with --discount; leave one of them out")
+    for key in kwargs:
+        if key not in SETTINGS:
+            raise ValueError(
+                f"--env {key} has no effect here, since the best policy sees the whole position "
+                "and has no limit on patience; leave it out"
+            )
+        if options.discount is None and key not in (*BOARD, "start"):
+            raise ValueError(f"solve snake takes --env {key} only with --discount")
 
 
 def solve_for_rewards(title: str, batch: SnakeBatch, discount: float, say: Callable[[str], None]) -> dict[str, Any]:
@@ -67,7 +76,7 @@ def solve_for_rewards(title: str, batch: SnakeBatch, discount: float, say: Calla
     rewards = ", ".join(f"{name}={batch.kwargs[name]:g}" for name in REWARDS)
     say(f"{title}, {batch.kwargs['actions']} actions, discount {discount}")
     say(f"Rewards: {rewards}")
-    say("The best policy for these rewards, with no limit on patience:")
+    say("The best policy for these rewards, which sees the whole position and has no limit on patience:")
     say(f"  value at the start   {value:.6f}" + ("" if math.isfinite(value) else ": use a discount below 1"))
     say(f"  chance to win        {win_chance:.2%}")
     if endless_chance:

@@ -1,0 +1,61 @@
+"""An option that would have no effect is never accepted in silence."""
+
+import warnings
+from collections.abc import Iterable
+from typing import Any
+
+import click
+
+from snake_agents.cli.options import assignments
+
+ARGUMENTS_SET_BY = {"size": ("width", "height"), "wrap": ("wrap",), "walls": ("walls",), "board": ("board",)}
+PERSON = "you"
+"""The name of the player in a game by hand."""
+
+
+def refuse_given(names: Iterable[str], reason: str) -> None:
+    """Refuse any of these parameters of the running command that was typed, even with its default value."""
+    context, names = click.get_current_context(), list(names)
+    for option in context.command.params:
+        if option.name in names and context.get_parameter_source(option.name) is click.ParameterSource.COMMANDLINE:
+            raise ValueError(f"{option.opts[0]} has no effect here, since {reason}; leave it out")
+
+
+def check_said_once(flag: str, pairs: tuple[str, ...], set_by_others: dict[str, str]) -> None:
+    """Of two values for one key, only one could count. `set_by_others` has the option that sets each key."""
+    setters = dict(set_by_others)
+    for pair in pairs:
+        (key,) = assignments((pair,))
+        if key in setters:
+            raise ValueError(f"{setters[key]} and {flag} {pair} both set {key}; give only one")
+        setters[key] = f"{flag} {pair}"
+
+
+def check_game_options(options: dict[str, Any]) -> None:
+    setters = {key: f"--{name}" for name, keys in ARGUMENTS_SET_BY.items() if options[name] for key in keys}
+    check_said_once("--env", options["env"], setters)
+
+
+def check_trust_is_needed(names: Iterable[str]) -> None:
+    from snake_agents.playing.own import is_own
+
+    if not any(map(is_own, names)):
+        refuse_given(["trust"], "none of these agents has code of its own")
+
+
+def warn_of_idle_arguments(options: dict[str, Any], envs: dict[str, Any]) -> None:
+    """These are no error, since a training's arguments may be repeated. `envs` has each player's, by its name."""
+    from snake_agents.playing.environment import Environment
+
+    specs = {name: Environment(env).spec for name, env in envs.items()}
+    views = {spec.kwargs.get("observation") for name, spec in specs.items() if name not in (PERSON, *spec.baselines)}
+    for key in assignments(options["env"]):
+        if key.endswith("_reward"):
+            reason = "rewards count only in training"
+        elif key in ("observation", "window") and not views:
+            reason = "the player sees the whole position"
+        elif key == "window" and "window" not in views:
+            reason = "it is for observation=window"
+        else:
+            continue
+        warnings.warn(f"--env {key} has no effect here, since {reason}", stacklevel=1)
