@@ -1,6 +1,7 @@
 """Progress bars, on stderr."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
@@ -57,7 +58,8 @@ def _display(show: bool | None, keep: bool) -> Iterator[Progress]:
     # Only a terminal's stdout may be taken over, to print above the bars: a file must get what is printed to it.
     above_bars = Console().is_terminal
     console = Console(stderr=True)
-    bars = Progress(*columns, console=console, transient=not keep, disable=not is_shown, redirect_stdout=above_bars)
+    kind = _NotebookBars if console.is_jupyter else Progress
+    bars = kind(*columns, console=console, transient=not keep, disable=not is_shown, redirect_stdout=above_bars)
     later = threading.Timer(SILENT_SECONDS, bars.start)
     if is_shown and show is None:
         later.start()
@@ -70,5 +72,35 @@ def _display(show: bool | None, keep: bool) -> Iterator[Progress]:
         if later.is_alive():
             later.cancel()
             later.join()
-        if bars.live.is_started:
+        if bars.live.is_started or console.is_jupyter:
             bars.stop()
+
+
+class _NotebookBars(Progress):
+    """Redraws one output of the cell. Rich's own display would need ipywidgets."""
+
+    _output: Any = None
+    _drawn_at = 0.0
+
+    def start(self) -> None:
+        from IPython.display import display  # Every notebook has it.
+
+        if not self.disable and self._output is None:
+            self._output = display(self.make_tasks_table(self.tasks), display_id=True)
+
+    def update(self, *args: Any, **kwargs: Any) -> None:
+        super().update(*args, **kwargs)
+        if time.monotonic() - self._drawn_at >= TICK_SECONDS:
+            self.refresh()
+
+    def refresh(self) -> None:
+        if self._output is not None:
+            self._drawn_at = time.monotonic()
+            self._output.update(self.make_tasks_table(self.tasks))
+
+    def stop(self) -> None:
+        if self._output is not None and self.live.transient:
+            self._output.update({"text/plain": "", "text/html": ""}, raw=True)
+        else:
+            self.refresh()
+        self._output = None
