@@ -20,7 +20,7 @@ from snake_agents.playing.loading import Source
 from snake_agents.playing.recording import record_games
 from snake_agents.playing.replay import replay
 from snake_agents.playing.seeds import game_seeds
-from snake_agents.report.gif import palette_of, write_gif
+from snake_agents.report.gif import LONGEST_SECONDS, SHORTEST_SECONDS, palette_of, write_gif
 from snake_agents.scoring import cautions
 from snake_agents.scoring.card import Scorecard, recording_of, spec_of
 from snake_agents.scoring.evaluate import check_is_bare, is_table
@@ -48,10 +48,13 @@ class Film:
         self.moves = len(recording.actions)
 
     def save(self, path: PathLike, fps: float | None = None) -> None:
-        """Write a GIF, with `fps` moves a second. A game of more than 1,200 moves skips some."""
+        """Write a GIF, with `fps` moves a second. A long game or a high speed has several moves to a frame.
+
+        Without `fps`, a game of more than 1,200 moves is sped up to last no longer than one of 1,200.
+        """
         if Path(path).suffix.lower() != ".gif":
             raise ValueError(f"{path} must end in .gif")
-        speed = self._speed(fps)
+        speed = self._gif_speed(fps)
         with replacing(path) as file:
             self._write(file, speed)
 
@@ -63,7 +66,7 @@ class Film:
 
     def _repr_html_(self) -> str:
         gif = io.BytesIO()
-        self._write(gif, self._speed(None))
+        self._write(gif, self._gif_speed(None))
         source = f"data:image/gif;base64,{base64.b64encode(gif.getvalue()).decode()}"
         food = f", with {self._final['points']} food" if Analysis.of(self._spec).counts_food else ""
         words = f"The game ended after {self.moves} moves{food}: {Words.of(self._spec).outcomes[self.ending]}."
@@ -73,14 +76,21 @@ class Film:
         usual = self._spec.sample.fps * (2 if self.moves > LONG_GAME else 1)
         return usual if fps is None else real("fps", fps, 0.1, 1000)
 
-    def _pictures(self, most: float = math.inf) -> Iterator[np.ndarray]:
-        """About `most` pictures, evenly spread from the first to the last."""
-        stride = max(1, math.ceil(self.moves / most))
+    def _gif_speed(self, fps: float | None) -> float:
+        return self._speed(fps) * (self._stride(MOST_FRAMES) if fps is None else 1)
+
+    def _stride(self, pictures: int) -> int:
+        """The moves to a picture that give about so many pictures."""
+        return max(1, math.ceil(self.moves / pictures))
+
+    def _pictures(self, stride: int = 1) -> Iterator[np.ndarray]:
         return (batch.picture(0) for batch in frames(self._spec, self._recording, stride))
 
     def _write(self, file: IO[bytes], fps: float) -> None:
-        palette = palette_of(self._pictures(PALETTE_FRAMES))
-        write_gif(self._pictures(MOST_FRAMES), palette, file, 1 / fps, LAST_FRAME_SECONDS)
+        palette = palette_of(self._pictures(self._stride(PALETTE_FRAMES)))
+        fewest, most = math.ceil(fps * SHORTEST_SECONDS), math.floor(fps * LONGEST_SECONDS)
+        stride = min(max(self._stride(MOST_FRAMES), fewest), most)
+        write_gif(self._pictures(stride), palette, file, stride / fps, LAST_FRAME_SECONDS)
 
 
 def watch(agent: Any, env: Any, seed: int = 0, *, deterministic: bool = True, batched: bool = False) -> Film:

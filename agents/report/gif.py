@@ -12,7 +12,9 @@ UNCHANGED = 255
 """The transparent index, through which the frame before shows."""
 KEEP_FRAME = 1
 SAMPLE_PIXELS = 1_000_000
-SHORTEST_MILLISECONDS = 20
+SHORTEST_SECONDS, LONGEST_SECONDS = 0.02, 600
+"""Browsers slow a shorter frame down, and the format has no room for a much longer one."""
+TICKS_A_SECOND = 100
 TRAILER = b";"
 
 
@@ -28,15 +30,19 @@ def palette_of(pictures: Iterable[np.ndarray]) -> Image.Image:
 def write_gif(
     pictures: Iterator[np.ndarray], palette: Image.Image, file: IO[bytes], seconds: float, last: float
 ) -> None:
-    """Show each picture for `seconds`, and the final one for `last` seconds."""
+    """Show each picture for `seconds`, and the final one for `last` seconds.
+
+    A frame lasts a whole number of ticks, so what is rounded off one is made up in the next.
+    """
     shown = next(pictures)
     patch, corner = _in_palette(shown, palette), (0, 0)
     file.writelines(_header(patch))
-    for picture in pictures:
-        file.writelines(_frame(patch, corner, seconds))
+    ticks_each = seconds * TICKS_A_SECOND
+    for number, picture in enumerate(pictures):
+        file.writelines(_frame(patch, corner, round((number + 1) * ticks_each) - round(number * ticks_each)))
         patch, corner = _change(shown, picture, palette)
         shown = picture
-    file.writelines(_frame(patch, corner, last))
+    file.writelines(_frame(patch, corner, round(last * TICKS_A_SECOND)))
     file.write(TRAILER)
 
 
@@ -47,8 +53,8 @@ def _header(first: Image.Image) -> list[bytes]:
     return GifImagePlugin.getheader(padded, info={"loop": 0, "optimize": False})[0]
 
 
-def _frame(patch: Image.Image, corner: tuple[int, int], seconds: float) -> list[bytes]:
-    duration = max(SHORTEST_MILLISECONDS, round(100 * seconds) * 10)
+def _frame(patch: Image.Image, corner: tuple[int, int], ticks: int) -> list[bytes]:
+    duration = ticks * 1000 // TICKS_A_SECOND
     return GifImagePlugin.getdata(patch, corner, duration=duration, transparency=UNCHANGED, disposal=KEEP_FRAME)
 
 
