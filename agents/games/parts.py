@@ -84,6 +84,10 @@ class Analysis(Part):
         """The move at which a lost game went wrong, or none. `judged` is the exact oracle's answer, if there is one."""
         return []
 
+    def stall_chance(self, games: Sequence[Recording], limit: int) -> float:
+        """A bound on the chance that the agent which played `games` leaves one unfinished after `limit` moves."""
+        return 1.0
+
     def advice(self, card: Fields, agent: AgentFacts) -> Iterable[str]:
         """Sentences on what to try next, the best first. Each rests on what the games did."""
         return ()

@@ -47,6 +47,9 @@ class Results(NamedTuple):
         so_far, firsts = np.append(0, self.meals.cumsum()), self.first_meals[: len(counts)]
         return so_far[firsts + counts] - so_far[firsts]
 
+    def first(self, games: int) -> "Results":
+        return Results(self.finals[:games], self.meals[: self.food[:games].sum()])
+
     def of_games(self, numbers: Sequence[int]) -> "Results":
         meals_of_each = np.split(self.meals, self.first_meals[1:])
         return Results(self.finals[list(numbers)], np.concatenate([meals_of_each[number] for number in numbers]))

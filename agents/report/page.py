@@ -6,7 +6,7 @@ from typing import Any
 
 import jinja2
 
-from snake_agents.games.parts import Picture, Pictures, Tables, Words
+from snake_agents.games.parts import Analysis, Picture, Pictures, Tables, Words
 from snake_agents.games.spec import GameSpec
 from snake_agents.report import side_by_side, text, words
 from snake_agents.report.charts import charts
@@ -70,6 +70,7 @@ def page(groups: Groups) -> str:
         positions=[position_data(spec, card, each) if script else None for each in listed],
         replays=[replay_data(spec, card, kept) for kept in card.replays if fits(kept)] if script else [],
         too_long=[kept["label"] for kept in card.replays if not fits(kept)],
+        deals_boards=Analysis.of(spec).deals_boards,
         most_moves=MOST_MOVES,
         game_script=script,
     )

@@ -14,6 +14,7 @@ from snake_agents.support.printable import printable
 
 HEADINGS = {"score": "score", "win_rate": "won", "mean_moves": "moves a win", "mean_food": "food"}
 FORMS = {"score": ".3f", "win_rate": ".1%", "mean_moves": ".1f", "mean_food": ".1f"}
+MOST_DECIMALS = 6
 MOSTLY_WINS = 0.5
 """Below this win rate, an agent's speed says little."""
 
@@ -39,7 +40,15 @@ def games(count: int) -> str:
 
 
 def span(key: str, ends: list[float] | None) -> str:
-    return "-".join(shown(key, end) for end in ends or ())
+    """Ends that differ get the decimals that it takes to show it."""
+    if not ends:
+        return ""
+    low, high = (shown(key, end) for end in ends)
+    decimals, kind = int(FORMS[key][1:-1]), FORMS[key][-1]
+    while low == high and not math.isclose(*ends) and decimals < MOST_DECIMALS:
+        decimals += 1
+        low, high = (f"{end:.{decimals}{kind}}" for end in ends)
+    return f"{low}-{high}"
 
 
 def interval(card: Scorecard, key: str) -> str:

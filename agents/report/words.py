@@ -49,11 +49,11 @@ def verdict(card: Scorecard, words: Words) -> list[str]:
 
 
 def _among_baselines(card: Scorecard) -> list[str]:
-    """Names the nearest baseline on each side, of those that lie outside the agent's interval."""
+    """Names the nearest baseline on each side, of those that played the same games and lie outside its interval."""
     key = "score" if (card.win_rate and has_oracle(card)) or card.mean_food is None else "mean_food"
     if not (interval := card.intervals.get(key)):
         return []
-    rows = baseline_rows([card]).items()
+    rows = [(name, figures) for name, figures in baseline_rows([card]).items() if "games" not in figures]
     levels = sorted((level, name) for name, figures in rows if (level := figures.get(key)) is not None)
     below = [f"better than {name} ({shown(key, level)})" for level, name in levels if level < interval[0] - ROUNDING]
     above = [f"worse than {name} ({shown(key, level)})" for level, name in levels if level > interval[1] + ROUNDING]

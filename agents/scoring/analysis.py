@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from snake_agents.games.blunders import KEPT
-from snake_agents.games.oracle import NOBODY, Oracle
+from snake_agents.games.oracle import NOBODY, Oracle, mean
 from snake_agents.games.parts import Analysis
 from snake_agents.games.results import Results
 from snake_agents.games.spec import GameSpec
@@ -16,12 +16,19 @@ from snake_agents.scoring import cautions
 from snake_agents.scoring.baseline_games import BaselineGames
 from snake_agents.scoring.causes import LastMoves, counted
 from snake_agents.scoring.regret import Judge
-from snake_agents.scoring.score import figures, intervals, pace
+from snake_agents.scoring.score import figures, food_share, intervals, pace
 from snake_env.core import ENDINGS, Recording
+
+GAMES_WITHOUT_A_STALL = 300
+"""An agent with a memory may stall for reasons that its moves do not show. So many wins put that chance below 1%."""
 
 
 def analyse(
-    spec: GameSpec, recordings: list[Recording], rows: list[str] | None, bar: Callable[..., Any]
+    spec: GameSpec,
+    recordings: list[Recording],
+    rows: list[str] | None,
+    bar: Callable[..., Any],
+    step_limit: int | None = None,
 ) -> dict[str, Any]:
     analysis = Analysis.of(spec)
     streams = [recording.stream for recording in recordings]
@@ -44,7 +51,7 @@ def analyse(
 
     found = {
         **figures(spec, results, oracle),
-        "intervals": intervals(spec, results, oracle),
+        "intervals": intervals(spec, results, oracle, _stall_chance(spec, recordings, results, step_limit)),
         "endings": {ENDINGS[code] or "cut off": int(n) for code, n in enumerate(np.bincount(results.endings)) if n},
         **counted(analysis.causes(results, last_moves.masks), results),
         "oracle": oracle.to_dict(results.won),
@@ -58,11 +65,19 @@ def analyse(
     }
     if analysis.counts_food:
         best = others.results(others.best)
-        found["moves_per_food"] = {"agent": _moves_per_food(results), others.best: _moves_per_food(best)}
+        same_games = results.first(len(best.food))
+        found["moves_per_food"] = {"agent": _moves_per_food(same_games), others.best: _moves_per_food(best)}
         found["pace"] = pace(results, best)
-        if oracle.expert == NOBODY and best.food.any():
-            found["food_share"] = float(results.food.mean() / best.food.mean())
+        if oracle.expert == NOBODY:
+            found["food_share"] = food_share(results, best)
     return {**found, "warnings": list(cautions.about_oracle(spec, results, oracle, found))}
+
+
+def _stall_chance(spec: GameSpec, recordings: list[Recording], results: Results, step_limit: int | None) -> float:
+    if len(recordings) < GAMES_WITHOUT_A_STALL or not results.won.all():
+        return 1.0
+    patience = spec.kwargs["patience"]
+    return Analysis.of(spec).stall_chance(recordings, min(patience, step_limit or patience))
 
 
 def _least_fed_losses(results: Results) -> list[int]:
@@ -77,7 +92,10 @@ def _moves_per_food(results: Results) -> list[float]:
 
 
 def _typical_and_worst(analysis: Analysis, results: Results, oracle: Oracle) -> dict[str, int]:
-    slowness = results.moves / np.nan_to_num(oracle.moves, nan=1.0)
+    """Where each game has a board of its own, some boards take longer, so moves count against the oracle's there."""
+    slowness = results.moves.astype(float)
+    if analysis.deals_boards:
+        slowness /= np.nan_to_num(oracle.moves, nan=mean(oracle.moves) or 1.0)
     order = np.lexsort((-slowness, analysis.progress(results.finals), results.won))
     return {"typical": int(order[len(order) // 2]), "worst": int(order[0])}
 

@@ -26,6 +26,14 @@ def of_mean(values: np.ndarray) -> Interval:
     return [max(0.0, float(values.mean() - reach)), float(values.mean() + reach)]
 
 
+def of_counts(counts: np.ndarray) -> Interval:
+    """`of_mean` for whole numbers. A few that are all equal may be so by luck, so one is taken to differ by 1."""
+    if len(counts) < 2 or np.ptp(counts) > 0:
+        return of_mean(counts)
+    value, reach = float(counts[0]), float(stats.t.ppf(ENDS[1], len(counts) - 1)) / len(counts)
+    return [max(0.0, value - reach), value + reach]
+
+
 def widened(interval: list[float], value: float, reach: float) -> list[float]:
     """The interval of a `value` that is never negative, with a further error of ± `reach`: square and add."""
     low, high = interval

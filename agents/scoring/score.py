@@ -6,10 +6,10 @@ import numpy as np
 from scipy import stats
 
 from snake_agents.games.oracle import NOBODY, Oracle, mean, score_of
-from snake_agents.games.parts import Analysis
+from snake_agents.games.parts import Analysis, Workload
 from snake_agents.games.results import Results
 from snake_agents.games.spec import GameSpec
-from snake_agents.scoring.intervals import Interval, allowing_for_unseen, of_mean, of_share, widened
+from snake_agents.scoring.intervals import Interval, allowing_for_unseen, of_counts, of_share, widened
 
 SURE_ABOVE, ENOUGH_GAMES = 0.999, 20
 
@@ -25,16 +25,22 @@ def figures(spec: GameSpec, results: Results, oracle: Oracle) -> dict[str, Any]:
     return {**found, "mean_food": mean(results.food)} if Analysis.of(spec).counts_food else found
 
 
-def intervals(spec: GameSpec, results: Results, oracle: Oracle) -> dict[str, Interval]:
+def intervals(spec: GameSpec, results: Results, oracle: Oracle, stall_chance: float) -> dict[str, Interval]:
+    """`stall_chance` bounds the chance that the agent leaves a game unfinished."""
     found = {
         "win_rate": of_share(results.won),
-        "mean_moves": of_mean(results.moves[results.won]),
-        "score": _score_interval(results, oracle),
+        "mean_moves": of_counts(results.moves[results.won]),
+        "score": _score_interval(results, oracle, stall_chance),
     }
     if Analysis.of(spec).counts_food:
-        food = results.food[:, None].astype(float)
-        found["mean_food"] = allowing_for_unseen(food, np.zeros(1), food.max(axis=0), lambda mean_food: mean_food)
+        found["mean_food"] = _food_interval(results.food, Workload.of(spec).most_meals() or np.inf)
     return found
+
+
+def food_share(results: Results, reference: Results) -> float | None:
+    """The agent's food over the reference's, in the games that both played."""
+    eaten = reference.food.sum()
+    return float(results.food[: len(reference.food)].sum() / eaten) if eaten else None
 
 
 def pace(results: Results, reference: Results) -> float | None:
@@ -71,20 +77,38 @@ def _score(results: Results, oracle: Oracle) -> float | None:
     return None if win_rate and not oracle_moves else float(score_of(win_rate, oracle_moves, agent_moves))
 
 
-def _score_interval(results: Results, oracle: Oracle) -> Interval:
+def _food_interval(food: np.ndarray, most: float) -> Interval:
+    """The best game not yet seen has one meal more than any that was, so an agent that never ate still might."""
+    best = min(food.max() + 1, most)
+    return allowing_for_unseen(food[:, None].astype(float), np.zeros(1), np.array([best]), lambda mean_food: mean_food)
+
+
+def _worst_unseen(results: Results, oracle: Oracle, stall_chance: float) -> np.ndarray:
+    """The terms of the imagined game that sets the score's lower end: a lost one, or else a long one.
+
+    A stall outweighs a hundred games, so the long game is one only as far as `stall_chance` leaves room. It is one
+    among all the games, which is why the chance is multiplied by their number.
+    """
+    if oracle.unfinished is None:
+        return np.zeros(3)
+    usual = oracle.moves[0]
+    share = min(1.0, stall_chance * (len(results.moves) + 1))
+    return np.array([1, usual, usual + share * oracle.unfinished.patience + (1 - share) * results.moves.max()])
+
+
+def _score_interval(results: Results, oracle: Oracle, stall_chance: float = 1.0) -> Interval:
     score = _score(results, oracle)
     if score is None:
         return None
     terms, usual = _terms(results, oracle), mean(oracle.moves) or 1
     each_game = score_of(*terms.T)
     best = terms[each_game.argmax()] if results.won.any() else np.array([1, usual, usual])
-    worst = np.zeros(3) if oracle.unfinished is None else np.array([1, usual, usual + oracle.unfinished.patience])
-    interval = allowing_for_unseen(terms, worst, best, score_of)
+    interval = allowing_for_unseen(terms, _worst_unseen(results, oracle, stall_chance), best, score_of)
     if oracle.played is None or not score:
         return interval
     # The oracle's mean stands for most games, and has its own error, which scales the score.
     own_games = oracle.moves[: oracle.played]
-    of_oracle = of_mean(own_games[~np.isnan(own_games)])
+    of_oracle = of_counts(own_games[~np.isnan(own_games)])
     if interval is None or of_oracle is None:
         return None
     return widened(interval, score, score * (of_oracle[1] / usual - 1))
