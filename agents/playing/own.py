@@ -4,10 +4,14 @@ import importlib
 import importlib.util
 import os
 import sys
+from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from snake_agents.playing.actors import is_model
+from snake_agents.playing.agent import Agent
+from snake_agents.playing.imports import Program
 from snake_agents.support.blame import call_users
 from snake_env.core import needs
 
@@ -21,18 +25,27 @@ def is_own(name: str) -> bool:
 
 
 def load_own(name: str) -> Any:
-    _search_first(Path.cwd())  # A saved model may need the user's modules too.
+    """The agent, which has its own modules whenever it plays, though others are loaded beside it."""
     if _is_model_file(name):
-        return needs("snake_agents.playing.sb3_files", "train").load_model(name)
-    return named_object(name)
+        load_model = needs("snake_agents.playing.sb3_files", "train").load_model
+        program = Program([Path.cwd()])  # A saved model may need the user's modules too.
+        return _playing_in(program, program.run(load_model, name))
+    agent = named_object(name)
+    return _playing_in(_program_of(name.rpartition(":")[0]), agent)
 
 
 def named_object(name: str) -> Any:
-    """What `module:name` or `file.py:name` stands for. The current folder is searched too."""
+    """What `module:name` or `file.py:name` stands for. The current folder is searched too.
+
+    The modules that it imports stay in place until another file or module is named.
+    """
     where, _, attribute = name.rpartition(":")
     if not where or not attribute:
         raise ValueError(f"{name!r} must be written module:name or file.py:name")
-    _search_first(Path.cwd())
+    return _program_of(where).run(_find, where, attribute)
+
+
+def _find(where: str, attribute: str) -> Any:
     try:
         found: Any = _from_file(Path(where)) if where.endswith(".py") else _from_module(where)
     except SystemExit:
@@ -50,18 +63,45 @@ def named_object(name: str) -> Any:
     return found
 
 
-def call_named(name: str, *arguments: Any) -> Any:
-    """With `partial`, a function that another process can load as this one did."""
-    return named_object(name)(*arguments)
+def _program_of(where: str) -> Program:
+    return _program(Path(where).resolve() if where.endswith(".py") else where, Path.cwd())
+
+
+@cache
+def _program(source: Path | str, working_folder: Path) -> Program:
+    """As when a script is run, a file may import those beside it."""
+    return Program([source.parent, working_folder] if isinstance(source, Path) else [working_folder])
+
+
+def _playing_in(program: Program, agent: Any) -> Any:
+    """A model and a torch module are known by their classes, so they are changed and not wrapped."""
+    if isinstance(agent, type | Agent):
+        return agent
+    if is_model(agent):
+        agent.predict = program.running(agent.predict)
+    elif hasattr(agent, "predict"):
+        return _Predictor(program, agent)
+    elif hasattr(agent, "register_forward_pre_hook"):
+        agent.register_forward_pre_hook(program.running(lambda module, inputs: None), prepend=True)
+    elif callable(agent):
+        function: Any = program.running(agent)
+        function.action_space = getattr(agent, "action_space", None)  # It is seeded for the games.
+        return function
+    return agent
+
+
+class _Predictor:
+    """Stands for an object with `predict`, which may not let that be replaced."""
+
+    def __init__(self, program: Program, agent: Any) -> None:
+        self._agent, self.predict = agent, program.running(agent.predict)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._agent, name)
 
 
 def _is_model_file(name: str) -> bool:
     return name.lower().endswith(".zip") and os.path.isfile(name)
-
-
-def _search_first(folder: Path) -> None:
-    if str(folder) not in sys.path:
-        sys.path.insert(0, str(folder))
 
 
 def _from_module(name: str) -> ModuleType:
@@ -77,7 +117,7 @@ def _from_module(name: str) -> ModuleType:
 
 
 def _from_file(path: Path) -> ModuleType:
-    """As when a script is run, it may import the files beside it. It replaces no module that has its name."""
+    """It replaces no module that has its name."""
     if not path.is_file():
         raise ValueError(f"there is no file {path}")
     path, name = path.resolve(), path.stem
@@ -85,7 +125,6 @@ def _from_file(path: Path) -> ModuleType:
         if getattr(sys.modules[name], "__file__", None) == str(path):
             return sys.modules[name]
         name += "_"
-    _search_first(path.parent)
     found = importlib.util.spec_from_file_location(name, path)
     assert found is not None and found.loader is not None
     module = sys.modules[name] = importlib.util.module_from_spec(found)
