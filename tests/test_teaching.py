@@ -192,11 +192,13 @@ def test_the_board_is_solved_once_whatever_the_layout_of_the_files(graded, monke
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("evaluate q.npy", "q.npy: a policy table has the shape (101,)"),
+        ("evaluate q.npy", "give --game ladders or --game ladders-dice"),
+        ("evaluate q.npy q.npy --csv grades.csv", "give --game"),
+        ("evaluate q.npy --game ladders", "q.npy: a policy table has the shape (101,)"),
         ("evaluate --csv q.npy other.npy", "must end in .csv"),
         ("evaluate --html q.npy other.npy", "must end in .html"),
         ("evaluate q.npy q.npy --game ladders-random", "only ladders and ladders-dice"),
-        ("evaluate q.npy q.npy --discount nan", "discount"),
+        ("evaluate q.npy q.npy --game ladders --discount nan", "discount"),
         ("evaluate bfs --discount 0.5", "for tables"),
         ("solve ladders --picture values", "--out"),
         ("solve ladders --picture cat --out x.png", "route, policy, values, length"),

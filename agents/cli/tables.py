@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from snake_agents.cli.many_cards import many_cards
-from snake_agents.cli.options import check_output, env_kwargs
+from snake_agents.cli.options import env_kwargs
+from snake_agents.cli.outputs import check_output
 from snake_agents.cli.sheets import Sheets
 from snake_agents.games import catalogue
 
@@ -42,15 +43,16 @@ def evaluate_tables(
 
     check_output(html, ".html")
     report = needs("snake_agents.report.page", "report") if html else None
-    played = game or next(each.name for each in catalogue.spec_classes() if Tables.class_for(each) is not Tables)
-    spec = catalogue.spec_for(played, env_kwargs(played, **options))
+    if game is None:
+        games = [f"--game {each.name}" for each in catalogue.spec_classes() if Tables.class_for(each) is not Tables]
+        raise ValueError(f"a table does not say which game it is for: give {' or '.join(games)}")
+    spec = catalogue.spec_for(game, env_kwargs(game, **options))
     graded = grades.grade(files, spec.make(), discount, baselines)
     groups = {each.card.agent: [each.card] for each in graded if each.card}
     refused = {each.file: each.error for each in graded if each.error}
     alone = len(files) == 1
     if alone and refused and not sheets.are_wanted:
-        assumed = "" if game else f" (without --game, a table plays {played})"
-        raise ValueError(f"{files[0]}: {refused[files[0]]}{assumed}")
+        raise ValueError(f"{files[0]}: {refused[files[0]]}")
 
     sheets.write(graded)
     if report and groups:
