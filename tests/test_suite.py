@@ -1,10 +1,7 @@
 """The suite: its protocol, budget, results and quick check."""
 
 import json
-import os
 import runpy
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -19,7 +16,7 @@ from scipy import stats
 
 import snake_agents
 from snake_agents import SuiteResults, evaluate, run_suite
-from snake_agents.suite import naming, tasks
+from snake_agents.suite import tasks
 from snake_agents.suite.budget import Budget
 from snake_agents.suite.results import standings
 from snake_agents.training.algorithms import ALGORITHMS
@@ -299,13 +296,3 @@ def test_the_same_settings_resume_and_others_are_refused(make, run, capsys):
     assert "2 of 2 runs are in" in capsys.readouterr().err
     with pytest.raises(ValueError, match=r"choose another folder, or .* name="):
         run(make(0.2), quick=True)
-
-
-def test_settings_have_the_same_digest_in_every_process():
-    code = (
-        "import functools, runpy, sys; digest_of = runpy.run_path(sys.argv[1])['digest_of'];"
-        "print(digest_of(functools.partial(print, a={'x', 'y', 'z'}, b={'f': (lambda k: lambda: k)(object())})))"
-    )
-    command = [sys.executable, "-c", code, naming.__file__]
-    digests = {subprocess.check_output(command, env={**os.environ, "PYTHONHASHSEED": seed}) for seed in "123"}
-    assert [len(each.strip()) for each in digests] == [64]

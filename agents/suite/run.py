@@ -12,6 +12,7 @@ import cloudpickle
 
 from snake_agents.scoring.card import Scorecard
 from snake_agents.suite import naming
+from snake_agents.suite.digest import digest_of
 from snake_agents.suite.job import Trained, train_and_score
 from snake_agents.suite.results import FILE, SuiteResults
 from snake_agents.suite.standings import SeedResult
@@ -28,6 +29,9 @@ USUAL_SEEDS, QUICK_SEEDS = (0, 1, 2), (0,)
 HIGHEST_SEED = 2**32 - 1
 """NumPy's global generator, which most training seeds, takes no more."""
 PAGE, CARDS = "results.html", "cards"
+UNKNOWN = "unknown"
+"""Is stored for a `train` that has no digest, and so equals none."""
+UNCHECKED = "If the algorithm has changed, choose another folder."
 UNCOUNTED = "No training steps were seen, so if they were taken in other processes, the budget was not checked."
 
 
@@ -50,12 +54,12 @@ def run_suite(
     Args:
         train: `train(env_id, steps, seed)` learns for at most `steps` steps, and returns anything that
             `evaluate` takes, such as an SB3 model or a function from an observation to an action.
-        out: The folder for the results. Runs that it holds already are not repeated, so after a change
-            to `train`, choose another.
+        out: The folder for the results. Runs that it holds already are not repeated. If they are of other
+            code or settings, it is refused.
         seeds: The training seeds. By default 0, 1 and 2, or for the quick check only 0.
         quick: True runs the short tasks that have pass marks, and the result's `passed` is the verdict.
         name: What to call the algorithm. By default, the name of `train`, and a `partial`'s settings.
-            If you give one, the folder is known by it alone, and its settings are not checked.
+            If you give one, the folder is known by it alone, and you vouch for the code and the settings.
         executor: Any `concurrent.futures.Executor`, such as a Dask client's, in place of local processes.
         progress: As for `evaluate`.
 
@@ -78,7 +82,7 @@ def run_suite(
         jobs = {key: partial(train_and_score, pickled_train, *wanted[key]) for key in wanted if key not in done}
         if reused := len(wanted) - len(jobs):
             note = f"{reused} of {len(wanted)} runs are in {folder} already, and are not trained again."
-            print(printable(f"{note} If the algorithm has changed, choose another folder."), file=sys.stderr)
+            print(printable(f"{note} {UNCHECKED}" if name else note), file=sys.stderr)
 
         def keep(key: str, trained: Trained) -> None:
             card = replace(Scorecard.from_dict(trained.card), agent=stored.name)
@@ -105,7 +109,7 @@ def _stored_or_new(folder: Path, train: Any, given_name: str | None, quick: bool
     if not (folder / FILE).exists():
         if not folder.is_dir() or any(not path.name.startswith(".") for path in folder.iterdir()):
             raise ValueError(f"{folder} exists already, and holds no results of the suite; choose another folder")
-        settings = None if given_name else naming.digest_of(train) or naming.UNKNOWN
+        settings = None if given_name else digest_of(train) or UNKNOWN
         return SuiteResults(name=name, suite=VERSION, quick=quick, versions=versions(), settings=settings)
     stored = SuiteResults.load(folder)
     if name not in (stored.name, naming.without_addresses(stored.name)):
@@ -115,19 +119,12 @@ def _stored_or_new(folder: Path, train: Any, given_name: str | None, quick: bool
     if stored.quick != quick:
         held = "the quick check" if stored.quick else "the full suite"
         raise ValueError(f"{folder} holds the results of {held}; choose another folder")
-    if not given_name and not _has_same_settings(stored, train):
+    if not given_name and (stored.settings is None or stored.settings != digest_of(train)):
         raise ValueError(
-            f"{folder} holds results whose settings differ from these, or cannot be told from them; "
+            f"{folder} holds results whose code or settings differ from these, or cannot be told from them; "
             f"choose another folder, or if they are the same, say so with name={name!r}"
         )
     return stored
-
-
-def _has_same_settings(stored: SuiteResults, train: Any) -> bool:
-    """A folder that has no digest, as those of version 0.2.0, goes by its name alone."""
-    if stored.settings is None:
-        return naming.name_shows_settings(train)
-    return stored.settings == naming.digest_of(train)
 
 
 def _seed_result(task: Task, seed: int, card: Scorecard, trained: Trained) -> SeedResult:
