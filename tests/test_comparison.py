@@ -43,7 +43,7 @@ def test_groups_are_ranked_by_their_runs_and_few_runs_are_called_few():
         ["high", "2", "0.800"],
         ["low", "2", "0.150"],
     ]
-    assert "fewer than 5 runs" in findings(groups)[-1]
+    assert "Fewer than 3 runs" in findings(groups)[-1]
 
 
 def test_a_baseline_keeps_its_row_unless_it_is_the_agent():

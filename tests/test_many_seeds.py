@@ -27,7 +27,7 @@ def test_local_processes_give_what_single_runs_do_and_evaluate_compares_them(cli
     assert weights(tmp_path / "group/seed-1") == weights(train("ladders", tmp_path / "one", seed=1, **QUICK))
     found = json.loads(cli("evaluate", "group", "one", "bfs", "--episodes", 2, "--json"))
     assert {name: group["runs"] for name, group in found["groups"].items()} == {"group": 2, "one": 1, "bfs": 1}
-    assert "interquartile" in cli("evaluate", "group", "--episodes", 2)
+    assert "the mean of its runs" in cli("evaluate", "group", "--episodes", 2)
 
 
 class Flaky(ThreadPoolExecutor):

@@ -11,6 +11,7 @@ from snake_agents.playing.actors import Actor, actor_for, is_model
 from snake_agents.playing.agent import Agent
 from snake_agents.playing.environment import Environment, is_sb3
 from snake_agents.playing.frozen import frozen_statistics
+from snake_agents.playing.luck import with_luck_checked
 from snake_agents.playing.replay import GAMES_AT_ONCE
 from snake_agents.playing.seeded import seeded
 from snake_agents.support.progress import TICK_SECONDS
@@ -56,7 +57,7 @@ def record_games(
                 taped = [recording for part in environment.ask("_stop_tape") for recording in part]
             for recording, final in zip(taped, finals, strict=True):
                 recordings.append(Recording(recording.stream, recording.actions[: final["moves"]], final))
-    return recordings[: len(seeds)], actor.masks
+    return with_luck_checked(environment.spec, recordings[: len(seeds)], seeds), actor.masks
 
 
 def _play_round(actor: Actor, seeds: list[int], show: Callable[[int, int], None]) -> np.ndarray:

@@ -7,15 +7,16 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from snake_agents.report import text
-from snake_agents.report.tables import Row, Table
+from snake_agents.report.tables import Row, Table, printed
 from snake_agents.scoring.card import Scorecard
-from snake_agents.scoring.comparison import Groups, can_be_ranked, standing_of
+from snake_agents.scoring.comparison import Groups, can_be_ranked, is_sure_lead, standing_of
 from snake_agents.scoring.grades import Grades
 from snake_agents.scoring.rebase import on_one_oracle
-from snake_agents.scoring.standings import TIED_DIGITS, Estimate, Standing, gap, ranked
+from snake_agents.scoring.standings import TIED_DIGITS, Standing, gap, ranked
 from snake_agents.support.printable import printable
 
-ENOUGH_RUNS = 5
+ENOUGH_RUNS = 3
+"""With fewer, hardly any lead is more than luck explains."""
 
 
 def one_group_each(cards: list[Scorecard]) -> Groups:
@@ -46,41 +47,44 @@ def findings(groups: Groups) -> list[str]:
     """Each agent against the next best, in words."""
     standings = standings_of(groups)
     scored = [each for each in standings if each.figures]
-    lines = [line for ahead, behind in pairwise(scored) for line in _between(ahead, behind)]
+    lines = [line for ahead, behind in pairwise(scored) for line in _between(groups, ahead, behind)]
     lines += [f"{each.name} has no score, so it is not ranked." for each in standings if each not in scored]
-    fewest_runs = min(each.runs for each in standings)
-    if lines and max(each.runs for each in standings) > 1 and fewest_runs < ENOUGH_RUNS:
-        lines.append(
-            f"With fewer than {ENOUGH_RUNS} runs each, the luck of training is larger than the intervals show."
-        )
+    if len(scored) > 1 and any(1 < each.runs < ENOUGH_RUNS for each in scored):
+        lines.append(f"Fewer than {ENOUGH_RUNS} runs can seldom tell a better learner from luck: train more seeds.")
+    if any(each.runs == 1 for each in scored) and any(each.runs > 1 for each in scored):
+        lines.append("A single card stands for that one agent, and not for other runs of its training.")
     return lines
 
 
-def _between(ahead: Standing, behind: Standing) -> list[str]:
+def _between(groups: Groups, ahead: Standing, behind: Standing) -> list[str]:
     """Food is compared too where the scores leave the matter open."""
-    by_score = gap(ahead.figures["score"], behind.figures["score"]) if "score" in ahead.figures else Estimate(0, None)
-    lines = [_finding(ahead, behind, "score")] if round(by_score.value, TIED_DIGITS) else []
-    if "mean_food" in ahead.figures and not _is_sure(by_score):
+    lines = []
+    if "score" in ahead.figures and _leads(ahead, behind, "score"):
+        lines.append(_finding(groups, ahead, behind, "score"))
+        if is_sure_lead(groups[ahead.name], groups[behind.name], "score"):
+            return lines
+    if "mean_food" in ahead.figures:
         fed, hungry = sorted((ahead, behind), key=lambda each: -each.figures["mean_food"].value)
-        if fed.figures["mean_food"].value > hungry.figures["mean_food"].value:
-            lines.append(_finding(fed, hungry, "mean_food"))
+        if _leads(fed, hungry, "mean_food"):
+            lines.append(_finding(groups, fed, hungry, "mean_food"))
     in_what = "" if "score" in ahead.figures else " in food"
     return lines or [f"{ahead.name} and {behind.name} are level{in_what}."]
 
 
-def _is_sure(difference: Estimate) -> bool:
-    return difference.interval is not None and difference.interval[0] > 0
+def _leads(ahead: Standing, behind: Standing, key: str) -> bool:
+    return round(ahead.figures[key].value - behind.figures[key].value, TIED_DIGITS) > 0
 
 
-def _finding(ahead: Standing, behind: Standing, key: str) -> str:
+def _finding(groups: Groups, ahead: Standing, behind: Standing, key: str) -> str:
     difference = gap(ahead.figures[key], behind.figures[key])
     amount = f"by {text.shown(key, difference.value)} " + ("in score" if key == "score" else "food a game")
     if difference.interval is None:
         return f"{ahead.name} is ahead of {behind.name} {amount}, but one game cannot tell skill from luck."
     low, high = difference.interval
-    if low < high:
+    is_judged_by_interval = 1 in (ahead.runs, behind.runs)
+    if is_judged_by_interval and low < high:
         amount += f" (95% interval {text.shown(key, low)} to {text.shown(key, high)})"
-    if _is_sure(difference):
+    if is_sure_lead(groups[ahead.name], groups[behind.name], key):
         return f"{ahead.name} is better than {behind.name} {amount}, which is more than luck explains."
     return f"{ahead.name} is ahead of {behind.name} {amount}, which could be luck."
 
@@ -115,8 +119,8 @@ def _standings_table(groups: Groups) -> Table:
 
 
 GROUPS_NOTE = (
-    "A group's figure is the interquartile mean of its runs: their mean without the best and the worst quarter. "
-    "Its interval is over runs, or over games if there is one run."
+    "A group's figure is the mean of its runs. Its interval allows for runs unlike those seen, so a few runs give a "
+    "wide one. The interval of a single run is over its games."
 )
 
 
@@ -134,9 +138,22 @@ def comparison(groups: Groups) -> Group:
     return Group(*parts)
 
 
+def as_text(groups: Groups) -> str:
+    """What `compare` found, for `print`."""
+    title = Text(text.title(labelled(groups)[0][1]), "bold")
+    notes = (Text(printable(line)) for line in _notes(groups))
+    return printed(Group(title, _standings_table(groups).for_terminal(), *notes), html=False)
+
+
 def for_notebook(groups: Groups) -> str:
-    lines = [*findings(groups), *(f"Warning: {line}" for line in warning_lines(labelled(groups)))]
-    return _standings_table(groups).as_html() + "".join(f"<p>{escape(printable(line))}</p>" for line in lines)
+    title = f"<p><b>{escape(text.title(labelled(groups)[0][1]))}</b></p>"
+    notes = "".join(f"<p>{escape(printable(line))}</p>" for line in _notes(groups))
+    return title + _standings_table(groups).as_html() + notes
+
+
+def _notes(groups: Groups) -> list[str]:
+    method = [GROUPS_NOTE] if groups_table(groups) else []
+    return [*findings(groups), *method, *(f"Warning: {line}" for line in warning_lines(labelled(groups)))]
 
 
 def grades_table(game: str, grades: Grades) -> Group:

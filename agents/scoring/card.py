@@ -96,6 +96,7 @@ class Scorecard(Tabular):
         trained_on: In words, what a run was trained on, if that is not just the game played.
         env_id: With `env_kwargs`, what `gym.make` needs. These have `start` only if it is not the default.
         episodes: The number of games. Like `seed`, it is None for a table, which is scored exactly.
+        other_games: A hash of the games, if a wrapper replaced their seeds. Cards compare only if they agree in it.
         score: The win rate × the oracle's moves ÷ the agent's moves. 1 is the oracle's level.
         win_rate: The share of games won.
         mean_moves: Of the games that were won.
@@ -132,6 +133,7 @@ class Scorecard(Tabular):
     env_kwargs: dict[str, Any]
     episodes: int | None
     seed: int | None
+    other_games: str | None = None
     win_rate: float
     mean_moves: float | None
     score: float | None

@@ -10,12 +10,12 @@ from gymnasium import spaces
 from snake_agents.games.oracle import Oracle
 from snake_agents.games.results import Results
 from snake_agents.games.spec import GameSpec
-from snake_agents.playing.actors import is_model
 from snake_agents.playing.agent import Agent
 from snake_agents.playing.environment import Environment
 from snake_agents.scoring.score import is_surely_above
 from snake_agents.support.figures import oracle_version
-from snake_env.core import stream_of
+
+NOT_FROM_SEEDS = "env did not start its games from the seeds given to reset()"
 
 
 def about_endings(spec: GameSpec, endings: dict[str, float]) -> Iterator[str]:
@@ -29,15 +29,9 @@ def about_endings(spec: GameSpec, endings: dict[str, float]) -> Iterator[str]:
         yield f"A patience of {spec.kwargs['patience']} ended games. The baselines have the usual {usual}."
 
 
-def about_seeds(seeds: Sequence[int], streams: Sequence[int]) -> Iterator[str]:
-    distinct = len(set(streams))
-    if distinct < len(streams):
-        yield (
-            f"The {len(streams):,} games repeat: only {distinct:,} started differently, as when a wrapper fixes the "
-            "seed of reset(). The figures hold for those alone, and the intervals are too narrow."
-        )
-    elif any(stream_of(seed) != stream for seed, stream in zip(seeds, streams, strict=True)):
-        yield "env did not start its games from the seeds given to reset(), so they are not the games of other cards."
+def about_seeds(other_games: str | None) -> Iterator[str]:
+    if other_games:
+        yield f"{NOT_FROM_SEEDS}, so they are not the games of other cards."
 
 
 def about_oracle(spec: GameSpec, results: Results, oracle: Oracle, card: dict[str, Any]) -> Iterator[str]:
@@ -75,9 +69,6 @@ def about_agent(agent: Any, environment: Environment) -> Iterator[str]:
             f"The run {agent.name} is unfinished: it has trained for {run.steps:,} of its {run.recipe.steps:,} steps. "
             "Resume its training before you judge it."
         )
-    is_scored_bare = is_model(agent) and "VecNormalize" not in environment.wrappers
-    if is_scored_bare and saw_normalised_observations(agent, environment.space("observation_space")):
-        yield "The model was trained under VecNormalize, but was scored without it."
 
 
 def saw_normalised_observations(model: Any, space: spaces.Space) -> bool:

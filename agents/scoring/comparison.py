@@ -2,24 +2,35 @@
 
 from collections.abc import Iterable, Mapping
 from importlib import import_module
+from itertools import pairwise
+from statistics import fmean
 from typing import Any
 
-import numpy as np
 from scipy import stats
 
 from snake_agents.scoring.card import Scorecard, has_oracle, spec_of
-from snake_agents.scoring.intervals import RESAMPLES, Interval
+from snake_agents.scoring.cautions import NOT_FROM_SEEDS
+from snake_agents.scoring.over_runs import leads_beyond_luck, over_runs
 from snake_agents.scoring.rebase import on_one_oracle
-from snake_agents.scoring.standings import Estimate, Standing, ranked
+from snake_agents.scoring.standings import Estimate, Standing, gap, is_above_zero, ranked
 from snake_agents.support.records import Record, Tabular, with_interval
 from snake_env.core import brief
 
 Groups = dict[str, list[Scorecard]]
 """Each agent's cards, one for each training run."""
+SIDE_BY_SIDE = "snake_agents.report.side_by_side"
+KEYS = {
+    "score": ("mean", "interval", "iqm", "scores"),
+    "mean_food": ("food_mean", "food_interval", "food_iqm", "foods"),
+}
+"""Where a group keeps each figure's mean, interval, interquartile mean and values."""
+TRIMMED_SHARE = 0.25
+SIGNS_OF_OTHER_GAMES = (NOT_FROM_SEEDS, "games repeat: only")
+"""A card that has no hash of its games tells of them only in these words of a warning."""
 
 
 class Comparison(dict[str, dict[str, Any]], Tabular):
-    """What `compare` returns: a dict of the groups by name, the best first."""
+    """What `compare` returns: a dict of the groups by name, the best first. `print` shows it as a table."""
 
     _groups: Groups = {}
     """The cards behind the figures."""
@@ -27,40 +38,42 @@ class Comparison(dict[str, dict[str, Any]], Tabular):
     def records(self) -> list[Record]:
         """Flat rows for `pandas.DataFrame`, one for each group: name, rank, runs, score, mean_food and warnings.
 
-        The figures are interquartile means. Their intervals, such as score_low to score_high, are over runs, so one
-        run has none.
+        The figures are means. Their intervals, such as score_low to score_high, are over runs, so one run has none.
         """
         return [
             {
                 "name": name,
                 "rank": group["rank"],
                 "runs": group["runs"],
-                **with_interval("score", group["iqm"], group["interval"]),
-                **with_interval("mean_food", group.get("food_iqm"), group.get("food_interval")),
+                **with_interval("score", group["mean"], group["interval"]),
+                **with_interval("mean_food", group.get("food_mean"), group.get("food_interval")),
                 "warnings": " ".join(self._warnings(name)),
             }
             for name, group in self.items()
         ]
 
+    def __str__(self) -> str:
+        return import_module(SIDE_BY_SIDE).as_text(self._groups)
+
     def _repr_html_(self) -> str:
-        return import_module("snake_agents.report.side_by_side").for_notebook(self._groups)
+        return import_module(SIDE_BY_SIDE).for_notebook(self._groups)
 
     def _warnings(self, name: str) -> Iterable[str]:
         return dict.fromkeys(warning for card in self._groups.get(name, ()) for warning in card.warnings)
 
 
 def compare(groups: Mapping[str, Iterable[Any]]) -> Comparison:
-    """Ranks groups by their interquartile mean score and then food, with 95% bootstrap intervals over their runs.
+    """Ranks groups by their mean score and then food, with 95% intervals over their runs.
 
     Args:
         groups: Lists of cards by name, such as {"ppo": cards, "dqn": others}. A card is a `Scorecard` or its JSON.
 
     Returns:
-        For each group, the best first: "rank", "runs", the score's "iqm", "interval" and "scores", and in Snake
-        "food_iqm", "food_interval" and "foods". Equal groups share a rank. Cards of different games raise
-        ValueError. Scores against an older version of the oracle are rebased on the newest, and their group has
-        "notes" that say so. Where any card has no oracle, food alone ranks the groups, and "iqm", "interval" and each
-        of "scores" are None.
+        For each group, the best first: "rank", "runs", and the score's "mean", the "interval" of that mean, the
+        interquartile mean "iqm" and the runs' own "scores". Snake adds "food_mean", "food_interval", "food_iqm" and
+        "foods". Equal groups share a rank. Cards of different games raise ValueError. Scores against an older
+        version of the oracle are rebased on the newest, and their group has "notes" that say so. Where any card has
+        no oracle, food alone ranks the groups, and the score's figures are None.
     """
     if not isinstance(groups, Mapping) or not groups:
         raise ValueError(f'compare takes named groups of cards, as in {{"ppo": cards}}, not {brief(groups)}')
@@ -88,31 +101,73 @@ def can_be_ranked(card: Scorecard) -> bool:
 def standing_of(name: str, group: list[Scorecard]) -> Standing:
     """Several runs have an interval over runs, and one run has its own over games."""
     figures = {}
-    for key in "score", "mean_food":
-        values = [getattr(card, key) for card in group]
-        if None not in values:
-            interval = _interval(np.array(values)) if len(group) > 1 else group[0].intervals.get(key)
-            figures[key] = Estimate(float(_iqm(np.array(values))), interval)
+    for key in KEYS:
+        values = _values(group, key)
+        if None in values:
+            continue
+        if len(group) > 1:
+            figures[key] = over_runs(spec_of(group[0]), key, values)
+        else:
+            figures[key] = Estimate(values[0], group[0].intervals.get(key))
     return Standing(name, len(group), figures)
 
 
-def _summary(standing: Standing, group: list[Scorecard]) -> dict[str, Any]:
-    def over_runs(key: str) -> tuple[float | None, Interval]:
-        value, interval = standing.figures.get(key, (None, None))
-        return value, interval if len(group) > 1 else None
+def is_sure_lead(ahead: list[Scorecard], behind: list[Scorecard], key: str) -> bool:
+    """Whether the lead in this figure is more than the luck of the games and that of training explain."""
+    if len(ahead) == 1 or len(behind) == 1:
+        return is_above_zero(gap(standing_of("", ahead).figures[key], standing_of("", behind).figures[key]))
+    beyond_games = is_above_zero(gap(_over_games(ahead, key), _over_games(behind, key)))
+    return beyond_games and leads_beyond_luck(_values(ahead, key), _values(behind, key))
 
+
+def _over_games(group: list[Scorecard], key: str) -> Estimate:
+    """The runs all played the same games, so more runs need not lessen the games' luck."""
+    mean = fmean(_values(group, key))
+    reaches = []
+    for card in group:
+        interval = card.intervals.get(key) if card.episodes else [0.0, 0.0]  # A table is scored exactly.
+        if interval is None:
+            return Estimate(mean, None)
+        low, high = interval
+        reaches.append((high - low) / 2)
+    return Estimate(mean, [mean - fmean(reaches), mean + fmean(reaches)])
+
+
+def _values(group: list[Scorecard], key: str) -> list[Any]:
+    return [getattr(card, key) for card in group]
+
+
+def _summary(standing: Standing, group: list[Scorecard]) -> dict[str, Any]:
     found: dict[str, Any] = {"runs": len(group)}
-    found["iqm"], found["interval"] = over_runs("score")
-    found["scores"] = [card.score for card in group]
-    if "mean_food" in standing.figures:
-        found["food_iqm"], found["food_interval"] = over_runs("mean_food")
-        found["foods"] = [card.mean_food for card in group]
+    for key, names in KEYS.items():
+        values = _values(group, key)
+        if key in standing.figures:
+            mean, interval = standing.figures[key]
+            iqm = float(stats.trim_mean(values, TRIMMED_SHARE))
+            found |= zip(names, (mean, interval if len(group) > 1 else None, iqm, values), strict=True)
+        elif key == "score":
+            found |= zip(names, (None, None, None, values), strict=True)
     return found
 
 
 def check_comparable(cards: list[Scorecard]) -> None:
     check_same_protocol([(card.agent, _protocol(card)) for card in cards])
     check_same_protocol([(card.agent, {"the oracle": card.oracle["name"]}) for card in cards if has_oracle(card)])
+    for first, card in pairwise(cards):
+        _check_same_games(first, card)
+
+
+def _check_same_games(first: Scorecard, second: Scorecard) -> None:
+    if first.other_games != second.other_games or _has_unknown_games(first) or _has_unknown_games(second):
+        raise ValueError(
+            f"the cards of {first.agent} and {second.agent} are not comparable: a wrapper replaced the seeds of the "
+            "games. Score again with wrappers whose reset() passes on the seed that it is given"
+        )
+
+
+def _has_unknown_games(card: Scorecard) -> bool:
+    is_warned = any(sign in warning for warning in card.warnings for sign in SIGNS_OF_OTHER_GAMES)
+    return is_warned and card.other_games is None
 
 
 def check_same_protocol(protocols: list[tuple[str, dict[str, Any]]]) -> None:
@@ -134,12 +189,3 @@ def _protocol(card: Scorecard) -> dict[str, Any]:
         "seed": card.seed,
         "deterministic": card.deterministic,
     }
-
-
-def _interval(scores: np.ndarray) -> Interval:
-    found = stats.bootstrap([np.sort(scores)], _iqm, n_resamples=RESAMPLES, method="percentile", rng=0)
-    return [float(end) for end in found.confidence_interval]
-
-
-def _iqm(scores: np.ndarray, axis: int = -1) -> Any:
-    return stats.trim_mean(scores, 0.25, axis=axis)

@@ -13,6 +13,7 @@ from snake_agents.games.spec import GameSpec
 from snake_agents.playing.agent import Agent
 from snake_agents.playing.environment import Environment
 from snake_agents.playing.loading import Source
+from snake_agents.playing.luck import other_games
 from snake_agents.playing.recording import record_games
 from snake_agents.playing.seeds import game_seeds
 from snake_agents.scoring import cautions
@@ -42,7 +43,8 @@ def evaluate(
     Args:
         agent: Anything that `load` takes or returns, an SB3 model, a function from one observation
             to an action, or a policy table or Q table, which is scored exactly.
-        env: An Env, a VectorEnv or an SB3 VecEnv, with any wrappers that the agent needs.
+        env: An Env, a VectorEnv or an SB3 VecEnv, with any wrappers that the agent needs. Where the game has luck,
+            one that makes games repeat, as by fixing the seed, is refused.
         episodes: How many games to play.
         seed: Which games. The same seed gives every agent the same ones.
         deterministic: False lets a model sample its actions.
@@ -144,7 +146,8 @@ def _score_play(
     with Workload.of(environment.spec).getting_ready():
         recordings, masks = record_games(agent, environment, seeds, deterministic, bar("agent", len(seeds)), batched)
         found = analyse(environment.spec, recordings, rows, bar)
-    found["warnings"] += cautions.about_seeds(seeds, [recording.stream for recording in recordings])
+    found["other_games"] = other_games(recordings, seeds)
+    found["warnings"] += cautions.about_seeds(found["other_games"])
     name = getattr(agent, "name", None) or getattr(agent, "__name__", type(agent).__name__)
     found |= {
         **_about_training(agent, environment.spec),

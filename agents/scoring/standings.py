@@ -43,3 +43,8 @@ def gap(ahead: Estimate, behind: Estimate) -> Estimate:
     below = math.hypot(ahead.value - ahead_low, behind_high - behind.value)
     above = math.hypot(ahead_high - ahead.value, behind.value - behind_low)
     return Estimate(value, [value - below, value + above])
+
+
+def is_above_zero(difference: Estimate) -> bool:
+    """Whether all of its interval is."""
+    return difference.interval is not None and round(difference.interval[0], TIED_DIGITS) > 0

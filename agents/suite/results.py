@@ -135,7 +135,7 @@ def standings(results: SuiteResults) -> list[tuple[Task, list[Standing]]]:
             if runs := _runs_of(entrant, task):
                 is_reference = entrant is not results
                 name = f"{entrant.name} (reference)" if is_reference else entrant.name
-                on_task.append(Standing(name, len(runs), over_seeds(runs), is_reference=is_reference))
+                on_task.append(Standing(name, len(runs), over_seeds(task, runs), is_reference=is_reference))
         found.append((task, ranked(on_task)))
     return found
 

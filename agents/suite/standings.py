@@ -2,11 +2,11 @@
 
 from typing import Any, NamedTuple
 
-import numpy as np
 from typing_extensions import TypedDict
 
-from snake_agents.scoring.intervals import of_mean
-from snake_agents.scoring.standings import TIED_DIGITS, Estimate
+from snake_agents.games.catalogue import spec_for
+from snake_agents.scoring.over_runs import over_runs
+from snake_agents.scoring.standings import Estimate
 from snake_agents.suite.tasks import Mark, Task
 from snake_agents.support.figures import Figures
 
@@ -35,17 +35,16 @@ class Verdict(NamedTuple):
         return self.reached is not None and self.reached.value >= self.least
 
 
-def over_seeds(runs: list[SeedResult]) -> dict[str, Estimate]:
-    """The mean of each figure that all the runs have, with Student's interval."""
-    found = {}
+def over_seeds(task: Task, runs: list[SeedResult]) -> dict[str, Estimate]:
+    """The mean of each figure that all the runs have, with its interval."""
+    spec, found = spec_for(task.env_id, task.scored_with), {}
     for key in SHOWN_FIGURES:
         values: list[Any] = [run.get(key) for run in runs]
         if values and None not in values:
-            mean = round(float(np.mean(values)), TIED_DIGITS)  # Or a mean that equals a mark could miss it.
-            found[key] = Estimate(mean, of_mean(np.array(values)))
+            found[key] = over_runs(spec, key, values)
     return found
 
 
 def verdict_on(task: Task, mark: Mark, runs: list[SeedResult]) -> Verdict:
     needed = mark.least_with_masks if any(run["masks"] for run in runs) else mark.least
-    return Verdict(task, mark.figure, needed, len(runs), over_seeds(runs).get(mark.figure))
+    return Verdict(task, mark.figure, needed, len(runs), over_seeds(task, runs).get(mark.figure))

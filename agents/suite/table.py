@@ -14,7 +14,10 @@ from snake_agents.support.printable import printable
 from snake_agents.support.records import markdown_text
 
 FIGURE_HEADINGS = [text.HEADINGS[key] for key in SHOWN_FIGURES]
-INTERVALS = "Each figure is the mean over the seeds, with its 95% interval in brackets if there are two or more."
+INTERVALS = (
+    "Each figure is the mean over the seeds, with its 95% interval in brackets if there are two or more. "
+    "That allows for seeds unlike those seen, so a few seeds give a wide one."
+)
 LOOK_FOR_BUGS = "To look for bugs, run snake-env diagnose, or snake_agents.diagnose(train)."
 RANKS = "Ranks go by score, and then by food. Where intervals overlap, the order could be luck."
 

@@ -1,0 +1,52 @@
+"""What a few training runs say about a learner. Comparisons and the suite share this: see docs/methods.md.
+
+Training often either takes off or fails, and a few runs that agree may all be of one kind. So Student's interval,
+which rests on the spread that was seen, is joined by an allowance for a share of runs that was not.
+"""
+
+import math
+from collections.abc import Sequence
+from statistics import fmean, stdev
+
+from scipy import special
+
+from snake_agents.games.parts import Workload
+from snake_agents.games.spec import GameSpec
+from snake_agents.scoring.intervals import ENDS
+from snake_agents.scoring.standings import TIED_DIGITS, Estimate
+
+CHANCE_UNSEEN = 0.05
+
+
+def over_runs(spec: GameSpec, key: str, values: Sequence[float]) -> Estimate:
+    """The mean of the runs' figure of this name, with a 95% interval if there are two or more."""
+    mean = round(fmean(values), TIED_DIGITS)  # Or a mean that equals a pass mark could miss it.
+    if len(values) < 2:
+        return Estimate(mean, None)
+    most_food = Workload.of(spec).most_meals() if key == "mean_food" else None
+    best = max(most_food or 1, *values)
+    spread, unseen = _students_reach(values) / math.sqrt(len(values)), _unseen_share(values)
+    low, high = mean - math.hypot(spread, unseen * mean), mean + math.hypot(spread, unseen * (best - mean))
+    # A score can pass the oracle's, but no snake eats more than the board holds.
+    return Estimate(mean, [max(0.0, low), min(high, float(best)) if most_food else high])
+
+
+def leads_beyond_luck(ahead: Sequence[float], behind: Sequence[float]) -> bool:
+    """Whether two learners that are alike would seldom give runs so far apart. Each needs two runs or more.
+
+    If they are alike, either may have the other's spread, and unseen runs at the other's mean.
+    """
+    lead = round(fmean(ahead) - fmean(behind), TIED_DIGITS)
+    reach = max(_students_reach(ahead), _students_reach(behind))
+    margins = [max(reach / math.sqrt(len(runs)), _unseen_share(runs) * lead) for runs in (ahead, behind)]
+    return lead > math.hypot(*margins)
+
+
+def _students_reach(values: Sequence[float]) -> float:
+    """For one run. That of a mean is less by the square root of its number of runs."""
+    return float(special.stdtrit(len(values) - 1, ENDS[1])) * stdev(values)
+
+
+def _unseen_share(values: Sequence[float]) -> float:
+    """The share of all runs that a sample of this size misses altogether with a chance of `CHANCE_UNSEEN`."""
+    return 1 - CHANCE_UNSEEN ** (1 / len(values))
