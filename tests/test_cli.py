@@ -34,7 +34,7 @@ def test_a_wrong_kind_of_agent_is_told_what_to_do(cli, tmp_path):
     (tmp_path / "model.pt").touch()
     assert "*.npy" in cli("evaluate", "class", fails=True)
     assert "FILE.py:NAME" in cli("evaluate", "model.pt", fails=True)
-    assert "without --game, a table plays ladders" in cli("evaluate", "class/dice.npy", fails=True)
+    assert "give --game ladders or" in cli("evaluate", "class/dice.npy", fails=True)
     assert "--game" not in cli("evaluate", "class/dice.npy", "--game", "ladders", fails=True)
 
 

@@ -26,7 +26,6 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 NOTEBOOK = ROOT / "docs" / "tutorial.ipynb"
 RUN_ELSEWHERE = ("tutorial.md", "libraries.md")  # By the notebook, and by `make libraries`.
-NEEDS_TORCH = re.compile(r"torch|sb3_contrib|stable_baselines3|run_suite|train\(|load\(\"snake|\"snake-\d")
 
 
 def code_of(page):
@@ -34,7 +33,7 @@ def code_of(page):
 
 
 PAGES_WITH_CODE = [
-    pytest.param(page, id=page.name, marks=[pytest.mark.slow] if NEEDS_TORCH.search(code_of(page)) else [])
+    pytest.param(page, id=page.name, marks=[] if page.name == "README.md" else [pytest.mark.slow])
     for page in PAGES
     if code_of(page) and page.name not in RUN_ELSEWHERE
 ]

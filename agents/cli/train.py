@@ -59,7 +59,7 @@ def train(
     own_options = {key: value for key, value in {"steps": steps, "algorithm": algorithm}.items() if value is not None}
     check_game_options(options)
     check_said_once("--set", values, {key: f"--{key}" for key in own_options})
-    changes = assignments(values) | own_options
+    changes: dict[str, Any] = assignments(values) | own_options
     check_names(changes)
     shared = {"env_kwargs": env_kwargs(game, **options), "recipe": recipe, "start_from": start_from, **changes}
     shared |= {"tensorboard": tensorboard, "progress": True}

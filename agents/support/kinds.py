@@ -21,9 +21,10 @@ BYTES_TO_TELL = 2**16
 DOCTYPE = re.compile(r"\s*<!doctype html", re.IGNORECASE)
 OUR_HEADINGS = re.compile(r'("[a-z_]+",){4}')
 JSON_OBJECT = re.compile(r'\s*\{\s*"')
-MAP = re.compile(r"[\s#.01Ss,;\"'eE+]+")
+MAP = re.compile(r"[\s\d#.Ss,;\"'eE+-]+")
 """Walls, open cells and the start, as letters or as numbers such as 1.0e+00."""
-JUMP = re.compile(r"\W*((snake|ladder)\W+)?\d+(\.0+)?(?!\.)\W+\d+(\.0+)?(\W+(snake|ladder))?\W*", re.IGNORECASE)
+SQUARE = re.compile(r"\d+(?:\.0+)?")
+WORDS_OF_A_JUMP = {"snake", "snakes", "ladder", "ladders", "chute", "to"}
 
 
 def check_replaceable(path: PathLike, kind: str) -> None:
@@ -53,6 +54,11 @@ def _kind_held(path: Path) -> str | None:
         return SHEET
     if JSON_OBJECT.match(text):
         return "JSON"
-    if named == SHEET and (MAP.fullmatch(text) or any(map(JUMP.fullmatch, text.splitlines()))):
+    if named == SHEET and (MAP.fullmatch(text) or any(map(_is_jump, text.splitlines()))):
         return "a map or a board"
     return named
+
+
+def _is_jump(line: str) -> bool:
+    cells = line.partition("#")[0].lower()
+    return len(SQUARE.findall(cells)) == 2 and set(re.findall(r"[^\W\d]+", cells)) <= WORDS_OF_A_JUMP

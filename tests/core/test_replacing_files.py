@@ -135,6 +135,7 @@ OTHER_FILES = {
     "wide-map.csv": "0;0;1\n0;S;0\n".encode("utf-16"),
     "numpy-map.csv": b"0.000e+00,1.000e+00,0.000e+00\n",
     "board.csv": b'\xef\xbb\xbf"from","to"\n"3","22"\n',
+    "noted-board.csv": b"My board\n3 to 22 # the long ladder\n",
     "named-board.csv": b"size,30\nsnake,27,5\n",
 }
 
