@@ -146,7 +146,7 @@ def as_text(groups: Groups) -> str:
 
 
 def for_notebook(groups: Groups) -> str:
-    title = f"<p><b>{escape(text.title(labelled(groups)[0][1]))}</b></p>"
+    title = f"<p>{escape(text.title(labelled(groups)[0][1]))}</p>"
     notes = "".join(f"<p>{escape(printable(line))}</p>" for line in _notes(groups))
     return title + _standings_table(groups).as_html() + notes
 
