@@ -18,6 +18,10 @@ EXAMPLE = (
 _BEGINS_WITH_NUMBERS = re.compile(rf'[\s",;{START_MARKS}]*[01]')
 _SEPARATOR = re.compile(r" *[,;\t] *| +")
 _ZERO_OR_ONE = re.compile(r"([01])(\.0*)?([eE]\+00)?")
+_COMMA_IN_DIGITS = re.compile(r"(?<=\d),(?=\d)")
+_PARTED_BY_MORE_THAN_COMMAS = re.compile(rf'[;\t]|[\d{START_MARKS}"] +[\d{START_MARKS}"]')
+_QUOTED_DECIMAL = re.compile(r'"(\d),(\d[^",]*)"')
+_PAIRS_OR_DECIMALS = re.compile(r"[01],0(, +[01],0)+|[01],0;+")
 
 
 class Drawing(NamedTuple):
@@ -88,7 +92,7 @@ def _not_a_map(lines: list[str], number: int, found: str) -> ValueError:
 
 def _rows_of_numbers(lines: list[str]) -> list[str]:
     """A spreadsheet may add quotes, blank lines, and empty cells to the right of the map and below it."""
-    trimmed = [line.replace('"', "").strip(" ").rstrip(",;\t ") for line in lines]
+    trimmed = [line.replace('"', "").strip(" ").rstrip(",;\t ") for line in _with_decimal_points(lines)]
     has_separators = any(_SEPARATOR.search(line) for line in trimmed)
     rows = []
     for number, line in enumerate(trimmed, 1):
@@ -104,6 +108,28 @@ def _rows_of_numbers(lines: list[str]) -> list[str]:
                 raise _not_a_map(lines, number, cell)
         rows.append("".join(signs))
     return _without_empty_ends(rows)
+
+
+def _with_decimal_points(lines: list[str]) -> list[str]:
+    has_commas_beside_quotes = any(re.search('",|,"', line.rstrip(",;\t ")) for line in lines)
+    if has_commas_beside_quotes:
+        return [_QUOTED_DECIMAL.sub(r"\1.\2", line) for line in lines]
+    return [_COMMA_IN_DIGITS.sub(".", line) for line in lines] if _has_decimal_commas(lines) else lines
+
+
+def _has_decimal_commas(lines: list[str]) -> bool:
+    """Where something else parts the cells, a comma between digits is a decimal one."""
+    filled = [line.strip() for line in lines if line.strip(",;\t ")]
+    if not any(_COMMA_IN_DIGITS.search(line) for line in filled):
+        return False
+    is_parted = any(_PARTED_BY_MORE_THAN_COMMAS.search(line.rstrip(",;\t ")) for line in filled)
+    may_be_rows_in_one_line = is_parted and len(filled) == 1
+    if may_be_rows_in_one_line or all(_PAIRS_OR_DECIMALS.fullmatch(line) for line in filled):
+        raise ValueError(
+            f"in the map of walls, the commas of {brief(filled[0])} may part cells or be decimal ones; "
+            "write each cell as 0 or 1, and each row on a line of its own"
+        )
+    return is_parted
 
 
 def _rows_of_signs(lines: list[str]) -> list[str]:
