@@ -4,6 +4,7 @@ import gymnasium
 
 from snake_env import former_names
 from snake_env.core.ending import Ending
+from snake_env.core.specs import RegisteredSpec
 from snake_env.ladders.board import Board
 from snake_env.ladders.env import (
     DiceLaddersEnv,
@@ -50,8 +51,9 @@ __all__ = [
 def _register(name: str, path: str, solved_at: float | None = None, **defaults: object) -> None:
     """`path` has a gap, where the name of the batch's class has "Vector"."""
     single, vector = f"snake_env.{path.format('')}", f"snake_env.{path.format('Vector')}"
-    gymnasium.register(
-        f"snake_env/{name}", entry_point=single, vector_entry_point=vector, reward_threshold=solved_at, kwargs=defaults
+    env_id = f"snake_env/{name}"
+    gymnasium.registry[env_id] = RegisteredSpec(
+        env_id, entry_point=single, vector_entry_point=vector, reward_threshold=solved_at, kwargs=defaults
     )
 
 
@@ -66,9 +68,9 @@ _register("Snake-v1", "snake.v1:Snake{}EnvV1", solved_at=99.0, **_FROM_THE_HEAD)
 _register("Snake-6x6-v1", "snake.v1:Snake{}EnvV1", solved_at=35.0, width=6, height=6, **_FROM_THE_HEAD)
 _register("Snake-4x4-v1", "snake.v1:Snake{}EnvV1", solved_at=15.0, width=4, height=4, **_FROM_THE_HEAD)
 _register("SnakeMaze-v0", "snake.maze_env:SnakeMaze{}Env", solved_at=107.0)
-_register("SnakesAndLadders-v1", "ladders.v1:Ladders{}EnvV1", solved_at=-7.35)
-_register("SnakesAndLaddersRandom-v1", "ladders.v1:RandomLadders{}EnvV1", solved_at=-4.6)
-_register("SnakesAndLaddersDice-v1", "ladders.v1:DiceLadders{}EnvV1", solved_at=-10.8)
+_register("SnakesAndLadders-v1", "ladders.env_v1:Ladders{}EnvV1", solved_at=-7.35)
+_register("SnakesAndLaddersRandom-v1", "ladders.env_v1:RandomLadders{}EnvV1", solved_at=-4.6)
+_register("SnakesAndLaddersDice-v1", "ladders.env_v1:DiceLadders{}EnvV1", solved_at=-10.8)
 
 for _puzzle in PUZZLES:
     for _discrete in False, True:

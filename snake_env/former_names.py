@@ -1,4 +1,4 @@
-"""Module paths of version 0.1.0 that users have stored, inside pickled boards and environment specs."""
+"""Module paths of earlier versions that users have stored, inside pickled boards and environment specs."""
 
 import importlib
 import sys
@@ -7,6 +7,7 @@ MOVED = {
     "snake_env._ladders": "snake_env.ladders",
     "snake_env._ladders.board": "snake_env.ladders.board",
     "snake_env._ladders.env": "snake_env.ladders.env",
+    "snake_env.ladders.v1": "snake_env.ladders.stored_specs",
     "snake_env._snake": "snake_env.snake",
     "snake_env._snake.env": "snake_env.snake.env",
 }

@@ -179,14 +179,6 @@ def test_a_doubtful_file_is_refused_with_a_form_that_is_read(text, cause, tmp_pa
     assert Board.load(path) == Board(40, {33: 4}, {5: 29})
 
 
-@pytest.mark.parametrize("text", ["size,12\n1,10", '{"size": 12, "ladders": {"1": 10}}'])
-def test_a_ladder_on_the_start_square_is_named_in_a_warning(text, tmp_path):
-    (tmp_path / "board").write_text(text)
-    with pytest.warns(UserWarning, match=r"ladder from 1 to 10.*start,0"):
-        assert Board.load(tmp_path / "board").start == 1
-
-
-@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(("line", "start"), [("start,0", 0), ("Start;0,0;", 0), ("start 0 # off", 0), ("start,1", 1)])
 def test_a_table_may_set_its_start(line, start, tmp_path):
     (tmp_path / "board.csv").write_text(f"size,12\n{line}\nstart,end\n1,10")

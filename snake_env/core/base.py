@@ -5,12 +5,14 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 from gymnasium.error import ResetNeeded
 
 from snake_env.core.batch import Batch
 from snake_env.core.checks import needs, one_of
 from snake_env.core.glyphs import fit_for_stdout
 from snake_env.core.seeding import Seeded
+from snake_env.core.specs import fitted
 from snake_env.core.states import States
 from snake_env.core.tape import Recording, Tape
 
@@ -26,6 +28,16 @@ class EnvBase(Seeded):
     render_mode: str | None
     metadata: dict[str, Any]
     _window: Any = None
+    _spec: EnvSpec | None = None
+
+    @property
+    def spec(self) -> EnvSpec | None:
+        """How Gymnasium made this environment, with the `reward_threshold` of this very game, or None for it."""
+        return self._spec
+
+    @spec.setter
+    def spec(self, spec: EnvSpec | None) -> None:
+        self._spec = fitted(spec, self._batch)
 
     def _make_batch(self, count: int, render_mode: str | None, kwargs: dict[str, Any]) -> None:
         self.render_mode = None if render_mode is None else one_of("render_mode", render_mode, RENDER_MODES)

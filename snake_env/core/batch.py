@@ -77,6 +77,10 @@ class Batch(ABC):
     def exact_model(self) -> Any:
         raise ValueError(f"{self.env_id} has no exact model")
 
+    def reward_threshold(self, usual: float) -> float | None:
+        """The mean return at which these games count as solved, if known. `usual` is that of the default arguments."""
+        return usual if self.kwargs == type(self)(1).kwargs else None
+
     def is_observation(self, observations: np.ndarray) -> bool:
         """Whether this game could have shown each row, which has the right shape. A wrapper's output seldom is."""
         return all(self.observation_space.contains(each) for each in observations)

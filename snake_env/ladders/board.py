@@ -3,10 +3,9 @@
 import io
 import json
 import math
-import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -19,6 +18,13 @@ from snake_env.ladders import boardfile, boardtable, rules
 from snake_env.ladders.jumps import FrozenJumps
 
 MAX_SIZE = 10_000_000
+GivenJumps = Mapping[int, int] | Iterable[Sequence[int]]
+_TWO_STARTS = (
+    "the ladder 1 → {top} makes two different games, so give the start. With 0, the token starts off the board and "
+    "a roll of 1 climbs that ladder, as on the classic board. With 1, it starts on square 1 and does not climb it, "
+    'as in LeetCode 909. Write start=0 in Board(...), "start": 0 in a JSON object (a bare list or dict of jumps goes '
+    'under "jumps"), or the line start,0 in CSV or text'
+)
 
 
 class Jumps:
@@ -27,7 +33,7 @@ class Jumps:
     _jumps: dict[int, int]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Board:
     """A Snakes and Ladders board, which cannot change once it is made.
 
@@ -35,26 +41,35 @@ class Board:
         size: The squares run from 1 to this.
         snakes: Jumps down, as {from: to} or as (from, to) pairs. With `start=0`, one may lead to 0.
         ladders: Jumps up, in the same form.
-        start: The token's first square: 1, or 0 for off the board.
+        start: The token's first square: 1, or 0 for off the board. None is 1, and is refused if a ladder begins there.
         finish: What a roll past the end does: "exact" stays, "bounce" walks back, "overshoot" wins.
     """
 
-    size: int = boardfile.DEFAULT_SIZE
-    snakes: Mapping[int, int] = field(default_factory=dict)
-    ladders: Mapping[int, int] = field(default_factory=dict)
-    start: int = 1
-    finish: str = "exact"
+    size: int
+    snakes: Mapping[int, int]
+    ladders: Mapping[int, int]
+    start: int
+    finish: str
 
-    def __post_init__(self) -> None:
-        size = whole("size", self.size, 1, MAX_SIZE)
-        one_of("finish", self.finish, rules.FINISHES)
-        start = whole("start", self.start, 0, 1)
-        snakes, ladders = _checked("snake", self.snakes, size, start), _checked("ladder", self.ladders, size, start)
-        if both := snakes.keys() & ladders.keys():
+    def __init__(
+        self,
+        size: int = boardfile.DEFAULT_SIZE,
+        snakes: GivenJumps = (),
+        ladders: GivenJumps = (),
+        start: int | None = None,
+        finish: str = "exact",
+    ) -> None:
+        size = whole("size", size, 1, MAX_SIZE)
+        first_square = 1 if start is None else whole("start", start, 0, 1)
+        down, up = _checked("snake", snakes, size, first_square), _checked("ladder", ladders, size, first_square)
+        if both := down.keys() & up.keys():
             raise ValueError(f"square {min(both)} is given as both a snake and a ladder")
+        if start is None and up.get(1, 1) > 1:
+            raise ValueError(_TWO_STARTS.format(top=up[1]))
         object.__setattr__(self, "size", size)
-        object.__setattr__(self, "start", start)
-        for name, jumps in ("snakes", snakes), ("ladders", ladders):
+        object.__setattr__(self, "start", first_square)
+        object.__setattr__(self, "finish", one_of("finish", finish, rules.FINISHES))
+        for name, jumps in ("snakes", down), ("ladders", up):
             object.__setattr__(self, name, FrozenJumps({a: b for a, b in jumps.items() if a != b}))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -97,15 +112,7 @@ class Board:
     @classmethod
     def load(cls, path: PathLike) -> "Board":
         """From a file of JSON, or of two columns of CSV or text. docs/formats.md lists the forms."""
-        with blaming(path):
-            data = read_limited(path)
-            # Only digits and English words count, so a title in another encoding may come out garbled.
-            text = data.decode(json.detect_encoding(data), "replace")
-            if text.lstrip()[:1] in ("{", "[", ""):
-                with _showing(boardfile.EXAMPLE):
-                    return _built(parse_json(data))
-            with _showing(f"{boardtable.EXAMPLE}, or {boardfile.EXAMPLE}"):
-                return _built(boardtable.parse_table(text))
+        return _from_file(path, default_start=None)
 
     def save(self, path: PathLike) -> None:
         """Write the board as a JSON file, which `Board.load` reads."""
@@ -158,25 +165,27 @@ def random_counts(size: int, snakes: int | None, ladders: int | None, max_size: 
 
 def from_jumps(jumps: Sequence[int]) -> Board:
     snakes = {a: b for a, b in enumerate(jumps) if b < a}
-    return Board(len(jumps) - 1, snakes, {a: b for a, b in enumerate(jumps) if b > a})
+    return Board(len(jumps) - 1, snakes, {a: b for a, b in enumerate(jumps) if b > a}, start=1)
 
 
-def from_json(value: Any) -> Board:
-    with _showing(boardfile.EXAMPLE):
-        return _built(value)
+def _from_file(path: PathLike, default_start: int | None) -> Board:
+    with blaming(path):
+        data = read_limited(path)
+        # Only digits and English words count, so a title in another encoding may come out garbled.
+        text = data.decode(json.detect_encoding(data), "replace")
+        if text.lstrip()[:1] in ("{", "[", ""):
+            with _showing(boardfile.EXAMPLE):
+                return _built(parse_json(data), default_start)
+        with _showing(f"{boardtable.EXAMPLE}, or {boardfile.EXAMPLE}"):
+            return _built(boardtable.parse_table(text), default_start)
 
 
-def _built(value: Any) -> Board:
+def _built(value: Any, default_start: int | None) -> Board:
     parsed = boardfile.parse(value)
-    board = Board(**parsed) if isinstance(parsed, dict) else Board.from_matrix(parsed)
-    if "start" not in parsed and board.start in board.ladders:
-        warnings.warn(
-            f"the token starts on square 1, and so does not climb the ladder from 1 to {board.ladders[1]}. To start "
-            'off the board, add "start": 0 to a JSON object, or the line start,0 to CSV or text. '
-            "To keep it so, give a start of 1",
-            stacklevel=1,
-        )
-    return board
+    if isinstance(parsed, list):
+        return Board.from_matrix(parsed)
+    parsed.setdefault("start", default_start)
+    return Board(**parsed)
 
 
 @contextmanager
@@ -189,13 +198,16 @@ def _showing(example: str) -> Iterator[None]:
         raise kind(f"{error}. A board can be written as {example}") from None
 
 
-def as_board(board: Any) -> Board:
+def as_board(board: Any, default_start: int | None = None) -> Board:
     """What `board=` takes: a Board, a board file's path or its contents, or None for the classic board."""
     if board is None:
         return Board.classic()
     if isinstance(board, Board):
         return board
-    return Board.load(board) if isinstance(board, str) or hasattr(board, "__fspath__") else from_json(board)
+    if isinstance(board, str) or hasattr(board, "__fspath__"):
+        return _from_file(board, default_start)
+    with _showing(boardfile.EXAMPLE):
+        return _built(board, default_start)
 
 
 def jump_table(board: Board) -> np.ndarray:

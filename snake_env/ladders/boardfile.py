@@ -7,7 +7,7 @@ from typing import Any
 
 from snake_env.core.checks import brief, items, whole
 from snake_env.core.files import check_format
-from snake_env.ladders.jumpnames import END_NAMES, UNSORTED, kind_named, oriented
+from snake_env.ladders.jumpnames import END_NAMES, UNSORTED, kind_named, oriented, word
 
 FORMAT = 1
 DEFAULT_SIZE = 100
@@ -55,7 +55,7 @@ def _is_matrix(rows: list[Any]) -> bool:
 def _lowered(value: dict[Any, Any]) -> dict[str, Any]:
     lowered = {}
     for key, entry in value.items():
-        name = str(key).strip().lower()
+        name = word(key)
         if name in lowered:
             raise ValueError(f"{brief(name)} is given twice")
         lowered[name] = entry
@@ -89,6 +89,8 @@ def _arguments(fields: dict[str, Any]) -> dict[str, Any]:
                 kind = "snakes" if end < begin else "ladders"
             jumps[kind].append([begin, end])
     settings = {key: number(entry) for key, entry in fields.items() if key not in JUMP_KEYS}
+    if isinstance(settings.get("finish"), str):
+        settings["finish"] = word(settings["finish"])
     if UNSORTED in fields and "size" not in settings:
         _refuse_every_square(jumps["snakes"] + jumps["ladders"])
     return {**settings, **jumps}

@@ -17,10 +17,13 @@ SEPARATORS = (r"[;\t|]", r"-+>|=>|→", ",", r"(?<=\d)\s+to\s+(?=\d)")
 HEADER_FILLERS = ("square", "position", "cell", "type", "kind")
 YEARS = range(1900, 2100)
 
-SIZE_LINE = re.compile(r"\W*(?:(?:board)?[ _]?size|squares)\W+?(\d{1,18})(?:\.00?)?\W*")
+SIZE_LINE = re.compile(r"\W*(?:(?:board)?[ _]?size|squares)\W+?(\d{1,18})(?:[.,]00?)?\W*")
+SIZE_CELL = re.compile(r'"?(board)?[ _]?size"? *([,;\t|]|$)')
 SIZE_IN_TITLE = re.compile(r"\b(\d{1,9})[ -]?(?:square|cell)|size\W+(\d{1,9})|\b(\d{1,9}) ?[x×] ?(\d{1,9})\b")
 START_LINE = re.compile(r"\W*start\W+?(-?\d{1,18})(?:[.,]00?)?\W*")
-RULE_LINE = re.compile(r"\W*(finish|format)\W+(\d+|exact|bounce|overshoot)\W*")
+RULE_LINE = re.compile(r"\W*(finish|format)\W+(\d+\W*|(exact|bounce|overshoot).*)")
+START_IN_WORDS = re.compile(r"\W*start\W+(off|zero)\b.*")
+MAY_BE_ONE_NUMBER = re.compile(r'"?\d+,00?"?')
 ERROR_CELL = re.compile(r"#(n/a|nv|[\w/]+[!?]|#+)")
 """What a spreadsheet saves in place of a number, such as #REF!. It must not pass for a comment."""
 JSON_LINE = re.compile(r"\{.*|\[\s*([\[{\d].*)?")
@@ -106,6 +109,8 @@ class _Table:
         self.section = UNSORTED
         self.jumps: list[tuple[str, list[int]]] = []
         self.may_begin_with_counts = False
+        self.may_have_decimal_commas = False
+        self.jump_or_number: str | None = None
 
     def read(self, line: str) -> None:
         cells = _cells(line.partition("#")[0])
@@ -117,6 +122,8 @@ class _Table:
             self._set_size(int(match[1]))
         elif match := START_LINE.fullmatch(line.partition("#")[0]):
             self._set_start(int(match[1]))
+        elif START_IN_WORDS.fullmatch(line):
+            raise ValueError("the start is a number; write start,0 to start off the board")
         elif RULE_LINE.fullmatch(line):
             raise ValueError("only a JSON board can set its finish")
         elif len(squares) == 2 and len(kinds) <= 1 and len(cells) == 2 + len(kinds):
@@ -145,6 +152,11 @@ class _Table:
     def _add_jump(self, line: str, squares: list[int], kind: str) -> None:
         if not self.jumps:
             self.may_begin_with_counts = self.header is None and kind == UNSORTED and _separator(line) is None
+        jump = line.partition("#")[0].strip()
+        if MAY_BE_ONE_NUMBER.fullmatch(jump):
+            self.jump_or_number = jump
+        elif _separator(jump) != ",":
+            self.may_have_decimal_commas = True
         self.jumps.append(oriented(dict(zip(self.header or ("from", "to"), squares, strict=True)), kind))
 
     def _read_lone_number(self, line: str, size: int) -> None:
@@ -158,6 +170,8 @@ class _Table:
 
     def _read_words(self, line: str) -> None:
         """A title, a comment or a header."""
+        if SIZE_CELL.match(line) and not SIZE_IN_TITLE.search(line):
+            raise ValueError("the size must be a whole number")
         if header := _header(line):
             if header[0] == header[1]:
                 raise ValueError("both columns have the same name")
@@ -168,6 +182,11 @@ class _Table:
     def finish(self) -> dict[str, Any]:
         if not self.jumps:
             raise ValueError("this is not JSON, and no line of it is a jump")
+        if self.jump_or_number and self.may_have_decimal_commas:
+            raise ValueError(
+                f"{self.jump_or_number} may be a snake to 0 or one number with a decimal comma; "
+                "part the cells of every line alike"
+            )
         if self.size == len(self.jumps):
             raise ValueError(f"{self.size} may be the size or a count of the pairs; counts are not read")
         first, second = self.jumps[0][1]

@@ -12,9 +12,14 @@ UNSORTED = "jumps"
 """The key for jumps whose direction alone says which kind they are."""
 
 
-def kind_named(word: Any) -> str | None:
+def word(typed: Any) -> str:
+    """A key or a value without its capitals, the spaces round it, or a full stop."""
+    return str(typed).strip().removesuffix(".").lower()
+
+
+def kind_named(typed: Any) -> str | None:
     """The key, "snakes" or "ladders", that a word such as "Chute" stands for."""
-    return KINDS.get(str(word).strip().lower().removesuffix("s"))
+    return KINDS.get(word(typed).removesuffix("s"))
 
 
 def oriented(ends: dict[str, Any], kind: str) -> tuple[str, list[Any]]:

@@ -195,6 +195,16 @@ class SnakeBatch(Batch):
         listed = len(self.world.listed)
         return min(self.open_cells, listed + 1) if listed else self.open_cells
 
+    def reward_threshold(self, usual: float) -> float | None:
+        """1 less than a win pays, if all wins pay alike and no lost game pays as much. A map may allow no win."""
+        rewards = Rewards(*(self.kwargs[name] for name in Rewards._fields))
+        if rewards.step_reward or self._fixed_walls.any():
+            return None
+        meals = self.winning_length - 1
+        threshold = meals * rewards.food_reward + rewards.win_reward - 1
+        best_loss = max(0, (meals - 1) * rewards.food_reward) + max(0, rewards.death_reward)
+        return threshold if threshold > best_loss else None
+
     def follow(self, other: Batch) -> None:
         """The walls come with the games, but the size must be the same."""
         assert isinstance(other, SnakeBatch)

@@ -49,9 +49,9 @@ def fewest_rolls(board: Board) -> int:
 def snakes_and_ladders(snakes: Any, ladders: Any, board_size: int) -> int:
     """The fewest rolls from square 1 to square `board_size`, or -1 if it cannot be reached.
 
-    `snakes` and `ladders` are each {from: to} or (from, to) pairs.
+    `snakes` and `ladders` are each {from: to} or (from, to) pairs. A ladder on square 1 is not climbed at the start.
     """
-    return fewest_rolls(Board(board_size, snakes, ladders))
+    return fewest_rolls(Board(board_size, snakes, ladders, start=1))
 
 
 @routine
