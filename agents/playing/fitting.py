@@ -98,9 +98,9 @@ def _mean_the_same(own: spaces.Box, shown: spaces.Box, spec: GameSpec) -> bool:
 
 def _difference(own: spaces.Space, shown: spaces.Space) -> str:
     are_alike = isinstance(own, spaces.Box) and isinstance(shown, spaces.Box) and has_layout_of(own, shown)
-    in_words = _values_in_words if are_alike else _in_words
     if isinstance(own, spaces.Dict) and isinstance(shown, spaces.Dict):
-        in_words = str
+        return f"the model sees {own}, but env shows {shown}"
+    in_words = _values_in_words if are_alike else _in_words
     return f"the model sees {in_words(own)}, but env shows {in_words(shown)}"
 
 

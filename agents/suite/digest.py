@@ -3,12 +3,15 @@
 import hashlib
 import io
 import pickle
+import random
 import sys
 import threading
 from functools import cached_property, partial
 from pathlib import Path
 from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
+
+import numpy as np
 
 from snake_agents.suite.sources import check_is_traceable, code_of_files, files_imported_by, globals_in, names_in
 from snake_agents.support.libraries import file_of, is_library_file
@@ -17,6 +20,8 @@ SCRIPTS = ("__main__", "__mp_main__")
 OURS = ("snake_agents", "snake_env")
 PLUMBING = (io.TextIOWrapper, type(threading.Lock()), type(threading.RLock()))
 """These cannot be pickled, and hold no setting."""
+GLOBAL_GENERATORS = (random._inst, np.random.mtrand._rand)  # type: ignore[attr-defined]
+"""Their functions, such as `choice`, would be pickled with a state that every run replaces by its seed's."""
 BOOKKEEPING = {
     *("__dict__", "__weakref__", "__doc__", "__module__", "__slotnames__", "__firstlineno__", "_abc_impl"),
     *("__annotations__", "__annotations_cache__", "__annotate_func__", "__dataclass_fields__"),
@@ -135,7 +140,7 @@ def _parts_of(value: Any) -> Any:
         return [value.func]
     if isinstance(value, staticmethod | classmethod):
         return [value.__func__]
-    if isinstance(value, PLUMBING):
+    if isinstance(value, PLUMBING) or any(value is each for each in GLOBAL_GENERATORS):
         return type(value).__name__
     if callable(value) and "__wrapped__" in getattr(value, "__dict__", ()) and _is_librarys_wrapper(value):
         return type(value), value.__wrapped__

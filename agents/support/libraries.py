@@ -24,5 +24,5 @@ def file_of(module: ModuleType | None) -> str | None:
 def _library_folders() -> frozenset[Path]:
     pythons = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")]
     packages = [folder for folder in site.getsitepackages() if folder.endswith("-packages")]  # Windows lists more.
-    ours = [Path(__file__).parents[1], Path(snake_env.__file__).parent]
+    ours = [str(Path(__file__).parents[1]), *snake_env.__path__]
     return frozenset(Path(folder).resolve() for folder in [*pythons, *packages, site.getusersitepackages(), *ours])

@@ -18,7 +18,9 @@ FILES = {
 import enum, functools, logging, sys, threading
 from dataclasses import dataclass, field
 from typing import NamedTuple
+from random import choice
 import numpy as np
+from numpy.random import randint
 import torch
 import settings
 from helpers import imported
@@ -62,6 +64,7 @@ def decorated(depth):
 def train(env_id, steps, seed, default=0.25):
     from package.lazy import late
     used = [RATE for _ in NAMES], TABLE, WEIGHTS, LOG, LOCK, OUT, settings.LATE, settings.EARLY
+    used += choice('ab'), randint(2)
     return used, Mode.FAST, Pair(), Arguments(), Net().eval(), cached(), decorated(1), imported(), late, 0.26
 
 SEEDS = 3
