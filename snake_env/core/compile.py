@@ -1,11 +1,9 @@
 """The decorators that mark compiled code. Python calls a `kernel`, and a kernel calls the others."""
 
 import hashlib
-import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, wraps
-from pathlib import Path
+from functools import wraps
 from typing import Any, TypeVar
 
 import numba
@@ -14,6 +12,7 @@ from numba.extending import register_jitable
 
 from snake_env.core.kernel_cache import KernelCache
 from snake_env.core.linking import ForLinking
+from snake_env.core.sources import digest_of
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -26,7 +25,6 @@ int64: Any = np.int64
 # than a move does. Callers pass every array in.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _NOT_FOR_PYTHON: dict[str, Any] = {"no_cpython_wrapper": True, "pipeline_class": ForLinking}
-_MARKS = (b"\n@rule", b"\n@routine", b"\n@subroutine", b"\n@section")
 _COMPILER_IS_OFF: bool = numba.config.DISABLE_JIT  # type: ignore[attr-defined]
 _NEEDS_COMPILER = "this needs Numba's compiler, which is switched off: unset NUMBA_DISABLE_JIT"
 
@@ -55,12 +53,11 @@ def kernel(function: F, **options: bool) -> F:
     """Compile `function` on its first call, and keep the result on disk where that is possible.
 
     Numba's cache watches only the file that defines a kernel. The cache file is named after the
-    function, so a digest of all rules in that name keeps a kernel from outliving a rule it calls.
+    function, so a digest of its sources in that name keeps a kernel from outliving a rule or a constant.
     """
     if _COMPILER_IS_OFF:
         return _uncompiled(function)
-    package = function.__module__.partition(".")[0]
-    _named(function).__qualname__ += f"_{_digest('snake_env')}{_digest(package)}"
+    _named(function).__qualname__ += f"_{digest_of(function)}"
     chosen: dict[str, Any] = {"nogil": True, **_OPTIONS, **options}
     compiled = numba.njit(**chosen)(function)
     with suppress(RuntimeError, OSError):  # No cache folder is writable.
@@ -98,10 +95,3 @@ def _named(function: F) -> F:
         names = " ".join(f"{each.__module__}.{each.__qualname__}" for each in held)
         function.__qualname__ = f"{function.__name__}_{hashlib.sha256(names.encode()).hexdigest()[:8]}"
     return function
-
-
-@cache
-def _digest(package: str) -> str:
-    sources = (path.read_bytes() for path in sorted(Path(sys.modules[package].__path__[0]).rglob("*.py")))
-    rules = (source for source in sources if any(mark in source for mark in _MARKS))
-    return hashlib.sha256(b"".join(rules)).hexdigest()[:8]
