@@ -81,7 +81,7 @@ WHAT_EACH_SAYS = {
     advice: "What to try next",
     warnings: "patience of 12",
     table: "Its choice is optimal on",
-    group_of_seeds: "interquartile mean",
+    group_of_seeds: "the mean of its runs",
     lucky_lead: "which could be luck",
     map_with_no_score: "so there is no score",
     ladders: "the typical one is in the middle",

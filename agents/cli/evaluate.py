@@ -32,10 +32,10 @@ Examples:
   snake-env evaluate class/*.npy --game ladders-dice --discount 0.9 --csv grades.csv
 
 A folder made by `train --seeds` counts as one group of runs, if they are finished and differ only in
-their seed. Several runs or groups are compared by their interquartile mean score.
+their seed. Several runs or groups are compared by their mean score.
 
-If one AGENT is a .npy table, all are read as tables. One that cannot be scored does not stop the
-others: its row says why, and the exit status is 3.
+If one AGENT is a .npy table, all are read as tables, and --game is needed. One that cannot be scored
+does not stop the others: its row says why, and the exit status is 3.
 """
 
 

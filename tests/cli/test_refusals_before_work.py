@@ -80,7 +80,7 @@ def test_no_output_replaces_a_file_of_another_kind(command, cause, refused):
 
 
 OF_A_GAME = ["--game snake", "--size 4x4", "--wrap", "--walls map.md", "--board board.csv", "--env patience=9"]
-OF_LOADING = ["--normalize a.zip", "--trust"]
+NORMALIZE = "--normalize a.zip"
 OF_A_BOARD = ["--within 50", "--seed 0", "--out x.png", "--picture route"]
 OF_THE_VIEW = ["--env observation=features", "--env window=5", "--env patience=9"]
 IDLE_OPTIONS = {
@@ -89,13 +89,13 @@ IDLE_OPTIONS = {
     "solve ladders": ["--seed 0", "--large", "--discount 1", "--env patience=9", "--picture route", "--wrap"],
     "solve ladders-dice --board board.csv": ["--seed 1", "--large", "--env board=board.png", "--size 4x4"],
     "solve ladders-random": ["--large", "--env patience=9", "--board board.csv"],
-    "evaluate card.json": [*OF_A_GAME, *OF_LOADING, "--episodes 1000", "--seed 0", "--baselines none", "--discount 1"],
-    "evaluate q.npy --game ladders": [*OF_LOADING, "--episodes 5", "--seed 1"],
+    "evaluate card.json": [*OF_A_GAME, NORMALIZE, "--episodes 1000", "--seed 0", "--baselines none", "--discount 1"],
+    "evaluate q.npy --game ladders": [NORMALIZE, "--episodes 5", "--seed 1"],
     "evaluate table.py:q --game ladders": ["--episodes 5", "--seed 1"],
-    "evaluate bfs --size 4x4": [*OF_LOADING, "--discount 0.9", "--env height=5", "bfs"],
+    "evaluate bfs --size 4x4": [NORMALIZE, "--discount 0.9", "--env height=5", "bfs"],
     "evaluate bfs cycle --env patience=50": ["--baselines random", "--env patience=60"],
-    "watch card.json --out x.gif": [*OF_A_GAME, *OF_LOADING, "--seed 0"],
-    "watch bfs --wrap --out x.gif": [*OF_LOADING, "--env wrap=false"],
+    "watch card.json --out x.gif": [*OF_A_GAME, NORMALIZE, "--seed 0"],
+    "watch bfs --wrap --out x.gif": [NORMALIZE, "--env wrap=false"],
     "play ladders": ["--fps 3", "--wrap"],
     "play snake --size 4x4": ["--env width=5"],
     "train snake --size 4x4 --out x --steps 9 --algorithm ppo": [
@@ -120,6 +120,17 @@ def test_an_option_that_has_no_effect_is_refused_by_its_name(command, refused):
         complaint = refused(f"{command} {option}")
         assert "No such option" not in complaint
         assert flag.removeprefix("--") in complaint or ("=" in value and value.partition("=")[0] in complaint), option
+
+
+def test_trust_is_refused_where_there_is_no_code_to_trust(refused):
+    for command in (
+        "evaluate card.json",
+        "evaluate q.npy --game ladders",
+        "evaluate bfs",
+        "watch run",
+        "watch card.json",
+    ):
+        assert "--trust has no effect" in refused(f"{command} --trust")
 
 
 @pytest.mark.parametrize(
