@@ -85,7 +85,9 @@ def oracle_line(card: Scorecard) -> str:
         line = "With no oracle, there is no score."
         if card.food_share is None:
             return line
-        return f"{line} {card.agent} ate {card.food_share:.0%} as much as the {_pace_setter(card)}."
+        return (
+            f"{line} {card.agent} ate {card.food_share:.0%} as much as the {_pace_setter(card)}{_in_which_games(card)}."
+        )
     oracle = card.oracle
     kind = "exact" if oracle["exact"] else f"version {oracle['version']}, not exact"
     level = f"It lost {games(oracle['games_lost'])}." if oracle.get("games_lost") else "It scores 1."
@@ -93,6 +95,15 @@ def oracle_line(card: Scorecard) -> str:
     if moves and not oracle["exact"] and 0 < card.win_rate < 1:
         moves += " in the games that this agent won"
     return f"Oracle: {oracle['name']} ({kind}){moves}. {level}{_luck(card)}{_how_far(card)}"
+
+
+def _in_which_games(card: Scorecard) -> str:
+    """Said where the share of the food is not what the table's two rows would give."""
+    row = card.baselines.get(_pace_setter(card))
+    if row is None or "games" not in row:
+        return ""
+    is_as_in_table = math.isclose((card.food_share or 0) * (row.get("mean_food") or 0), card.mean_food or 0)
+    return "" if is_as_in_table else f", in the {games(row['games'])} that both played"
 
 
 def _how_far(card: Scorecard) -> str:
