@@ -23,7 +23,7 @@ def test_an_unfinished_run_has_a_warning_wherever_its_figures_go(cli):
     snake_agents.train("snake", "runs/seed-0", resume=True)
     stored = json.loads(Path("runs/seed-1/run.json").read_text())
     warning = f"seed-1 is unfinished: it has trained for 61,440 of its {stored['recipe']['steps']:,} steps"
-    printed = cli("evaluate", "runs", "--episodes", 5, "--csv", "all.csv", "--html", "all.html")
+    printed = cli("evaluate", "runs/seed-0", "runs/seed-1", "--episodes", 5, "--csv", "all.csv", "--html", "all.html")
     for text in " ".join(printed.split()), Path("all.csv").read_text("utf-8"), Path("all.html").read_text("utf-8"):
         assert warning in text
         assert "seed-0 is unfinished" not in text

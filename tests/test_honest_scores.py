@@ -203,14 +203,15 @@ def test_ten_wins_of_ten_leave_room_for_losses():
     assert (low, high) == (pytest.approx(0.025**0.1, abs=0.02), pytest.approx(1))
 
 
-def test_a_wrapper_that_fixes_or_drops_the_seed_gets_a_warning():
+def test_a_wrapper_that_fixes_the_seed_is_refused_and_one_that_drops_it_gets_a_warning():
     class Seeded(gym.Wrapper):
         def reset(self, seed=None, options=None):
             return self.env.reset(seed=self.fixed)
 
     env = Seeded(naive.snake(4, 4))
     env.fixed = 7
-    assert warned(evaluate("cycle", env, 20), "only 1 started differently")
+    with pytest.raises(ValueError, match="the games repeat"):
+        evaluate("cycle", env, 20)
     env.fixed = None
     assert warned(evaluate("cycle", env, 20), "seeds given")
     assert evaluate("cycle", env.env, 20).warnings == []
