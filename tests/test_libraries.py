@@ -8,17 +8,16 @@ from pathlib import Path
 import gymnasium as gym
 import pytest
 from filelock import BaseFileLock
-from stable_baselines3 import DQN, PPO
+from stable_baselines3 import PPO
 from stable_baselines3.common.evaluation import evaluate_policy
 from stable_baselines3.common.vec_env import VecNormalize
 
-from snake_agents import BatchVecEnv, evaluate
+from snake_agents import BatchVecEnv
 from snake_agents.training.jobs import run_jobs
 from snake_agents.training.lock import LOCK_FILE, locked
 from snake_agents.training.workers import local_workers
 
 SMALL = "snake_env/Snake-4x4-v1"
-FORGOTTEN = "The model was trained under VecNormalize, but was scored without it."
 
 
 def test_sb3_reports_true_returns_under_vec_normalize():
@@ -29,18 +28,6 @@ def test_sb3_reports_true_returns_under_vec_normalize():
 @pytest.mark.parametrize("env_id", [key for key in gym.registry if key.startswith("snake_env/")])
 def test_a_batch_has_a_direct_base_class_from_gymnasium_as_skrl_needs(env_id):
     assert any(base.__module__.startswith("gymnasium.") for base in type(gym.make_vec(env_id, 1)).__bases__)
-
-
-@pytest.mark.parametrize("view", ["window", "grid"])
-@pytest.mark.parametrize("wrapping", [None, {"norm_obs": False}, {}])
-@pytest.mark.parametrize(("algorithm", "settings"), [(PPO, {"n_steps": 32, "n_epochs": 1}), (DQN, {"buffer_size": 99})])
-def test_a_model_that_forgot_its_vec_normalize_is_told_so(algorithm, settings, wrapping, view, tmp_path):
-    games = BatchVecEnv(SMALL, 2, observation=view)
-    model = algorithm("MlpPolicy", games if wrapping is None else VecNormalize(games, **wrapping), seed=0, **settings)
-    model.learn(64).save(tmp_path / "model.zip")
-    for each in model, algorithm.load(tmp_path / "model.zip"):
-        card = evaluate(each, gym.make(SMALL, observation=view), 2, baselines=[])
-        assert (FORGOTTEN in card.warnings) == (wrapping == {})
 
 
 def variables_at_birth():

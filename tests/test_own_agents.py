@@ -15,9 +15,8 @@ from sb3_contrib import ARS, QRDQN, TRPO, MaskablePPO, RecurrentPPO
 from stable_baselines3 import A2C, DQN, PPO, SAC
 from stable_baselines3.common.vec_env import VecNormalize
 
-from snake_agents import BatchVecEnv, compare, draw, evaluate, watch
+from snake_agents import BatchVecEnv, compare, draw, evaluate, load, watch
 from snake_agents.cli import main
-from snake_agents.playing.own import load_own
 
 SMALL = "snake_env/Snake-4x4-v1"
 GAME = ("--game", "Snake-4x4-v1", "--episodes", 8)
@@ -47,7 +46,7 @@ def figures(card):
 def test_a_saved_model_of_any_algorithm_gets_the_figures_of_python(algorithm, cli):
     model = model_of(algorithm)
     model.save("model.zip")
-    assert type(load_own("model.zip")) is algorithm
+    assert type(load("model.zip")) is algorithm
     card = json.loads(cli("evaluate", "model.zip", *GAME, "--json"))
     assert figures(card) == figures(evaluate(model, gym.make(SMALL), 8).to_dict())
     assert cli("watch", "model.zip", *GAME[:2], "--out", "game.gif").strip() == str(watch(model, gym.make(SMALL)))
@@ -63,7 +62,8 @@ def test_saved_statistics_go_to_the_model_that_was_trained_under_them(cli):
     plain, scaled, _ = found["cards"]
     assert figures(scaled) == figures(evaluate(model, games, 8).to_dict())
     assert (plain["wrappers"], scaled["wrappers"]) == ([], ["VecNormalize"])
-    assert "scored without it" in cli("evaluate", "scaled.zip", *GAME)
+    assert "--normalize" in cli("evaluate", "scaled.zip", *GAME, fails=True)
+    assert "without them" in cli("evaluate", "plain.zip", *GAME, "--normalize", "stats.pkl", fails=True)
     assert "VecNormalize.save" in cli("evaluate", "scaled.zip", *GAME, "--normalize", "plain.zip", fails=True)
     assert "there is none" in cli("evaluate", "bfs", *GAME, "--normalize", "stats.pkl", fails=True)
 

@@ -11,15 +11,16 @@ from snake_agents.cli.options import env_kwargs
 from snake_agents.games import catalogue
 from snake_agents.games.parts import Training
 from snake_agents.games.spec import GameSpec
-from snake_agents.playing.actors import is_model
+from snake_agents.playing.actors import checked_scaling, is_model
 from snake_agents.playing.environment import Environment
 from snake_agents.playing.fitting import Misfit, check_fits
-from snake_agents.playing.loading import Source
+from snake_agents.playing.loading import Source, statistics_left_for
+from snake_agents.playing.model_files import is_model_file, load_model, load_statistics, statistics_beside
+from snake_agents.playing.normalising import NormalisedModel, saw_normalised_observations
 from snake_agents.playing.own import is_own, load_own
 from snake_agents.playing.replay import GAMES_AT_ONCE
-from snake_agents.scoring.cautions import saw_normalised_observations
 from snake_agents.scoring.comparison import check_same_protocol
-from snake_env.core import needs
+from snake_env.core import blaming, needs
 
 
 class Entrant(NamedTuple):
@@ -31,15 +32,22 @@ def entrants(
     names: list[str], game: str | None, normalize: Sequence[str], options: dict[str, Any], games: int
 ) -> dict[str, Entrant]:
     """All are loaded and checked before any plays. Baselines play the game of the agents that they stand beside."""
-    own_names = [name for name in names if is_own(name)]
+    trust = options["trust"]
+    own_names = [name for name in names if is_model_file(name) or is_own(name)]
     sources = {name: _source_of(name) for name in names if name not in own_names}
     specs = {name: _spec_of_run(source, game, options) for name, source in sources.items() if source.run}
     specs |= {name: _spec_of_own(name, game, options) for name in own_names}
     check_same_protocol([(name, spec.identity()) for name, spec in specs.items()])
 
-    own = {name: _own_agent(name, specs[name]) for name in own_names}
-    statistics = _statistics_of(own, specs, normalize)
-    found = {name: Entrant(agent, _env_of_own(specs[name], statistics.get(name), games)) for name, agent in own.items()}
+    own = {name: _own_agent(name, specs[name], trust) for name in own_names}
+    files, found = _files_given_to(own, normalize), {}
+    for name, agent in own.items():
+        statistics = _statistics_of(name, agent, files.get(name), trust)
+        with blaming(files.get(name, name)):
+            env = _env_of_own(specs[name], statistics, games)
+        with blaming(name):
+            checked_scaling(agent, Environment(env))
+        found[name] = Entrant(agent, env)
     for name, source in sources.items():
         env = (specs.get(name) or _spec_of_baselines(list(specs.values()), game, options)).make()
         found[name] = Entrant(source.bound_to(Environment(env)), env)
@@ -114,13 +122,13 @@ def _spec_of_own(name: str, game: str | None, options: dict[str, Any]) -> GameSp
     return _spec_named(catalogue.newest_id(game), options)
 
 
-def _own_agent(name: str, spec: GameSpec) -> Any:
-    agent = load_own(name)
+def _own_agent(name: str, spec: GameSpec, trust: bool) -> Any:
+    agent = load_model(name, trust) if is_model_file(name) else load_own(name)
     if isinstance(agent, type):
         raise ValueError(f"{name} is a class; make an instance of it in that file, and give the instance's name")
     if is_model(agent):
         with _in_the_shells_words(name):
-            check_fits(agent, Environment(spec.make()))
+            check_fits(agent.model if isinstance(agent, NormalisedModel) else agent, Environment(spec.make()))
     return agent
 
 
@@ -135,23 +143,43 @@ def _in_the_shells_words(name: str) -> Iterator[None]:
         raise ValueError(f"{name}: {misfit.explained(spelt, '--game {}')}") from None
 
 
-def _statistics_of(own: dict[str, Any], specs: dict[str, GameSpec], files: Sequence[str]) -> dict[str, str]:
-    """Of several agents, only the models that were trained under VecNormalize take a file."""
+def _files_given_to(own: dict[str, Any], files: Sequence[str]) -> dict[str, str]:
+    """Of several agents, the models that were trained under VecNormalize take a file: all, or all that lack one."""
     if not files:
         return {}
     takers = list(own)
     if len(own) > 1:
-        takers = [name for name in own if saw_normalised_observations(own[name], specs[name].sample.observation_space)]
+        takers = [name for name in own if saw_normalised_observations(own[name])]
     if not takers:
         raise ValueError("--normalize is for your own model that was trained under VecNormalize, and there is none")
+    if len(files) != len(takers):
+        takers = [name for name in takers if not _brings_statistics(name, own[name])] or takers
     if len(files) != len(takers):
         raise ValueError(f"give --normalize once for each of these, in order: {', '.join(takers)}")
     return dict(zip(takers, files, strict=True))
 
 
-def _env_of_own(spec: GameSpec, statistics: str | None, games: int) -> Any:
+def _brings_statistics(name: str, model: Any) -> bool:
+    if is_model_file(name):
+        return statistics_beside(name) is not None
+    return getattr(model, "_vec_normalize_env", None) is not None
+
+
+def _statistics_of(name: str, agent: Any, file: str | None, trust: bool) -> Any:
+    if file is None:
+        return statistics_left_for(name, agent, trust) if is_model_file(name) else None
+    statistics = load_statistics(file, trust)
+    if not statistics.norm_obs and getattr(agent, "_last_original_obs", None) is None:
+        raise ValueError(f"{file} scales no observations, and {name} was not trained under it; leave out --normalize")
+    return statistics
+
+
+def _env_of_own(spec: GameSpec, statistics: Any, games: int) -> Any:
     if statistics is None:
         return spec.make()
+    shape, shown = statistics.observation_space.shape, spec.sample.observation_space.shape
+    if shape != shown:
+        raise ValueError(f"the statistics are for observations of the shape {shape}, but the game shows {shown}")
     batch = needs("snake_agents.training.vec_env", "train").BatchVecEnv
-    venv = batch(gym.spec(spec.env_id), min(games, GAMES_AT_ONCE), **spec.kwargs)
-    return needs("snake_agents.playing.sb3_files", "train").normalized(venv, statistics)
+    statistics.set_venv(batch(gym.spec(spec.env_id), min(games, GAMES_AT_ONCE), **spec.kwargs))
+    return statistics

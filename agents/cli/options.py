@@ -69,8 +69,9 @@ def assignments(pairs: tuple[str, ...]) -> dict[str, Any]:
 
 
 def env_kwargs(
-    game: str, size: str | None, wrap: bool, walls: str | None, board: str | None, env: tuple[str, ...]
+    game: str, size: str | None, wrap: bool, walls: str | None, board: str | None, env: tuple[str, ...], **others: Any
 ) -> dict[str, Any]:
+    """The arguments that `game_options` give. A command's `others`, such as --trust, say nothing of the game."""
     from snake_env import Board
 
     kwargs = assignments(env)
@@ -128,27 +129,31 @@ AGENT is a run folder from `train`, a shipped agent (snake-6x6, snake-10x10, sna
 ladders-random) or a baseline (random, bfs, cycle, planner, optimal, furthest). A run that sees Snake
 through a window also plays other sizes, walls and mazes.
 
-Your own AGENT is a .zip from Stable-Baselines3 or sb3-contrib, or module:name or file.py:name, and
-needs --game. These, and the file of --normalize, run code when they are loaded: use only files that you trust.
+Your own AGENT is a model saved by Stable-Baselines3 or sb3-contrib, or module:name or file.py:name, and
+needs --game. A module or a .py file is run. A saved model and its statistics run no code without --trust.
 
 {GAMES_HELP}"""
 
 
 def agent_options(command: Callable) -> Callable:
-    """Adds --game and --normalize, and then the options of `game_options`."""
+    """Adds --game, --normalize and --trust, and then the options of `game_options`."""
     game = click.option(
         "--game",
         type=GAME,
-        help="Without it a run plays its own game, a baseline snake, and a table ladders. "
+        help="Without it a run plays its own game, and a baseline snake. "
         "For your own agent, a short name means the newest id.",
     )
     normalize = click.option(
         "--normalize",
         multiple=True,
         metavar="FILE.pkl",
-        help="The statistics that VecNormalize saved. Give it once for each model that was trained under them.",
+        help="The statistics that VecNormalize saved. Give it once for each model that was trained under them, "
+        "unless RL Zoo or CheckpointCallback left them beside it.",
     )
-    return game(normalize(game_options(command)))
+    trust = click.option(
+        "--trust", is_flag=True, help="Let a model or its statistics run the code that they hold, such as a class."
+    )
+    return game(normalize(trust(game_options(command))))
 
 
 def is_card(name: str) -> bool:

@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from gymnasium import spaces
 from snake_agents.playing.agent import Agent
 from snake_agents.playing.environment import Environment
 from snake_agents.playing.fitting import check_fits
+from snake_agents.playing.normalising import NormalisedModel, check_has_seen_data, scaling_for
 from snake_agents.support.blame import call_users
 from snake_env.core import brief, stream_of
 
@@ -98,11 +100,11 @@ class ModelActor(Actor):
     """Anything with `predict`, which is passed whichever of SB3's arguments it names."""
 
     def __init__(self, agent: Any, environment: Environment, deterministic: bool) -> None:
+        self.scaling = checked_scaling(agent, environment)
+        agent = agent.model if isinstance(agent, NormalisedModel) else agent
         super().__init__(agent, environment, deterministic)
         self.takes = keywords_of(agent.predict)
         self.masks = "action_masks" in self.takes
-        if is_model(agent):
-            check_fits(agent, environment)
 
     def begin(self, seeds: list[int]) -> None:
         self.state, self.starts = None, np.ones(len(seeds), np.bool_)
@@ -112,10 +114,21 @@ class ModelActor(Actor):
         if self.masks:
             offered["action_masks"] = _masks(self.environment)
         taken = {key: offered[key] for key in offered if key in self.takes}
-        answer = call_users(self.agent.predict, observation, **taken)
+        seen = observation if self.scaling is None else self.scaling(observation)
+        answer = call_users(self.agent.predict, seen, **taken)
         actions, self.state = answer if isinstance(answer, tuple) else (answer, None)
         self.starts = np.zeros_like(self.starts)
         return actions
+
+
+def checked_scaling(agent: Any, environment: Environment) -> Callable[[Any], Any] | None:
+    """What a model's observations must yet go through, if anything. A model that cannot play here is refused."""
+    if not is_model(agent):
+        check_has_seen_data(environment)
+        return None
+    model, own = (agent.model, agent.statistics) if isinstance(agent, NormalisedModel) else (agent, None)
+    check_fits(model, environment)
+    return scaling_for(model, environment, own)
 
 
 def actor_for(agent: Any, environment: Environment, deterministic: bool, batched: bool) -> Actor:
@@ -124,13 +137,15 @@ def actor_for(agent: Any, environment: Environment, deterministic: bool, batched
     if hasattr(agent, "predict"):
         return ModelActor(agent, environment, deterministic)
     if callable(agent):
+        check_has_seen_data(environment)
         return (BatchActor if batched else Actor)(agent, environment, deterministic)
     raise TypeError(f"an agent is a name, a model with predict(), a function or a table, not {brief(agent)}")
 
 
 def is_model(agent: Any) -> bool:
     """Whether this is an SB3 model or policy, which depends on nothing but what it is passed."""
-    return any(kind.__module__.startswith("stable_baselines3.") for kind in type(agent).__mro__)
+    is_sb3s = any(kind.__module__.startswith("stable_baselines3.") for kind in type(agent).__mro__)
+    return is_sb3s or isinstance(agent, NormalisedModel)
 
 
 def _is_torch_module(agent: Any) -> bool:

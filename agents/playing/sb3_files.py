@@ -1,62 +1,138 @@
-"""The files that Stable-Baselines3 saves. They are pickles, so loading one runs code."""
+"""The files that Stable-Baselines3 saves. They hold pickles, whose code runs only if the user trusts them."""
 
+import base64
+import io
+import json
 import pickle
 import zipfile
+from collections.abc import Iterable
+from copy import copy
+from pathlib import Path
 from typing import Any
 
+import torch
 from gymnasium import spaces
-from sb3_contrib import ARS, QRDQN, TRPO, MaskablePPO, RecurrentPPO
-from stable_baselines3 import A2C, DQN, PPO
-from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.common.vec_env import VecNormalize
 
-from snake_env.core import blaming
+from snake_agents.playing.sb3_stock import ALGORITHMS, IN_MODELS, IN_STATISTICS
+from snake_agents.playing.unpickling import NeedsTrust, unpickled
+from snake_env.core import PathLike, blaming
 
-# A file does not name its algorithm. Its kind of policy, and a setting that it has, tell them apart.
-ALGORITHMS: list[tuple[Any, str, str]] = [
-    (RecurrentPPO, "MlpLstmPolicy", "clip_range"),
-    (MaskablePPO, "MlpPolicy", "clip_range"),
-    (PPO, "MlpPolicy", "clip_range"),
-    (TRPO, "MlpPolicy", "cg_max_steps"),
-    (A2C, "MlpPolicy", "n_steps"),
-    (QRDQN, "MlpPolicy", "buffer_size"),
-    (DQN, "MlpPolicy", "buffer_size"),
-    (ARS, "MlpPolicy", "n_delta"),
-]
-# Play needs none of these. Schedules may not load in another version of Python, and a buffer may take gigabytes.
-NOT_FOR_PLAY = {
+PICKLED = ":serialized:"
+NOT_A_MODEL = "this .zip is not one that Stable-Baselines3's model.save() wrote"
+# The settings that play depends on. The actions come first, since no trust would mend the wrong kind.
+FOR_PLAY = ("action_space", "observation_space", "policy_class", "policy_kwargs")
+# Play needs none of these. A buffer may take gigabytes, and SB3 would import the module that "env" names.
+NOT_FOR_PLAY: dict[str, Any] = {
     **dict.fromkeys(("learning_rate", "lr_schedule", "clip_range", "exploration_schedule", "delta_std_schedule"), 0.0),
-    "clip_range_vf": None,
+    **dict.fromkeys(("clip_range_vf", "env", "_vec_normalize_env", "seed", "replay_buffer_class")),
+    "replay_buffer_kwargs": {},
+    "rollout_buffer_class": None,
+    "rollout_buffer_kwargs": {},
+    "optimize_memory_usage": False,
     "buffer_size": 1,
+    "train_freq": 1,
+    "device": torch.device("cpu"),
     "verbose": 0,
 }
 
 
-def load_model(path: str) -> Any:
+def load_model(path: PathLike, trust: bool = False) -> Any:
+    """SB3 is handed every setting ready made, so it unpickles none itself."""
     with blaming(path):
-        _check_is_model(path)
-        settings, _, _ = load_from_zip_file(path, custom_objects=NOT_FOR_PLAY, device="cpu")
-        return _algorithm_of(settings or {}).load(path, device="cpu", custom_objects=NOT_FOR_PLAY)
+        file = io.BytesIO(Path(path).read_bytes())  # What is loaded is then what was checked.
+        settings = _settings_from(_stored_settings(file), trust)
+        algorithm = _algorithm_of(settings)
+        _check_tensors(file)
+        try:
+            return algorithm.load(file, device="cpu", custom_objects=settings)
+        except (AssertionError, AttributeError, LookupError, RuntimeError) as error:
+            raise ValueError(f"its settings and its weights make no model: {_in_a_line(error)}") from error
 
 
-def _check_is_model(path: str) -> None:
+def load_statistics(path: PathLike, trust: bool = False) -> VecNormalize:
+    """What `VecNormalize.save` wrote, with no environment under it."""
+    with blaming(path):
+        data = Path(path).read_bytes()
+        wrapper = _read(data, IN_STATISTICS, trust) if data.startswith(pickle.PROTO) else None
+        if not isinstance(wrapper, VecNormalize):
+            raise ValueError("this is not a file that VecNormalize.save() wrote")
+        return wrapper
+
+
+def _stored_settings(file: io.BytesIO) -> dict[str, Any]:
     try:
-        with zipfile.ZipFile(path) as archive:
-            names, damaged = archive.namelist(), archive.testzip()
+        with zipfile.ZipFile(file) as archive:
+            damaged = archive.testzip()
+            data = archive.read("data") if "data" in archive.namelist() and not damaged else b""
     except Exception:  # Damage shows as any of several errors.
         raise ValueError("this is not a whole .zip file, as model.save() writes one") from None
     if damaged:
         raise ValueError(f"the file is damaged, in {damaged}")
-    if "data" not in names:
-        raise ValueError("this .zip is not one that Stable-Baselines3's model.save() wrote")
+    try:
+        stored = json.loads(data.decode())
+    except (ValueError, RecursionError):
+        raise ValueError(NOT_A_MODEL) from None
+    if not isinstance(stored, dict) or not stored.keys() >= set(FOR_PLAY):
+        raise ValueError(NOT_A_MODEL)
+    return stored
+
+
+def _settings_from(stored: dict[str, Any], trust: bool) -> dict[str, Any]:
+    settings = {}
+    for key in FOR_PLAY:
+        settings[key] = _setting(stored[key], trust)
+        if key == "action_space" and not isinstance(settings[key], spaces.Discrete):
+            raise ValueError(f"the model chooses from {settings[key]}, and our games have only Discrete actions")
+    for key in stored.keys() - set(FOR_PLAY):
+        try:
+            settings[key] = copy(NOT_FOR_PLAY[key]) if key in NOT_FOR_PLAY else _setting(stored[key], trust=False)
+        except ValueError:  # It is something of training's, such as a log of episodes.
+            settings[key] = None
+    return settings
+
+
+def _setting(stored: Any, trust: bool) -> Any:
+    if isinstance(stored, dict) and PICKLED in stored:
+        return _read(base64.b64decode(stored[PICKLED]), IN_MODELS, trust)
+    return stored
+
+
+def _read(data: bytes, classes: Iterable[type], trust: bool) -> Any:
+    try:
+        try:
+            return unpickled(data, classes)
+        except NeedsTrust:
+            if not trust:
+                raise
+        return pickle.loads(data)
+    except NeedsTrust:
+        raise
+    except ModuleNotFoundError as error:
+        raise ValueError(
+            f"it needs the module {error.name}, which is neither beside it, nor in this folder, nor installed; "
+            "put the files that it was trained with beside it"
+        ) from error
+    except Exception as error:  # A pickle fails in any way at all.
+        raise ValueError(
+            f"it could not be unpickled ({_in_a_line(error)}); it is damaged, or needs the code that saved it"
+        ) from error
+
+
+def _check_tensors(file: io.BytesIO) -> None:
+    with zipfile.ZipFile(file) as archive:
+        for name in archive.namelist():
+            if name.endswith(".pth"):
+                try:
+                    torch.load(io.BytesIO(archive.read(name)), map_location="cpu", weights_only=True)
+                except Exception as error:
+                    raise ValueError(f"its {name} is damaged, or holds more than tensors") from error
 
 
 def _algorithm_of(settings: dict[str, Any]) -> Any:
-    policy, actions = settings.get("policy_class"), settings.get("action_space")
-    if not isinstance(policy, type) or actions is None:
-        raise ValueError("its policy or its spaces could not be unpickled; load it with the libraries that saved it")
-    if not isinstance(actions, spaces.Discrete):
-        raise ValueError(f"the model chooses from {actions}, and our games have only Discrete actions")
+    policy = settings["policy_class"]
+    if not isinstance(policy, type):
+        raise ValueError(NOT_A_MODEL)
     for algorithm, usual_policy, setting in ALGORITHMS:
         if setting in settings and issubclass(policy, algorithm.policy_aliases[usual_policy]):
             return algorithm
@@ -65,17 +141,5 @@ def _algorithm_of(settings: dict[str, Any]) -> Any:
     )
 
 
-def normalized(venv: Any, path: str) -> VecNormalize:
-    """`venv` under the statistics that `VecNormalize.save` wrote."""
-    with blaming(path), open(path, "rb") as file:
-        try:
-            wrapper = pickle.load(file)
-        except Exception:  # Whatever is not a pickle fails in a way of its own.
-            wrapper = None
-        if not isinstance(wrapper, VecNormalize):
-            raise ValueError("this is not a file that VecNormalize.save() wrote")
-        shape, wanted = wrapper.observation_space.shape, venv.observation_space.shape
-        if shape != wanted:
-            raise ValueError(f"the statistics are for observations of the shape {shape}, but the game shows {wanted}")
-        wrapper.set_venv(venv)
-        return wrapper
+def _in_a_line(error: Exception) -> str:
+    return " ".join(f"{type(error).__name__}: {error}".split())
