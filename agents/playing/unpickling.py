@@ -93,9 +93,9 @@ class _Unpickler(pickle._Unpickler):
         if isinstance(target, _Dropped) or (isinstance(target, np.dtype) and state[BYTE_ORDER] in ("<", "|")):
             self.stack.pop()
         elif type(target) in (np.ndarray, *self._classes):
-            pickle._Unpickler.dispatch[pickle.BUILD[0]](self)
+            pickle._Unpickler.dispatch[pickle.BUILD[0]](self)  # type: ignore[arg-type]
             if isinstance(target, spaces.Space):
-                target._np_random = None
+                vars(target)["_np_random"] = None
         else:
             raise NeedsTrust("a change to an object that is not its own")
 
