@@ -198,7 +198,7 @@ def test_compare_ranks_by_score_and_then_by_food():
 
     found = compare({"a": runs(0.0, 1.0, 2.0), "b": runs(0.0, 4.0, 6.0), "c": runs(0.1, 1.0), "d": runs(0.0, 1.5)})
     assert [(name, each["rank"]) for name, each in found.items()] == [("c", 1), ("b", 2), ("a", 3), ("d", 3)]
-    assert (found["b"]["food_iqm"], found["b"]["food_interval"]) == (5, [4, 6])
+    assert (found["b"]["food_mean"], found["b"]["food_interval"]) == (5, [0, 7])
 
 
 def test_a_training_bar_shows_food_until_there_are_wins():

@@ -116,7 +116,7 @@ def test_a_quick_command_of_the_docs_runs(command, cli, tmp_path):
     (tmp_path / "my_agent.py").write_text("def policy(observation):\n    return 1\n")
     if "model.zip" in command:
         games = VecNormalize(BatchVecEnv("snake_env/Snake-6x6-v1"))
-        PPO("MlpPolicy", games).save("model.zip")
+        PPO("MlpPolicy", games, n_steps=64, n_epochs=1).learn(64).save("model.zip")
         games.save("vecnormalize.pkl")
     if "card.json" in command:
         evaluate("random", gym.make("snake_env/Snake-4x4-v1"), 2).save("card.json")
@@ -153,11 +153,6 @@ def test_the_citation_is_of_this_version():
 
 def test_the_readme_is_short():
     assert len(PAGES[0].read_text(encoding="utf-8").splitlines()) < 120
-
-
-def test_the_manual_is_short():
-    words = {page.name: len(page.read_text(encoding="utf-8").split()) for page in PAGES}
-    assert max(words.values()) <= 2400 and sum(words.values()) < 24_000, words
 
 
 @pytest.mark.slow

@@ -59,7 +59,7 @@ def test_under_sb3s_wrappers(wrap, native):
     one, infos = wrap(DummyVecEnv([make])), []
     if wrap is VecNormalize:
         one.obs_rms, one.training = copy.deepcopy(env.obs_rms), False
-        assert "VecNormalize" in evaluate(model, make(), 2).warnings[-1]
+        assert evaluate(model, make(), 2).replays == evaluate(model, env, 2).replays
     for seed in SEEDS:
         one.seed(seed)
         observation, done = one.reset(), False

@@ -6,7 +6,6 @@ A change to rules, spaces, rewards or seeding is a new id, with a playthrough of
 import json
 import pickle
 import shutil
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -62,6 +61,7 @@ def test_a_stored_run_opens_and_earns_its_stored_scorecard():
     assert [each["actions"] for each in card.replays] == [each["actions"] for each in stored.replays]
     added_since = {
         "trained_on": None,
+        "other_games": None,
         "causes": None,
         "lost_at_length": {},
         "pace": None,
@@ -171,8 +171,6 @@ def test_a_suite_folder_of_the_second_release_resumes(tmp_path):
     with pytest.raises(ValueError, match=r"cannot be told from them.*name="):
         snake_agents.run_suite(with_lambda, folder, quick=True)
     assert snake_agents.run_suite(with_lambda, folder, quick=True, name=stored.name).runs == stored.runs
-    replace(stored, name="train lr=0.1 net=[64, 64]").save(folder / "suite.json")
-    assert snake_agents.run_suite(partial(train, lr=0.1, net=[64, 64]), folder, quick=True).runs == stored.runs
 
 
 THIRD = RELEASED / "0.3.0"
@@ -195,11 +193,14 @@ def test_a_spec_and_a_state_with_a_start_open():
     assert np.array_equal(env.unwrapped.set_state(state), observation)
 
 
-def test_a_suite_folder_of_the_third_release_knows_its_settings(tmp_path):
+def test_a_suite_folder_of_the_third_release_resumes_once_it_is_vouched_for(tmp_path):
     def train(env_id, steps, seed, player):
         raise AssertionError("it was trained again")
 
     shutil.copy(THIRD / "suite.json", tmp_path)
     stored = snake_agents.SuiteResults.load(tmp_path)
     assert stored.settings
-    assert snake_agents.run_suite(partial(train, player="bfs"), tmp_path, quick=True).runs == stored.runs
+    same = partial(train, player="bfs")
+    with pytest.raises(ValueError, match="name="):
+        snake_agents.run_suite(same, tmp_path, quick=True)
+    assert snake_agents.run_suite(same, tmp_path, quick=True, name=stored.name).runs == stored.runs

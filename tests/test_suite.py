@@ -133,13 +133,13 @@ def test_a_model_that_trained_elsewhere_owns_up_to_its_steps():
         Budget(100).settle(type("Model", (), {"num_timesteps": 103}))
 
 
-def test_the_interval_is_students_and_food_ranks_where_nobody_wins(monkeypatch):
+def test_seeds_have_an_interval_and_food_ranks_where_nobody_wins(monkeypatch):
     monkeypatch.setattr(SuiteResults, "references", lambda _: [results_with("snake-10x10", [(0, 11.5)], name="other")])
     results = results_with("snake-10x10", [(0, 11), (0, 12), (0, 13)])
     by_task = {task.name: ranked for task, ranked in standings(results)}
     mine, other = by_task["snake-10x10"]
     assert (mine.name, mine.rank, other.name, other.rank) == ("mine", 1, "other (reference)", 2)
-    assert mine.figures["mean_food"].interval == pytest.approx(stats.t.interval(0.95, 2, 12, 3**-0.5))
+    assert mine.figures["mean_food"].interval == pytest.approx(stats.t.interval(0.95, 2, 12, 1.5 * 3**-0.5))
     assert other.figures["mean_food"].interval is None
 
 

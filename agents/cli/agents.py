@@ -33,7 +33,7 @@ def entrants(
 ) -> dict[str, Entrant]:
     """All are loaded and checked before any plays. Baselines play the game of the agents that they stand beside."""
     trust = options["trust"]
-    own_names = [name for name in names if is_model_file(name) or is_own(name)]
+    own_names = [name for name in names if is_own(name)]
     sources = {name: _source_of(name) for name in names if name not in own_names}
     specs = {name: _spec_of_run(source, game, options) for name, source in sources.items() if source.run}
     specs |= {name: _spec_of_own(name, game, options) for name in own_names}
@@ -64,7 +64,7 @@ def _source_of(name: str) -> Source:
     """Where the name is that of a game, a folder of tables or some other file, the error says so."""
     path = Path(name)
     if name and not (path / "run.json").exists() and any(path.glob("*.npy")):
-        raise ValueError(f"{name} is not a run folder; to score its tables, use evaluate {path / '*.npy'}")
+        raise ValueError(f"{name} is not a run folder; to score its tables, use evaluate {path / '*.npy'} --game GAME")
     try:
         return Source(name)
     except ValueError as error:

@@ -2,7 +2,6 @@
 
 import json
 import re
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -108,20 +107,6 @@ def _read_map(path: str, wrap: bool) -> str:
 def _check_takes(game: str, argument: str, is_given: bool, options_are: str) -> None:
     if is_given and catalogue.spec_class(game).name not in (takers := catalogue.games_taking(argument)):
         raise ValueError(f"{options_are} for {' and '.join(takers)}, not {game}")
-
-
-def check_output(path: str | None, suffix: str | None = None) -> None:
-    """Refuse a file that could not be written before the work is done, not after."""
-    if path is None:
-        return
-    if Path(path).is_dir() or not Path(path).parent.is_dir():
-        raise ValueError(f"cannot write {path}: " + ("it is a folder" if Path(path).is_dir() else "no such folder"))
-    if suffix and Path(path).suffix.lower() != suffix:
-        raise ValueError(f"{path} must end in {suffix}")
-    try:
-        tempfile.NamedTemporaryFile(prefix=f".{Path(path).name}.", suffix=".partial", dir=Path(path).parent).close()
-    except OSError as error:
-        raise ValueError(f"cannot write {path}: {error.strerror}") from None
 
 
 AGENT_HELP = f"""\

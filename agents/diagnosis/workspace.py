@@ -11,7 +11,6 @@ from contextlib import suppress
 from importlib.machinery import all_suffixes
 from pathlib import Path
 
-import snake_agents
 import snake_env
 
 MODULES = tuple(all_suffixes())
@@ -129,4 +128,4 @@ def _is_installed(path: Path) -> bool:
 
 
 def _our_packages() -> list[Path]:
-    return [Path(package.__path__[0]).resolve() for package in (snake_env, snake_agents)]
+    return [Path(snake_env.__file__).resolve().parent, Path(__file__).resolve().parents[1]]

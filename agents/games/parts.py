@@ -188,8 +188,8 @@ class SolveOptions(NamedTuple):
     """The options of `snake-env solve`."""
 
     out: str | None
-    within: int
-    seed: int
+    within: int | None
+    seed: int | None
     large: bool
     picture: str | None
     discount: float | None

@@ -12,24 +12,20 @@ from typing import Any
 from snake_agents.playing.actors import is_model
 from snake_agents.playing.agent import Agent
 from snake_agents.playing.imports import Program
+from snake_agents.playing.model_files import is_model_file
 from snake_agents.support.blame import call_users
-from snake_env.core import needs
 
 
 def is_own(name: str) -> bool:
     """Whether this is a model's file, `module:name` or `file.py:name`. An existing path wins over a colon."""
     if os.path.exists(name):
-        return _is_model_file(name)
+        return is_model_file(name)
     where, _, attribute = name.rpartition(":")
     return bool(where) and all(part.isidentifier() for part in attribute.split("."))
 
 
 def load_own(name: str) -> Any:
     """The agent, which has its own modules whenever it plays, though others are loaded beside it."""
-    if _is_model_file(name):
-        load_model = needs("snake_agents.playing.sb3_files", "train").load_model
-        program = Program([Path.cwd()])  # A saved model may need the user's modules too.
-        return _playing_in(program, program.run(load_model, name))
     agent = named_object(name)
     return _playing_in(_program_of(name.rpartition(":")[0]), agent)
 
@@ -98,10 +94,6 @@ class _Predictor:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._agent, name)
-
-
-def _is_model_file(name: str) -> bool:
-    return name.lower().endswith(".zip") and os.path.isfile(name)
 
 
 def _from_module(name: str) -> ModuleType:

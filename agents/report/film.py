@@ -112,7 +112,7 @@ def watch(agent: Any, env: Any, seed: int = 0, *, deterministic: bool = True, ba
         agent, batched = Tables.of(environment.spec).policy(agent).__getitem__, False
     elif isinstance(agent, str | os.PathLike):
         agent = Source(agent).bound_to(environment)
-    for caution in cautions.about_agent(agent, environment):
+    for caution in cautions.about_agent(agent):
         warnings.warn(caution, stacklevel=2)
     deterministic, batched = flag("deterministic", deterministic), flag("batched", batched)
     recordings, _ = record_games(agent, environment, seeds, deterministic, batched=batched)

@@ -28,7 +28,7 @@ def analyse(
     recordings: list[Recording],
     rows: list[str] | None,
     bar: Callable[..., Any],
-    step_limit: int | None = None,
+    step_limit: int | None,
 ) -> dict[str, Any]:
     analysis = Analysis.of(spec)
     streams = [recording.stream for recording in recordings]

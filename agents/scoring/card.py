@@ -112,7 +112,7 @@ class Scorecard(Tabular):
         causes: Lost games of Snake by their cause, always with all four.
         lost_at_length: For each cause, the games lost at length 1, at length 2, and so on.
         pace: How quickly a snake ate, where 1 is as quickly as the oracle.
-        food_share: Where there is no oracle, the agent's food ÷ the planner's.
+        food_share: Where there is no oracle, the agent's food ÷ the planner's, in the games that both played.
         advice: Up to three sentences on what to try.
         regret: Where each move has an exact cost: `moves_judged`, `optimal_share`, `mean_regret`,
             `sure_wins_given_up` and `blunders`.
@@ -122,7 +122,8 @@ class Scorecard(Tabular):
             Q table's greatest entry in `values`.
         turning_points: Where lost games of Snake went wrong. A loop has `loop_moves`, and a crash with no exact
             table has `lost_by` and `proved`.
-        moves_per_food: The mean moves to each meal, of the agent and of the best baseline.
+        moves_per_food: The mean moves to each meal, of the agent and of the best baseline, in the games
+            that both played.
         learning_curve: A run's scores during its training.
         replays: A typical game and the worst. One that was judged counts its `bad_moves`, and holds the ten worst.
     """

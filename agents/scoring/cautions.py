@@ -4,14 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
-import numpy as np
-from gymnasium import spaces
-
 from snake_agents.games.oracle import Oracle
 from snake_agents.games.results import Results
 from snake_agents.games.spec import GameSpec
 from snake_agents.playing.agent import Agent
-from snake_agents.playing.environment import Environment
 from snake_agents.scoring.score import is_surely_above
 from snake_agents.support.figures import oracle_version
 
@@ -62,32 +58,10 @@ def about_curve(curve: Sequence[Any]) -> Iterator[str]:
             )
 
 
-def about_agent(agent: Any, environment: Environment) -> Iterator[str]:
+def about_agent(agent: Any) -> Iterator[str]:
     run = agent._run if isinstance(agent, Agent) else None
     if run is not None and not run.finished:
         yield (
             f"The run {agent.name} is unfinished: it has trained for {run.steps:,} of its {run.recipe.steps:,} steps. "
             "Resume its training before you judge it."
         )
-
-
-def saw_normalised_observations(model: Any, space: spaces.Space) -> bool:
-    """A loaded model has lost its `VecNormalize`, but keeps an observation from each side of it."""
-    if live := getattr(model, "_vec_normalize_env", None):
-        return live.norm_obs
-    original, seen = getattr(model, "_last_original_obs", None), getattr(model, "_last_obs", None)
-    if original is None:
-        return False
-    if seen is None:  # It was loaded with an environment. Algorithms with a replay buffer always keep an original.
-        return not hasattr(model, "replay_buffer")
-    return _is_in_range(original, space) and not _is_in_range(seen, space)
-
-
-def _is_in_range(observations: Any, space: spaces.Space) -> bool:
-    """The shape is ignored, since SB3 transposes pictures."""
-    if isinstance(space, spaces.Dict):
-        return all(_is_in_range(observations[key], part) for key, part in space.items())
-    if not isinstance(space, spaces.Box):
-        return True
-    is_same_kind = np.can_cast(observations.dtype, space.dtype, "same_kind")
-    return bool(is_same_kind and space.low.min() <= observations.min() and observations.max() <= space.high.max())

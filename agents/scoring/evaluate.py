@@ -115,7 +115,7 @@ def _card(agent: Any, environment: Environment, found: dict[str, Any]) -> Scorec
     warnings = [
         *cautions.about_endings(environment.spec, found["endings"]),
         *found["warnings"],
-        *cautions.about_agent(agent, environment),
+        *cautions.about_agent(agent),
         *cautions.about_curve(found.get("learning_curve", [])),
     ]
     return Scorecard.from_dict({**found, "warnings": warnings})
@@ -145,7 +145,7 @@ def _score_play(
 ) -> tuple[dict[str, Any], list[Recording]]:
     with Workload.of(environment.spec).getting_ready():
         recordings, masks = record_games(agent, environment, seeds, deterministic, bar("agent", len(seeds)), batched)
-        found = analyse(environment.spec, recordings, rows, bar)
+        found = analyse(environment.spec, recordings, rows, bar, environment.step_limit)
     found["other_games"] = other_games(recordings, seeds)
     found["warnings"] += cautions.about_seeds(found["other_games"])
     name = getattr(agent, "name", None) or getattr(agent, "__name__", type(agent).__name__)

@@ -1,8 +1,4 @@
-"""What a few training runs say about a learner. Comparisons and the suite share this: see docs/methods.md.
-
-Training often either takes off or fails, and a few runs that agree may all be of one kind. So Student's interval,
-which rests on the spread that was seen, is joined by an allowance for a share of runs that was not.
-"""
+"""What a few training runs say about a learner. Comparisons and the suite share this: see docs/methods.md."""
 
 import math
 from collections.abc import Sequence
@@ -16,6 +12,8 @@ from snake_agents.scoring.intervals import ENDS
 from snake_agents.scoring.standings import TIED_DIGITS, Estimate
 
 CHANCE_UNSEEN = 0.05
+SKEW_ALLOWANCE = 1.5
+"""Student's interval is widened so much, since alone it holds the mean of skewed runs only about 88% of the time."""
 
 
 def over_runs(spec: GameSpec, key: str, values: Sequence[float]) -> Estimate:
@@ -25,8 +23,12 @@ def over_runs(spec: GameSpec, key: str, values: Sequence[float]) -> Estimate:
         return Estimate(mean, None)
     most_food = Workload.of(spec).most_meals() if key == "mean_food" else None
     best = max(most_food or 1, *values)
-    spread, unseen = _students_reach(values) / math.sqrt(len(values)), _unseen_share(values)
-    low, high = mean - math.hypot(spread, unseen * mean), mean + math.hypot(spread, unseen * (best - mean))
+    if min(values) < max(values):
+        reach = SKEW_ALLOWANCE * _students_reach(values) / math.sqrt(len(values))
+        low, high = mean - reach, mean + reach
+    else:  # Equal runs show no spread, so the interval is that of the runs which may not have been seen.
+        unseen = _unseen_share(values)
+        low, high = mean - unseen * mean, mean + unseen * (best - mean)
     # A score can pass the oracle's, but no snake eats more than the board holds.
     return Estimate(mean, [max(0.0, low), min(high, float(best)) if most_food else high])
 

@@ -34,7 +34,7 @@ class SuiteResults(Tabular):
         quick: Whether these are the quick tasks, which have pass marks.
         runs: A dict for each task and seed; docs/formats.md lists its keys.
         versions: The libraries that made the first of them.
-        settings: A hash of the values that `train` carried, unless it was given a name.
+        settings: A hash of the code and the values of `train`, unless it was given a name.
     """
 
     name: str

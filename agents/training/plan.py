@@ -8,6 +8,7 @@ from snake_agents.games.parts import Training
 from snake_agents.games.recipe import DQN, LEAN, MAX_STEPS, Recipe, Tuning
 from snake_agents.games.spec import GameSpec
 from snake_agents.playing.loading import Source
+from snake_agents.playing.model_files import is_model_file
 from snake_agents.playing.run import OUR_FILES, Run
 from snake_agents.training.lock import LOCK_FILE
 from snake_env.core import PathLike, brief, one_of, whole
@@ -73,6 +74,10 @@ def _named(name: str, spec: GameSpec, changes: dict[str, Any]) -> Tuning:
 
 
 def _source(name: PathLike, spec: GameSpec) -> Run:
+    if is_model_file(name):
+        raise ValueError(
+            f"{name} is a model of Stable-Baselines3, and training starts only from a run or a shipped agent"
+        )
     source = Source(name)
     if source.run is None:
         raise ValueError(f'{source.name} has no weights to start from; to learn from the oracle, use "imitate"')
