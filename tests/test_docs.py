@@ -6,7 +6,6 @@ import shlex
 import subprocess
 import sys
 from itertools import pairwise
-from pathlib import Path
 
 import click
 import gymnasium as gym
@@ -15,6 +14,7 @@ import nbformat
 import numpy as np
 import pytest
 from nbclient import NotebookClient
+from places import ROOT
 from stable_baselines3 import PPO
 from stable_baselines3.common.vec_env import VecNormalize
 
@@ -22,7 +22,6 @@ import snake_env
 from snake_agents import BatchVecEnv, evaluate
 from snake_agents.cli import cli as group
 
-ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 NOTEBOOK = ROOT / "docs" / "tutorial.ipynb"
 RUN_ELSEWHERE = ("tutorial.md", "libraries.md")  # By the notebook, and by `make libraries`.

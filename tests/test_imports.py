@@ -5,14 +5,13 @@ import subprocess
 import sys
 from collections import Counter
 from graphlib import TopologicalSorter
-from pathlib import Path
 
 import pytest
+from places import ROOT
 
 from snake_agents.games.catalogue import spec_for
 from snake_agents.games.spec import GameSpec
 
-ROOT = Path(__file__).parent.parent
 AGENTS = sorted(ROOT.glob("agents/**/*.py"))
 SOURCES = [*sorted(ROOT.glob("snake_env/**/*.py")), *AGENTS]
 # A module may import from its own room, and from the rows above its own.

@@ -13,11 +13,11 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium.envs.registration import EnvSpec
+from places import RELEASED
 
 import snake_agents
 import snake_env
 
-RELEASED = Path(__file__).parent / "released"
 PLAYTHROUGHS = [json.loads(line) for line in (RELEASED / "playthroughs.jsonl").read_text().splitlines()]
 
 

@@ -2,17 +2,16 @@
 
 import copy
 import pickle
-from pathlib import Path
 
 import gymnasium as gym
 import naive
 import pytest
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.utils.env_checker import data_equivalence
+from places import RELEASED
 
 from snake_env import Board
 
-RELEASED = Path(__file__).parent / "released"
 BOARD = Board(30, {27: 1, 17: 4}, {3: 22, 5: 8}, start=0, finish="bounce")
 SPECS = [EnvSpec.from_json(line) for line in (RELEASED / "specs-v1.jsonl").read_text().splitlines()]
 

@@ -9,8 +9,8 @@ import gymnasium as gym
 
 from snake_agents.cli.options import env_kwargs
 from snake_agents.games import catalogue
-from snake_agents.games.parts import Training
 from snake_agents.games.spec import GameSpec
+from snake_agents.games.training import Training
 from snake_agents.playing.actors import checked_scaling, is_model
 from snake_agents.playing.environment import Environment
 from snake_agents.playing.fitting import Misfit, check_fits

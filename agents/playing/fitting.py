@@ -6,8 +6,8 @@ import numpy as np
 from gymnasium import spaces
 
 from snake_agents.games.catalogue import GAMES, newest_id, spec_for
-from snake_agents.games.parts import Training
 from snake_agents.games.spec import GameSpec
+from snake_agents.games.training import Training
 from snake_agents.playing.environment import Environment
 from snake_agents.playing.views import bounds_of, frames_in, has_layout_of, is_picture, is_unbounded
 

@@ -14,9 +14,9 @@ from pydantic import Field, TypeAdapter, with_config
 from typing_extensions import TypedDict
 
 from snake_agents.games.catalogue import spec_class, spec_for
-from snake_agents.games.parts import Training
 from snake_agents.games.recipe import FIELDS, LEAN_FIELDS, Recipe
 from snake_agents.games.spec import GameSpec
+from snake_agents.games.training import Training
 from snake_agents.support.figures import CurvePoint
 from snake_agents.support.formats import STRICT, explained
 from snake_agents.support.versions import versions

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from snake_agents.games.parts import Training
+from snake_agents.games.training import Training
 from snake_agents.playing.networks.build import check_recipe
 from snake_agents.playing.run import Run
 from snake_agents.training.jobs import distinct_seeds, run_jobs

@@ -6,9 +6,9 @@ from typing import Any
 from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.vec_env import VecEnv
 
-from snake_agents.games.parts import Training
 from snake_agents.games.recipe import Recipe
 from snake_agents.games.spec import GameSpec
+from snake_agents.games.training import Training
 from snake_agents.playing.networks.build import buffered, policy_arguments
 from snake_agents.playing.networks.mlp import PASSED
 from snake_agents.training.imitation import ImitatingPPO

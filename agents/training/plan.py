@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from snake_agents.games.catalogue import rules_named_by, spec_classes, spec_for
-from snake_agents.games.parts import Training
 from snake_agents.games.recipe import DQN, LEAN, MAX_STEPS, Recipe, Tuning
 from snake_agents.games.spec import GameSpec
+from snake_agents.games.training import Training
 from snake_agents.playing.loading import Source
 from snake_agents.playing.model_files import is_model_file
 from snake_agents.playing.run import OUR_FILES, Run

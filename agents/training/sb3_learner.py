@@ -9,9 +9,9 @@ import numpy as np
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import ConstantSchedule
 
-from snake_agents.games.parts import Training
 from snake_agents.games.recipe import Recipe
 from snake_agents.games.spec import GameSpec
+from snake_agents.games.training import Training
 from snake_agents.playing.environment import Environment
 from snake_agents.playing.networks.mlp import PASSED
 from snake_agents.training.models import action_heads, build_model

@@ -8,11 +8,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from places import RELEASED
 
 from snake_agents.cli import main
 from snake_agents.playing.run import Run
-
-RELEASED = Path(__file__).parent.parent / "released"
 
 
 @pytest.fixture

@@ -5,16 +5,15 @@ import os
 import shutil
 import stat
 import sys
-from pathlib import Path
 
 import pytest
+from places import RELEASED
 
 from snake_agents import Scorecard, SuiteResults
 from snake_agents.playing.run import Run
 from snake_env import Board
 from snake_env.core import replacing
 
-RELEASED = Path(__file__).parent.parent / "released"
 on_unix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes, and few may make links")
 
 

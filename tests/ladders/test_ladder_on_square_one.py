@@ -3,11 +3,11 @@
 import json
 import pickle
 from dataclasses import replace
-from pathlib import Path
 
 import gymnasium as gym
 import pytest
 from gymnasium.envs.registration import EnvSpec
+from places import RELEASED
 
 import snake_agents
 from snake_env import Board, LaddersEnv, expected_rolls, fewest_rolls, snakes_and_ladders
@@ -24,7 +24,7 @@ JSON_FORMS = [
     {"size": 100, "jumps": [["1.0", 38]]},
 ]
 TABLES = ["1,38\n16,6", "to;from\n38,0;1,0", "Ladders\n1 -> 38", "start,end\n1,38"]
-RELEASED = Path(__file__).parents[1] / "released" / "1b160e7-boards"
+STORED_FILES = RELEASED / "1b160e7-boards"
 STORED = Board(12, {11: 2}, {1: 10, 3: 6}, start=1)
 
 
@@ -78,13 +78,15 @@ def test_leetcodes_own_forms_keep_its_rule():
 
 
 def test_a_stored_board_keeps_the_start_that_it_had():
-    assert Board.load(RELEASED / "board.json") == pickle.loads((RELEASED / "board.pickle").read_bytes()) == STORED
+    assert (
+        Board.load(STORED_FILES / "board.json") == pickle.loads((STORED_FILES / "board.pickle").read_bytes()) == STORED
+    )
 
 
 @pytest.mark.parametrize("line", range(4), ids=["a Board", "a dict", "a dict and dice", "a file"])
 def test_a_stored_spec_keeps_the_start_that_it_had(line, monkeypatch):
-    monkeypatch.chdir(RELEASED)
-    spec = EnvSpec.from_json((RELEASED / "specs.jsonl").read_text().splitlines()[line])
+    monkeypatch.chdir(STORED_FILES)
+    spec = EnvSpec.from_json((STORED_FILES / "specs.jsonl").read_text().splitlines()[line])
     env = gym.make(spec)
     assert env.unwrapped.board == gym.make(EnvSpec.from_json(env.spec.to_json())).unwrapped.board == STORED
     assert gym.make_vec(spec, 2).unwrapped.board == (STORED, STORED)
@@ -93,6 +95,6 @@ def test_a_stored_spec_keeps_the_start_that_it_had(line, monkeypatch):
 
 
 def test_a_stored_card_and_run_keep_the_start_that_they_had():
-    card = snake_agents.Scorecard.load(RELEASED / "card.json")
+    card = snake_agents.Scorecard.load(STORED_FILES / "card.json")
     assert gym.make(card.env_id, **card.env_kwargs).unwrapped.board == STORED
-    assert snake_agents.load(RELEASED / "run").env.unwrapped.board == STORED
+    assert snake_agents.load(STORED_FILES / "run").env.unwrapped.board == STORED

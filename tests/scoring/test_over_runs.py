@@ -1,10 +1,10 @@
 """Intervals and leads over training runs, against simulated learners whose true means are known."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
+from places import RELEASED
 
 from snake_agents import Scorecard, SuiteResults, compare
 from snake_agents.report.side_by_side import findings
@@ -13,7 +13,6 @@ from snake_agents.scoring.over_runs import leads_beyond_luck, over_runs
 from snake_agents.scoring.standings import Estimate, gap, is_above_zero
 from snake_agents.suite.results import standings
 
-RELEASED = Path(__file__).parents[1] / "released"
 STORED = Scorecard.load(RELEASED / "0.2.0" / "suite" / "cards" / "snake-4x4-seed-0.json")
 SPEC, MOST_FOOD = spec_of(STORED), 15
 TRIALS, LEAST_HELD, MOST_FALSE = 1000, 0.92, 0.07

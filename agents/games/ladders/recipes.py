@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from snake_agents.games.parts import Training
 from snake_agents.games.recipe import DQN, Recipe, Tuning
 from snake_agents.games.spec import GameSpec
+from snake_agents.games.training import Training
 
 MAX_GRAPH = 256
 GRAPH = Recipe(

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from snake_agents.games.parts import Prior, Training
 from snake_agents.games.recipe import LEAN, Recipe, Tuning
 from snake_agents.games.snake import recipes
 from snake_agents.games.snake.walls import BOARD, has_loose_walls
 from snake_agents.games.spec import GameSpec
+from snake_agents.games.training import Prior, Training
 from snake_env.snake import ACTION_MODES, WINDOW_FILL, SnakeBatch, is_drawn
 
 STREET_ACTIONS = ("streets", "two-way")

@@ -11,9 +11,9 @@ from stable_baselines3.common.preprocessing import is_image_space
 from stable_baselines3.dqn.policies import DQNPolicy
 
 from snake_agents.games.catalogue import spec_classes
-from snake_agents.games.parts import Training
 from snake_agents.games.recipe import LEAN, Recipe
 from snake_agents.games.spec import GameSpec
+from snake_agents.games.training import Training
 from snake_agents.playing.networks.mlp import Mlp
 
 MAX_NUMBERS = 100_000_000

@@ -7,9 +7,9 @@ import numpy as np
 import safetensors.torch
 import torch
 
-from snake_agents.games.parts import Training
 from snake_agents.games.player import Noise, Player
 from snake_agents.games.spec import GameSpec
+from snake_agents.games.training import Training
 from snake_agents.playing.networks.build import action_scores, build_network
 from snake_agents.playing.run import Run
 from snake_env.core import Batch

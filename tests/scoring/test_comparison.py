@@ -1,16 +1,16 @@
 """Which of several agents is better, in words."""
 
 import dataclasses
-from pathlib import Path
 
 import pytest
+from places import RELEASED
 
 from snake_agents import Scorecard
 from snake_agents.report.side_by_side import findings, groups_table, one_group_each
 from snake_agents.report.text import baseline_rows
 from snake_agents.scoring.standings import Estimate, gap
 
-STORED = Scorecard.load(Path(__file__).parent / "released" / "scorecard-v1.json")
+STORED = Scorecard.load(RELEASED / "scorecard-v1.json")
 
 
 def card(name, score, food=10.0):

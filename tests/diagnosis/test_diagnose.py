@@ -2,17 +2,16 @@
 
 import sys
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pytest
+from places import ROOT
 
 import snake_agents
 from snake_agents.diagnosis.runner import Evidence
 from snake_agents.diagnosis.trial import BUDGETS, LAST_CHANCE, PuzzleTrial
 from snake_env.puzzles import PUZZLES
 
-ROOT = Path(__file__).parents[1]
 SCRIPT = """
 import os, sys
 import gymnasium as gym, numpy as np

@@ -1,5 +1,4 @@
 import dataclasses
-from pathlib import Path
 
 import gymnasium as gym
 import naive
@@ -7,6 +6,7 @@ import numpy as np
 import pages
 import pytest
 from matplotlib.figure import Figure
+from places import RELEASED
 
 from snake_agents import Scorecard, SuiteResults, evaluate, game_seeds
 from snake_agents.games.parts import Words
@@ -131,7 +131,7 @@ def test_starved_games_with_a_warning(opened):
 
 
 def test_a_released_card_renders_whole(opened):
-    card = Scorecard.load(Path(__file__).parent / "released" / "scorecard-v1.json")
+    card = Scorecard.load(RELEASED / "scorecard-v1.json")
     page = opened(card)
     assert "It wins 60.0% of its games" in page.inner_text("#summary")
     assert page.locator(".chart h2").all_inner_texts() == [

@@ -5,11 +5,11 @@ import pty
 import runpy
 import subprocess
 import sys
-from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
 import pytest
+from places import ROOT
 
 from snake_agents import evaluate
 from snake_agents.playing import baselines, default_games
@@ -17,7 +17,7 @@ from snake_agents.playing.environment import Environment
 from snake_env.core import stream_of
 from snake_env.core.waiting import COMPILING
 
-SHIPPED = runpy.run_path(str(Path(__file__).parents[1] / "tools" / "default_games.py"))
+SHIPPED = runpy.run_path(str(ROOT / "tools" / "default_games.py"))
 
 
 @pytest.mark.parametrize("env_id", SHIPPED["IDS"])

@@ -5,13 +5,13 @@ import json
 import re
 import runpy
 import sys
-from pathlib import Path
 
 import gymnasium as gym
 import naive
 import numpy as np
 import pytest
 from PIL import Image
+from places import ROOT
 
 from snake_env import Board, Position
 
@@ -274,7 +274,7 @@ def test_solve_tells_how_the_best_policy_plays(cli):
 @pytest.mark.slow
 def test_the_critic_of_the_example_nears_the_exact_values(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", ["critic_error", "3000", str(tmp_path / "critic.png")])
-    runpy.run_path(str(Path(__file__).parent.parent / "examples" / "critic_error.py"), run_name="__main__")
+    runpy.run_path(str(ROOT / "examples" / "critic_error.py"), run_name="__main__")
     said = capsys.readouterr().out
     errors = [float(each) for each in re.findall(r"error (\d+\.\d+)", said)]
     assert np.mean([float(each) for each in re.findall(r"(\S+) as met", said)]) > 0.2

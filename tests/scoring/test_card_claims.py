@@ -8,12 +8,12 @@ import gymnasium as gym
 import naive
 import numpy as np
 import pytest
+from places import RELEASED
 
 import snake_agents
 from snake_agents import compare, evaluate
 from snake_env import Board
 
-RELEASED = Path(__file__).parent / "released"
 MAZE, SNAKE = "snake_env/SnakeMaze-v0", "snake_env/Snake-v1"
 
 

@@ -9,7 +9,7 @@ import torch
 
 import snake_agents
 from snake_agents.games.catalogue import spec_for
-from snake_agents.games.parts import Training
+from snake_agents.games.training import Training
 from snake_agents.playing.loading import Source
 from snake_agents.playing.networks.build import action_scores
 from snake_agents.playing.networks.trained import network_of

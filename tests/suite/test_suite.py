@@ -5,13 +5,13 @@ import runpy
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
+from places import ROOT
 from scipy import stats
 
 import snake_agents
@@ -23,7 +23,7 @@ from snake_agents.training.algorithms import ALGORITHMS
 from snake_env.core import SingleEnv
 
 SMALL = "snake_env/Snake-4x4-v1"
-EXAMPLE = Path(__file__).parents[1] / "examples" / "cleanrl_style_ppo.py"
+EXAMPLE = ROOT / "examples" / "cleanrl_style_ppo.py"
 
 
 @pytest.fixture

@@ -2,12 +2,12 @@
 
 import copy
 import pickle
-from pathlib import Path
 
 import gymnasium as gym
 import naive
 import numpy as np
 import pytest
+from places import RELEASED
 from stable_baselines3 import PPO
 
 from snake_agents import BatchVecEnv, OracleCallback, evaluate
@@ -15,7 +15,7 @@ from snake_env import Ending
 from snake_env.core.states import _seal
 
 SNAKE_V1 = "snake_env/Snake-v1"
-RELEASED = Path(__file__).parent / "released" / "states-v1.npz"
+STORED_STATES = RELEASED / "states-v1.npz"
 VIEWS = [(naive.SNAKE, {"observation": view}) for view in ("grid", "planes", "features", "pixels")]
 GAMES = [*VIEWS, (SNAKE_V1, {}), *((each, {}) for each in naive.IDS[1:] + naive.V1_IDS[-2:])]
 
@@ -146,7 +146,7 @@ def test_what_is_not_a_state_of_this_board_is_refused_by_name():
 
 
 def test_a_released_state_opens_with_its_future():
-    with np.load(RELEASED) as stored:
+    with np.load(STORED_STATES) as stored:
         for env_id in naive.IDS:
             name, env = env_id.partition("/")[2], gym.make(env_id).unwrapped
             assert np.array_equal(env.set_state(stored[name]), stored[f"{name} observation"])
