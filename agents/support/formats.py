@@ -19,6 +19,12 @@ _KINDS = {
     "dict_type": "an object",
     "list_type": "a list",
 }
+_WITHDRAWN = ("Snake", "SnakesAndLadders", "SnakesAndLaddersRandom", "SnakesAndLaddersDice")
+"""Their -v0 ids were the same games as the -v1 ids, given the arguments that a run or a card stores."""
+
+
+def present_id(stored_id: str) -> str:
+    return next((f"snake_env/{name}-v1" for name in _WITHDRAWN if stored_id == f"snake_env/{name}-v0"), stored_id)
 
 
 def known_fields(kind: Any, found: dict[str, Any]) -> dict[str, Any]:
