@@ -6,7 +6,7 @@ from snake_env import former_names
 from snake_env.core.ending import Ending
 from snake_env.core.specs import RegisteredSpec
 from snake_env.ladders.board import Board
-from snake_env.ladders.env import (
+from snake_env.ladders.environments import (
     DiceLaddersEnv,
     DiceLaddersVectorEnv,
     LaddersEnv,
@@ -50,31 +50,26 @@ __all__ = [
 
 def _register(name: str, path: str, solved_at: float | None = None, **defaults: object) -> None:
     """`path` has a gap, where the name of the batch's class has "Vector"."""
-    single, vector = f"snake_env.{path.format('')}", f"snake_env.{path.format('Vector')}"
+    single, vector = path.format(""), path.format("Vector")
     env_id = f"snake_env/{name}"
     gymnasium.registry[env_id] = RegisteredSpec(
         env_id, entry_point=single, vector_entry_point=vector, reward_threshold=solved_at, kwargs=defaults
     )
 
 
-_register("Snake-v0", "snake.env:Snake{}Env")
-_register("SnakesAndLadders-v0", "ladders.env:Ladders{}Env")
-_register("SnakesAndLaddersRandom-v0", "ladders.env:RandomLadders{}Env")
-_register("SnakesAndLaddersDice-v0", "ladders.env:DiceLadders{}Env")
-
 # Snake is solved at a mean return of 1 less than a win pays, and ladders at about 5% more rolls than the oracle's.
 _FROM_THE_HEAD = {"observation": "window", "actions": "relative"}
-_register("Snake-v1", "snake.v1:Snake{}EnvV1", solved_at=99.0, **_FROM_THE_HEAD)
-_register("Snake-6x6-v1", "snake.v1:Snake{}EnvV1", solved_at=35.0, width=6, height=6, **_FROM_THE_HEAD)
-_register("Snake-4x4-v1", "snake.v1:Snake{}EnvV1", solved_at=15.0, width=4, height=4, **_FROM_THE_HEAD)
-_register("SnakeMaze-v0", "snake.maze_env:SnakeMaze{}Env", solved_at=107.0)
-_register("SnakesAndLadders-v1", "ladders.env_v1:Ladders{}EnvV1", solved_at=-7.35)
-_register("SnakesAndLaddersRandom-v1", "ladders.env_v1:RandomLadders{}EnvV1", solved_at=-4.6)
-_register("SnakesAndLaddersDice-v1", "ladders.env_v1:DiceLadders{}EnvV1", solved_at=-10.8)
+_register("Snake-v1", "snake_env:Snake{}Env", solved_at=99.0, **_FROM_THE_HEAD)
+_register("Snake-6x6-v1", "snake_env:Snake{}Env", solved_at=35.0, width=6, height=6, **_FROM_THE_HEAD)
+_register("Snake-4x4-v1", "snake_env:Snake{}Env", solved_at=15.0, width=4, height=4, **_FROM_THE_HEAD)
+_register("SnakeMaze-v0", "snake_env:SnakeMaze{}Env", solved_at=107.0)
+_register("SnakesAndLadders-v1", "snake_env:Ladders{}Env", solved_at=-7.35)
+_register("SnakesAndLaddersRandom-v1", "snake_env:RandomLadders{}Env", solved_at=-4.6)
+_register("SnakesAndLaddersDice-v1", "snake_env:DiceLadders{}Env", solved_at=-10.8)
 
 for _puzzle in PUZZLES:
     for _discrete in False, True:
         _name = env_id_of(_puzzle, _discrete).removeprefix("snake_env/")
-        _register(_name, "puzzles.env:Puzzle{}Env", puzzle=_puzzle, discrete=_discrete)
+        _register(_name, "snake_env.puzzles.env:Puzzle{}Env", puzzle=_puzzle, discrete=_discrete)
 
 former_names.install()

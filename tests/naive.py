@@ -10,11 +10,11 @@ import numpy as np
 from snake_env import Ending, SnakeGame
 
 SNAKE, LADDERS, RANDOM, DICE = IDS = [
-    f"snake_env/{name}-v0" for name in ("Snake", "SnakesAndLadders", "SnakesAndLaddersRandom", "SnakesAndLaddersDice")
+    f"snake_env/{name}-v1" for name in ("Snake", "SnakesAndLadders", "SnakesAndLaddersRandom", "SnakesAndLaddersDice")
 ]
-V1_IDS = [f"snake_env/Snake{size}-v1" for size in ("", "-6x6", "-4x4")] + [
-    each.replace("-v0", "-v1") for each in IDS[1:]
-]
+V1_IDS = [SNAKE, "snake_env/Snake-6x6-v1", "snake_env/Snake-4x4-v1", *IDS[1:]]
+PLAIN = {"observation": "grid", "actions": "absolute"}
+"""Snake's whole board, and all four moves."""
 MAZE = "snake_env/SnakeMaze-v0"
 STEPS = [(-1, 0), (0, 1), (1, 0), (0, -1)]
 
@@ -132,7 +132,7 @@ def check_snake_episode(env, choose, seed):
     game = env.unwrapped
     shape = [game._batch.width, game._batch.height, env.spec.kwargs.get("wrap", False)]
     observation, info = env.reset(seed=seed)
-    walls, words = set(game.walls), env.spec.id == SNAKE
+    walls = set(game.walls)
     foods, log, over = [game.position.food], [], False
     while not over:
         body, food, _ = game.position
@@ -142,7 +142,7 @@ def check_snake_episode(env, choose, seed):
         way = choose(observation, info)
         observation, _, terminated, truncated, info = env.step(way)
         over = terminated or truncated
-        ending = info["ending"] if words else Ending(info["ending"]).name.lower()
+        ending = Ending(info["ending"]).name.lower()
         assert game.position.body == outcomes[way] if alive[way] else ending == outcomes[way]
         assert game.position.food not in walls
         assert info["food_eaten"] == len(game.position.body) - 1
@@ -174,7 +174,7 @@ def check_ladders_episode(env, choose, seed):
 
 
 def snake(width, height, **kwargs):
-    return gym.make(SNAKE, width=width, height=height, **kwargs)
+    return gym.make(SNAKE, width=width, height=height, **PLAIN | kwargs)
 
 
 def play(env, act, seed):

@@ -24,38 +24,26 @@ def spec_classes() -> list[type[GameSpec]]:
 
 def spec_class(game: str) -> type[GameSpec]:
     """The class for a short name or an id."""
-    for candidate in spec_classes():
-        if game in (candidate.name, candidate.batch_class.env_id):
-            return candidate
     batch_class, _ = _registered(game)
-    by_batch_class = {each.batch_class: each for each in spec_classes()}
-    # The batch of a later version is a subclass of the first version's.
-    for parent in batch_class.__mro__ if batch_class else ():
-        if parent in by_batch_class:
-            return by_batch_class[parent]
+    for candidate in spec_classes():
+        if game in (candidate.name, candidate.batch_class.env_id) or candidate.batch_class is batch_class:
+            return candidate
     raise ValueError(f"game must be one of {', '.join(GAMES)}, or an id such as Snake-v1, not {reprlib.repr(game)}")
 
 
 def newest_id(game: str) -> str:
-    """The id that a short name has in its latest version. An id stays as it is."""
-    from gymnasium.envs.registration import find_highest_version, get_env_id, parse_env_id
-
-    if game not in GAMES:
-        return game
-    namespace, name, _ = parse_env_id(spec_class(game).batch_class.env_id)
-    return get_env_id(namespace, name, find_highest_version(namespace, name))
+    """The id that a short name stands for. An id stays as it is."""
+    return spec_class(game).batch_class.env_id if game in GAMES else game
 
 
 def spec_for(game: str, kwargs: dict[str, Any]) -> GameSpec:
     """The game with this short name or id, and these arguments."""
-    kind = spec_class(game)
-    batch_class, defaults = _registered(game)
-    return kind({**defaults, **kwargs}, batch_class)
+    return spec_class(game)({**defaults_of(game), **kwargs})
 
 
 def defaults_of(game: str) -> dict[str, Any]:
-    """The arguments that an id sets. A short name sets none."""
-    _, defaults = _registered(game)
+    """The arguments that an id sets. A short name sets those of its id."""
+    _, defaults = _registered(newest_id(game))
     return defaults
 
 
@@ -81,8 +69,10 @@ def _registered(game: str) -> tuple[Any, dict[str, Any]]:
     """The batch class and the default arguments of one of our ids. For anything else, None and no arguments."""
     from gymnasium.envs.registration import load_env_creator, registry
 
+    from snake_agents.support.formats import present_id
+
     name = str(game).removeprefix("snake_env:").removeprefix("snake_env/")
-    found = registry.get(f"snake_env/{name}")
+    found = registry.get(present_id(f"snake_env/{name}"))
     if found is None or not isinstance(found.entry_point, str):
         return None, {}
     return getattr(load_env_creator(found.entry_point), "_batch_class", None), found.kwargs

@@ -30,13 +30,12 @@ class GameSpec(ABC):
     plain_interface: ClassVar[dict[str, Any]] = {}
     """Those of them that baselines and people play with, where the defaults do not suit."""
 
-    def __init__(self, kwargs: dict[str, Any], version: type[Batch] | None = None) -> None:
-        """`version` is the subclass of `batch_class` that a later id of the game uses."""
+    def __init__(self, kwargs: dict[str, Any]) -> None:
         known = self.batch_class.arguments()
         for key in kwargs:
             if key not in known:
                 raise ValueError(f"{self.name} has no argument {key!r}; it has {', '.join(known)}")
-        self.sample: Any = (version or self.batch_class)(1, **kwargs)
+        self.sample: Any = self.batch_class(1, **kwargs)
         """A batch of one game that is never played, to ask about spaces and sizes."""
         self.env_id: str = self.sample.env_id
         self.kwargs: dict[str, Any] = self.sample.kwargs
@@ -76,13 +75,13 @@ class GameSpec(ABC):
         return type(self)({**self.rules, **self.plain_interface, "patience": None})
 
     def batch(self, count: int) -> Any:
-        return type(self.sample)(count, **self.kwargs)
+        return self.batch_class(count, **self.kwargs)
 
     def make(self, count: int | None = None, **more: Any) -> Any:
-        """An environment, or a vector of `count`. Gymnasium calls no id out of date that is given as its spec."""
+        """An environment, or a vector of `count`."""
         if count is None:
-            return gym.make(gym.spec(self.env_id), **self.kwargs, **more)
-        return gym.make_vec(gym.spec(self.env_id), count, **self.kwargs, **more)
+            return gym.make(self.env_id, **self.kwargs, **more)
+        return gym.make_vec(self.env_id, count, **self.kwargs, **more)
 
     def check_scorable(self) -> None:  # noqa: B027
         """Raise ValueError if the game is too large for its expert."""

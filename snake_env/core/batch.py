@@ -20,8 +20,6 @@ class Batch(ABC):
     env_id: str
     points_key: str | None = None
     """The key in `info` for the `points` of a record, such as "food_eaten". None if the game counts nothing."""
-    numeric_info = False
-    """Whether `info["ending"]` is the code of an `Ending`. In the first ids it is a word."""
     fps: int
     start_options: tuple[str, ...] = ()
     """The options of `reset` that `_start_from` takes, with the parts of a position among them."""
@@ -127,7 +125,7 @@ class Batch(ABC):
             empty(n, np.bool_),
             empty(n, np.bool_),
             empty(n, np.bool_),
-            empty((n, 1 if self.numeric_info else 4), np.uint64),
+            empty(n, np.int64),
             empty(n, np.int64),
         )
 

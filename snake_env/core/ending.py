@@ -6,7 +6,7 @@ from snake_env.core import loop
 
 
 class Ending(IntEnum):
-    """How a game ended. In the -v1 ids, `info["ending"]` is a plain number that equals one of these.
+    """How a game ended. `info["ending"]` is a plain number that equals one of these.
 
     Attributes:
         PLAYING: The game goes on, or `max_episode_steps` cut it off.

@@ -16,8 +16,6 @@ from snake_env.core.threads import build_thread_kernels
 # The endings from STARVED on are truncations.
 PLAYING, WIN, WALL, SELF, STARVED, STALLED = range(6)
 ENDINGS = ("", "win", "wall", "self", "starved", "stalled")
-ENDING_TEXT = np.dtype("U8")
-_ENDING_WORDS = np.array(ENDINGS, ENDING_TEXT).view(np.uint64).reshape(len(ENDINGS), -1)
 
 RESTART = -1
 EPISODE = [("stream", "u8"), ("moves", "i8"), ("points", "i4"), ("ending", "u1"), ("over", "?")]
@@ -40,7 +38,7 @@ class Outcome(NamedTuple):
     terminated: np.ndarray
     truncated: np.ndarray
     success: np.ndarray
-    ending: np.ndarray  # uint64: (n, 1) codes, or (n, 4) to view as ENDING_TEXT, as words are faster to write than text
+    ending: np.ndarray
     points: np.ndarray
 
 
@@ -87,11 +85,7 @@ def count_move(game: Any, limit: int) -> None:
 def _report(game: Any, out: Outcome, i: int) -> None:
     ending, points = game.ending, game.points
     out.success[i], out.points[i] = ending == WIN, points
-    if out.ending.shape[1] == 1:
-        out.ending[i, 0] = ending
-    else:
-        for k in range(4):
-            out.ending[i, k] = _ENDING_WORDS[ending, k]
+    out.ending[i] = ending
 
 
 @rule

@@ -114,8 +114,8 @@ class SingleEnv(EnvBase, SeededGame, gym.Env):
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """Make a move, and return the observation, the reward, terminated, truncated and info.
 
-        `info` has "action_mask", "is_success" and "ending", which is `Ending.PLAYING` until the game ends
-        (in the -v0 ids, ""). After the end, a step warns and does nothing.
+        `info` has "action_mask", "is_success" and "ending", which is `Ending.PLAYING` until the game ends.
+        After the end, a step warns and does nothing.
         """
         batch = self._batch
         if type(action) not in _USUAL_ACTIONS or not 0 <= action < batch.actions:
@@ -135,11 +135,9 @@ class SingleEnv(EnvBase, SeededGame, gym.Env):
         """Every reset and step ends here, so a window is kept up to date here too."""
         if self.render_mode == "human":
             self.render()
-        batch = self._batch
         # A plain int, since Gymnasium's own batches would gather members of an enum in an array of objects.
-        reported = ending if batch.numeric_info else ENDINGS[ending]
-        info = {"action_mask": self._mask.copy(), "is_success": ending == WIN, "ending": reported}
-        if key := batch.points_key:
+        info = {"action_mask": self._mask.copy(), "is_success": ending == WIN, "ending": ending}
+        if key := self._batch.points_key:
             info[key] = points
         return info
 

@@ -12,7 +12,7 @@ from gymnasium.vector.utils import batch_space
 from snake_env.core.attributes import PerGameAttributes
 from snake_env.core.base import RENDER_MODES
 from snake_env.core.checks import items, whole
-from snake_env.core.loop import ENDING_TEXT, Outcome
+from snake_env.core.loop import Outcome
 from snake_env.core.options import Start
 from snake_env.core.stream import fresh_streams
 from snake_env.core.threads import MAX_THREADS, ThreadedStepper
@@ -38,6 +38,15 @@ class BatchEnv(PerGameAttributes, VectorEnv):
         render_mode: str | None = None,
         **kwargs: Any,
     ) -> None:
+        """`kwargs` are the game's own arguments.
+
+        Args:
+            num_envs: The number of games.
+            max_episode_steps: An episode is truncated after this many moves. None sets no limit.
+            autoreset_mode: When an ended game starts again: at the next step, in the same step, or only by `reset`.
+            threads: How many threads share a step. It changes no result, and pays from some thousands of games.
+            render_mode: "ansi" for text, "rgb_array" for an image, "human" for a window, or None.
+        """
         self.num_envs = whole("num_envs", num_envs, 1, MAX_GAMES)
         self._stepper = ThreadedStepper(whole("threads", threads, 1, MAX_THREADS))
         unlimited = max_episode_steps is None or max_episode_steps == -1
@@ -145,8 +154,7 @@ class BatchEnv(PerGameAttributes, VectorEnv):
         return out
 
     def _info(self, out: Outcome, chosen: np.ndarray | None = None) -> dict[str, Any]:
-        endings = out.ending.view(np.int64 if self._batch.numeric_info else ENDING_TEXT).ravel()
-        columns = {"action_mask": out.mask, "is_success": out.success, "ending": endings}
+        columns = {"action_mask": out.mask, "is_success": out.success, "ending": out.ending}
         if self._batch.points_key:
             columns[self._batch.points_key] = out.points
         info = {}

@@ -26,7 +26,7 @@ RANDOM = build(rules.begin_on_new_board, rules.play, rules.allow, rules.show_boa
 class LaddersBatch(Batch):
     """The player chooses the roll, on one board."""
 
-    env_id = "snake_env/SnakesAndLadders-v0"
+    env_id = "snake_env/SnakesAndLadders-v1"
     fps = 2
     start_options: tuple[str, ...] = ("square",)
     world: rules.World
@@ -110,7 +110,7 @@ class LaddersBatch(Batch):
 class DiceBatch(LaddersBatch):
     """The player chooses which die to throw."""
 
-    env_id = "snake_env/SnakesAndLaddersDice-v0"
+    env_id = "snake_env/SnakesAndLaddersDice-v1"
 
     def __init__(self, count: int, *, board: Any = None, dice: Dice = EFRON, patience: int | None = None) -> None:
         self._on_one_board(count, as_board(board), dice, patience)
@@ -120,9 +120,7 @@ class DiceBatch(LaddersBatch):
 class RandomLaddersBatch(LaddersBatch):
     """The player chooses the roll, on a new board each episode."""
 
-    env_id = "snake_env/SnakesAndLaddersRandom-v0"
-    square_type: Any = np.int16
-    lower_bound = 1
+    env_id = "snake_env/SnakesAndLaddersRandom-v1"
     start_options = ("square", "stream")
 
     def __init__(
@@ -136,7 +134,8 @@ class RandomLaddersBatch(LaddersBatch):
     ) -> None:
         size, snakes, ladders = random_counts(size, snakes, ladders, MAX_RANDOM_SIZE)
         self.dice = checked_dice(CHOSEN_ROLLS)
-        observations = spaces.Box(self.lower_bound, size, (size + 1,), self.square_type)
+        # From 0, because TorchRL stands zeros in for a missing observation, and checks them against the space.
+        observations = spaces.Box(0, size, (size + 1,), np.float32)
         self._declare(count, observations, len(self.dice), 4 * size)
         jumps = np.tile(np.arange(size + 1, dtype=np.int32), (count, 1))
         # No route without a repeated square is longer than the board.
@@ -153,7 +152,7 @@ class RandomLaddersBatch(LaddersBatch):
 
     def is_observation(self, observations: np.ndarray) -> bool:
         size = self._board.size
-        is_whole = observations.dtype.kind in "iu" or (self.dtype.kind == "f" and (observations % 1 == 0).all())
+        is_whole = (observations % 1 == 0).all()
         if not is_whole or observations.min() < 1 or observations.max() > size:
             return False
         is_plain = observations[:, 1:] == np.arange(1, size + 1)

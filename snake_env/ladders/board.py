@@ -102,7 +102,7 @@ class Board:
 
     @classmethod
     def random(cls, seed: int, size: int = 100, snakes: int | None = None, ladders: int | None = None) -> "Board":
-        """The solvable board that SnakesAndLaddersRandom-v0 deals for `seed`."""
+        """The solvable board that SnakesAndLaddersRandom-v1 deals for `seed`."""
         size, snakes, ladders = random_counts(size, snakes, ladders, MAX_SIZE)
         game, jumps = np.zeros(1, rules.GAME), np.empty(size + 1, np.int32)
         game["stream"] = stream_of(seed)

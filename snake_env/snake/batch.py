@@ -64,7 +64,7 @@ class Rewards(NamedTuple):
 
 
 class SnakeBatch(Batch):
-    env_id = "snake_env/Snake-v0"
+    env_id = "snake_env/Snake-v1"
     points_key = "food_eaten"
     fps = 15
     start_options: tuple[str, ...] = ("length", "body", "food", "heading")
@@ -151,17 +151,6 @@ class SnakeBatch(Batch):
             np.array([row * self.width + col for row, col in self.kwargs.get("food") or ()], np.int32),
             *(trail.blank(setup[0], count, mask) if has_trail else trail.absent()),
         )
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """One that was pickled before there was a `start` begins top left."""
-        self.__dict__.update(state)
-        if "site" not in state:
-            self.site = Site(self._fixed_walls.reshape(self.height, self.width), self.wrap, 0)
-            setup = np.zeros(1, rules.SETUP)
-            for name in self.world.setup.dtype.names:
-                setup[name] = self.world.setup[name]
-            setup["start_heading"] = self.site.heading
-            self.world = self.world._replace(setup=setup[0])
 
     def _shows_walls(self) -> bool:
         """Whether the "grid" has a code for walls, and the "planes" a plane."""

@@ -1,27 +1,25 @@
-"""Snake-v0, as one game and as a batch. `SnakeBatch` checks the arguments."""
+"""Snake, as one game and as a batch. `SnakeBatch` checks the arguments."""
 
-from collections.abc import Iterable, Sequence
+from gymnasium.vector import VectorEnv
 
-from gymnasium.vector import AutoresetMode, VectorEnv
-
+from snake_env.core.arguments import spelled_out, vector_of
 from snake_env.core.single import SingleEnv
 from snake_env.core.vector import BatchEnv
 from snake_env.snake.batch import Position, SnakeBatch
 from snake_env.snake.game import Cell
-from snake_env.snake.walls import Walls
 
 
+@spelled_out
 class SnakeEnv(SingleEnv):
-    """Snake, as `gym.make("snake_env/Snake-v0")` makes it.
+    """Snake, as `gym.make("snake_env/Snake-v1")` makes it.
 
     The snake starts with length 1, as a rule top left and headed right, and each food adds a cell. The tail moves
     first, so the head may enter the cell that it leaves.
 
-    Endings, in `info["ending"]`: "win" (every open cell is filled), "wall" and "self" terminate the episode,
-    and "starved" truncates it. `info["food_eaten"]` counts the meals.
+    `info["ending"]` is the code of an `Ending`: WIN (every open cell is filled), WALL and SELF terminate the
+    episode, and STARVED truncates it. `info["food_eaten"]` counts the meals.
 
-    "snake_env/Snake-v1" makes a subclass whose endings are the codes of `Ending`, and passes it
-    `observation="window"` and `actions="relative"` unless you choose others.
+    The ids pass `observation="window"` and `actions="relative"` unless you choose others.
 
     Args:
         render_mode: "ansi" for text, "rgb_array" for an image, "human" for a window, or None.
@@ -46,43 +44,6 @@ class SnakeEnv(SingleEnv):
 
     _batch_class = SnakeBatch
     _batch: SnakeBatch
-
-    def __init__(
-        self,
-        render_mode: str | None = None,
-        *,
-        width: int | None = None,
-        height: int | None = None,
-        wrap: bool = False,
-        walls: Walls | None = None,
-        start: Sequence[int] | None = None,
-        food: Iterable[Sequence[int]] | None = None,
-        observation: str = "grid",
-        actions: str = "absolute",
-        window: int = 11,
-        patience: int | None = None,
-        food_reward: float = 1.0,
-        death_reward: float = -1.0,
-        win_reward: float = 1.0,
-        step_reward: float = 0.0,
-    ) -> None:
-        super().__init__(
-            render_mode,
-            width=width,
-            height=height,
-            wrap=wrap,
-            walls=walls,
-            start=start,
-            food=food,
-            observation=observation,
-            actions=actions,
-            window=window,
-            patience=patience,
-            food_reward=food_reward,
-            death_reward=death_reward,
-            win_reward=win_reward,
-            step_reward=step_reward,
-        )
 
     @property
     def position(self) -> Position:
@@ -95,83 +56,12 @@ class SnakeEnv(SingleEnv):
         return self._batch.walls(0)
 
 
+@vector_of(SnakeEnv)
 class SnakeVectorEnv(BatchEnv, VectorEnv):
-    """Many games of `SnakeEnv`, as `gym.make_vec("snake_env/Snake-v0")` makes them.
+    """Many games of `SnakeEnv`, as `gym.make_vec("snake_env/Snake-v1")` makes them.
 
     Observations, actions and rewards are those of `SnakeEnv`, with a row for each game.
-
-    Args:
-        num_envs: The number of games.
-        width: The number of columns. None is 10, or the width of the map in `walls`.
-        height: The number of rows. None is 10, or the height of the map in `walls`.
-        wrap: Whether opposite edges join. Otherwise they are walls.
-        walls: Walls inside the board: a list of (row, col), or a map. A map is text with "#" for a wall and "." for
-            an open cell, a `pathlib.Path` to such text, or rows of 0 and 1. The open cells must be connected.
-        start: The (row, col) on which the snake starts. None is the map's mark, or else the first open cell.
-        food: A list of (row, col) in place of random food. Eating all of it wins.
-        observation: "grid" (a code for each cell), "planes" (four images, and a fifth for any walls), "window"
-            (the cells around the head), "features" (11 bits) or "pixels" (a small RGB picture).
-        actions: "absolute" (up, right, down, left) or "relative" (straight, right, left). On a board with even
-            sides, also "streets" (the two moves of a one-way system) or "two-way" (those and their opposites).
-        window: The side of the "window" observation: odd, from 3 to 101.
-        patience: The moves without a meal after which the snake starves. None is 4 × open cells, and at least 100.
-        food_reward: Added for a meal.
-        death_reward: Added for a fatal move.
-        win_reward: Added on the winning meal.
-        step_reward: Paid for every move.
-        max_episode_steps: An episode is truncated after this many moves. None sets no limit.
-        autoreset_mode: When an ended game starts again: at the next step, in the same step, or only by `reset`.
-        threads: How many threads share a step. It changes no result, and pays from some thousands of games.
-        render_mode: "ansi" for text, "rgb_array" for an image, "human" for a window, or None.
     """
-
-    _batch_class = SnakeBatch
-    _batch: SnakeBatch
-
-    def __init__(
-        self,
-        num_envs: int = 1,
-        *,
-        width: int | None = None,
-        height: int | None = None,
-        wrap: bool = False,
-        walls: Walls | None = None,
-        start: Sequence[int] | None = None,
-        food: Iterable[Sequence[int]] | None = None,
-        observation: str = "grid",
-        actions: str = "absolute",
-        window: int = 11,
-        patience: int | None = None,
-        food_reward: float = 1.0,
-        death_reward: float = -1.0,
-        win_reward: float = 1.0,
-        step_reward: float = 0.0,
-        max_episode_steps: int | None = None,
-        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-        threads: int = 1,
-        render_mode: str | None = None,
-    ) -> None:
-        super().__init__(
-            num_envs,
-            width=width,
-            height=height,
-            wrap=wrap,
-            walls=walls,
-            start=start,
-            food=food,
-            observation=observation,
-            actions=actions,
-            window=window,
-            patience=patience,
-            food_reward=food_reward,
-            death_reward=death_reward,
-            win_reward=win_reward,
-            step_reward=step_reward,
-            max_episode_steps=max_episode_steps,
-            autoreset_mode=autoreset_mode,
-            threads=threads,
-            render_mode=render_mode,
-        )
 
     @property
     def position(self) -> tuple[Position, ...]:

@@ -22,7 +22,6 @@ LEVEL = np.dtype("<i8")
 
 class MazeBatch(SnakeBatch):
     env_id = "snake_env/SnakeMaze-v0"
-    numeric_info = True
     start_options = (*SnakeBatch.start_options, "level", "stream")
     extra_columns = maze.LEVEL_BYTES
     kernels_by_view = kernels_by_view(maze.begin, maze.begin_with_trail)

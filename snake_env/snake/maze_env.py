@@ -1,9 +1,8 @@
 """SnakeMaze-v0, as one game and as a batch. `MazeBatch` checks the arguments."""
 
-from collections.abc import Sequence
+from gymnasium.vector import VectorEnv
 
-from gymnasium.vector import AutoresetMode, VectorEnv
-
+from snake_env.core.arguments import spelled_out, vector_of
 from snake_env.core.single import SingleEnv
 from snake_env.core.vector import BatchEnv
 from snake_env.snake.batch import Position
@@ -11,6 +10,7 @@ from snake_env.snake.game import Cell
 from snake_env.snake.maze_batch import MazeBatch
 
 
+@spelled_out
 class SnakeMazeEnv(SingleEnv):
     """Snake in a new maze each episode, as `gym.make("snake_env/SnakeMaze-v0")` makes it.
 
@@ -39,39 +39,6 @@ class SnakeMazeEnv(SingleEnv):
 
     _batch_class = MazeBatch
 
-    def __init__(
-        self,
-        render_mode: str | None = None,
-        *,
-        width: int = 12,
-        height: int = 12,
-        wall_share: float = 0.25,
-        levels: Sequence[int] | None = None,
-        observation: str = "window",
-        actions: str = "relative",
-        window: int = 11,
-        patience: int | None = None,
-        food_reward: float = 1.0,
-        death_reward: float = -1.0,
-        win_reward: float = 1.0,
-        step_reward: float = 0.0,
-    ) -> None:
-        super().__init__(
-            render_mode,
-            width=width,
-            height=height,
-            wall_share=wall_share,
-            levels=levels,
-            observation=observation,
-            actions=actions,
-            window=window,
-            patience=patience,
-            food_reward=food_reward,
-            death_reward=death_reward,
-            win_reward=win_reward,
-            step_reward=step_reward,
-        )
-
     @property
     def position(self) -> Position:
         """The body (head first), the food and the heading."""
@@ -88,75 +55,12 @@ class SnakeMazeEnv(SingleEnv):
         return int(self._running().levels_of([0])[0])
 
 
+@vector_of(SnakeMazeEnv)
 class SnakeMazeVectorEnv(BatchEnv, VectorEnv):
     """Many games of `SnakeMazeEnv`, as `gym.make_vec("snake_env/SnakeMaze-v0")` makes them.
 
     Each game draws its own levels. Observations, actions and rewards have a row for each game.
-
-    Args:
-        num_envs: The number of games.
-        width: The number of columns: even, from 2 to 64.
-        height: The number of rows: even, from 2 to 64.
-        wall_share: The share of the 2 × 2 blocks that are wall, from 0 to 0.5. It is rounded to whole blocks.
-        levels: (first, count), to draw each episode's level from that range. None is (0, 2**31).
-        observation: "window" (the cells around the head), "grid" (a code for each cell), "planes" (five images),
-            "features" (11 bits) or "pixels" (a small RGB picture).
-        actions: "relative" (straight, right, left), "absolute" (up, right, down, left), "streets" (the two moves
-            of a one-way system) or "two-way" (those and their opposites).
-        window: The side of the "window" observation: odd, from 3 to 101.
-        patience: The moves without a meal after which the snake starves. None is 4 × open cells, and at least 100.
-        food_reward: Added for a meal.
-        death_reward: Added for a fatal move.
-        win_reward: Added on the winning meal.
-        step_reward: Paid for every move.
-        max_episode_steps: An episode is truncated after this many moves. None sets no limit.
-        autoreset_mode: When an ended game starts again: at the next step, in the same step, or only by `reset`.
-        threads: How many threads share a step. It changes no result, and pays from some thousands of games.
-        render_mode: "ansi" for text, "rgb_array" for an image, "human" for a window, or None.
     """
-
-    _batch_class = MazeBatch
-
-    def __init__(
-        self,
-        num_envs: int = 1,
-        *,
-        width: int = 12,
-        height: int = 12,
-        wall_share: float = 0.25,
-        levels: Sequence[int] | None = None,
-        observation: str = "window",
-        actions: str = "relative",
-        window: int = 11,
-        patience: int | None = None,
-        food_reward: float = 1.0,
-        death_reward: float = -1.0,
-        win_reward: float = 1.0,
-        step_reward: float = 0.0,
-        max_episode_steps: int | None = None,
-        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-        threads: int = 1,
-        render_mode: str | None = None,
-    ) -> None:
-        super().__init__(
-            num_envs,
-            width=width,
-            height=height,
-            wall_share=wall_share,
-            levels=levels,
-            observation=observation,
-            actions=actions,
-            window=window,
-            patience=patience,
-            food_reward=food_reward,
-            death_reward=death_reward,
-            win_reward=win_reward,
-            step_reward=step_reward,
-            max_episode_steps=max_episode_steps,
-            autoreset_mode=autoreset_mode,
-            threads=threads,
-            render_mode=render_mode,
-        )
 
     @property
     def position(self) -> tuple[Position, ...]:

@@ -35,7 +35,6 @@ class MazeSolver(Solver):
 class MazeSpec(SnakeSpec):
     name = "snake-maze"
     batch_class = MazeBatch
-    plain_interface = {"observation": "grid", "actions": "absolute"}
     parts = (MazeAnalysis, MazeTraining, MazeSolver, *SnakeSpec.parts)
 
     def oracle(self, games: int, results_of: ResultsOf) -> Oracle:

@@ -23,6 +23,7 @@ class SnakeSpec(GameSpec):
     name = "snake"
     batch_class: ClassVar[type[SnakeBatch]] = SnakeBatch
     interface = ("observation", "actions", "window", "food_reward", "death_reward", "win_reward", "step_reward")
+    plain_interface = {"observation": "grid", "actions": "absolute"}
     sample: SnakeBatch
 
     parts: ClassVar[tuple[type, ...]] = (
