@@ -17,7 +17,7 @@ from snake_env.ladders.environments import (
 from snake_env.ladders.solver.chance import expected_rolls, game_length
 from snake_env.ladders.solver.route import fewest_rolls, shortest_route, snakes_and_ladders
 from snake_env.puzzles import PUZZLES, env_id_of
-from snake_env.snake.batch import Position
+from snake_env.snake.bare_batch import Position
 from snake_env.snake.env import SnakeEnv, SnakeVectorEnv
 from snake_env.snake.game import SnakeGame
 from snake_env.snake.maze_env import SnakeMazeEnv, SnakeMazeVectorEnv

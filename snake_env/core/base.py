@@ -1,6 +1,7 @@
 """What the single and the vector environments have in common."""
 
 import math
+import sys
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +11,6 @@ from gymnasium.error import ResetNeeded
 
 from snake_env.core.batch import Batch
 from snake_env.core.checks import needs, one_of
-from snake_env.core.glyphs import fit_for_stdout
 from snake_env.core.seeding import Seeded
 from snake_env.core.specs import fitted
 from snake_env.core.states import States
@@ -18,6 +18,21 @@ from snake_env.core.tape import Recording, Tape
 
 RENDER_MODES = ["ansi", "rgb_array", "human"]
 MAX_TILES = 16
+_LOOKALIKES = {
+    "^": "▲↑",
+    ">": "▶",
+    "v": "▼↓",
+    "<": "◀",
+    "*": "●",
+    ".": "·",
+    "|": "╹╻┃",
+    "-": "╺╸━",
+    "+": "┗┏┛┓┣┻┫┳╋",
+    "#": "┌┐└┘─│█",
+    "~": "╌",
+    ":": "╎",
+}
+_TO_ASCII = str.maketrans({glyph: plain for plain, glyphs in _LOOKALIKES.items() for glyph in glyphs})
 
 
 class EnvBase(Seeded):
@@ -65,7 +80,7 @@ class EnvBase(Seeded):
     def _frames(self) -> list[Any] | None:
         batch = self._running()
         if self.render_mode == "ansi":
-            return [fit_for_stdout(batch.text(i)) for i in range(batch.count)]
+            return [_fit_for_stdout(batch.text(i)) for i in range(batch.count)]
         if self.render_mode == "rgb_array":
             return [batch.picture(i) for i in range(batch.count)]
         if self.render_mode == "human":
@@ -111,3 +126,12 @@ def tile(pictures: list[np.ndarray]) -> np.ndarray:
     padded = pictures + [np.zeros_like(pictures[0])] * (-len(pictures) % columns)
     sheet = np.vstack([np.hstack(padded[k : k + columns]) for k in range(0, len(padded), columns)])
     return sheet if columns <= 2 else sheet[::2, ::2]
+
+
+def _fit_for_stdout(picture: str) -> str:
+    """`picture` as it is if `print` could write it, and otherwise, as under cp1252, in ASCII."""
+    try:
+        picture.encode(getattr(sys.stdout, "encoding", None) or "utf-8")
+    except UnicodeEncodeError:
+        return picture.translate(_TO_ASCII)
+    return picture

@@ -4,14 +4,16 @@ import hashlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 import numba
 import numpy as np
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.extending import register_jitable
 
 from snake_env.core.kernel_cache import KernelCache
-from snake_env.core.linking import ForLinking
 from snake_env.core.sources import digest_of
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -21,10 +23,38 @@ uint32: Any = np.uint32
 uint64: Any = np.uint64
 int64: Any = np.int64
 
+
+class _Unfinished(JITCodeLibrary):
+    """Code that can be linked into a kernel, and has no address of its own."""
+
+    codegen: Any = SimpleNamespace(set_env=lambda name, environment: None)
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        return 0
+
+
+class _ForLinking(Compiler):
+    """Compiles a function that only other compiled code calls.
+
+    Numba optimises each function together with all that it calls, and makes machine code of it. So a rule five calls
+    below a kernel goes through that six times, and only the last result is ever run. Here the first five are skipped.
+    """
+
+    def compile_extra(self, func: Any) -> Any:
+        self.state.library = _Unfinished(self.state.targetctx.codegen(), func.__qualname__)
+        return super().compile_extra(func)
+
+
 # Compiled code allocates nothing, so it can do without reference counts, which would cost more
 # than a move does. Callers pass every array in.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_NOT_FOR_PYTHON: dict[str, Any] = {"no_cpython_wrapper": True, "pipeline_class": ForLinking}
+_NOT_FOR_PYTHON: dict[str, Any] = {"no_cpython_wrapper": True, "pipeline_class": _ForLinking}
 _COMPILER_IS_OFF: bool = numba.config.DISABLE_JIT  # type: ignore[attr-defined]
 _NEEDS_COMPILER = "this needs Numba's compiler, which is switched off: unset NUMBA_DISABLE_JIT"
 

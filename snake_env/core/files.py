@@ -38,9 +38,13 @@ def read_limited(path: PathLike, most_bytes: int = MAX_JSON_BYTES) -> bytes:
     return data
 
 
-def map_text(path: PathLike) -> str:
-    data = read_limited(path, MAX_MAP_BYTES)
+def decoded(data: bytes) -> str:
+    """UTF-8, UTF-16 or UTF-32. Only signs and English words count, so text in another encoding may come out garbled."""
     return data.decode(json.detect_encoding(data), "replace")
+
+
+def map_text(path: PathLike) -> str:
+    return decoded(read_limited(path, MAX_MAP_BYTES))
 
 
 def read_json(path: PathLike) -> Any:

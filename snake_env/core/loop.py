@@ -84,8 +84,7 @@ def count_move(game: Any, limit: int) -> None:
 @rule
 def _report(game: Any, out: Outcome, i: int) -> None:
     ending, points = game.ending, game.points
-    out.success[i], out.points[i] = ending == WIN, points
-    out.ending[i] = ending
+    out.success[i], out.ending[i], out.points[i] = ending == WIN, ending, points
 
 
 @rule

@@ -13,10 +13,10 @@ from snake_env.ladders.solver.chance import (
     game_length,
     occupancy,
     optimal_costs,
+    policy_from,
     squares_in_reach,
     squares_with_a_move,
 )
 from snake_env.ladders.solver.model import CHOSEN_ROLLS, D6, EFRON, Model
-from snake_env.ladders.solver.policy import policy_from
 from snake_env.ladders.solver.route import route_with
 from snake_env.ladders.text import layout, place

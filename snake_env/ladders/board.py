@@ -1,7 +1,6 @@
 """A Snakes and Ladders board, and the ways to make one."""
 
 import io
-import json
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -12,7 +11,7 @@ import numpy as np
 
 from snake_env.core.checks import items, needs, one_of, whole
 from snake_env.core.compile import kernel
-from snake_env.core.files import PathLike, blaming, parse_json, read_limited, write_json
+from snake_env.core.files import PathLike, blaming, decoded, parse_json, read_limited, write_json
 from snake_env.core.stream import stream_of
 from snake_env.ladders import boardfile, boardtable, rules
 from snake_env.ladders.jumps import FrozenJumps
@@ -171,8 +170,7 @@ def from_jumps(jumps: Sequence[int]) -> Board:
 def _from_file(path: PathLike, default_start: int | None) -> Board:
     with blaming(path):
         data = read_limited(path)
-        # Only digits and English words count, so a title in another encoding may come out garbled.
-        text = data.decode(json.detect_encoding(data), "replace")
+        text = decoded(data)
         if text.lstrip()[:1] in ("{", "[", ""):
             with _showing(boardfile.EXAMPLE):
                 return _built(parse_json(data), default_start)

@@ -3,7 +3,8 @@
 These names are what `snake_agents` may use. They are no promise to other programs.
 """
 
-from snake_env.snake.batch import SnakeBatch, Snakes
+from snake_env.snake.bare_batch import Snakes
+from snake_env.snake.batch import SnakeBatch
 from snake_env.snake.cycle import NO_SPARE, Cycle, cycle_among, cycle_of
 from snake_env.snake.cycle_search import why_no_cycle
 from snake_env.snake.maps import map_of

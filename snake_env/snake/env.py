@@ -5,7 +5,8 @@ from gymnasium.vector import VectorEnv
 from snake_env.core.arguments import spelled_out, vector_of
 from snake_env.core.single import SingleEnv
 from snake_env.core.vector import BatchEnv
-from snake_env.snake.batch import Position, SnakeBatch
+from snake_env.snake.bare_batch import Position
+from snake_env.snake.batch import SnakeBatch
 from snake_env.snake.game import Cell
 
 

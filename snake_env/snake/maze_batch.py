@@ -9,7 +9,8 @@ from snake_env.core.checks import brief, items, real, whole
 from snake_env.core.compile import kernel
 from snake_env.core.options import Start, stream_option
 from snake_env.snake import maze, rules, starts, trail
-from snake_env.snake.batch import Rewards, SnakeBatch, kernels_by_view
+from snake_env.snake.bare_batch import Rewards, kernels_by_view
+from snake_env.snake.batch import SnakeBatch
 from snake_env.snake.reading import Reading
 from snake_env.snake.walls import Site, cut_off, is_whole_blocks
 

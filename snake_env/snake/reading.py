@@ -1,9 +1,10 @@
 """The way back from an observation to the position, for the views that show all of it."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from snake_env.snake.bare_batch import BareSnakeBatch
 from snake_env.snake.observations import FOOD, WALL_PLANE
 from snake_env.snake.pixels import BLUE, BRIGHT, cell_side
 from snake_env.snake.rules import BLOCK, BODY, EMPTY, HEAD, NO_FOOD, RIGHT
@@ -17,7 +18,7 @@ class Reading(NamedTuple):
     walls: np.ndarray  # bool (cells,)
 
 
-def read_grid(observation: np.ndarray, batch: Any) -> Reading:
+def read_grid(observation: np.ndarray, batch: BareSnakeBatch) -> Reading:
     walls = observation == BLOCK
     observation = np.where(walls, EMPTY, observation)
     foods = np.flatnonzero(observation >= FOOD)
@@ -36,7 +37,7 @@ def read_grid(observation: np.ndarray, batch: Any) -> Reading:
     return Reading(body, int(foods[0]) if len(foods) else NO_FOOD, int(codes[body[0]] - HEAD), walls)
 
 
-def read_planes(observation: np.ndarray, batch: Any) -> Reading:
+def read_planes(observation: np.ndarray, batch: BareSnakeBatch) -> Reading:
     """The planes do not show the heading of a lone head, so it is taken to be as at the start."""
     taken, ages, head, food = observation[:WALL_PLANE].reshape(WALL_PLANE, -1)
     walls = observation[WALL_PLANE].ravel() if len(observation) > WALL_PLANE else np.zeros_like(taken)
@@ -54,14 +55,14 @@ def read_planes(observation: np.ndarray, batch: Any) -> Reading:
 READERS = {"grid": read_grid, "planes": read_planes}
 
 
-def read(observation: np.ndarray, batch: Any) -> Reading:
+def read(observation: np.ndarray, batch: BareSnakeBatch) -> Reading:
     reading = READERS[batch.view](observation, batch)
     if not batch.could_have(reading.walls):
         raise ValueError("the observation shows walls that are not this game's")
     return reading
 
 
-def _can_be_read(observation: np.ndarray, batch: Any) -> bool:
+def _can_be_read(observation: np.ndarray, batch: BareSnakeBatch) -> bool:
     if not batch.observation_space.contains(observation.astype(batch.dtype)):
         return False
     try:
@@ -71,19 +72,19 @@ def _can_be_read(observation: np.ndarray, batch: Any) -> bool:
     return bool((observation == observation.astype(batch.dtype)).all())
 
 
-def _is_window(observation: np.ndarray, batch: Any) -> bool:
+def _is_window(observation: np.ndarray, batch: BareSnakeBatch) -> bool:
     side = batch.kwargs["window"]
     kinds, offsets = observation[: side * side], observation[2 * side * side : -4]
     has_head = kinds[len(kinds) // 2] == 1
     return bool(has_head and np.isin(kinds, (-1, 0, 1)).all() and offsets.sum() == np.count_nonzero(offsets) == 2)
 
 
-def _is_features(observation: np.ndarray, batch: Any) -> bool:
+def _is_features(observation: np.ndarray, batch: BareSnakeBatch) -> bool:
     headings = observation[3:7]
     return bool(np.isin(observation, (0, 1)).all() and headings.sum() == 1)
 
 
-def _is_pixels(observation: np.ndarray, batch: Any) -> bool:
+def _is_pixels(observation: np.ndarray, batch: BareSnakeBatch) -> bool:
     head_pixels = np.count_nonzero(observation[..., BLUE] == BRIGHT)
     return bool(head_pixels == cell_side(batch.width, batch.height) ** 2)
 
@@ -97,7 +98,7 @@ LOOKS_RIGHT = {
 }
 
 
-def free_in_window(observations: np.ndarray, batch: Any) -> np.ndarray:
+def free_in_window(observations: np.ndarray, batch: BareSnakeBatch) -> np.ndarray:
     """bool (n, actions): whether each action leads to a cell that is empty, or that the tail is leaving."""
     side = batch.kwargs["window"]
     up_right_down_left = side * side // 2 + np.array([-side, 1, side, -1])

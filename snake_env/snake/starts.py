@@ -1,9 +1,7 @@
 """Games of Snake that start from a given position, or from a random one of a given length."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -11,19 +9,17 @@ from snake_env.core.checks import whole
 from snake_env.core.compile import kernel
 from snake_env.core.options import Start
 from snake_env.snake import rules
+from snake_env.snake.bare_batch import BareSnakeBatch
 from snake_env.snake.cycle_search import why_no_cycle
 from snake_env.snake.game import cells_on_board
 from snake_env.snake.random_cycle import RandomCycles, below
 from snake_env.snake.walls import is_whole_blocks
 
-if TYPE_CHECKING:
-    from snake_env.snake.batch import SnakeBatch
-
 MAX_CELLS = 4096
 """For `length`. The time to shuffle a cycle grows with the square of the cells."""
 
 
-def start_from(batch: SnakeBatch, options: dict[str, Any], walls: np.ndarray | None) -> Start:
+def start_from(batch: BareSnakeBatch, options: dict[str, Any], walls: np.ndarray | None) -> Start:
     """`walls`, a bool for each cell, are those that the game will have. They are None for a maze yet to be drawn."""
     if "length" not in options:
         if walls is None:
@@ -34,12 +30,14 @@ def start_from(batch: SnakeBatch, options: dict[str, Any], walls: np.ndarray | N
     return _at_length(batch, whole("length", options["length"], 1, _longest(batch)), walls)
 
 
-def _longest(batch: SnakeBatch) -> int:
+def _longest(batch: BareSnakeBatch) -> int:
     """The longest snake that has not won yet."""
     return batch.winning_length - 1
 
 
-def _at_position(batch: SnakeBatch, walls: np.ndarray, body: Any = (), food: Any = None, heading: Any = None) -> Start:
+def _at_position(
+    batch: BareSnakeBatch, walls: np.ndarray, body: Any = (), food: Any = None, heading: Any = None
+) -> Start:
     cells = _checked_body(batch, body)
     food_cell = None if food is None else _checked_food(batch, food, cells)
     for name, cell in [*(("body", cell) for cell in cells), ("food", food_cell)]:
@@ -48,7 +46,7 @@ def _at_position(batch: SnakeBatch, walls: np.ndarray, body: Any = (), food: Any
     return partial(_lay, batch, cells, food_cell, _checked_heading(batch, heading, cells))
 
 
-def _checked_body(batch: SnakeBatch, body: Any) -> list[int]:
+def _checked_body(batch: BareSnakeBatch, body: Any) -> list[int]:
     places = cells_on_board("body", body, batch.width, batch.height)
     if not places:
         raise ValueError("a position needs a body: the (row, col) of each cell, head first")
@@ -65,7 +63,7 @@ def _checked_body(batch: SnakeBatch, body: Any) -> list[int]:
     return cells
 
 
-def _checked_food(batch: SnakeBatch, food: Any, body: list[int]) -> int:
+def _checked_food(batch: BareSnakeBatch, food: Any, body: list[int]) -> int:
     ((row, col),) = cells_on_board("food", [food], batch.width, batch.height)
     cell, listed = row * batch.width + col, batch.kwargs.get("food")
     if listed is None and cell in body:
@@ -75,7 +73,7 @@ def _checked_food(batch: SnakeBatch, food: Any, body: list[int]) -> int:
     return cell
 
 
-def _checked_heading(batch: SnakeBatch, heading: Any, body: list[int]) -> int:
+def _checked_heading(batch: BareSnakeBatch, heading: Any, body: list[int]) -> int:
     arrival = rules.RIGHT if len(body) == 1 else _direction(batch, body[1], body[0])
     if heading is None:
         return arrival
@@ -85,11 +83,11 @@ def _checked_heading(batch: SnakeBatch, heading: Any, body: list[int]) -> int:
     return heading
 
 
-def _direction(batch: SnakeBatch, cell: int, target: int) -> int:
+def _direction(batch: BareSnakeBatch, cell: int, target: int) -> int:
     return batch.world.neighbours[cell].tolist().index(target)
 
 
-def _at_length(batch: SnakeBatch, length: int, walls: np.ndarray | None) -> Start:
+def _at_length(batch: BareSnakeBatch, length: int, walls: np.ndarray | None) -> Start:
     """A win must be sure, so boards on which none is known are refused."""
     board, listed = f"{batch.width} × {batch.height}", batch.world.listed
     if batch.cells > MAX_CELLS:
@@ -114,21 +112,21 @@ def _at_length(batch: SnakeBatch, length: int, walls: np.ndarray | None) -> Star
     return partial(_lay_on_cycle, batch, cycles, length)
 
 
-def _cycles(batch: SnakeBatch, walls: np.ndarray) -> RandomCycles:
+def _cycles(batch: BareSnakeBatch, walls: np.ndarray) -> RandomCycles:
     return RandomCycles(walls.reshape(batch.height, batch.width), batch.wrap, batch.kwargs["actions"] == "streets")
 
 
-def _lay_in_new_maze(batch: SnakeBatch, length: int, i: int) -> None:
+def _lay_in_new_maze(batch: BareSnakeBatch, length: int, i: int) -> None:
     _lay_on_cycle(batch, _cycles(batch, batch.walls_of([i])[0]), length, i)
 
 
-def _lay_on_cycle(batch: SnakeBatch, cycles: RandomCycles, length: int, i: int) -> None:
+def _lay_on_cycle(batch: BareSnakeBatch, cycles: RandomCycles, length: int, i: int) -> None:
     """A snake that keeps to the cycle always has room, and comes to any food."""
     backwards = cycles.draw(batch.world.games, i)[::-1].tolist()
     _lay(batch, backwards[:length], None, _direction(batch, backwards[1], backwards[0]), i)
 
 
-def _lay_on_strip(batch: SnakeBatch, length: int, i: int) -> None:
+def _lay_on_strip(batch: BareSnakeBatch, length: int, i: int) -> None:
     """The tail is at one end, and the food is next to the head."""
     cells = list(range(batch.cells))
     if below(batch.world.games, i, 2):
@@ -136,7 +134,7 @@ def _lay_on_strip(batch: SnakeBatch, length: int, i: int) -> None:
     _lay(batch, cells[:length][::-1], cells[length], _direction(batch, cells[0], cells[1]), i)
 
 
-def _lay(batch: SnakeBatch, body: list[int], food: int | None, heading: int, i: int) -> None:
+def _lay(batch: BareSnakeBatch, body: list[int], food: int | None, heading: int, i: int) -> None:
     batch.place(i, body, body[0] if food is None else food, heading)
     batch.world.games["hunger"][i] = 0
     if food is None:

@@ -11,7 +11,6 @@ import numpy as np
 from snake_env.core.checks import real, whole
 from snake_env.ladders.board import Board, as_board
 from snake_env.ladders.solver.model import D6, Dice, Model
-from snake_env.ladders.solver.policy import policy_from
 
 MAX_LENGTH_WORK = 2 * 10**9
 MAX_LISTED_ROLLS = 10**7
@@ -202,3 +201,20 @@ def game_length(board: Board, dice: Dice = D6, policy: Any = None) -> GameLength
     else:
         choices = np.zeros(board.size + 1, np.int64)
     return GameLength(model, choices, board.start)
+
+
+def policy_from(table: Any, squares: int, actions: int) -> np.ndarray:
+    """The action on each square. A Q table's is its first greatest entry."""
+    values = np.asarray(table)
+    if values.dtype.kind not in "iuf":
+        raise TypeError(f"a table must hold numbers, not {values.dtype.name}")
+    if values.shape not in ((squares,), (squares, actions)):
+        raise ValueError(
+            f"a policy table has the shape ({squares},) and a Q table ({squares}, {actions}), "
+            f"with a row for square 0, not {values.shape}"
+        )
+    bad = np.isnan(values).any(axis=1) if values.ndim == 2 else ~np.isin(values, range(actions))
+    if bad.any():
+        square = int(bad.argmax())
+        raise ValueError(f"the table names no action from 0 to {actions - 1} on square {square}: {values[square]}")
+    return values.argmax(axis=1) if values.ndim == 2 else values.astype(np.int64)

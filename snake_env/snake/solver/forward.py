@@ -6,7 +6,7 @@ again, and there the head and the heading are the whole body. Its tables go by t
 
 import numpy as np
 
-from snake_env.snake.batch import Snakes
+from snake_env.snake.bare_batch import Snakes
 from snake_env.snake.rules import opposite
 from snake_env.snake.solver.solution import SnakeSolution
 

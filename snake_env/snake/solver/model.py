@@ -12,7 +12,7 @@ from snake_env.core.chain import endless_return
 from snake_env.core.checks import brief, whole
 from snake_env.core.model import ExactModel, board_of
 from snake_env.snake import trail
-from snake_env.snake.batch import Position, SnakeBatch, Snakes
+from snake_env.snake.bare_batch import BareSnakeBatch, Position, Snakes
 from snake_env.snake.solver.floor import Floor
 from snake_env.snake.solver.index import StateIndex, index_of, look_up
 from snake_env.snake.solver.states import DIRECTIONS, NumberedStates
@@ -35,7 +35,7 @@ class Prospects(NamedTuple):
 class SnakeModel(ExactModel):
     """A state is a body, its food and, where the actions or the observation use it, its heading."""
 
-    def __init__(self, batch: SnakeBatch) -> None:
+    def __init__(self, batch: BareSnakeBatch) -> None:
         self._floor, self._board = Floor.at(batch.site), board_of(batch)
         if self._floor.size > (MAX_WRAPPED_CELLS if batch.wrap else MAX_CELLS):
             left_open = f" with {self._floor.size:,} open cells" if self._floor.walls else ""
@@ -53,13 +53,13 @@ class SnakeModel(ExactModel):
         self._play_every_move(trimmed, batch.actions)
         self.start = self._start_chances(trimmed)
 
-    def _batch(self, count: int, **changes: Any) -> SnakeBatch:
-        batch = SnakeBatch(count, **self._kwargs | changes)
+    def _batch(self, count: int, **changes: Any) -> BareSnakeBatch:
+        batch = BareSnakeBatch(count, **self._kwargs | changes)
         sheets, clocks = trail.absent()  # The window is the same without one.
         batch.world = batch.world._replace(trail=sheets, clocks=clocks)
         return batch
 
-    def _batch_on(self, trimmed: Floor, count: int) -> SnakeBatch:
+    def _batch_on(self, trimmed: Floor, count: int) -> BareSnakeBatch:
         """The same games on a trimmed floor, where a move is quick to play however large the board is."""
         food = trimmed.places(self._states.listed) or None
         board = {"width": trimmed.width, "height": trimmed.height, "walls": None, "start": None}
@@ -124,7 +124,7 @@ class SnakeModel(ExactModel):
     def _index(self) -> StateIndex:
         return index_of(self._states, self._floor)
 
-    def _numbers(self, batch: SnakeBatch) -> np.ndarray:
+    def _numbers(self, batch: BareSnakeBatch) -> np.ndarray:
         numbers = np.empty(batch.count, np.int64)
         look_up(self._index, batch.world, numbers)
         return numbers

@@ -9,8 +9,8 @@ from importlib import resources
 import numpy as np
 
 from snake_env.core.cache import keep, recall
-from snake_env.core.checks import flag, whole
-from snake_env.snake.batch import Snakes
+from snake_env.core.checks import flag
+from snake_env.snake.bare_batch import Snakes
 from snake_env.snake.solver.bodies import BITBOARD_CELLS, trie_of
 from snake_env.snake.solver.floor import Floor
 from snake_env.snake.solver.geometry import geometry_of
@@ -98,11 +98,7 @@ def solve_snake(
 
     The result has `expected_moves`, the optimum from the start, and `action_values(body, food)`.
     """
-    wrap = flag("wrap", wrap)
-    if walls is None and start is None and width is not None and height is not None:
-        floor = Floor(whole("width", width, 1), whole("height", height, 1), wrap)  # Even if no environment takes it.
-    else:
-        floor = Floor.at(site_of(walls, width, height, wrap, start))
+    floor = Floor.at(site_of(walls, width, height, flag("wrap", wrap), start))
     return solve_floor(floor, flag("large", large), progress)
 
 

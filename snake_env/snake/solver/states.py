@@ -3,7 +3,7 @@
 import numpy as np
 
 from snake_env.core.loop import PLAYING
-from snake_env.snake.batch import SnakeBatch, Snakes
+from snake_env.snake.bare_batch import BareSnakeBatch, Snakes
 from snake_env.snake.rules import BODY, EMPTY, HEAD, RELATIVE, RIGHT
 from snake_env.snake.solver.floor import Floor
 
@@ -19,7 +19,7 @@ class NumberedStates:
     Except in a batch, a cell goes by its number on the `Floor`.
     """
 
-    def __init__(self, unplayed: SnakeBatch, floor: Floor) -> None:
+    def __init__(self, unplayed: BareSnakeBatch, floor: Floor) -> None:
         world = unplayed.world
         self.cells, self.neighbours, self.listed = floor.size, floor.neighbours, floor.numbers(world.listed)
         self.is_open = np.arange(self.cells + 1) < self.cells
@@ -82,7 +82,7 @@ class NumberedStates:
         """The number of each position. One that is no state gets the number of some other."""
         return np.searchsorted(self.keys, self._keys_of(snakes)).clip(max=len(self.keys) - 1)
 
-    def find_games(self, batch: SnakeBatch, floor: Floor, slots: np.ndarray) -> np.ndarray:
+    def find_games(self, batch: BareSnakeBatch, floor: Floor, slots: np.ndarray) -> np.ndarray:
         """The number of each of these games of a batch on this floor."""
         bodies, lengths, foods, headings = batch.snakes(slots)
         return self.find(Snakes(floor.numbers(bodies), lengths, floor.numbers(foods), headings))
@@ -93,7 +93,7 @@ class NumberedStates:
         first = np.searchsorted(self.keys, lowest_keys)
         return first, np.searchsorted(self.keys, lowest_keys + self.cells) - first
 
-    def place(self, batch: SnakeBatch, floor: Floor, numbers: np.ndarray) -> None:
+    def place(self, batch: BareSnakeBatch, floor: Floor, numbers: np.ndarray) -> None:
         """Put each game of a batch on this floor in the state with its number. The batch must keep no trail."""
         bodies, lengths, foods, headings = self.snakes.rows(numbers)
         grid, games, slots = batch.world.grid, batch.world.games, np.arange(batch.count)
