@@ -13,9 +13,9 @@ LEAN = "lean-ppo"
 ALGORITHMS = ("ppo", "maskable-ppo", "dqn", "imitate", LEAN)
 NETWORKS = ("mlp", "table", "graph")
 MAX_STEPS, MAX_LAYERS, MAX_UNITS, MAX_ROLLOUT = 10**12, 8, 4096, 2**22
-MAX_MIX = 64
-NOT_LEAN = ("imitation_steps", "careful_steps", "street_prior")
-"""The values that only Stable-Baselines3's algorithms can use."""
+MAX_MIX, MAX_GRAPH = 64, 256
+CAREFUL_VALUES = ("careful_steps", "careful_rate", "caution", "careful_prior")
+"""Those of a last stage that stored runs may have had, and that can no longer be trained."""
 
 
 def _checked(check: Any, *limits: Any) -> BeforeValidator:
@@ -49,10 +49,10 @@ class Recipe:
     algorithm: Annotated[str, _checked(one_of, ALGORITHMS)] = "maskable-ppo"
     steps: Annotated[int, _checked(whole, 1, MAX_STEPS)] = 2_000_000
     imitation_steps: Steps = 0
-    careful_steps: Steps = 0
     network: Annotated[str, _checked(one_of, NETWORKS)] = "mlp"
     layers: Annotated[tuple[int, ...], _checked(_sizes)] = (128, 128)
     street_prior: Weight = 0.0
+    """It cannot be set. The network of a stored run that has one needs a further input to its heads."""
     games: Annotated[int, _checked(whole, 1, 2**16)] = 256
     rollout: Annotated[int, _checked(whole, 1, 2**16)] = 64
     batch: Annotated[int, _checked(whole, 2, 2**20)] = 1024
@@ -60,9 +60,6 @@ class Recipe:
     learning_rate: Share = 1.5e-3
     imitation_rate: Share = 2e-3
     imitation_epochs: Epochs = 2
-    careful_rate: Share = 1e-4
-    caution: Weight = 10.0
-    careful_prior: Weight = 60.0
     gamma: Share = 0.99
     gae_lambda: Share = 0.9
     entropy: Weight = 0.005
@@ -82,12 +79,12 @@ class Recipe:
     def __post_init__(self) -> None:
         whole("the number of layers", len(self.layers), 2 if self.network == "graph" else 0, MAX_LAYERS)
         if self.imitation_steps and self.algorithm != "maskable-ppo":
-            raise ValueError(f"imitation_steps go before maskable-ppo, not {self.algorithm}; set them to 0")
-        if self.algorithm == LEAN and (used := [name for name in NOT_LEAN if getattr(self, name)]):
-            raise ValueError(f"{LEAN} has no {used[0]}; set that to 0, or use maskable-ppo")
+            raise ValueError(f"imitation_steps go before maskable-ppo, not {self.algorithm}; use it, or set them to 0")
+        if self.network == "graph" and max(self.layers) > MAX_GRAPH:
+            raise ValueError(f"the graph network's width and rounds are {MAX_GRAPH} at most, not {self.layers}")
         if self.mix and self.algorithm != LEAN:
             raise ValueError(f"only {LEAN} trains on a mix of games, not {self.algorithm}; set mix=[]")
-        whole("imitation_steps + careful_steps", self.imitation_steps + self.careful_steps, 0, self.steps)
+        whole("imitation_steps", self.imitation_steps, 0, self.steps)
         whole("games × rollout", self.games * self.rollout, 2, MAX_ROLLOUT)
 
     @property
@@ -102,8 +99,13 @@ class Recipe:
             size += 1
         return size
 
+    def share_left(self, done: int) -> float:
+        """How much of the present stage is still to come. Imitation is one stage, and learning from rewards another."""
+        switch = self.steps_of_imitation
+        first, last = (0, switch) if done < switch else (switch, self.steps)
+        return 1 - (done - first) / (last - first)
+
     def changed(self, changes: dict[str, Any]) -> "Recipe":
-        check_names(changes)
         with explained("a recipe"):
             return replace(self, **changes)
 
@@ -112,8 +114,6 @@ class Recipe:
 
 
 FIELDS = [field.name for field in fields(Recipe)]
-LEAN_FIELDS = ("muon_factor", "bfloat16", "mix")
-"""Only lean-ppo reads these, and runs of other algorithms need not have them."""
 DQN = {"algorithm": "dqn", "games": 64, "rollout": 4, "epochs": 2, "batch": 256, "max_grad_norm": 10.0}
 """What turns a recipe for PPO into one for DQN."""
 
@@ -124,6 +124,10 @@ class Tuning(NamedTuple):
 
 
 def check_names(changes: dict[str, Any]) -> None:
+    """Refuse what a user may not set."""
+    known = [name for name in FIELDS if name != "street_prior"]
     for name in changes:
-        if name not in FIELDS:
-            raise ValueError(f"a recipe has no value {brief(name)}; it has {', '.join(FIELDS)}")
+        if name in (*CAREFUL_VALUES, "street_prior"):
+            raise ValueError(f"{name} has been removed, with the careful stage and the street prior; leave it out")
+        if name not in known:
+            raise ValueError(f"a recipe has no value {brief(name)}; it has {', '.join(known)}")

@@ -1,19 +1,11 @@
 """The part of a game that says how it is trained."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from snake_agents.games.parts import Part
-from snake_agents.games.recipe import LEAN, Recipe, Tuning
+from snake_agents.games.recipe import Recipe, Tuning
 from snake_agents.games.spec import GameSpec
-
-
-class Prior(NamedTuple):
-    """Actions that a network begins by avoiding, the more so as one of its inputs grows."""
-
-    actions: slice
-    input: int
-    strength: float
 
 
 class Training(Part):
@@ -25,32 +17,12 @@ class Training(Part):
     """Those of this game's shipped agents."""
     networks: dict[str, str] = {}
     """Where to find the trunks that only this game has, by their name in a recipe."""
+    loses_if_cut_off = False
+    """Whether a game that runs out of patience counts as lost, as lean-ppo takes it to."""
 
-    def tuned(self, changes: dict[str, Any]) -> Tuning:
-        """The recipe to which the user's `changes` will be made."""
+    def tuned(self, algorithm: str | None) -> Tuning:
+        """The game's recipe for this algorithm, or for its usual one."""
         return Tuning({}, Recipe())
-
-    def former_tunings(self) -> list[Tuning]:
-        """What `tuned` gave in earlier releases, with which a folder of seeds may have been begun."""
-        return []
-
-    def named(self, name: str, changes: dict[str, Any]) -> Tuning:
-        return self.named_recipes[name]
-
-    def check_recipe(self, recipe: Recipe) -> None:
-        if recipe.street_prior:
-            raise ValueError(f"{self.spec.name} has no street_prior; set it to 0")
-        if recipe.careful_steps:
-            raise ValueError(f"careful_steps are for a game that can be lost, which {self.spec.name} cannot")
-        if recipe.algorithm == LEAN:
-            raise ValueError(f"{LEAN} counts a game that is cut off as lost, which does not suit {self.spec.name}")
-
-    def prior(self, recipe: Recipe) -> Prior | None:
-        return None
-
-    def make_careful(self, batch: Any, caution: float) -> None:
-        """Make a loss in these games cost so many times more."""
-        raise NotImplementedError
 
     def rules_with(self, changes: dict[str, Any]) -> dict[str, Any]:
         """The rules with these arguments changed, and without those that then no longer fit."""

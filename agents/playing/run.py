@@ -6,6 +6,8 @@ interrupted, run.json still names a whole set.
 
 import hashlib
 import re
+from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, NotRequired
@@ -14,28 +16,23 @@ from pydantic import Field, TypeAdapter, with_config
 from typing_extensions import TypedDict
 
 from snake_agents.games.catalogue import spec_class, spec_for
-from snake_agents.games.recipe import FIELDS, LEAN_FIELDS, Recipe
+from snake_agents.games.recipe import CAREFUL_VALUES, FIELDS, Recipe
 from snake_agents.games.spec import GameSpec
 from snake_agents.games.training import Training
 from snake_agents.support.figures import CurvePoint
-from snake_agents.support.formats import STRICT, explained
+from snake_agents.support.formats import STRICT, explained, known_fields, present_id
 from snake_agents.support.versions import versions
 from snake_env.core import PathLike, blaming, check_format, read_json, replacing, write_json
 
 FORMAT = 1
 MAX_TENSOR_BYTES = 2**30
 OUR_FILES = re.compile(r"(weights|optimizer)-\d+\.safetensors|\.(run\.json|\w+-\d+\.safetensors)\.\w+\.partial")
+UNKNOWN_TEACHER = "unknown"
 
 
 class TeacherName(TypedDict):
     name: str
     version: int
-
-
-class FormerTeacher(TypedDict):
-    name: str | None
-    version: int
-    until_steps: int
 
 
 class Checksums(TypedDict):
@@ -51,9 +48,8 @@ class RunFile(TypedDict):
     env_kwargs: dict[str, Any]
     recipe: dict[str, Any]
     seed: Annotated[int, Field(ge=0)]
-    started_from: NotRequired[Any]
-    teacher: NotRequired[TeacherName | None]
-    former_teachers: NotRequired[list[FormerTeacher]]
+    started_from: Any
+    teacher: TeacherName | None
     steps: Annotated[int, Field(ge=0, le=10**13)]
     sha256: Checksums
     learning_curve: list[CurvePoint]
@@ -70,11 +66,9 @@ class Run:
     tensors: dict[str, bytes] = field(default_factory=dict)
     """The safetensors of "weights", and of "optimizer" until the run is finished."""
     teacher: TeacherName | None = None
-    """The oracle that the run has imitated, if any."""
-    teacher_is_known: bool = True
-    """False if the run imitated under a release that did not record whom. Its run.json stays without the key."""
-    former_teachers: list[FormerTeacher] = field(default_factory=list)
-    """Earlier versions of `teacher`, which the run imitated before it was resumed."""
+    """The oracle that the run began to imitate, if any."""
+    stored: dict[str, Any] = field(default_factory=dict)
+    """Its run.json, if it has been loaded. Saving keeps those of its keys that nothing here reads."""
 
     @property
     def finished(self) -> bool:
@@ -105,25 +99,27 @@ class Run:
     def trained_on(self) -> str:
         return "; ".join(dict.fromkeys(game.describe() for game in self.games()))
 
-    def learned_from(self, teacher: TeacherName | None) -> None:
-        """Note who taught since the last checkpoint."""
-        if self.teacher is not None and self.teacher != teacher:
-            self.former_teachers.append({**self.teacher, "until_steps": self.steps})
-        elif not self.teacher_is_known and teacher is not None and teacher["version"] > 1:
-            # Whoever taught before teachers were recorded was at version 1, so it was not this one.
-            self.former_teachers.append({"name": None, "version": 1, "until_steps": self.steps})
-            self.teacher_is_known = True
-        self.teacher = teacher
+    @property
+    def careful_stage(self) -> dict[str, Any]:
+        """The values of that stage, if the stored recipe has one."""
+        recipe = self.stored.get("recipe", {})
+        return {key: recipe.get(key) for key in CAREFUL_VALUES} if recipe.get("careful_steps") else {}
 
     def plan(self) -> dict[str, Any]:
         """What was asked for, apart from how far it has got."""
         return {
             "env_id": self.spec.env_id,
             "env_kwargs": self.spec.kwargs,
-            "recipe": self.recipe.to_dict(),
+            "recipe": self.recipe.to_dict() | self.careful_stage,
             "seed": self.seed,
             "started_from": self.started_from,
         }
+
+    def settings(self) -> dict[str, Any]:
+        """Its plan as one list of names, in which two runs are compared."""
+        plan = self.plan()
+        env_kwargs, recipe = plan.pop("env_kwargs"), plan.pop("recipe")
+        return plan | env_kwargs | recipe
 
     def save(self, folder: Path) -> None:
         names = {_file_name(kind, self.steps): data for kind, data in self.tensors.items()}
@@ -131,42 +127,69 @@ class Run:
             with replacing(folder / name) as file:
                 file.write(data)
         about = {
-            **({"teacher": self.teacher} if self.teacher_is_known else {}),
-            **({"former_teachers": self.former_teachers} if self.former_teachers else {}),
+            "format": FORMAT,
+            **self.plan(),
+            "teacher": self.teacher,
             "steps": self.steps,
             "versions": versions(),
             "sha256": {kind: hashlib.sha256(data).hexdigest() for kind, data in self.tensors.items()},
             "learning_curve": self.curve,
         }
-        write_json(folder / "run.json", {"format": FORMAT, **self.plan(), **about})
+        about["recipe"] = self.stored.get("recipe", {}) | about["recipe"]
+        write_json(folder / "run.json", self.stored | about)
         for path in folder.iterdir():
             if OUR_FILES.fullmatch(path.name) and path.name not in names:
                 path.unlink()
 
     @classmethod
     def load(cls, folder: PathLike) -> "Run":
+        run = cls.without_tensors(folder)
+        for kind, digest in run.stored["sha256"].items():
+            if kind in Checksums.__annotations__:
+                run.tensors[kind] = _read_checked(Path(folder) / _file_name(kind, run.steps), digest)
+        return run
+
+    @classmethod
+    def without_tensors(cls, folder: PathLike) -> "Run":
+        """This can be read even while the run trains."""
         path = Path(folder) / "run.json"
         if not path.is_file():
             raise ValueError(f"{folder} is not a run folder: it has no run.json")
         with blaming(path):
-            found = _checked(read_json(path))
-            spec, recipe = spec_for(found["env_id"], found["env_kwargs"]), Recipe().changed(found["recipe"])
-        run = cls(spec, recipe, found["seed"], found.get("started_from"), found["steps"], found["learning_curve"])
-        has_imitated = run.steps > 0 and recipe.steps_of_imitation > 0
-        run.teacher, run.teacher_is_known = found.get("teacher"), "teacher" in found or not has_imitated
-        run.former_teachers = found.get("former_teachers", [])
-        for kind, digest in found["sha256"].items():
-            if kind in Checksums.__annotations__:
-                run.tensors[kind] = _read_checked(path.with_name(_file_name(kind, run.steps)), str(digest))
+            stored = read_json(path)
+            found = _checked(_converted(stored) if isinstance(stored, dict) else stored)
+            spec = spec_for(found["env_id"], found["env_kwargs"])
+            recipe = Recipe().changed(known_fields(Recipe, found["recipe"]))
+        run = cls(spec, recipe, found["seed"], found["started_from"], found["steps"], found["learning_curve"])
+        run.teacher, run.stored = found["teacher"], stored
         return run
 
 
-def _checked(stored: Any) -> RunFile:
-    if isinstance(stored, dict):
-        check_format(stored.get("format"), FORMAT)
+def _converted(stored: dict[str, Any]) -> dict[str, Any]:
+    """The run.json of any release, with today's ids and fields. What is malformed is left for `_checked`."""
+    check_format(stored.get("format"), FORMAT)
+    found = {"started_from": None, "teacher": None, **deepcopy(stored)}
+    with suppress(KeyError, TypeError, AttributeError):
+        recipe = found["recipe"] = {"muon_factor": 10.0, "bfloat16": True, "mix": [], **found["recipe"]}
+        found["env_id"] = present_id(found["env_id"])
+        for point in found["learning_curve"]:
+            point.setdefault("oracle_version", 1)
+        if (
+            "teacher" not in stored
+            and found["steps"]
+            and (recipe["imitation_steps"] or recipe["algorithm"] == "imitate")
+        ):
+            found["teacher"] = {"name": UNKNOWN_TEACHER, "version": 1}
+        for entry in recipe["mix"]:
+            if entry["game"].endswith("Snake-v0"):  # As it was typed, with or without the namespace.
+                entry["game"] = "snake"
+    return found
+
+
+def _checked(converted: Any) -> RunFile:
     with explained("a run"):
-        found = TypeAdapter(RunFile).validate_python(stored)
-    if missing := set(FIELDS) - set(LEAN_FIELDS) - found["recipe"].keys():
+        found = TypeAdapter(RunFile).validate_python(converted)
+    if missing := set(FIELDS) - found["recipe"].keys():
         raise ValueError(f'"recipe" needs "{min(missing)}"')
     if not isinstance(found["env_kwargs"].get("board", {}), dict):  # Text would be taken for a file to read.
         raise ValueError('"board" must be an object')

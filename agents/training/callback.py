@@ -26,6 +26,11 @@ def curve_point(agent: Any, environment: Environment, episodes: int, seed: int, 
     return {"steps": steps, **figures(spec, results, oracle), "oracle_version": oracle.expert.version}
 
 
+def scalars_of(point: dict[str, Any]) -> dict[str, float]:
+    """A point's figures, by their names in a log."""
+    return {f"oracle/{key}": value for key, value in point.items() if key != "steps" and value is not None}
+
+
 class OracleCallback(BaseCallback):
     """Scores the model on `env` every so many steps and at the end, into `curve` and SB3's logger.
 
@@ -69,7 +74,6 @@ class OracleCallback(BaseCallback):
             self._target.obs_rms = self._source.obs_rms
         point = curve_point(self.model, self._environment, self._episodes, self._seed, self.num_timesteps)
         self.curve = [*(each for each in self.curve if each["steps"] != point["steps"]), point]
-        for key, value in point.items():
-            if key != "steps" and value is not None:
-                self.logger.record(f"oracle/{key}", value)
+        for name, value in scalars_of(point).items():
+            self.logger.record(name, value)
         self.logger.dump(self.num_timesteps)

@@ -1,11 +1,14 @@
 """DAgger inside MaskablePPO: the student plays, and the oracle labels the positions that it reaches."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
+
+from snake_agents.games.player import HOPELESS
+from snake_agents.games.spec import GameSpec
+from snake_env.core import Batch
 
 MAX_REGRET = 10.0
 """What a lost game counts as, in moves."""
@@ -13,13 +16,25 @@ TEMPERATURE = 0.3
 """Moves within about this much regret of the best share the teacher's weight."""
 
 
+class Teacher:
+    """Called with no arguments, it gives the regret of each action in each game of `batch` as it then stands."""
+
+    def __init__(self, spec: GameSpec, batch: Batch) -> None:
+        self._batch, self._slots = batch, np.arange(batch.count)
+        self._expert = spec.player(spec.expert().name, range(batch.count))
+
+    def __call__(self) -> np.ndarray:
+        costs = np.minimum(self._expert.costs(self._batch, self._slots), HOPELESS)
+        return costs - costs.min(axis=1, keepdims=True)
+
+
 class ImitatingPPO(MaskablePPO):
-    """MaskablePPO, except while it has a `teacher`, which gives the regret of each action in each game.
+    """MaskablePPO, except while it has a `teacher`.
 
     The value head learns from the rewards all along, so that PPO can take over with nothing to unlearn.
     """
 
-    teacher: Callable[[], np.ndarray] | None = None
+    teacher: Teacher | None = None
 
     def collect_rollouts(self, *args: Any, **kwargs: Any) -> bool:
         self._regrets: list[np.ndarray] = []

@@ -7,14 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from snake_agents.games.training import Training
 from snake_agents.playing.networks.build import check_recipe
 from snake_agents.playing.run import Run
+from snake_agents.training import plan
 from snake_agents.training.jobs import distinct_seeds, run_jobs
 from snake_agents.training.lock import allow_locks, check_unlocked, locked
-from snake_agents.training.plan import check_same_plan, is_vacant, new_run
 from snake_agents.training.train import carry_out, log_to_tensorboard
-from snake_agents.training.unused import check_all_used
 from snake_agents.training.workers import check_is_guarded
 from snake_env.core import PathLike, needs
 
@@ -34,6 +32,8 @@ def train_seeds(
 ) -> list[Path]:
     """`train` into `out/seed-N` for each seed, and return those folders. Finished runs are not repeated.
 
+    Once `out` holds a run, every seed gets the recipe in its run.json, and a setting that differs is refused.
+
     By default each run has a local process, which imports your script: so make this call under
     `if __name__ == "__main__":`. Workers of `executor` need no disk in common with the caller. A process
     trains one seed at a time, however many threads it has, and a default Dask worker is one process:
@@ -42,7 +42,7 @@ def train_seeds(
     If any run fails, the others are finished and kept, and then RuntimeError names it.
     """
     check_is_guarded()
-    folders = {seed: Path(out) / f"seed-{seed}" for seed in distinct_seeds(seeds)}
+    folders = {seed: Path(out) / f"seed-{seed}" for seed in distinct_seeds(seeds, plan.MAX_SEED)}
     allow_locks(len(folders))
     with ExitStack() as locks:
         # A lock for each seed, so that commands with different seeds can share `out`.
@@ -51,38 +51,47 @@ def train_seeds(
         check_unlocked(Path(out))
         if (Path(out) / "run.json").exists():
             raise ValueError(f"{out} holds a single run; choose another folder")
-        env_kwargs, changes = _as_begun(folders.values(), env_kwargs or {}, changes)
-        pending = {}
-        for seed, folder in folders.items():
-            run = asked = new_run(game, seed, env_kwargs, recipe, start_from, changes)
-            if not is_vacant(folder):
-                run = Run.load(folder)
-                check_same_plan(folder, run, asked.plan())
-            if not run.finished:
-                pending[folder] = run
-        check_recipe(run.recipe, run.spec)
-        if all(map(is_vacant, folders.values())):
-            check_all_used(run, changes, env_kwargs, tensorboard)
+        env_kwargs, begun = env_kwargs or {}, _begun_in(Path(out), folders.values())
+        if begun is None:
+            model = plan.new_run(game, 0, env_kwargs, recipe, start_from, changes)
+            check_recipe(model.recipe, model.spec)
+            plan.check_all_used(model, changes, env_kwargs, tensorboard)
+        else:
+            model = Run.without_tensors(begun)
+            plan.check_as_asked(begun, model, game, env_kwargs, recipe, start_from, changes)
+        runs = {folder: _run_like(model, seed, folder, start_from) for seed, folder in folders.items()}
+        pending = {folder: run for folder, run in runs.items() if not run.finished}
         if tensorboard:
             needs("torch.utils.tensorboard", "tensorboard")
         _carry_out_all(pending, executor, tensorboard, progress)
     return list(folders.values())
 
 
-def _as_begun(folders: Iterable[Path], env_kwargs: dict[str, Any], changes: dict[str, Any]) -> tuple[dict, dict]:
-    """Seeds that were begun with the tuned values of an earlier release go on with them."""
-    begun = next((Run.load(folder) for folder in folders if not is_vacant(folder)), None)
-    if begun is None:
-        return env_kwargs, changes
-    for former in Training.of(begun.spec).former_tunings():
-        if former.recipe.algorithm == begun.recipe.algorithm:
-            env_kwargs = _in_common(former.env_kwargs, begun.spec.kwargs) | env_kwargs
-            changes = _in_common(former.recipe.to_dict(), begun.recipe.to_dict()) | changes
-    return env_kwargs, changes
+def _begun_in(out: Path, asked: Iterable[Path]) -> Path | None:
+    """The folder of a seed that has a run, and if possible of one that was asked for."""
+    return next((folder for folder in [*asked, *sorted(out.glob("seed-*"))] if (folder / "run.json").exists()), None)
 
 
-def _in_common(one: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in one.items() if other[key] == value}
+def _run_like(model: Run, seed: int, folder: Path, start_from: PathLike | None) -> Run:
+    """The run in `folder`, or a new one, which differs from `model` only in its seed."""
+    if not plan.is_vacant(folder):
+        run = Run.load(folder)
+        plan.check_can_go_on(folder, run)
+        plan.check_same_settings(folder, run, dict.fromkeys(run.settings()) | model.settings() | {"seed": seed})
+        return run
+    if model.careful_stage or (model.recipe.street_prior and not model.started_from):
+        removed = "careful stage (careful_steps)" if model.careful_stage else "street_prior"
+        raise ValueError(
+            f"the seeds in {folder.parent} had the {removed}, which has been removed; choose another folder"
+        )
+    run = Run(model.spec, model.recipe, seed)
+    if start_from is not None:
+        plan.take_weights(run, start_from)
+    if run.started_from != model.started_from:
+        raise ValueError(
+            f"the seeds in {folder.parent} started from {model.started_from}; name that run with --start-from"
+        )
+    return run
 
 
 def _carry_out_all(runs: dict[Path, Run], executor: Executor | None, tensorboard: bool, progress: bool | None) -> None:

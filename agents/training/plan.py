@@ -1,10 +1,11 @@
 """Turns what the user asked for into a run, before anything is written."""
 
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
 from snake_agents.games.catalogue import rules_named_by, spec_classes, spec_for
-from snake_agents.games.recipe import DQN, LEAN, MAX_STEPS, Recipe, Tuning
+from snake_agents.games.recipe import DQN, LEAN, MAX_STEPS, Recipe, Tuning, check_names
 from snake_agents.games.spec import GameSpec
 from snake_agents.games.training import Training
 from snake_agents.playing.loading import Source
@@ -13,6 +14,7 @@ from snake_agents.playing.run import OUR_FILES, Run
 from snake_agents.training.lock import LOCK_FILE
 from snake_env.core import PathLike, brief, one_of, whole
 
+MAX_SEED = 2**63
 NETWORK_VALUES = ("network", "layers", "street_prior")
 """The values of a recipe that a set of weights fixes."""
 
@@ -27,50 +29,55 @@ def new_run(
     3. the run that is started from, which fixes the environment and the network;
     4. the user's own `env_kwargs` and `changes`, and a size that is part of the id.
     """
+    check_names(changes)
     env_kwargs = {**rules_named_by(game), **env_kwargs}
     asked = spec_for(game, env_kwargs)
     source = None if start_from is None else _source(start_from, asked)
     if named is not None:
         tuning = _named(named, asked, changes)
     elif source is not None:
-        tuning = _tuned_to_go_on(source, asked, env_kwargs, changes)
+        inherited = spec_for(game, {**_inherited_kwargs(source, asked, env_kwargs), **env_kwargs})
+        tuning = _tuned(inherited, changes.get("algorithm", _algorithm_after(source.recipe)))
     else:
-        tuning = _tuned(asked, changes)
+        tuning = _tuned(asked, changes.get("algorithm"))
     if source is not None:
         network = {key: getattr(source.recipe, key) for key in NETWORK_VALUES}
         tuning = Tuning(_inherited_kwargs(source, asked, env_kwargs), tuning.recipe.changed(network))
     spec = spec_for(game, {**tuning.env_kwargs, **env_kwargs})
-    run = Run(spec, _with_changes(tuning.recipe, changes), whole("seed", seed, 0, 2**63))
+    run = Run(spec, _with_changes(tuning.recipe, changes), whole("seed", seed, 0, MAX_SEED))
     spec.check_scorable()
     run.games()  # Checks the mix.
-    if source is not None and start_from is not None:
-        run.started_from = {"name": Path(start_from).name, "steps": source.steps}
-        run.tensors["weights"] = source.tensors["weights"]
+    if start_from is not None:
+        take_weights(run, start_from)
     return run
 
 
-def _tuned(spec: GameSpec, changes: dict[str, Any]) -> Tuning:
-    env_kwargs, recipe = Training.of(spec).tuned(changes)
-    if changes.get("algorithm") == "dqn" and recipe.algorithm != "dqn":
+def take_weights(run: Run, start_from: PathLike) -> None:
+    source = _source(start_from, run.spec)
+    run.started_from = {"name": Path(start_from).name, "steps": source.steps}
+    run.tensors["weights"] = source.tensors["weights"]
+
+
+def _tuned(spec: GameSpec, algorithm: str | None) -> Tuning:
+    env_kwargs, recipe = Training.of(spec).tuned(algorithm)
+    if algorithm == "dqn" and recipe.algorithm != "dqn":
         recipe = recipe.changed({**DQN, "steps": min(recipe.steps, 1_000_000), "learning_rate": 1e-3})
-    return Tuning(env_kwargs, recipe)
+    return Tuning(env_kwargs, recipe.changed({"algorithm": algorithm or recipe.algorithm}))
 
 
-def _tuned_to_go_on(source: Run, asked: GameSpec, env_kwargs: dict[str, Any], changes: dict[str, Any]) -> Tuning:
+def _algorithm_after(recipe: Recipe) -> str:
     """Weights that have been trained already go on with rewards, not with imitation."""
-    spec = spec_for(asked.name, {**_inherited_kwargs(source, asked, env_kwargs), **env_kwargs})
-    if source.recipe.algorithm != LEAN:
-        changes = {"algorithm": "dqn" if source.recipe.algorithm == "dqn" else "maskable-ppo", **changes}
-    tuning = _tuned(spec, changes)
-    algorithm = changes.get("algorithm", tuning.recipe.algorithm)
-    return Tuning(tuning.env_kwargs, tuning.recipe.changed({"algorithm": algorithm}))
+    return recipe.algorithm if recipe.algorithm in (LEAN, "dqn") else "maskable-ppo"
 
 
 def _named(name: str, spec: GameSpec, changes: dict[str, Any]) -> Tuning:
     owners = {recipe: each.name for each in spec_classes() for recipe in Training.class_for(each).named_recipes}
     if owners[one_of("recipe", name, owners)] != spec.name:
         raise ValueError(f"the recipe {name} is for {owners[name]}, not {spec.name}")
-    return Training.of(spec).named(name, changes)
+    tuning = Training.of(spec).named_recipes[name]
+    if tuning.recipe.algorithm == LEAN and changes.get("algorithm", LEAN) != LEAN:
+        raise ValueError(f"the recipe {name} is for {LEAN}, not {changes['algorithm']}; leave out one of the two")
+    return tuning
 
 
 def _source(name: PathLike, spec: GameSpec) -> Run:
@@ -96,9 +103,37 @@ def _with_changes(recipe: Recipe, changes: dict[str, Any]) -> Recipe:
     """If the steps change, the stages keep their shares of them."""
     if "steps" in changes:
         steps = whole("steps", changes["steps"], 1, MAX_STEPS)
-        stages = {key: getattr(recipe, key) * steps // recipe.steps for key in ("imitation_steps", "careful_steps")}
-        changes = stages | changes
+        changes = {"imitation_steps": recipe.imitation_steps * steps // recipe.steps, **changes}
     return recipe.changed(changes)
+
+
+def check_all_used(run: Run, changed: Collection[str], env_kwargs: Collection[str], tensorboard: bool) -> None:
+    """Refuse settings that a run would never read. This is for a new run, so that a stored one can always go on."""
+    for names, reason in _unused(run.recipe):
+        for name in names:
+            if name in changed:
+                raise ValueError(f"{name} has no effect here, since {reason}; leave it out")
+    if "window" in env_kwargs and run.spec.kwargs["observation"] != "window":
+        raise ValueError("window has no effect here, since it is for observation=window; give that, or leave it out")
+    if tensorboard and not run.recipe.check_games:
+        raise ValueError("tensorboard has no effect here, since check_games=0 leaves no curve to log; leave it out")
+
+
+def _unused(recipe: Recipe) -> Iterator[tuple[tuple[str, ...], str]]:
+    algorithm = recipe.algorithm
+    if algorithm == "dqn":
+        yield ("gae_lambda", "entropy", "clip", "value_weight"), "it is for PPO, and this run uses dqn"
+    else:
+        yield ("replay", "exploration", "target_interval"), f"it is for dqn, and this run uses {algorithm}"
+    if algorithm != LEAN:
+        yield ("muon_factor", "bfloat16"), f"it is for {LEAN}, and this run uses {algorithm}"
+    if algorithm == "imitate":
+        yield ("learning_rate", "epochs"), "imitation has its own imitation_rate and imitation_epochs"
+        yield ("entropy", "clip"), "it is for PPO, and this run only imitates"
+    if not recipe.steps_of_imitation:
+        yield ("imitation_rate", "imitation_epochs"), "this run has no imitation_steps"
+    if recipe.network == "table":
+        yield ("layers",), "a table has no layers"
 
 
 def is_vacant(folder: Path) -> bool:
@@ -111,22 +146,22 @@ def is_vacant(folder: Path) -> bool:
     return all(OUR_FILES.fullmatch(name) and ("-0." in name or name[0] == ".") for name in names)
 
 
-def check_same_plan(folder: Path, stored: Run, asked: dict[str, Any]) -> None:
-    """`asked` is all or part of a `Run.plan()`."""
-    plan = stored.plan()
-    for key, value in asked.items():
-        nested = key in ("env_kwargs", "recipe")
-        for name, wanted in value.items() if nested else [(key, value)]:
-            found = plan[key].get(name) if nested else plan[key]
-            if found != wanted:
-                raise ValueError(
-                    f"{folder} holds a run with {name} {brief(found)}, not {brief(wanted)}; "
-                    "choose another folder, with --start-from to keep the weights"
-                )
+def check_can_go_on(folder: Path, run: Run) -> None:
+    if run.careful_stage and not run.finished:
+        raise ValueError(
+            f"{folder} holds a run that needs the careful stage (careful_steps), which has been removed; "
+            "choose another folder, with --start-from to keep the weights"
+        )
 
 
-def check_same_origin(folder: Path, stored: Run, named: str | None, start_from: PathLike | None, changes: dict) -> None:
-    """A run that goes on takes no new weights or recipe, so those that are named must be the ones it began with."""
+def check_as_asked(
+    folder: Path, stored: Run, game: str, env_kwargs: dict, named: str | None, start_from: Any, changes: dict
+) -> None:
+    """A stored run goes on as it began, so what the user names must agree with it."""
+    check_names(changes)
+    asked = Run(spec_for(game, env_kwargs), stored.recipe.changed(changes), stored.seed).settings()
+    keys = ["env_id", *rules_named_by(game), *env_kwargs, *changes]
+    check_same_settings(folder, stored, {key: asked.get(key) for key in keys})
     if start_from is not None and Path(start_from).name != (stored.started_from or {}).get("name"):
         raise ValueError(f"{folder} holds a run that did not start from {start_from}; leave out --start-from to go on")
     if named is not None:
@@ -134,3 +169,14 @@ def check_same_origin(folder: Path, stored: Run, named: str | None, start_from: 
         inherited = NETWORK_VALUES if stored.started_from else ()
         if any(stored.recipe.to_dict()[key] != value for key, value in values.items() if key not in inherited):
             raise ValueError(f"{folder} holds a run whose recipe is not {named}; leave out --recipe to go on")
+
+
+def check_same_settings(folder: Path, stored: Run, asked: dict[str, Any]) -> None:
+    """`asked` is all or part of a `Run.settings()`."""
+    found = stored.settings()
+    for name, wanted in asked.items():
+        if found.get(name) != wanted:
+            raise ValueError(
+                f"{folder} holds a run with {name} {brief(found.get(name))}, not {brief(wanted)}; "
+                "choose another folder, with --start-from to keep the weights"
+            )

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import numpy as np
 import torch
 
 from snake_agents.training.jobs import turn_to_train
@@ -20,16 +19,3 @@ def torch_for_training(threads: int) -> Iterator[None]:
         finally:
             torch.distributions.Distribution.set_default_validate_args(validated)
             torch.set_flush_denormal(False)
-
-
-def seed_at(seed: int, done: int) -> int:
-    """Hashed, so that runs with neighbouring seeds share no games. Scorecards use seeds from 2**62 up."""
-    return int(np.random.SeedSequence([seed, done]).generate_state(1)[0])
-
-
-def check_finite(network: torch.nn.Module, done: int) -> None:
-    if not all(weights.isfinite().all() for weights in network.parameters()):
-        raise RuntimeError(
-            f"training diverged: by step {done:,} some weights were NaN or infinite, and they were not saved; "
-            "try a lower learning_rate or smaller rewards"
-        )

@@ -5,22 +5,21 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from snake_agents.games.catalogue import rules_named_by, spec_for
+import numpy as np
+
 from snake_agents.games.recipe import LEAN, Recipe
 from snake_agents.playing.agent import Agent
 from snake_agents.playing.environment import Environment
 from snake_agents.playing.networks import trained
-from snake_agents.playing.run import Run
+from snake_agents.playing.run import UNKNOWN_TEACHER, Run, TeacherName
 from snake_agents.scoring.cautions import about_curve
 from snake_agents.support.progress import progress_bars
-from snake_agents.training.callback import CHECK_SEED, curve_point
+from snake_agents.training import plan
+from snake_agents.training.callback import CHECK_SEED, curve_point, scalars_of
 from snake_agents.training.lean.learner import LeanLearner
 from snake_agents.training.lock import locked
-from snake_agents.training.plan import check_same_origin, check_same_plan, is_vacant, new_run
 from snake_agents.training.sb3_learner import Sb3Learner
-from snake_agents.training.teacher import Teacher
 from snake_agents.training.torch_use import torch_for_training
-from snake_agents.training.unused import check_all_used
 from snake_env.core import PathLike, needs
 
 
@@ -56,15 +55,10 @@ def train(
     Keyword Args:
         algorithm: "lean-ppo", "ppo", "maskable-ppo", "dqn" or "imitate". All play with the mask once trained.
         steps: Steps in all, rounded up to a whole rollout. If only this is changed, the stages keep their shares.
-        imitation_steps: A first stage, by DAgger: the network plays, and learns what the oracle says that each move
-            would cost there. It has its own `imitation_rate` and `imitation_epochs`.
-        careful_steps: A last stage for Snake, at `careful_rate`, with no entropy bonus or gradient clipping.
-            `death_reward` is multiplied by `caution`, and any `street_prior` is raised by `careful_prior` as the
-            stage begins, and again as it ends.
+        imitation_steps: A first stage of "maskable-ppo", by DAgger: the network plays, and learns what the oracle
+            says that each move would cost there. It has its own `imitation_rate` and `imitation_epochs`.
         network: "mlp", with the ReLU `layers`; "table"; or "graph", which passes messages along a board's own
             moves, and whose `layers` are (width, rounds).
-        street_prior: With "two-way" actions, the logits of moves against the streets start lower by this × the
-            share of the board that is filled.
         games: How many are played at once.
         rollout: The steps of each game between two updates.
         batch: The size of a minibatch. "maskable-ppo" raises it a little if it would leave a last one of one step.
@@ -86,12 +80,14 @@ def train(
     if resume and not folder.exists():
         raise ValueError(f"there is no run to resume in {folder}")
     with locked(folder):
-        if is_vacant(folder):
-            run = new_run(game, 0 if seed is None else seed, env_kwargs, recipe, start_from, changes)
-            check_all_used(run, changes, env_kwargs, tensorboard)
+        if plan.is_vacant(folder):
+            run = plan.new_run(game, 0 if seed is None else seed, env_kwargs, recipe, start_from, changes)
+            plan.check_all_used(run, changes, env_kwargs, tensorboard)
         elif resume:
-            run = _stored_run(folder, game, seed, env_kwargs, changes)
-            check_same_origin(folder, run, recipe, start_from, changes)
+            run = Run.load(folder)
+            plan.check_can_go_on(folder, run)
+            plan.check_same_settings(folder, run, {} if seed is None else {"seed": seed})
+            plan.check_as_asked(folder, run, game, env_kwargs, recipe, start_from, changes)
         else:
             raise ValueError(f"{folder} exists already; choose another folder, or go on with --resume")
         if tensorboard:
@@ -99,19 +95,6 @@ def train(
         with progress_bars(progress, keep=True) as bar:
             carry_out(run, folder, tensorboard, lambda: bar(run.spec.describe(), run.recipe.steps))
     return folder
-
-
-def _stored_run(folder: Path, game: str, seed: int | None, env_kwargs: dict[str, Any], changes: dict) -> Run:
-    run = Run.load(folder)
-    spec, values = spec_for(game, env_kwargs), run.recipe.changed(changes).to_dict()
-    asked = {
-        "env_id": run.spec.env_id if game == run.spec.name else spec.env_id,  # A short name fits any version.
-        "env_kwargs": {key: spec.kwargs[key] for key in [*rules_named_by(game), *env_kwargs]},
-        "recipe": {key: values[key] for key in changes},
-        "seed": run.seed if seed is None else seed,
-    }
-    check_same_plan(folder, run, asked)
-    return run
 
 
 def carry_out(run: Run, folder: Path | None, tensorboard: bool = False, bar: Callable | None = None) -> Run:
@@ -126,15 +109,13 @@ def carry_out(run: Run, folder: Path | None, tensorboard: bool = False, bar: Cal
             trained.load_weights(network, run.tensors["weights"])
         if "optimizer" in run.tensors:
             trained.load_optimizers(learner.optimizers, run.tensors["optimizer"])
-        teacher, taught_by = None, run.teacher
-        if run.steps < recipe.steps_of_imitation:
-            teacher, taught_by = Teacher(run.spec, learner.batch), _present_teacher(run)
+        teacher = _teacher_to_record(run) if run.steps < recipe.steps_of_imitation else run.teacher
         environment = Environment(run.spec.make())
         agent = Agent("agent", partial(trained.NetworkPlayer, "agent", network, run.spec), environment)
         tick = bar() if bar else lambda done, **fields: None
 
         def checkpoint() -> None:
-            run.steps, run.tensors = learner.done, {"weights": trained.dump_weights(network)}
+            run.tensors = {"weights": trained.dump_weights(network)}
             if not run.finished:
                 run.tensors["optimizer"] = trained.dump_optimizers(learner.optimizers)
             if folder is not None:
@@ -144,28 +125,43 @@ def carry_out(run: Run, folder: Path | None, tensorboard: bool = False, bar: Cal
             """Only a checkpoint that is safely stored is scored."""
             if not run.awaits_score:
                 return
-            point = curve_point(agent, environment, recipe.check_games, CHECK_SEED, learner.done)
+            point = curve_point(agent, environment, recipe.check_games, CHECK_SEED, run.steps)
             run.curve.append(point)
             if folder is not None:
                 run.save(folder)
                 if tensorboard:
                     log_to_tensorboard(folder, [point])
-            tick(learner.done, note=_standing(run.curve))
+            tick(run.steps, note=_standing(run.curve))
 
         checkpoint()
         score()
         while not run.finished:
-            learner.learn(_next_checkpoint(recipe, learner.done), teacher, tick)
-            run.learned_from(taught_by)
+            until = _next_checkpoint(recipe, run.steps)
+            while run.steps < until:
+                learner.learn(run.steps)
+                run.steps += recipe.games * recipe.rollout
+                _check_finite(network, run.steps)
+                tick(run.steps)
+            run.teacher = teacher
             checkpoint()
             score()
     return run
 
 
 def _learner_of(run: Run) -> Any:
+    # Hashed, so that runs with neighbouring seeds share no games. Scorecards use seeds from 2**62 up.
+    seed = int(np.random.SeedSequence([run.seed, run.steps]).generate_state(1)[0])
     if run.recipe.algorithm == LEAN:
-        return LeanLearner(run.games(), run.recipe, run.seed, run.steps)
-    return Sb3Learner(run.spec, run.recipe, run.seed, run.steps)
+        return LeanLearner(run.games(), run.recipe, seed)
+    return Sb3Learner(run.spec, run.recipe, seed, run.steps)
+
+
+def _check_finite(network: Any, done: int) -> None:
+    if not all(weights.isfinite().all() for weights in network.parameters()):
+        raise RuntimeError(
+            f"training diverged: by step {done:,} some weights were NaN or infinite, and they were not saved; "
+            "try a lower learning_rate or smaller rewards"
+        )
 
 
 def _next_checkpoint(recipe: Recipe, done: int) -> int:
@@ -174,25 +170,23 @@ def _next_checkpoint(recipe: Recipe, done: int) -> int:
     return (recipe.steps * number + recipe.checkpoints - 1) // recipe.checkpoints
 
 
-def _present_teacher(run: Run) -> Any:
-    """The teacher on this machine today. It may be a later version of the run's own, but not another player."""
+def _teacher_to_record(run: Run) -> TeacherName:
+    """The one that the run began with. Today's may be a later version of it, but not another player."""
     name, version, _ = run.spec.expert()
-    present = {"name": name, "version": version}
-    if run.teacher is not None and run.teacher["name"] != name:
+    if run.teacher is not None and run.teacher["name"] not in (name, UNKNOWN_TEACHER):
         raise ValueError(
             f"this run was taught by {run.teacher['name']} version {run.teacher['version']}, and its teacher would "
             f"now be {name} version {version}; resume it with the exact tables that it began with, "
             "or keep its weights with --start-from"
         )
-    return present
+    return run.teacher or {"name": name, "version": version}
 
 
 def log_to_tensorboard(folder: Path, points: list[dict[str, Any]]) -> None:
     with needs("torch.utils.tensorboard", "tensorboard").SummaryWriter(folder / "tensorboard") as writer:
         for point in points:
-            for key, value in point.items():
-                if key != "steps" and value is not None:
-                    writer.add_scalar(f"oracle/{key}", value, point["steps"])
+            for name, value in scalars_of(point).items():
+                writer.add_scalar(name, value, point["steps"])
 
 
 def _standing(curve: list[Any]) -> str:

@@ -1,21 +1,20 @@
-import json
 from concurrent.futures import ThreadPoolExecutor
 
 import gymnasium as gym
 import numpy as np
 import pytest
 import torch
+from places import ROOT
 from safetensors.numpy import load_file
-from test_training import SMALL, TINY, about, edit, train_halfway
+from tiny_runs import SMALL, TINY, about, edit, train_halfway
 
 from snake_agents import evaluate, load, train, train_seeds
 from snake_agents.games.catalogue import spec_for
 from snake_agents.playing.networks import trained
 from snake_agents.playing.run import Run
-from snake_agents.training.lean.games import Games
 from snake_agents.training.lean.learner import LeanLearner
 from snake_agents.training.lean.muon import nearly_orthogonal
-from snake_agents.training.lean.rollout import Steps, returns_of
+from snake_agents.training.lean.rollout import Games, Steps, returns_of
 from snake_agents.training.plan import new_run
 
 UNSCORED = {**TINY, "check_games": 0}
@@ -72,7 +71,10 @@ def test_a_run_on_a_mix_says_so_on_every_card(tmp_path):
         ({"mix": [{"game": "snake", "width": 5}]}, "even sides"),
         ({"mix": [{"game": "snake", "window": 5}]}, "other observations"),
         ({"mix": MIX, "algorithm": "ppo"}, "only lean-ppo"),
-        ({"algorithm": "lean-ppo", "careful_steps": 5}, "has no careful_steps"),
+        ({"careful_steps": 5}, "careful_steps has been removed"),
+        ({"street_prior": 5}, "street_prior has been removed"),
+        ({"imitation_steps": 5}, "go before maskable-ppo, not lean-ppo"),
+        ({"recipe": "snake-10x10", "algorithm": "ppo"}, "is for lean-ppo, not ppo"),
     ],
 )
 def test_a_recipe_that_cannot_be_followed_is_refused_before_anything_is_written(changes, cause, tmp_path):
@@ -86,14 +88,10 @@ def test_the_ladders_games_are_refused(tmp_path):
         train("ladders", tmp_path, algorithm="lean-ppo")
 
 
-@pytest.mark.parametrize("changes", [{"algorithm": "maskable-ppo"}, {"imitation_steps": 9}, {"careful_steps": 9}])
-def test_what_only_sb3_can_do_gets_the_recipe_for_sb3_and_other_actions_are_announced(changes):
-    recipe, lean = (new_run("snake", 0, {}, None, None, each).recipe for each in (changes, {}))
-    assert recipe.algorithm == "maskable-ppo"
+def test_another_algorithm_gets_its_own_recipe():
+    recipe, lean = (new_run("snake", 0, {}, None, None, each).recipe for each in ({"algorithm": "ppo"}, {}))
+    assert (recipe.algorithm, lean.algorithm) == ("ppo", "lean-ppo")
     assert recipe.steps > lean.steps
-    with pytest.warns(UserWarning, match='actions="two-way"'):
-        run = new_run("snake", 0, {}, "snake-10x10", None, changes)
-    assert run.spec.kwargs["actions"] == "two-way"
 
 
 def test_seeds_begun_with_the_second_releases_recipe_go_on_with_it(tmp_path):
@@ -116,7 +114,7 @@ def test_seeds_begun_with_maskable_ppo_go_on_with_it(tmp_path):
 def test_both_optimizers_go_on_from_a_checkpoint(tmp_path, monkeypatch):
     train_halfway("snake", tmp_path, monkeypatch, env_kwargs=SMALL)
     run = Run.load(tmp_path)
-    learner = LeanLearner(run.games(), run.recipe, run.seed, run.steps)
+    learner = LeanLearner(run.games(), run.recipe, run.seed)
     trained.load_optimizers(learner.optimizers, run.tensors["optimizer"])
     assert all(optimizer.state for optimizer in learner.optimizers)
     assert trained.dump_optimizers(learner.optimizers) == run.tensors["optimizer"]
@@ -137,11 +135,13 @@ def test_unusual_settings_train(kwargs, changes, tmp_path):
     assert all(np.isfinite(each).all() for each in load_file(tmp_path / "weights-256.safetensors").values())
 
 
-@pytest.mark.parametrize("name", ["snake-10x10", "snake-any"])
+@pytest.mark.parametrize("name", ["snake-6x6", "snake-10x10", "snake-any", "ladders-random"])
 def test_a_shipped_agent_is_a_whole_run_of_its_recipe(name):
-    run = load(name)._run
+    folder = ROOT / "agents" / "shipped" / name
+    run = Run.load(folder)
     assert run.finished
-    assert json.dumps(run.plan()) == json.dumps(new_run("snake", 0, {}, name, None, {}).plan())
+    assert about(folder)["env_id"] == run.spec.env_id
+    assert run.plan() == new_run(run.spec.name, 0, {}, name, None, {}).plan()
 
 
 @pytest.mark.parametrize(

@@ -51,6 +51,16 @@ def test_a_failed_run_loses_no_other_and_finished_ones_are_not_repeated(tmp_path
         train_seeds("ladders", tmp_path, range(3), **{**QUICK, "steps": 4096})
 
 
+def test_more_seeds_get_the_recipe_and_the_first_weights_of_those_in_the_folder(tmp_path):
+    source, group = train("ladders", tmp_path / "source", **QUICK), tmp_path / "group"
+    with ThreadPoolExecutor(1) as executor:
+        train_seeds("ladders", group, [0], executor=executor, start_from=source, gamma=0.5, **QUICK)
+        with pytest.raises(ValueError, match="name that run with --start-from"):
+            train_seeds("ladders", group, [1], executor=executor)
+        (added,) = train_seeds("ladders", group, [1], executor=executor, start_from=source)
+    assert weights(added) == weights(train("ladders", tmp_path / "one", seed=1, start_from=source, gamma=0.5, **QUICK))
+
+
 @pytest.mark.slow
 def test_a_dask_cluster_with_no_shared_folder_and_a_worker_that_dies(cli, tmp_path):
     elsewhere, died = tmp_path / "elsewhere", tmp_path / "died"
@@ -105,8 +115,8 @@ def test_workers_end_with_their_parent_and_leave_the_folder_free(interrupt, tmp_
     try:
         with pytest.raises(ValueError, match="seed-0 is in use"):
             train_seeds("ladders", tmp_path, [0], **QUICK)
-        with ThreadPoolExecutor(1) as executor:
-            train_seeds("ladders", tmp_path, [1], executor=executor, **QUICK)
+        with pytest.raises(ValueError, match="holds a run with steps 10000000000"):
+            train_seeds("ladders", tmp_path, [1], **QUICK)
         parent.send_signal(signal.SIGINT) if interrupt else parent.kill()
         # The worker shares the parent's stderr, which therefore ends only when both have.
         assert "Traceback" not in parent.communicate(timeout=60)[1]

@@ -1,54 +1,99 @@
 """Which recipe trains Snake, and which other boards a trained network may play."""
 
 import math
-import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
 from snake_agents.games.recipe import LEAN, Recipe, Tuning
-from snake_agents.games.snake import recipes
-from snake_agents.games.snake.walls import BOARD, has_loose_walls
+from snake_agents.games.snake.walls import BOARD, has_loose_walls, has_streets
 from snake_agents.games.spec import GameSpec
-from snake_agents.games.training import Prior, Training
-from snake_env.snake import ACTION_MODES, WINDOW_FILL, SnakeBatch, is_drawn
+from snake_agents.games.training import Training
+from snake_env.snake import ACTION_MODES, is_drawn
 
 STREET_ACTIONS = ("streets", "two-way")
+_WINDOW = {"observation": "window", "food_reward": 0.15, "death_reward": -2.0, "win_reward": 2.0}
+_LONG_RUN = Recipe(
+    algorithm=LEAN,
+    layers=(320, 256, 128),
+    games=2048,
+    batch=8192,
+    learning_rate=1e-3,
+    muon_factor=8,
+    entropy=0.003,
+)
+
+
+def _squares(game: str, *sides: int) -> list[dict[str, Any]]:
+    return [{"game": game, "width": side, "height": side} for side in sides]
+
+
+NAMED = {
+    "snake-6x6": Tuning(
+        {**_WINDOW, "width": 6, "height": 6, "actions": "two-way"},
+        Recipe(
+            steps=50_000_000,
+            imitation_steps=10_000_000,
+            layers=(256, 256, 128),
+            games=512,
+            learning_rate=5e-4,
+            entropy=0.002,
+            check_games=500,
+        ),
+    ),
+    "snake-10x10": Tuning(
+        {**_WINDOW, "width": 10, "height": 10, "actions": "streets"},
+        _LONG_RUN.changed({"steps": 150_000_000, "gamma": 0.995}),
+    ),
+    "snake-any": Tuning(
+        {**_WINDOW, "width": 10, "height": 10, "actions": "streets", "window": 13},
+        _LONG_RUN.changed(
+            {
+                "steps": 108_000_000,
+                "gamma": 0.997,
+                "batch": 4096,
+                # A board that is named twice gets twice the games. The largest take the longest to learn.
+                "mix": _squares("snake", 6, 8, 12, 14, 14, 16, 16, 16, 16) + _squares("snake-maze", 8, 12, 12, 16),
+            }
+        ),
+    ),
+}
+
+QUICK_SIDE = 10
+QUICK_VIEW = {"window": 9, "food_reward": 0.2, "death_reward": -4.0, "win_reward": 4.0}
+QUICK = {
+    "layers": (128, 96),
+    "gae_lambda": 0.95,
+    "muon_factor": 14,
+    "entropy": 0.008,
+    "value_weight": 4,
+    "rollout": 128,
+    "learning_rate": 2.2e-3,
+}
+"""Where the longer side is the usual one, a smaller view and network learn as well in less time."""
 
 
 class SnakeTraining(Training):
     kin = ("snake", "snake-maze")
-    named_recipes = recipes.NAMED
+    named_recipes = NAMED
+    loses_if_cut_off = True
 
-    def tuned(self, changes: dict[str, Any]) -> Tuning:
-        return recipes.tuned(self.sample, recipes.needs_sb3(changes))
-
-    def former_tunings(self) -> list[Tuning]:
-        return [recipes.for_any_board(self.sample, for_sb3) for for_sb3 in (True, False)]
-
-    def named(self, name: str, changes: dict[str, Any]) -> Tuning:
-        if name not in recipes.NAMED_FOR_SB3 or not recipes.needs_sb3(changes):
-            return recipes.NAMED[name]
-        tuning = recipes.NAMED_FOR_SB3[name]
-        warnings.warn(
-            f"the recipe {name} is for {LEAN}, which cannot do what was asked. Its form for MaskablePPO is used, "
-            f'which has more steps and actions="{tuning.env_kwargs["actions"]}"',
-            stacklevel=1,
-        )
-        return tuning
-
-    def check_recipe(self, recipe: Recipe) -> None:
-        view = recipe.network, self.spec.kwargs["observation"], self.spec.kwargs["actions"]
-        if recipe.street_prior and view != ("mlp", "window", "two-way"):
-            raise ValueError('street_prior needs the mlp, observation="window" and actions="two-way"; set it to 0')
-
-    def prior(self, recipe: Recipe) -> Prior | None:
-        """The last two of the two-way actions go against the streets, which is riskier as the board fills."""
-        return Prior(slice(2, None), WINDOW_FILL, recipe.street_prior) if recipe.street_prior else None
-
-    def make_careful(self, batch: SnakeBatch, caution: float) -> None:
-        batch.scale_death_reward(caution)
+    def tuned(self, algorithm: str | None) -> Tuning:
+        board, is_lean = self.sample, algorithm in (None, LEAN)
+        steps = min(max(2400 * board.open_cells**2, 500_000), 60_000_000)
+        recipe = Recipe(algorithm=LEAN if is_lean else "maskable-ppo", steps=steps)
+        if not has_streets(board):
+            view = {**_WINDOW, "actions": "relative", "window": 7, "food_reward": 0.3}
+            return Tuning(view, recipe.changed({"steps": max(steps, 3_000_000), "epochs": 2}))
+        side = max(board.width, board.height)
+        view = {**_WINDOW, "actions": "streets", "window": 7 if side <= 6 else 11}
+        values: dict[str, Any] = {"layers": (192, 128), "games": 512, "gamma": 0.99 if side <= 6 else 0.995}
+        if is_lean:
+            values |= {"steps": max(steps * 5 // 12, min(steps, 3_000_000)), "batch": 2048, "checkpoints": 5}
+        if is_lean and side == QUICK_SIDE:
+            view, values = view | QUICK_VIEW, values | QUICK
+        return Tuning(view, recipe.changed(values))
 
     def rules_with(self, changes: dict[str, Any]) -> dict[str, Any]:
         """A new map sets the size, a new size leaves the old map behind, and a new board has its own start."""

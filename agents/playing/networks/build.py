@@ -8,16 +8,37 @@ import torch
 from gymnasium import spaces
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.preprocessing import is_image_space
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.dqn.policies import DQNPolicy
+from torch import nn
 
 from snake_agents.games.catalogue import spec_classes
 from snake_agents.games.recipe import LEAN, Recipe
 from snake_agents.games.spec import GameSpec
 from snake_agents.games.training import Training
-from snake_agents.playing.networks.mlp import Mlp
+from snake_env.snake import WINDOW_FILL
 
 MAX_NUMBERS = 100_000_000
 MAX_BUFFER_BYTES = 8 * 2**30
+
+
+class Mlp(BaseFeaturesExtractor):
+    """The usual trunk, of ReLU layers. SB3 puts linear heads on it, for the policy and the value, or for Q.
+
+    The input numbered `passed`, if any, also reaches the heads, as their last.
+    """
+
+    def __init__(self, space: spaces.Space, layers: tuple[int, ...], passed: int | None = None) -> None:
+        sizes = [spaces.flatdim(space), *layers]
+        super().__init__(space, sizes[-1] + (passed is not None))
+        self.passed = passed
+        self.layers = nn.Sequential(nn.Flatten())
+        for k in range(len(layers)):
+            self.layers.extend([nn.Linear(sizes[k], sizes[k + 1]), nn.ReLU(inplace=True)])
+
+    def forward(self, observation: torch.Tensor) -> torch.Tensor:
+        features = self.layers(observation)
+        return features if self.passed is None else torch.cat([features, observation[:, self.passed, None]], 1)
 
 
 def check_recipe(recipe: Recipe, spec: GameSpec) -> None:
@@ -25,7 +46,10 @@ def check_recipe(recipe: Recipe, spec: GameSpec) -> None:
     owners = [each.name for each in spec_classes() if recipe.network in Training.class_for(each).networks]
     if owners and spec.name not in owners:
         raise ValueError(f"the {recipe.network} network is for {' and '.join(owners)} only")
-    Training.of(spec).check_recipe(recipe)
+    if recipe.algorithm == LEAN and not Training.of(spec).loses_if_cut_off:
+        raise ValueError(f"{LEAN} counts a game that is cut off as lost, which does not suit {spec.name}")
+    if recipe.street_prior and (recipe.network, spec.kwargs.get("observation")) != ("mlp", "window"):
+        raise ValueError('the weights of a run with a street_prior need the mlp and observation="window"')
     if is_image_space(spec.sample.observation_space):
         raise ValueError('no recipe has a network for pictures; train on them with SB3\'s own PPO("CnnPolicy", env)')
     inputs = spaces.flatdim(spec.sample.observation_space)
@@ -45,8 +69,8 @@ def buffered(recipe: Recipe) -> int:
 def policy_arguments(recipe: Recipe, spec: GameSpec) -> dict[str, Any]:
     check_recipe(recipe, spec)
     trunk: dict[str, Any] = {"layers": () if recipe.network == "table" else recipe.layers}
-    if prior := Training.of(spec).prior(recipe):
-        trunk["passed"] = prior.input
+    if recipe.street_prior:
+        trunk["passed"] = WINDOW_FILL
     own_trunk = Training.of(spec).networks.get(recipe.network)
     return {
         "features_extractor_class": pkgutil.resolve_name(own_trunk) if own_trunk else Mlp,

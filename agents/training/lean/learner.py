@@ -1,6 +1,6 @@
 """PPO's updates, on the same network that Stable-Baselines3 would train."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -8,20 +8,21 @@ import torch
 from snake_agents.games.recipe import Recipe
 from snake_agents.games.spec import GameSpec
 from snake_agents.playing.networks.build import build_network
-from snake_agents.training.lean.forward import outputs, quickest_precision
-from snake_agents.training.lean.games import Games
 from snake_agents.training.lean.muon import Muon
-from snake_agents.training.lean.rollout import Choices, Rollouts
-from snake_agents.training.stages import stage_at
-from snake_agents.training.torch_use import check_finite, seed_at
+from snake_agents.training.lean.rollout import Choices, Games, Rollouts, outputs
+
+
+def quickest_precision() -> torch.dtype:
+    """bfloat16 where the processor multiplies it natively. Elsewhere it is far slower than float32."""
+    has: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()
+    return torch.bfloat16 if has.get("avx512_bf16") or has.get("amx_bf16") else torch.float32
 
 
 class LeanLearner:
     """As `Sb3Learner`. `specs` are the run's own game, and then any others of its `mix`."""
 
-    def __init__(self, specs: Sequence[GameSpec], recipe: Recipe, seed: int, done: int = 0) -> None:
-        self.recipe, self.done = recipe, done
-        seed = seed_at(seed, done)
+    def __init__(self, specs: Sequence[GameSpec], recipe: Recipe, seed: int) -> None:
+        self.recipe = recipe
         precision = quickest_precision() if recipe.bfloat16 else torch.float32
         self.network = build_network(recipe, specs[0], first_weights=seed)
         self._rollouts = Rollouts(Games(specs, recipe.games, seed), self.network, recipe, precision, seed)
@@ -33,17 +34,11 @@ class LeanLearner:
         self._adam, self._muon = torch.optim.Adam(others, eps=1e-5, fused=True), Muon(matrices, precision)
         self.optimizers: list[torch.optim.Optimizer] = [self._adam, self._muon]
 
-    def learn(self, until: int, teacher: Any, tick: Callable[[int], None]) -> None:
-        """Train to at least `until` steps, a rollout at a time."""
-        recipe = self.recipe
-        while self.done < until:
-            left = stage_at(recipe, self.done).share_left(self.done)
-            self._adam.param_groups[0]["lr"] = left * recipe.learning_rate
-            self._muon.param_groups[0]["lr"] = left * recipe.learning_rate * recipe.muon_factor
-            self._learn_from(self._rollouts.collect(), left * recipe.entropy)
-            self.done += recipe.games * recipe.rollout
-            check_finite(self.network, self.done)
-            tick(self.done)
+    def learn(self, done: int) -> None:
+        recipe, left = self.recipe, self.recipe.share_left(done)
+        self._adam.param_groups[0]["lr"] = left * recipe.learning_rate
+        self._muon.param_groups[0]["lr"] = left * recipe.learning_rate * recipe.muon_factor
+        self._learn_from(self._rollouts.collect(), left * recipe.entropy)
 
     def _learn_from(self, choices: Choices, entropy_weight: float) -> None:
         """Minibatches are all of one size, so each epoch leaves out a few rows."""
