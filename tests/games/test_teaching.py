@@ -5,10 +5,12 @@ import io
 import json
 import os
 import pickle
+import sys
 from collections import Counter
 from pathlib import Path
 
 import gymnasium as gym
+import matplotlib
 import naive
 import numpy as np
 import pytest
@@ -240,10 +242,10 @@ def test_games_that_never_end_are_in_no_length():
 
 
 def pixel(image, square, across=0.9, down=0.93):
-    """On the small board, which has three rows of four."""
-    row, column = render.place(square, 12)
-    left, top, side = diagrams.MARGIN, diagrams.MARGIN + diagrams.TITLE, render.square_pixels(12)
-    return image.getpixel((left + int((column + across) * side), top + int((row + down) * side)))
+    """On the small board, which has three rows of four. It is found by square 11, the first grey one."""
+    (row, column), side = render.place(square, 12), render.square_pixels(12)
+    top, eleven = np.argwhere((np.array(image) == diagrams.PALE).all(axis=2))[0].tolist()
+    return image.getpixel((eleven + int((column - 2 + across) * side), top + int((row + down) * side)))
 
 
 def test_the_policy_picture_shows_each_action_and_marks_the_wrong_ones(env):
@@ -257,11 +259,34 @@ def test_the_policy_picture_shows_each_action_and_marks_the_wrong_ones(env):
 
 def test_the_values_picture_is_lighter_where_the_value_is_greater(env):
     image, values = draw("values", env, discount=0.9), naive_q(0.9).max(axis=1)
-    lightness = [pixel(image.convert("L"), square) for square in sorted(MOVES_FROM, key=values.__getitem__)]
+    lightness = [np.dot(pixel(image, each), (0.3, 0.6, 0.1)) for each in sorted(MOVES_FROM, key=values.__getitem__)]
     assert lightness == sorted(lightness)
     assert lightness[-1] - lightness[0] > 150
     with pytest.raises(ValueError, match="from a Q table"):
         draw("values", env, np.zeros(13, int))
+
+
+def test_values_that_are_not_finite_stay_off_the_scale(env):
+    values = np.arange(13.0)
+    values[[4, 5, 6]] = np.inf, -np.inf, np.nan
+    image, plain = draw("values", env, values), draw("values", env, np.arange(13.0))
+    for square in MOVES_FROM:
+        assert pixel(image, square) == (diagrams.VERMILION if square in (4, 5, 6) else pixel(plain, square))
+
+
+@pytest.mark.parametrize("picture", ["policy", "values", "length"])
+def test_a_users_matplotlib_settings_neither_change_a_picture_nor_are_changed(env, picture):
+    usual = draw(picture, env)
+    with matplotlib.rc_context({"savefig.dpi": 20, "figure.facecolor": "black", "font.size": 30}):
+        assert draw(picture, env) == usual
+        assert matplotlib.rcParams["font.size"] == 30
+
+
+def test_a_picture_without_matplotlib_names_the_extra(env, monkeypatch):
+    monkeypatch.delitem(sys.modules, diagrams.__name__)
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    with pytest.raises(ModuleNotFoundError, match=r"matplotlib is missing.*\[report\]"):
+        draw("policy", env)
 
 
 def test_the_length_picture_has_the_tables_chances(env, monkeypatch):

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from snake_agents.games.parts import Analysis, Picture
+from snake_agents.games.blunders import is_best
+from snake_agents.games.parts import Picture
 from snake_env.core import needs
 from snake_env.ladders import (
     CHOSEN_ROLLS,
@@ -30,7 +31,7 @@ class Painter:
     """Draws one board with its dice. Games are followed for `horizon` rolls. A table of None means optimal play."""
 
     def __init__(self, board: Board, dice: Any, horizon: int = MOST_ROLLS) -> None:
-        self._diagrams = needs("snake_env.ladders.diagrams", "render")
+        self._diagrams = needs("snake_env.ladders.diagrams", "report")
         self._board, self._dice, self._horizon = board, dice, min(horizon, MOST_ROLLS)
         self._model = Model.of(board, dice)
         self._chooses_roll = tuple(map(tuple, dice)) == CHOSEN_ROLLS
@@ -42,15 +43,15 @@ class Painter:
 
     def policy(self, table: Any, discount: float) -> Any:
         squares, costs = self._squares, optimal_costs(self._model, discount)
-        is_best = _is_best(costs)
+        best = is_best(costs)
         if table is None:
-            policy, title = is_best.argmax(axis=1), f"An optimal policy, at discount {discount:g}"
+            policy, title = best.argmax(axis=1), f"An optimal policy, at discount {discount:g}"
             notes = ["Where several choices are best, the first is shown."]
             wrong = np.isinf(costs.min(axis=1))
             mark = "A red corner marks a square from which no finish is sure, whatever is chosen."
         else:
             policy, title, notes = self._policy_of(table), "The table's policy", []
-            wrong = ~is_best[np.arange(len(policy)), policy]
+            wrong = ~best[np.arange(len(policy)), policy]
             mark = f"A red corner marks a choice that is not optimal at discount {discount:g}."
         marked = {square for square in squares if wrong[square]}
         if marked:
@@ -68,7 +69,7 @@ class Painter:
         return self._diagrams.values_picture(self._board, by_square, title, scale)
 
     def length(self, table: Any, discount: float) -> Any:
-        best_policy = _is_best(optimal_costs(self._model, discount)).argmax(axis=1)
+        best_policy = is_best(optimal_costs(self._model, discount)).argmax(axis=1)
         best = game_length(self._board, self._dice, best_policy)
         length = best if table is None else game_length(self._board, self._dice, table)
         chances, best_chances = length.probabilities(self._horizon), best.probabilities(self._horizon)
@@ -88,7 +89,7 @@ class Painter:
     def for_report(self, policy: list[int], values: list[float | None] | None, discount: float) -> list[Picture]:
         """A table beside optimal play. As in the score, its choices are judged by the rolls that they cost."""
         squares, start, costs = self._squares, self._board.start, optimal_costs(self._model, 1.0)
-        right = _is_best(costs)[squares, self._policy_of(policy)[squares]].sum()
+        right = is_best(costs)[squares, self._policy_of(policy)[squares]].sum()
         own_choices = f"Its choice is optimal on {right:,} of {len(squares):,} squares."
         best_choices = f"With these choices a game takes {costs[start].min():.1f} rolls on average."
         pictures = [
@@ -139,10 +140,6 @@ class Painter:
         if self._chooses_roll:
             return [f"roll {roll}" for (roll,) in self._dice]
         return [f"die {number}: {', '.join(map(str, die))}" for number, die in enumerate(self._dice, 1)]
-
-
-def _is_best(costs: np.ndarray) -> np.ndarray:
-    return costs <= costs.min(axis=1, keepdims=True) + Analysis.tolerance
 
 
 def _last_shown(chances: np.ndarray) -> int:

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from snake_agents.games.blunders import KEPT, best_actions, blunder, summary
+from snake_agents.games.blunders import KEPT, best_actions, blunder, is_best, summary
 from snake_agents.games.ladders.costs import costs_on
 from snake_agents.games.ladders.pictures import PICTURES, Painter
 from snake_agents.games.oracle import Oracle, nobody_plays, score_of
-from snake_agents.games.parts import Analysis, Picture, Tables, TableScorer
+from snake_agents.games.parts import Picture, Tables, TableScorer
 from snake_agents.games.spec import GameSpec
 from snake_env.core import one_of
 from snake_env.ladders import NEGLIGIBLE, occupancy, optimal_costs, policy_from, squares_with_a_move
@@ -141,7 +141,7 @@ def _regret(spec: GameSpec, policy: np.ndarray, visits: np.ndarray) -> dict[str,
     by_action = costs_on(spec.sample)
     judged = np.flatnonzero((visits > 0) & np.isfinite(by_action.min(axis=1)))
     costs = by_action[judged, policy[judged]] - by_action[judged].min(axis=1)
-    wrong = costs > Analysis.tolerance
+    wrong = ~is_best(by_action)[judged, policy[judged]]
     squares, costs = judged[wrong], costs[wrong]
     blunders = []
     for k in np.argsort(-costs, kind="stable")[:KEPT]:
