@@ -11,27 +11,34 @@ from snake_agents.games.spec import GameSpec
 WASTED, GAVE_UP = "wasted moves", "gave up a sure win"
 KEPT = 5
 """How many blunders of each kind, and how many lost games, a card describes."""
+MARKED = 10
+"""How many blunders a replay marks."""
 
 
 def blunder(spec: GameSpec, position: dict[str, Any], played: int, best: Sequence[int], cost: float) -> dict[str, Any]:
     """`played` and all the `best` are moves, as in `Batch.moves`. `cost` is inf where a sure win was given up."""
     words = Words.of(spec)
     names = [words.move_name(move) for move in best]
-    found = {
+    return {
         "kind": WASTED if cost < np.inf else GAVE_UP,
         "exact": True,
         "position": position,
         "played": words.move_name(played),
         "best": names[0] if names else None,
+        "also_best": names[1:],
         "cost": float(cost) if cost < np.inf else None,
     }
-    return {**found, "also_best": names[1:]} if names[1:] else found
+
+
+def is_best(costs: np.ndarray, tolerance: float = Analysis.tolerance) -> np.ndarray:
+    """Which actions tie for the least cost. The last axis is the action."""
+    return costs <= costs.min(axis=-1, keepdims=True) + tolerance
 
 
 def best_actions(spec: GameSpec, costs: np.ndarray) -> list[int]:
-    """Those that tie for the least cost."""
+    """Those that tie, the cheapest first."""
     in_order = np.argsort(costs, kind="stable")
-    return in_order[costs[in_order] <= costs.min() + Analysis.of(spec).tolerance].tolist()
+    return in_order[is_best(costs[in_order], Analysis.of(spec).tolerance)].tolist()
 
 
 def summary(judged: float, costs: np.ndarray, times: np.ndarray, blunders: list[dict[str, Any]]) -> dict[str, Any]:

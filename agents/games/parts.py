@@ -34,13 +34,15 @@ class Workload(Part):
 
     is_cached = False
 
+    def point_work(self, baseline: str) -> float:
+        """The work of earning one point. With 0 a baseline plays every game of a card to its end."""
+        return 0.0
+
     def most_meals(self) -> int:
-        """The points of a game that is won."""
-        return 0
+        return Analysis.of(self.spec).most_points
 
     def meal_work(self, baseline: str) -> float:
-        """The work of a game, divided by `most_meals`. With 0 a baseline plays every game of a card to its end."""
-        return 0.0
+        return self.point_work(baseline)
 
     def getting_ready(self) -> AbstractContextManager[None]:
         """Is open while a scorecard is made, so that what its baselines need can be prepared meanwhile."""
@@ -60,12 +62,23 @@ class AgentFacts(NamedTuple):
 class Analysis(Part):
     """How far a game got, and why it was lost."""
 
-    counts_food = False
-    """Whether the game's points are food, which cards then report beside the score."""
     deals_boards = False
     """Whether each game has a board of its own, which its position leaves out."""
     tolerance = 1e-7
     """Costs this close are tied."""
+
+    @property
+    def most_points(self) -> int:
+        """Those of a game that is won, or 0 if it has none. Cards report points as food, beside the score."""
+        return 0
+
+    @property
+    def counts_food(self) -> bool:
+        return self.most_points > 0
+
+    def board_of(self, stream: int) -> Fields:
+        """What a blunder needs, beside its position, to name the board of the game with this random stream."""
+        return {"stream": f"{stream:016x}"} if self.deals_boards else {}
 
     def progress(self, finals: np.ndarray) -> np.ndarray:
         """How far each game got, from its last record."""
@@ -94,7 +107,7 @@ class Analysis(Part):
 
 def best_moves(blunder: Fields) -> list[str]:
     """The names of the moves that would have been better. Several may tie, and none may be known."""
-    return [] if blunder["best"] is None else [blunder["best"], *blunder.get("also_best", ())]
+    return [] if blunder["best"] is None else [blunder["best"], *blunder["also_best"]]
 
 
 class Words(Part):

@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache, partial
 from pathlib import Path
@@ -13,7 +13,7 @@ import numpy as np
 
 import snake_env
 from snake_agents.games.oracle import Oracle
-from snake_agents.games.parts import Workload
+from snake_agents.games.parts import Analysis, Workload
 from snake_agents.games.player import FIRST
 from snake_agents.games.results import Results
 from snake_agents.games.spec import GameSpec
@@ -56,19 +56,11 @@ def fingerprint() -> str:
 
 
 def play_afresh(spec: GameSpec, name: str, streams: Sequence[int], meals: np.ndarray | None = None) -> Results:
-    with progress_bars(None) as bar:
-        return _play_all(spec.plain, name, streams, bar(name, len(streams)), meals)
-
-
-def _play_all(
-    spec: GameSpec, name: str, streams: Sequence[int], tick: Callable[[float], None], meals: np.ndarray | None
-) -> Results:
-    # Only this thread hears Ctrl-C, so any compiling is done here.
-    Playthrough(spec, streams[:1]).play_on(FIRST, spec.player(name, streams[:1]))
+    spec = spec.plain
     threads, stop = usable_cores(), threading.Event()
     size = min(spec.baselines[name].games_at_once, math.ceil(len(streams) / threads))
     last_meals = np.full(len(streams), np.inf) if meals is None else meals
-    shares_done, most_meals = np.zeros(len(streams)), max(1, Workload.of(spec).most_meals())
+    shares_done, most_meals = np.zeros(len(streams)), max(1, Analysis.of(spec).most_points)
 
     def play(part: slice) -> Results:
         games, player = Playthrough(spec, streams[part]), spec.player(name, streams[part])
@@ -83,11 +75,15 @@ def _play_all(
 
     pool = ThreadPoolExecutor(threads)
     try:
-        parts = [pool.submit(play, slice(first, first + size)) for first in range(0, len(streams), size)]
-        for part in parts:
-            while wait([part], TICK_SECONDS).not_done:
-                tick(shares_done.sum())
-            part.result()  # A failure is raised at once.
+        with progress_bars(None) as bar:
+            tick = bar(name, len(streams))
+            # Only this thread hears Ctrl-C, so any compiling is done here.
+            Playthrough(spec, streams[:1]).play_on(FIRST, spec.player(name, streams[:1]))
+            parts = [pool.submit(play, slice(first, first + size)) for first in range(0, len(streams), size)]
+            for part in parts:
+                while wait([part], TICK_SECONDS).not_done:
+                    tick(shares_done.sum())
+                part.result()  # A failure is raised at once.
     finally:
         stop.set()
         pool.shutdown(cancel_futures=True)

@@ -24,7 +24,6 @@ from snake_agents.report.side_by_side import labelled, standings_of
 from snake_agents.report.text import HEADINGS, reference_of, shown
 from snake_agents.scoring.card import Scorecard, has_oracle
 from snake_agents.scoring.comparison import Groups
-from snake_agents.support.figures import oracle_version
 
 # Text stays text, for the browser to draw, and dollar signs in names are not mathematics.
 STYLE: Any = {"svg.fonttype": "none", "svg.hashsalt": "report", "text.parse_math": False, "font.size": 10.5}
@@ -106,7 +105,7 @@ def _curve(axes: Any, groups: Groups) -> ChartWords:
     panels[-1].set_xlabel("training steps")
     panels[-1].xaxis.set_major_formatter(EngFormatter(sep=""))
     caption = "Each point is a short test during training."
-    versions = sorted({oracle_version(point) for point in points if point["score"]})
+    versions = sorted({point["oracle_version"] for point in points if point["score"]})
     if versions and versions != [first_card(groups).oracle["version"]]:
         caption += f" These scores are against version {' or '.join(map(str, versions))} of the oracle."
     if keys != ["score"] and has_oracle(first_card(groups)):

@@ -10,6 +10,7 @@ from snake_agents.games.parts import Pictures, Tables, Words
 from snake_agents.games.spec import GameSpec
 from snake_agents.playing.environment import Environment
 from snake_agents.report.text import blunder_line
+from snake_agents.scoring.stored import present_blunder
 from snake_env.core import needs, real
 
 TEXT_SIZE, LINE_HEIGHT, LETTER_WIDTH, MARGIN = 14, 19, 7.4, 12
@@ -48,7 +49,7 @@ def _position(spec: GameSpec, position: Any) -> np.ndarray:
     if not is_options or "played" not in position:
         return batch.picture(0)
     board = Pictures.of(spec).still(batch, position)
-    return np.vstack([board, _caption(blunder_line(Words.of(spec), position), board.shape[1])])
+    return np.vstack([board, _caption(blunder_line(Words.of(spec), present_blunder(position)), board.shape[1])])
 
 
 def _caption(text: str, width: int) -> np.ndarray:

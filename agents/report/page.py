@@ -54,6 +54,7 @@ def page(groups: Groups) -> str:
     listed = [*blunders, *card.turning_points]
     return TEMPLATES.get_template("report/page.html").render(
         card=card,
+        played_on=text.played_line(cards),
         groups=groups,
         agents=agents,
         baselines=text.baseline_rows(cards),
@@ -67,7 +68,7 @@ def page(groups: Groups) -> str:
         pictures=_table_pictures(spec, card),
         png=_png,
         blunders=blunders,
-        positions=[position_data(spec, card, each) if script else None for each in listed],
+        positions=[position_data(spec, each) if script else None for each in listed],
         replays=[replay_data(spec, card, kept) for kept in card.replays if fits(kept)] if script else [],
         too_long=[kept["label"] for kept in card.replays if not fits(kept)],
         deals_boards=Analysis.of(spec).deals_boards,

@@ -6,14 +6,14 @@ from typing import Any
 from rich.console import Group
 from rich.text import Text
 
-from snake_agents.games.catalogue import closest_id
 from snake_agents.games.parts import Words
 from snake_agents.report.tables import ASIDE, OWN, Row, Table, printed
-from snake_agents.scoring.card import Blunder, Scorecard, gave_up_share, has_oracle, spec_of
+from snake_agents.scoring.card import Blunder, Scorecard, gave_up_share, has_oracle, spec_of, typed_id
 from snake_agents.support.printable import printable
 
 HEADINGS = {"score": "score", "win_rate": "won", "mean_moves": "moves a win", "mean_food": "food"}
 FORMS = {"score": ".3f", "win_rate": ".1%", "mean_moves": ".1f", "mean_food": ".1f"}
+PACKAGE = "gymnasium-snakes"
 MOST_DECIMALS = 6
 MOSTLY_WINS = 0.5
 """Below this win rate, an agent's speed says little."""
@@ -73,7 +73,18 @@ def title(card: Scorecard) -> str:
 
 
 def id_line(card: Scorecard) -> str:
-    return f"Played on {closest_id(card.env_id, card.env_kwargs)}."
+    return f"Played on {typed_id(card)}."
+
+
+def played_line(cards: list[Scorecard]) -> str:
+    """Where cards differ, each value is named once. Only some games have a choice of observation and actions."""
+    named = {
+        "Observation": [card.env_kwargs.get("observation") for card in cards],
+        "Actions": [card.env_kwargs.get("actions") for card in cards],
+        f"Version of {PACKAGE}": [card.versions.get(PACKAGE) for card in cards],
+    }
+    choices = [f"{label}: {', '.join(map(str, dict.fromkeys(each)))}." for label, each in named.items() if all(each)]
+    return " ".join([f"Played on {typed_id(cards[0])}.", *choices])
 
 
 def training_line(card: Scorecard) -> str | None:
@@ -154,12 +165,10 @@ def regret_line(card: Scorecard) -> str | None:
     regret = card.regret
     if not regret:
         return Words.of(spec_of(card)).how_to_get_regret()
-    if regret["optimal_share"] is None:
+    share = gave_up_share(regret)
+    if share is None:
         return None
     line = f"Optimal moves: {regret['optimal_share']:.1%}."
-    share = gave_up_share(regret)
-    if share is None:  # A bare mean would flatter an agent whose mistakes are fatal.
-        return line
     line += f" Moves that gave up a sure win: {100 * share:.3g}% ({regret['sure_wins_given_up']:,.6g})."
     if card.episodes and regret["sure_wins_given_up"] > card.episodes - card.endings.get("win", 0):
         line += " That is more than the games lost, since luck can make a win sure again."
@@ -183,7 +192,7 @@ def q_error_line(card: Scorecard) -> str | None:
 def blunder_line(words: Words, blunder: Blunder) -> str:
     where = words.place(blunder["position"])
     if blunder["move"]:
-        where = f"game {blunder.get('game')}, move {blunder['move']}, {where}"
+        where = f"game {blunder['game']}, move {blunder['move']}, {where}"
     return f"{where}: {words.verdict(dict(blunder))}"
 
 
@@ -202,14 +211,11 @@ def figures_table(agents: list[tuple[str, Scorecard]]) -> Table:
 def renderable(card: Scorecard) -> Group:
     words, table = Words.of(spec_of(card)), figures_table([(card.agent, card)])
     endings = ", ".join(f"{name} {n:,}" if card.episodes else f"{name} {n:.2%}" for name, n in card.endings.items())
-    lines = [id_line(card), training_line(card), oracle_line(card), f"Endings: {endings}.", causes_line(card)]
-    lines += [pace_line(card), regret_line(card), q_error_line(card)]
+    lines = [played_line([card]), training_line(card), oracle_line(card), f"Endings: {endings}."]
+    lines += [causes_line(card), pace_line(card), regret_line(card), q_error_line(card)]
     blunders = card.regret["blunders"] if card.regret else []
     worst = [each for each in blunders if each["cost"] is None][:2] + [each for each in blunders if each["cost"]][:2]
-    for heading, listed in (
-        ("Worst blunders:", worst),
-        ("Where lost games went wrong:", card.turning_points[:2]),
-    ):
+    for heading, listed in ("Worst blunders:", worst), ("Where lost games went wrong:", card.turning_points[:2]):
         lines += [heading, *("  " + blunder_line(words, each) for each in listed)] if listed else []
     lines += ["What to try:", *("- " + sentence for sentence in card.advice)] if card.advice else []
     notes = [Text(printable(line)) for line in lines if line]

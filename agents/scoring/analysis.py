@@ -1,6 +1,6 @@
 """Works out the fields of a scorecard from the recordings of an agent's games."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -14,13 +14,25 @@ from snake_agents.games.spec import GameSpec
 from snake_agents.playing.replay import replay
 from snake_agents.scoring import cautions
 from snake_agents.scoring.baseline_games import BaselineGames
-from snake_agents.scoring.causes import LastMoves, counted
 from snake_agents.scoring.regret import Judge
 from snake_agents.scoring.score import figures, food_share, intervals, pace
 from snake_env.core import ENDINGS, Recording
 
 GAMES_WITHOUT_A_STALL = 300
 """An agent with a memory may stall for reasons that its moves do not show. So many wins put that chance below 1%."""
+
+
+class LastMoves:
+    """A `Watcher` that keeps the action masks of the position in which each game made its last move."""
+
+    def __init__(self, recordings: Sequence[Recording], actions: int) -> None:
+        self._moves_before = np.array([len(recording.actions) - 1 for recording in recordings])
+        self.masks = np.ones((len(recordings), actions), np.bool_)
+
+    def __call__(self, batch: Any, slots: np.ndarray, numbers: np.ndarray, actions: np.ndarray) -> None:
+        is_last = batch.records["moves"][slots] == self._moves_before[numbers]
+        if is_last.any():
+            self.masks[numbers[is_last]] = batch.masks()[slots[is_last]]
 
 
 def analyse(
@@ -53,7 +65,7 @@ def analyse(
         **figures(spec, results, oracle),
         "intervals": intervals(spec, results, oracle, _stall_chance(spec, recordings, results, step_limit)),
         "endings": {ENDINGS[code] or "cut off": int(n) for code, n in enumerate(np.bincount(results.endings)) if n},
-        **counted(analysis.causes(results, last_moves.masks), results),
+        **_counted(analysis.causes(results, last_moves.masks), results),
         "oracle": oracle.to_dict(results.won),
         "baselines": {name: row(each) for name, each in baselines.items()},
         "regret": judge and judge.summary(),
@@ -63,7 +75,7 @@ def analyse(
             for label, number in _typical_and_worst(analysis, results, oracle).items()
         ],
     }
-    if analysis.counts_food:
+    if analysis.most_points:
         best = others.results(others.best)
         same_games = results.first(len(best.food))
         found["moves_per_food"] = {"agent": _moves_per_food(same_games), others.best: _moves_per_food(best)}
@@ -78,6 +90,16 @@ def _stall_chance(spec: GameSpec, recordings: list[Recording], results: Results,
         return 1.0
     patience = spec.kwargs["patience"]
     return Analysis.of(spec).stall_chance(recordings, min(patience, step_limit or patience))
+
+
+def _counted(causes: dict[str, np.ndarray], results: Results) -> dict[str, Any]:
+    """A card's `causes` and `lost_at_length`, from which games each cause ended. The lists are equally long."""
+    longest = results.food[~results.won].max(initial=-1) + 1
+    by_length = {cause: np.bincount(results.food[games], minlength=longest) for cause, games in causes.items()}
+    return {
+        "causes": {cause: int(counts.sum()) for cause, counts in by_length.items()} or None,
+        "lost_at_length": {cause: counts.tolist() for cause, counts in by_length.items()},
+    }
 
 
 def _least_fed_losses(results: Results) -> list[int]:
@@ -107,6 +129,6 @@ def _replay(
     stream, actions = f"{recording.stream:016x}", recording.actions.tobytes().hex()
     found = {"label": label, "game": number, "stream": stream, "actions": actions}
     if judge is None:
-        return {**found, "blunders": turning_point}
+        return {**found, "bad_moves": None, "blunders": turning_point}
     by_move = {each["move"]: each for each in (*judge.in_game(number), *turning_point)}
     return {**found, "bad_moves": judge.count_in_game(number), "blunders": [by_move[move] for move in sorted(by_move)]}

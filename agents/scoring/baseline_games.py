@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from snake_agents.games.oracle import Oracle
-from snake_agents.games.parts import Workload
+from snake_agents.games.parts import Analysis, Workload
 from snake_agents.games.results import Results
 from snake_agents.games.spec import GameSpec
 from snake_agents.playing.baselines import play_baseline
@@ -22,7 +22,7 @@ class BaselineGames:
         self.best = spec.rows()[-1]
         """The baseline that sets the pace."""
         is_wanted_whole = agent.won.any() or self.best in (asked or ()) or spec.why_no_oracle()
-        self._best_stops_early = self._workload.meal_work(self.best) > 0 and not is_wanted_whole
+        self._best_stops_early = self._workload.point_work(self.best) > 0 and not is_wanted_whole
         left_out = self.best if self._best_stops_early else None
         self.rows = [name for name in spec.rows() if name != left_out and (asked is None or name in asked)]
 
@@ -40,7 +40,7 @@ class BaselineGames:
     def _play(self, name: str) -> Results:
         spec, meals = self._spec, None
         if name == self.best and self._best_stops_early:
-            games = work.PACE.games(self._agent.food * self._workload.meal_work(name))
+            games = work.PACE.games(self._agent.food * self._workload.point_work(name))
             meals = self._agent.food[:games]
         else:
             games = _whole_games(spec, name, len(self._streams), work.SCORE if name == self.best else work.ROW)
@@ -59,5 +59,4 @@ def checkpoint_oracle(spec: GameSpec, streams: Sequence[int], agent: Results) ->
 
 
 def _whole_games(spec: GameSpec, name: str, games: int, allowed: work.Allowance) -> int:
-    workload = Workload.of(spec)
-    return allowed.games(np.full(games, workload.meal_work(name) * workload.most_meals()))
+    return allowed.games(np.full(games, Workload.of(spec).point_work(name) * Analysis.of(spec).most_points))

@@ -10,9 +10,10 @@ import numpy as np
 from pydantic.dataclasses import dataclass
 from typing_extensions import TypedDict
 
-from snake_agents.games.catalogue import spec_class, spec_for
+from snake_agents.games.catalogue import closest_id, spec_for
 from snake_agents.games.oracle import NOBODY
 from snake_agents.games.spec import GameSpec
+from snake_agents.scoring.stored import add_absent_fields, stream_from, work_out_the_rest
 from snake_agents.support.figures import BaselineFigures, CurvePoint
 from snake_agents.support.formats import STRICT, explained, known_fields
 from snake_agents.support.records import Record, Tabular, with_interval
@@ -24,17 +25,19 @@ FIGURES = ("score", "win_rate", "mean_moves", "mean_food")
 
 
 class Blunder(TypedDict):
-    game: NotRequired[int | None]
-    stream: NotRequired[str]
-    level: NotRequired[int]
+    game: int | None
     move: int | None
     kind: str
-    exact: NotRequired[bool]
+    exact: bool
     position: dict[str, Any]
     played: str
     best: str | None
-    also_best: NotRequired[list[str]]
+    also_best: list[str]
     cost: float | None
+    # Where each game has a board of its own:
+    stream: NotRequired[str]
+    level: NotRequired[int]
+    # For a crash that no exact table judged:
     lost_by: NotRequired[int | None]
     proved: NotRequired[list[str]]
 
@@ -50,10 +53,10 @@ class OracleFigures(TypedDict):
 
 
 class Regret(TypedDict):
-    moves_judged: NotRequired[int | float]
+    moves_judged: int | float
     optimal_share: float | None
     mean_regret: float | None
-    sure_wins_given_up: NotRequired[int | float]
+    sure_wins_given_up: int | float
     blunders: list[Blunder]
 
 
@@ -81,7 +84,7 @@ class Replay(TypedDict):
     game: int
     stream: str
     actions: str
-    bad_moves: NotRequired[int]
+    bad_moves: int | None
     blunders: list[Blunder]
 
 
@@ -172,11 +175,12 @@ class Scorecard(Tabular):
         if not isinstance(found, dict):
             raise ValueError(f"a scorecard must be an object, not {brief(found)}")
         check_format(found.get("format", FORMAT), FORMAT)
-        known = known_fields(cls, found)
+        # Through JSON, so that a card shares nothing with its source, and equals itself once saved.
+        known = json.loads(json.dumps(known_fields(cls, found)))
+        add_absent_fields(known)
         with explained("a scorecard"):
-            # Through JSON, so that a card shares nothing with its source, and equals itself once saved.
-            card = cls(**json.loads(json.dumps(known)))
-        spec_class(card.env_id)
+            card = cls(**known)
+        work_out_the_rest(vars(card))
         return card
 
     @classmethod
@@ -217,7 +221,7 @@ class Scorecard(Tabular):
         return import_module(TEXT).as_text(self)
 
     def __repr__(self) -> str:
-        return f"<Scorecard of {self.agent} on {self.env_id}: score {self.score}, win rate {self.win_rate}>"
+        return f"<Scorecard of {self.agent} on {typed_id(self)}: score {self.score}, win rate {self.win_rate}>"
 
     def _repr_html_(self) -> str:
         return import_module(TEXT).as_text(self, html=True)
@@ -227,19 +231,17 @@ def spec_of(card: Scorecard) -> GameSpec:
     return spec_for(card.env_id, card.env_kwargs)
 
 
+def typed_id(card: Scorecard) -> str:
+    return closest_id(card.env_id, card.env_kwargs)
+
+
 def has_oracle(card: Scorecard) -> bool:
     return card.oracle["name"] != NOBODY.name
 
 
 def gave_up_share(regret: Regret) -> float | None:
-    """Of the moves that were judged. The oldest cards do not say."""
-    judged, given_up = regret.get("moves_judged"), regret.get("sure_wins_given_up")
-    return given_up / judged if judged and given_up is not None else None
+    return regret["sure_wins_given_up"] / regret["moves_judged"] if regret["moves_judged"] else None
 
 
 def recording_of(kept: Replay) -> Recording:
     return Recording(stream_from(kept["stream"]), np.frombuffer(bytes.fromhex(kept["actions"]), np.uint8))
-
-
-def stream_from(digits: str) -> int:
-    return int(digits, 16) % 2**64

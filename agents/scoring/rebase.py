@@ -2,23 +2,19 @@
 
 from dataclasses import replace
 
-import numpy as np
-
-from snake_agents.games.catalogue import spec_for
-from snake_agents.games.oracle import score_of
-from snake_agents.games.parts import Words
-from snake_agents.playing.baselines import oracle_for
 from snake_agents.scoring.card import Scorecard, has_oracle
-
-ROUNDING = 1e-6
+from snake_agents.scoring.stored import LIFTED
 
 
 def on_one_oracle(groups: dict[str, list[Scorecard]]) -> dict[str, list[Scorecard]]:
     """Cards of an older oracle are rebased on the newest whose moves are known, and get a warning that says so."""
-    groups = {name: [_with_limit_counted(card) for card in cards] for name, cards in groups.items()}
-    if unscored := [card for cards in groups.values() for card in cards if not has_oracle(card)]:
+    every_card = [card for cards in groups.values() for card in cards]
+    for card in every_card:
+        if LIFTED in card.warnings and len(every_card) > 1:
+            raise ValueError(f"the card of {card.agent} is not comparable. {LIFTED}")
+    if unscored := [card for card in every_card if not has_oracle(card)]:
         return {name: [_by_food(card, unscored[0]) for card in cards] for name, cards in groups.items()}
-    measured = [card for cards in groups.values() for card in cards if _oracle_moves(card)]
+    measured = [card for card in every_card if _oracle_moves(card)]
     if not measured:
         return groups
     newest = max(measured, key=lambda card: (card.oracle["version"], card.oracle["name"] in card.baselines))
@@ -63,38 +59,5 @@ def _rebased(card: Scorecard, newest: Scorecard) -> Scorecard:
         intervals={**card.intervals, "score": interval and [end * factor for end in interval]},
         oracle={**newest.oracle, "mean_moves": new_moves},
         baselines=newest.baselines,
-        warnings=[*card.warnings, note],
-    )
-
-
-def _with_limit_counted(card: Scorecard) -> Scorecard:
-    """Cards of version 0.1.0 let a limit lift a score that is over all games. The right one follows from the wins."""
-    if card.win_rate == 1 or card.score is None or card.mean_food is not None:
-        return card
-    spec, limits = spec_for(card.env_id, card.env_kwargs), card.step_limits
-    limit = min(limits["patience"], limits["max_episode_steps"] or limits["patience"])
-    if limit >= spec.plain.kwargs["patience"]:
-        return card
-    oracle = oracle_for(spec, [0])
-    if oracle.unfinished is None:
-        return card
-    (cut_off,) = oracle.unfinished.moves(np.zeros_like(spec.sample.records))
-
-    def score(win_rate: float) -> float:
-        moves = win_rate * (card.mean_moves or limit) + (1 - win_rate) * cut_off
-        return float(score_of(1, oracle.moves[0], moves))
-
-    if card.score <= score(card.win_rate) * (1 + ROUNDING):
-        return card
-    wins = card.intervals.get("win_rate")
-    note = (
-        f"Its stored score of {card.score:.3f} was lifted by its limit on {Words.of(spec).unit}. Here each "
-        "unfinished game counts as one that stalled at the usual patience, and the interval comes from that "
-        "of the wins."
-    )
-    return replace(
-        card,
-        score=score(card.win_rate),
-        intervals={**card.intervals, "score": wins and [score(end) for end in wins]},
         warnings=[*card.warnings, note],
     )

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from snake_agents.games.blunders import KEPT, best_actions, blunder, summary
+from snake_agents.games.blunders import KEPT, MARKED, best_actions, blunder, is_best, summary
 from snake_agents.games.history import before_move
 from snake_agents.games.parts import Analysis
 from snake_agents.games.player import FIRST, HOPELESS
@@ -13,8 +13,6 @@ from snake_agents.games.spec import GameSpec
 from snake_agents.playing.replay import GAMES_AT_ONCE
 from snake_env.core import Recording
 
-MARKED = 10
-"""How many blunders a replay marks."""
 MISTAKE = np.dtype([*((name, "i8") for name in ("game", "move", "played")), ("cost", "f8"), ("key", "u8")])
 """A move that was not optimal. Two with one `key` are the same move in the same position."""
 _HASH_BASE = np.uint64(0x9E3779B97F4A7C15)
@@ -35,7 +33,7 @@ class Judge:
         safe = least < HOPELESS
         self._judged += int(safe.sum())
         regret = np.where(paid < HOPELESS, paid, np.inf) - np.where(safe, least, 0)
-        wrong = safe & (regret > self._analysis.tolerance)
+        wrong = safe & ~is_best(costs, self._analysis.tolerance)[np.arange(len(slots)), actions]
         if not wrong.any():
             return
         slots, rows = slots[wrong], np.arange(wrong.sum())
@@ -51,11 +49,7 @@ class Judge:
         mistakes = self._worst_first()
         fatal = np.isinf(mistakes["cost"])
         worst = np.concatenate([_distinct(mistakes[fatal])[:KEPT], _distinct(mistakes[~fatal])[:KEPT]])
-        blunders = self._described(worst)
-        if self._analysis.deals_boards:
-            for each in blunders:
-                each["stream"] = f"{self._recordings[each['game']].stream:016x}"
-        return summary(self._judged, mistakes["cost"], np.ones(len(mistakes), np.int64), blunders)
+        return summary(self._judged, mistakes["cost"], np.ones(len(mistakes), np.int64), self._described(worst))
 
     def in_game(self, number: int) -> list[dict[str, Any]]:
         mistakes = self._worst_first()
@@ -80,7 +74,8 @@ class Judge:
         for number, move, played, cost, _ in mistakes.tolist():
             batch = before_move(spec, self._recordings[number], move)
             best = batch.moves(FIRST)[0, best_actions(spec, self._expert.costs(batch, FIRST)[0])].tolist()
-            found.append({"game": number, "move": move, **blunder(spec, spec.position(batch), played, best, cost)})
+            when = {"game": number, **self._analysis.board_of(self._recordings[number].stream), "move": move}
+            found.append(when | blunder(spec, spec.position(batch), played, best, cost))
         return found
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import stats
 
 from snake_agents.games.oracle import NOBODY, Oracle, mean, score_of
-from snake_agents.games.parts import Analysis, Workload
+from snake_agents.games.parts import Analysis
 from snake_agents.games.results import Results
 from snake_agents.games.spec import GameSpec
 from snake_agents.scoring.intervals import Interval, allowing_for_unseen, of_counts, of_share, widened
@@ -22,7 +22,7 @@ def figures(spec: GameSpec, results: Results, oracle: Oracle) -> dict[str, Any]:
         "mean_moves": mean(results.moves[results.won]),
         "score": _score(results, oracle),
     }
-    return {**found, "mean_food": mean(results.food)} if Analysis.of(spec).counts_food else found
+    return {**found, "mean_food": mean(results.food)} if Analysis.of(spec).most_points else found
 
 
 def intervals(spec: GameSpec, results: Results, oracle: Oracle, stall_chance: float) -> dict[str, Interval]:
@@ -32,8 +32,8 @@ def intervals(spec: GameSpec, results: Results, oracle: Oracle, stall_chance: fl
         "mean_moves": of_counts(results.moves[results.won]),
         "score": _score_interval(results, oracle, stall_chance),
     }
-    if Analysis.of(spec).counts_food:
-        found["mean_food"] = _food_interval(results.food, Workload.of(spec).most_meals() or np.inf)
+    if most_food := Analysis.of(spec).most_points:
+        found["mean_food"] = _food_interval(results.food, most_food)
     return found
 
 

@@ -1,6 +1,6 @@
 """How many games a baseline plays on a large board. It is counted in work, so every machine gives the same card.
 
-A unit is what Snake's planner spends on one cell for one meal. `Workload.meal_work` puts the others on that scale.
+A unit is what Snake's planner spends on one cell for one meal. `Workload.point_work` puts the others on that scale.
 """
 
 from typing import NamedTuple

@@ -111,7 +111,7 @@ def test_a_blunder_on_a_random_board_has_its_own_games_board():
 
 @pytest.mark.parametrize(("finish", "square"), [("exact", 8), ("bounce", 6), ("overshoot", 10)])
 def test_a_roll_past_the_end_is_marked_where_the_token_goes(finish, square):
-    card = evaluate("bfs", gym.make("snake_env/SnakesAndLadders-v0", board=Board(10, finish=finish)), 1)
+    card = evaluate("bfs", gym.make("snake_env/SnakesAndLadders-v1", board=Board(10, finish=finish)), 1)
     blunder = {"position": {"square": 8}, "played": "roll 6", "best": "roll 2"}
     assert position_data(spec_of(card), card, blunder)["marks"] == [{"played": [square], "best": [10]}]
 
@@ -235,7 +235,7 @@ def test_a_ladders_replay_tells_the_judged_roll_with_its_jump_and_every_best_rol
     for agent in [0] * 11, lambda square: 0:
         first = next(each for each in evaluate(agent, env, 1).regret["blunders"] if each["position"]["square"] == 1)
         assert "best was roll 2 or roll 3 or roll 4 or roll 5 or roll 6" in Words.of(spec_of(card)).verdict(first)
-        assert position_data(spec_of(card), card, first)["marks"] == [{"played": [2], "best": [3, 4, 5, 6, 7]}]
+        assert position_data(spec_of(card), first)["marks"] == [{"played": [2], "best": [3, 4, 5, 6, 7]}]
 
 
 @pytest.mark.parametrize("draw", [length_charts.survival, length_charts.moves_lost])

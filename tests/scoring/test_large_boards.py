@@ -53,8 +53,8 @@ def large(monkeypatch):
 
 
 def test_up_to_twelve_by_twelve_no_work_is_counted():
-    assert Workload.of(spec_for("snake", {"width": 12, "height": 12})).meal_work("planner") == 0
-    assert Workload.of(spec_for("snake", {"width": 13, "height": 12})).meal_work("planner") > 0
+    assert Workload.of(spec_for("snake", {"width": 12, "height": 12})).point_work("planner") == 0
+    assert Workload.of(spec_for("snake", {"width": 13, "height": 12})).point_work("planner") > 0
 
 
 def test_the_oracles_mean_stands_for_the_games_that_it_did_not_play(large):
@@ -123,7 +123,7 @@ def test_a_card_of_an_older_oracle_is_rebased_with_a_note(cli):
 
 
 def test_a_curve_against_two_oracles_gets_a_warning():
-    old, new = {"steps": 10, "score": 0.5}, {"steps": 20, "score": 0.4, "oracle_version": 2}
+    old, new = {"steps": 10, "score": 0.5, "oracle_version": 1}, {"steps": 20, "score": 0.4, "oracle_version": 2}
     assert "version 1 of the oracle up to step 10" in next(about_curve([old, new]))
     assert not list(about_curve([{**old, "score": 0}, new, new]))
 

@@ -96,7 +96,6 @@ def _attempt(name: str, compute: Callable[[], Any], missing: dict[str, str]) -> 
 
 
 def _spread(board: Board, dice: Any, within: int, missing: dict[str, str]) -> dict[str, Any]:
-
     length = _attempt("median", lambda: game_length(board, dice), missing)
     if length is None:
         missing["most_likely"] = missing["chance"] = missing["median"]
@@ -120,7 +119,6 @@ def _spread_line(spread: dict[str, Any], within: int, missing: dict[str, str]) -
 
 
 def _route_lines(board: Board, route: Any) -> list[str]:
-
     if route is None:
         return ["No choice of rolls reaches the last square."]
     lines = [f"Fewest rolls: {len(route.rolls)}"]

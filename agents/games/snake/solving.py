@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from snake_agents.games.blunders import is_best
 from snake_agents.games.oracle import score_of
 from snake_agents.games.parts import Fields, SolveOptions, Solver
 from snake_agents.games.snake.exact import exact_solution
@@ -58,8 +59,8 @@ def solve_for_rewards(title: str, batch: SnakeBatch, discount: float, say: Calla
     discount = real("--discount", discount, 0, 1)
     model = batch.exact_model()
     values, action_values = model.optimal_values(discount)
-    is_best = action_values >= action_values.max(axis=1, keepdims=True) - TIE
-    win_chance, endless_chance, moves = model.prospects(is_best / is_best.sum(axis=1, keepdims=True))
+    best = is_best(-action_values, TIE)
+    win_chance, endless_chance, moves = model.prospects(best / best.sum(axis=1, keepdims=True))
     if endless_chance < NOTICEABLE:
         endless_chance = 0.0
     starts = model.start > 0

@@ -1,16 +1,109 @@
 """Names the move at which a game of Snake went wrong."""
 
-from typing import Any
+from bisect import bisect_left
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from snake_agents.games.blunders import blunder
-from snake_agents.games.history import before_move, records_of
+from snake_agents.games.history import before_move, records_of, start_of
 from snake_agents.games.player import FIRST
-from snake_agents.games.snake.bracket import History
+from snake_agents.games.snake.ahead import wait_for_planner
+from snake_agents.games.snake.doom import is_proved_lost
+from snake_agents.games.snake.planner.planner import SURE, Planner
+from snake_agents.games.snake.walls import any_walls, why_no_sure_win
 from snake_agents.games.snake.words import LAST_CHANCE, LOOP, NO_WAY_OUT, WANDERED
 from snake_agents.games.spec import GameSpec
 from snake_env.core import STARVED, Recording
+from snake_env.snake import Snakes
+
+NEAR = 16
+"""The planner is asked about each of this many positions before the loss, and about ever fewer before those."""
+
+
+class Safe(NamedTuple):
+    """A position from which a win is sure."""
+
+    moves: int
+    """The moves made before it."""
+    direction: int
+    """One that keeps the win."""
+
+
+class History:
+    """Every position of one game that ended in a crash, on a board that has no exact table."""
+
+    def __init__(self, spec: GameSpec, recording: Recording) -> None:
+        self._spec, self._recording = spec, recording
+        self._batch = start_of(spec, recording)
+        self._records = records_of(spec, recording)
+        self._planner = None
+        if why_no_sure_win(self._batch) is None:
+            wait_for_planner()
+            self._planner = Planner(self._batch, 1)
+
+    def lost_by(self) -> int:
+        """The first move after which the search proves the game lost: the crash at the latest, and 0 for the start.
+
+        What follows a proved position is proved with less work, so halving finds the first.
+        """
+        crash = len(self._records) - 1
+        return bisect_left(range(crash), True, key=lambda moves: is_proved_lost(self._batch, self._after(moves)))
+
+    def last_safe(self, lost_by: int) -> Safe | None:
+        """The latest position that the planner proves safe, of those that it is asked about."""
+        unproved, stride = lost_by, 1
+        while unproved > 0:
+            moves = max(0, unproved - stride)
+            if safe := self._proof(moves):
+                return self._followed(self._narrowed(safe, unproved), lost_by)
+            unproved = moves
+            if lost_by - moves >= NEAR:
+                stride *= 2
+        return None
+
+    def _narrowed(self, safe: Safe, unproved: int) -> Safe:
+        while unproved - safe.moves > 1:
+            middle = (safe.moves + unproved) // 2
+            if later := self._proof(middle):
+                safe = later
+            else:
+                unproved = middle
+        return safe
+
+    def _followed(self, safe: Safe, lost_by: int) -> Safe | None:
+        """While the agent plays the planner's own move, the plan goes on proving what a fresh search could not.
+
+        That move is no mistake, so None is returned if the agent is never seen to leave the plan.
+        """
+        for moves in range(safe.moves, lost_by):
+            safe = self._proof(moves) or safe
+            if self._direction_played(safe.moves) != safe.direction:
+                return safe
+            if safe.moves < moves:
+                break
+        return None
+
+    def _direction_played(self, moves: int) -> int:
+        """After so many. A crash leaves the heading as it was, so the last move is read from its action."""
+        if moves + 1 < len(self._recording.actions):
+            return int(self._records["heading"][moves + 1])
+        batch = before_move(self._spec, self._recording, moves + 1)
+        return int(batch.moves(FIRST)[0, self._recording.actions[moves]])
+
+    def _proof(self, moves: int) -> Safe | None:
+        if self._planner is None:
+            return None
+        (costs,) = self._planner.costs(FIRST, self._after(moves), any_walls(self._batch, FIRST))
+        return Safe(moves, int(costs.argmin())) if costs.min() == SURE else None
+
+    def _after(self, moves: int) -> Snakes:
+        """The body is the last so many cells of the head."""
+        record = self._records[moves]
+        length = int(record["points"]) + 1
+        body = self._records["head"][moves + 1 - length : moves + 1][::-1].astype(np.int32)
+        lengths, foods, headings = np.array([[length], [record["food"]], [record["heading"]]], np.int64)
+        return Snakes(body[None], lengths, foods, headings)
 
 
 def _entry(spec: GameSpec, recording: Recording, move: int, kind: str, best: int | None = None) -> dict[str, Any]:

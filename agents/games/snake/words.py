@@ -38,7 +38,7 @@ class SnakeWords(Words):
         return DIRECTIONS[move]
 
     def verdict(self, blunder: dict[str, Any]) -> str:
-        if not blunder.get("exact"):
+        if not blunder["exact"]:
             return _of_turning_point(blunder)
         if blunder["cost"] is None and self._crashes(blunder):
             return f"going {blunder['played']} was a crash; best was to go {' or '.join(best_moves(blunder))}"
@@ -65,7 +65,7 @@ def _of_turning_point(point: dict[str, Any]) -> str:
         return f"began a loop of {point['loop_moves']} moves by going {point['played']}, and never left it"
     if point["kind"] == WANDERED:
         return "wandered from here on, and never ate again"
-    played, best, lost_by = point["played"], point["best"], point.get("lost_by")
+    played, best, lost_by = point["played"], point["best"], point["lost_by"]
     if lost_by is None:
         return f"went {played}; the planner could still win, by {best} (not exact)"
     if "safe" not in point["proved"]:

@@ -15,10 +15,7 @@ STREETLESS_WORK = 5
 class SnakeWorkload(Workload):
     is_cached = True
 
-    def most_meals(self) -> int:
-        return self.sample.winning_length - 1
-
-    def meal_work(self, baseline: str) -> float:
+    def point_work(self, baseline: str) -> float:
         cells = self.sample.open_cells
         if cells <= SMALL_CELLS:
             return 0.0
