@@ -12,33 +12,21 @@ from snake_agents.suite import tasks
 
 DEAD_END = ["........", ".#.#....", ".###....", "........", "........"]
 CURVE = [
-    {"steps": 1000, "win_rate": 0.0, "mean_moves": None, "score": 0.0, "mean_food": 3.0},
-    {"steps": 2000, "win_rate": 0.5, "mean_moves": 50.0, "score": 0.4, "mean_food": 9.0},
+    {"steps": 1000, "win_rate": 0.0, "mean_moves": None, "score": 0.0, "mean_food": 3.0, "oracle_version": 1},
+    {"steps": 2000, "win_rate": 0.5, "mean_moves": 50.0, "score": 0.4, "mean_food": 9.0, "oracle_version": 1},
 ]
 
 
-def suite_results(quick, food, seeds=1):
+def full_suite(path):
     runs = []
-    for task in tasks.tasks_of(tasks.VERSION, quick):
-        for seed in range(seeds):
-            figures = {"score": 0.0, "win_rate": 0.0, "mean_moves": None, "mean_food": food + seed}
+    for task in tasks.FULL:
+        for seed in range(3):
+            figures = {"score": 0.0, "win_rate": 0.0, "mean_moves": None, "mean_food": 10.0 + seed}
             if "ladders" in task.name:
                 figures = {"score": 0.8 + seed / 50, "win_rate": 1.0, "mean_moves": 9.0}
             about = {"task": task.name, "seed": seed, "games": task.games, "masks": False, "steps": task.steps}
             runs.append({**about, **figures, "seconds": 1.0, "warnings": []})
-    return SuiteResults(name="my_algorithms.ppo:train", quick=quick, runs=runs)
-
-
-def passed_check(path):
-    suite_results(True, 6.0).write_html(path)
-
-
-def failed_check(path):
-    suite_results(True, 0.5).write_html(path)
-
-
-def full_suite(path):
-    suite_results(False, 10.0, seeds=3).write_html(path)
+    SuiteResults(name="my_algorithms.ppo:train", suite=1, runs=runs, versions={}, settings=None).write_html(path)
 
 
 def advice(path):
@@ -75,8 +63,6 @@ def ladders(path):
 
 
 WHAT_EACH_SAYS = {
-    passed_check: "run the full suite",
-    failed_check: "snake-env evaluate cards/snake-4x4-seed-0.json",
     full_suite: "where its rank is lowest",
     advice: "What to try next",
     warnings: "patience of 12",

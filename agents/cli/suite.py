@@ -9,14 +9,13 @@ from snake_agents.cli.options import ALGORITHM, assignments
 from snake_agents.cli.seeds import executor_at, parse_seeds, scheduler_option
 from snake_agents.cli.unused import check_said_once
 
-FAILED_A_MARK = 3
-EXAMPLES = f"""\b
+EXAMPLES = """\b
 Examples:
-  snake-env suite --algorithm ppo --quick --out runs/check
+  snake-env suite --algorithm ppo --out runs/ppo
   snake-env suite --algorithm dqn --seeds 0-4 --out runs/dqn
   snake-env suite --algorithm ppo --set learning_rate=1e-3 --out runs/faster
 
-The same command again does only what is missing. If a quick task fails, the exit status is {FAILED_A_MARK}.
+The same command again does only what is missing.
 To run your own algorithm, call snake_agents.run_suite from Python. To find a bug in it, use diagnose.
 """
 
@@ -24,19 +23,12 @@ To run your own algorithm, call snake_agents.run_suite from Python. To find a bu
 @click.command(epilog=EXAMPLES, no_args_is_help=True)
 @click.option("--algorithm", required=True, type=ALGORITHM)
 @click.option("--out", required=True, metavar="DIR", help="The folder for the results.")
-@click.option("--quick", is_flag=True, help="Run short tasks with pass marks: does it learn?")
-@click.option("--seeds", metavar="0-4", help="The training seeds.  [default: 0-2, or 0 with --quick]")
+@click.option("--seeds", metavar="0-4", help="The training seeds.  [default: 0-2]")
 @click.option("--set", "values", multiple=True, metavar="KEY=VALUE", help="Change one of SB3's defaults.")
 @scheduler_option
-@click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the table.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the tables.")
 def suite(
-    algorithm: str,
-    out: str,
-    quick: bool,
-    seeds: str | None,
-    values: tuple[str, ...],
-    scheduler: str | None,
-    as_json: bool,
+    algorithm: str, out: str, seeds: str | None, values: tuple[str, ...], scheduler: str | None, as_json: bool
 ) -> None:
     """Run an algorithm of Stable-Baselines3 on the fixed tasks."""
     from snake_agents import run_suite
@@ -48,11 +40,9 @@ def suite(
     numbers = None if seeds is None else parse_seeds(seeds)
     train = needs("snake_agents.training.algorithms", "train").Algorithm(algorithm, assignments(values))
     with executor_at(scheduler) as executor:
-        results = run_suite(train, out, numbers, quick=quick, name=train.name, executor=executor, progress=True)
+        results = run_suite(train, out, numbers, name=train.name, executor=executor, progress=True)
     if as_json:
         click.echo(json.dumps(results.to_dict(), allow_nan=False))
     else:
         click.echo(results)
         click.echo(printable(f"Saved, with a page to open: {Path(out) / PAGE}"))
-    if quick and not results.passed:
-        raise click.exceptions.Exit(FAILED_A_MARK)

@@ -1,22 +1,26 @@
 """Several agents side by side: which is better, by how much and how surely. The terminal and the report show this."""
 
-from html import escape
 from itertools import pairwise
 
-from rich.console import Group, RenderableType
+from rich.console import Group
 from rich.text import Text
 
 from snake_agents.report import text
-from snake_agents.report.tables import Row, Table, printed
+from snake_agents.report.tables import OWN, Row, Summary, Table
 from snake_agents.scoring.card import Scorecard
 from snake_agents.scoring.comparison import Groups, can_be_ranked, is_sure_lead, standing_of
 from snake_agents.scoring.grades import Grades
 from snake_agents.scoring.rebase import on_one_oracle
-from snake_agents.scoring.standings import TIED_DIGITS, Standing, gap, ranked
+from snake_agents.scoring.standings import SHOWN_FIGURES, Estimate, Standing, gap, leads, ranked
 from snake_agents.support.printable import printable
 
 ENOUGH_RUNS = 3
 """With fewer, hardly any lead is more than luck explains."""
+INTERVALS_NOTE = (
+    "A learner's figure is the mean of its runs, with its 95% interval in brackets. "
+    "That allows for runs unlike those seen, so a few runs give a wide one."
+)
+GROUPS_NOTE = f"{INTERVALS_NOTE} The interval of a single run is over its games."
 
 
 def one_group_each(cards: list[Scorecard]) -> Groups:
@@ -59,20 +63,16 @@ def findings(groups: Groups) -> list[str]:
 def _between(groups: Groups, ahead: Standing, behind: Standing) -> list[str]:
     """Food is compared too where the scores leave the matter open."""
     lines = []
-    if "score" in ahead.figures and _leads(ahead, behind, "score"):
+    if "score" in ahead.figures and leads(ahead, behind, "score"):
         lines.append(_finding(groups, ahead, behind, "score"))
         if is_sure_lead(groups[ahead.name], groups[behind.name], "score"):
             return lines
     if "mean_food" in ahead.figures:
         fed, hungry = sorted((ahead, behind), key=lambda each: -each.figures["mean_food"].value)
-        if _leads(fed, hungry, "mean_food"):
+        if leads(fed, hungry, "mean_food"):
             lines.append(_finding(groups, fed, hungry, "mean_food"))
     in_what = "" if "score" in ahead.figures else " in food"
     return lines or [f"{ahead.name} and {behind.name} are level{in_what}."]
-
-
-def _leads(ahead: Standing, behind: Standing, key: str) -> bool:
-    return round(ahead.figures[key].value - behind.figures[key].value, TIED_DIGITS) > 0
 
 
 def _finding(groups: Groups, ahead: Standing, behind: Standing, key: str) -> str:
@@ -103,25 +103,23 @@ def warning_lines(agents: list[tuple[str, Scorecard]]) -> list[str]:
 
 def groups_table(groups: Groups) -> Table | None:
     """None unless some agent has several runs."""
-    return _standings_table(groups) if any(len(cards) > 1 for cards in groups.values()) else None
+    return standings_table(standings_of(groups)) if any(len(cards) > 1 for cards in groups.values()) else None
 
 
-def _standings_table(groups: Groups) -> Table:
-    standings, rows = standings_of(groups), []
-    keys = [key for key in ("score", "mean_food") if all(key in each.figures for each in standings)]
+def standings_table(standings: list[Standing], heading: str = "", own: str | None = None) -> Table:
+    """The row whose name is `own` stands out."""
+    keys = [key for key in SHOWN_FIGURES if any(key in each.figures for each in standings)]
+    rows = []
     for each in standings:
-        cells = [each.name, str(each.runs)]
-        for key in keys:
-            value, interval = each.figures[key]
-            cells += [text.shown(key, value), text.span(key, interval)]
-        rows.append(Row(cells))
-    return Table(["", "runs", *(heading for key in keys for heading in (text.HEADINGS[key], "95% interval"))], [rows])
+        figures = [_with_interval(key, each.figures[key]) if key in each.figures else "-" for key in keys]
+        rows.append(Row([each.name, str(each.rank or "-"), str(each.runs), *figures], OWN if each.name == own else ""))
+    return Table([heading, "rank", "runs", *(text.HEADINGS[key] for key in keys)], [rows])
 
 
-GROUPS_NOTE = (
-    "A group's figure is the mean of its runs. Its interval allows for runs unlike those seen, so a few runs give a "
-    "wide one. The interval of a single run is over its games."
-)
+def _with_interval(key: str, estimate: Estimate) -> str:
+    """The share won goes without one, which leaves room for those of the figures that rank."""
+    shown = text.shown(key, estimate.value)
+    return f"{shown} ({text.span(key, estimate.interval)})" if estimate.interval and key != "win_rate" else shown
 
 
 def comparison(groups: Groups) -> Group:
@@ -129,31 +127,18 @@ def comparison(groups: Groups) -> Group:
     groups = on_one_oracle(groups)
     agents = labelled(groups)
     first = agents[0][1]
-    parts: list[RenderableType] = [Text(text.title(first), "bold"), text.figures_table(agents).for_terminal()]
+    tables = [text.figures_table(agents)]
+    notes = [text.id_line(first), *training_lines(groups), text.oracle_line(first), *findings(groups)]
     if table := groups_table(groups):
-        parts += [table.for_terminal(), Text(GROUPS_NOTE, "dim")]
-    lines = [text.id_line(first), *training_lines(groups), text.oracle_line(first), *findings(groups)]
-    parts += [Text(printable(line)) for line in lines]
-    parts += [Text(printable(f"Warning: {line}"), "yellow") for line in warning_lines(agents)]
-    return Group(*parts)
+        tables.append(table)
+        notes.append(GROUPS_NOTE)
+    return Summary(text.title(first), tables, notes, warning_lines(agents)).for_terminal()
 
 
-def as_text(groups: Groups) -> str:
-    """What `compare` found, for `print`."""
-    title = Text(text.title(labelled(groups)[0][1]), "bold")
-    notes = (Text(printable(line)) for line in _notes(groups))
-    return printed(Group(title, _standings_table(groups).for_terminal(), *notes), html=False)
-
-
-def for_notebook(groups: Groups) -> str:
-    title = f"<p>{escape(text.title(labelled(groups)[0][1]))}</p>"
-    notes = "".join(f"<p>{escape(printable(line))}</p>" for line in _notes(groups))
-    return title + _standings_table(groups).as_html() + notes
-
-
-def _notes(groups: Groups) -> list[str]:
-    method = [GROUPS_NOTE] if groups_table(groups) else []
-    return [*findings(groups), *method, *(f"Warning: {line}" for line in warning_lines(labelled(groups)))]
+def summary_of(groups: Groups) -> Summary:
+    """What `compare` found."""
+    agents, table = labelled(groups), standings_table(standings_of(groups))
+    return Summary(text.title(agents[0][1]), [table], [*findings(groups), GROUPS_NOTE], warning_lines(agents))
 
 
 def grades_table(game: str, grades: Grades) -> Group:

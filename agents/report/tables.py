@@ -11,7 +11,7 @@ from rich.console import Console, Group
 from rich.text import Text
 
 from snake_agents.support.printable import printable
-from snake_agents.support.records import markdown_table
+from snake_agents.support.records import markdown_table, markdown_text
 
 OWN, ASIDE = "own", "aside"
 """The kinds of row that stand out, and that stand back. They are classes of the pages' style sheet."""
@@ -31,7 +31,7 @@ class Table(NamedTuple):
 
     def for_terminal(self) -> rich_table.Table:
         table = rich_table.Table(box=RULED_HEAD)
-        table.add_column(overflow="fold")
+        table.add_column(self.headings[0], overflow="fold")
         for heading in self.headings[1:]:
             table.add_column(heading, justify="right", overflow="fold")
         for section in self.sections:
@@ -41,8 +41,9 @@ class Table(NamedTuple):
         return table
 
     def as_html(self) -> str:
+        corner = f"<td>{escape(self.headings[0])}</td>"
         headings = "".join(f'<th scope="col">{escape(heading)}</th>' for heading in self.headings[1:])
-        lines = ['<div class="scrolls"><table>', f"<thead><tr><td></td>{headings}</tr></thead>", "<tbody>"]
+        lines = ['<div class="scrolls"><table>', f"<thead><tr>{corner}{headings}</tr></thead>", "<tbody>"]
         for row in chain.from_iterable(self.sections):
             name, *figures = (escape(printable(cell)) for cell in row.cells)
             cells = "".join(f"<td>{figure}</td>" for figure in figures)
@@ -51,6 +52,35 @@ class Table(NamedTuple):
 
     def as_markdown(self) -> str:
         return markdown_table(self.headings, [row.cells for section in self.sections for row in section])
+
+
+class Summary(NamedTuple):
+    """A comparison of agents, or the suite's several."""
+
+    title: str
+    tables: list[Table]
+    notes: list[str]
+    warnings: list[str]
+
+    def for_terminal(self) -> Group:
+        notes = (Text(printable(line)) for line in self.notes)
+        warnings = (Text(printable(f"Warning: {line}"), "yellow") for line in self.warnings)
+        tables = (table.for_terminal() for table in self.tables)
+        return Group(Text(printable(self.title), "bold"), *tables, *notes, *warnings)
+
+    def as_text(self) -> str:
+        return printed(self.for_terminal(), html=False)
+
+    def as_html(self) -> str:
+        title, *lines = (f"<p>{escape(printable(line))}</p>" for line in self._lines())
+        return "".join([title, *(table.as_html() for table in self.tables), *lines])
+
+    def as_markdown(self) -> str:
+        title, *lines = (markdown_text(line) + "\n" for line in self._lines())
+        return "\n".join([title, *(table.as_markdown() for table in self.tables), *lines])
+
+    def _lines(self) -> list[str]:
+        return [self.title, *self.notes, *(f"Warning: {line}" for line in self.warnings)]
 
 
 def printed(parts: Group, html: bool) -> str:

@@ -9,8 +9,7 @@ from typing import Any
 from scipy import stats
 
 from snake_agents.scoring.card import Scorecard, has_oracle, spec_of
-from snake_agents.scoring.cautions import NOT_FROM_SEEDS
-from snake_agents.scoring.over_runs import leads_beyond_luck, over_runs
+from snake_agents.scoring.over_runs import leads_beyond_luck, standing_over
 from snake_agents.scoring.rebase import on_one_oracle
 from snake_agents.scoring.standings import Estimate, Standing, gap, is_above_zero, ranked
 from snake_agents.support.records import Record, Tabular, with_interval
@@ -25,8 +24,6 @@ KEYS = {
 }
 """Where a group keeps each figure's mean, interval, interquartile mean and values."""
 TRIMMED_SHARE = 0.25
-SIGNS_OF_OTHER_GAMES = (NOT_FROM_SEEDS, "games repeat: only")
-"""A card that has no hash of its games tells of them only in these words of a warning."""
 
 
 class Comparison(dict[str, dict[str, Any]], Tabular):
@@ -53,10 +50,10 @@ class Comparison(dict[str, dict[str, Any]], Tabular):
         ]
 
     def __str__(self) -> str:
-        return import_module(SIDE_BY_SIDE).as_text(self._groups)
+        return import_module(SIDE_BY_SIDE).summary_of(self._groups).as_text()
 
     def _repr_html_(self) -> str:
-        return import_module(SIDE_BY_SIDE).for_notebook(self._groups)
+        return import_module(SIDE_BY_SIDE).summary_of(self._groups).as_html()
 
     def _warnings(self, name: str) -> Iterable[str]:
         return dict.fromkeys(warning for card in self._groups.get(name, ()) for warning in card.warnings)
@@ -100,16 +97,11 @@ def can_be_ranked(card: Scorecard) -> bool:
 
 def standing_of(name: str, group: list[Scorecard]) -> Standing:
     """Several runs have an interval over runs, and one run has its own over games."""
-    figures = {}
-    for key in KEYS:
-        values = _values(group, key)
-        if None in values:
-            continue
-        if len(group) > 1:
-            figures[key] = over_runs(spec_of(group[0]), key, values)
-        else:
-            figures[key] = Estimate(values[0], group[0].intervals.get(key))
-    return Standing(name, len(group), figures)
+    standing = standing_over(name, spec_of(group[0]), [vars(card) for card in group])
+    if len(group) > 1:
+        return standing
+    figures = {key: Estimate(each.value, group[0].intervals.get(key)) for key, each in standing.figures.items()}
+    return standing._replace(figures=figures)
 
 
 def is_sure_lead(ahead: list[Scorecard], behind: list[Scorecard], key: str) -> bool:
@@ -154,20 +146,11 @@ def check_comparable(cards: list[Scorecard]) -> None:
     check_same_protocol([(card.agent, _protocol(card)) for card in cards])
     check_same_protocol([(card.agent, {"the oracle": card.oracle["name"]}) for card in cards if has_oracle(card)])
     for first, card in pairwise(cards):
-        _check_same_games(first, card)
-
-
-def _check_same_games(first: Scorecard, second: Scorecard) -> None:
-    if first.other_games != second.other_games or _has_unknown_games(first) or _has_unknown_games(second):
-        raise ValueError(
-            f"the cards of {first.agent} and {second.agent} are not comparable: a wrapper replaced the seeds of the "
-            "games. Score again with wrappers whose reset() passes on the seed that it is given"
-        )
-
-
-def _has_unknown_games(card: Scorecard) -> bool:
-    is_warned = any(sign in warning for warning in card.warnings for sign in SIGNS_OF_OTHER_GAMES)
-    return is_warned and card.other_games is None
+        if first.other_games != card.other_games:
+            raise ValueError(
+                f"the cards of {first.agent} and {card.agent} are not comparable: a wrapper replaced the seeds of the "
+                "games. Score again with wrappers whose reset() passes on the seed that it is given"
+            )
 
 
 def check_same_protocol(protocols: list[tuple[str, dict[str, Any]]]) -> None:

@@ -1,24 +1,31 @@
 """What a few training runs say about a learner. Comparisons and the suite share this: see docs/methods.md."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean, stdev
+from typing import Any
 
 from scipy import special
 
 from snake_agents.games.parts import Workload
 from snake_agents.games.spec import GameSpec
 from snake_agents.scoring.intervals import ENDS
-from snake_agents.scoring.standings import TIED_DIGITS, Estimate
+from snake_agents.scoring.standings import SHOWN_FIGURES, Estimate, Standing, exceeds
 
 CHANCE_UNSEEN = 0.05
 SKEW_ALLOWANCE = 1.5
 """Student's interval is widened so much, since alone it holds the mean of skewed runs only about 88% of the time."""
 
 
+def standing_over(name: str, spec: GameSpec, runs: Sequence[Mapping[str, Any]]) -> Standing:
+    """It has each figure that all the runs have."""
+    shared = [key for key in SHOWN_FIGURES if all(run.get(key) is not None for run in runs)]
+    return Standing(name, len(runs), {key: over_runs(spec, key, [run[key] for run in runs]) for key in shared})
+
+
 def over_runs(spec: GameSpec, key: str, values: Sequence[float]) -> Estimate:
     """The mean of the runs' figure of this name, with a 95% interval if there are two or more."""
-    mean = round(fmean(values), TIED_DIGITS)  # Or a mean that equals a pass mark could miss it.
+    mean = fmean(values)
     if len(values) < 2:
         return Estimate(mean, None)
     most_food = Workload.of(spec).most_meals() if key == "mean_food" else None
@@ -38,10 +45,10 @@ def leads_beyond_luck(ahead: Sequence[float], behind: Sequence[float]) -> bool:
 
     If they are alike, either may have the other's spread, and unseen runs at the other's mean.
     """
-    lead = round(fmean(ahead) - fmean(behind), TIED_DIGITS)
+    lead = fmean(ahead) - fmean(behind)
     reach = max(_students_reach(ahead), _students_reach(behind))
     margins = [max(reach / math.sqrt(len(runs)), _unseen_share(runs) * lead) for runs in (ahead, behind)]
-    return lead > math.hypot(*margins)
+    return exceeds(lead, math.hypot(*margins))
 
 
 def _students_reach(values: Sequence[float]) -> float:

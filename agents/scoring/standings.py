@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from snake_agents.scoring.intervals import Interval
 
-TIED_DIGITS = 12
-"""Scores that agree to this many decimals differ only by rounding."""
+TIE = 1e-12
+SHOWN_FIGURES = ("score", "win_rate", "mean_food")
 
 
 class Estimate(NamedTuple):
@@ -19,19 +19,29 @@ class Standing(NamedTuple):
     runs: int
     figures: dict[str, Estimate]
     rank: int = 0
-    is_reference: bool = False
 
 
 def ranked(standings: list[Standing]) -> list[Standing]:
     """The best first, each with its rank. Equals share one."""
-    merits = [_merit(each) for each in standings]
-    found = [each._replace(rank=1 + sum(other > _merit(each) for other in merits)) for each in standings]
+    found = [each._replace(rank=1 + sum(_outranks(other, each) for other in standings)) for each in standings]
     return sorted(found, key=lambda each: each.rank)
 
 
-def _merit(standing: Standing) -> list[float]:
-    figures = standing.figures
-    return [round(figures[key].value, TIED_DIGITS) if key in figures else 0.0 for key in ("score", "mean_food")]
+def _outranks(ahead: Standing, behind: Standing) -> bool:
+    return leads(ahead, behind, "score") or (not leads(behind, ahead, "score") and leads(ahead, behind, "mean_food"))
+
+
+def leads(ahead: Standing, behind: Standing, key: str) -> bool:
+    return exceeds(merit(ahead, key), merit(behind, key))
+
+
+def merit(standing: Standing, key: str) -> float:
+    return standing.figures[key].value if key in standing.figures else 0.0
+
+
+def exceeds(first: float, second: float) -> bool:
+    """By more than rounding. Otherwise two figures are tied."""
+    return first - second > TIE
 
 
 def gap(ahead: Estimate, behind: Estimate) -> Estimate:
@@ -47,4 +57,4 @@ def gap(ahead: Estimate, behind: Estimate) -> Estimate:
 
 def is_above_zero(difference: Estimate) -> bool:
     """Whether all of its interval is."""
-    return difference.interval is not None and round(difference.interval[0], TIED_DIGITS) > 0
+    return difference.interval is not None and exceeds(difference.interval[0], 0)

@@ -1,9 +1,10 @@
-"""A hash of all that a `train` function is made of, which says whether stored results are its own."""
+"""The name of a `train` function, and a hash of all that it is made of. They say whether stored results are its own."""
 
 import hashlib
 import io
 import pickle
 import random
+import re
 import sys
 import threading
 from functools import cached_property, partial
@@ -16,6 +17,7 @@ import numpy as np
 from snake_agents.suite.sources import check_is_traceable, code_of_files, files_imported_by, globals_in, names_in
 from snake_agents.support.libraries import file_of, is_library_file
 
+ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 SCRIPTS = ("__main__", "__mp_main__")
 OURS = ("snake_agents", "snake_env")
 PLUMBING = (io.TextIOWrapper, type(threading.Lock()), type(threading.RLock()))
@@ -27,6 +29,21 @@ BOOKKEEPING = {
     *("__annotations__", "__annotations_cache__", "__annotate_func__", "__dataclass_fields__"),
 }
 """What Python itself keeps in a class."""
+
+
+def name_of(train: Any) -> str:
+    """That of a `partial` includes its settings."""
+    if isinstance(train, partial):
+        keywords = [f"{key}={_spelt_out(value)}" for key, value in sorted(train.keywords.items())]
+        return " ".join([name_of(train.func), *map(_spelt_out, train.args), *keywords])
+    return getattr(train, "__name__", type(train).__name__)
+
+
+def _spelt_out(setting: Any) -> str:
+    """With no address, which the next process would not match."""
+    if isinstance(setting, partial):
+        return f"({name_of(setting)})"
+    return getattr(setting, "__name__", None) or ADDRESS.sub("", repr(setting))
 
 
 def digest_of(train: Any) -> str | None:
@@ -73,10 +90,9 @@ class _ValuePickler(pickle.Pickler):
         held = [cell.cell_contents for cell in function.__closure__ or ()]
         if not self._is_users(module.get("__name__"), code.co_filename):
             return [function.__module__, function.__qualname__, held]
-        check_is_traceable(code)
         self._note_file(module)
         imported = code_of_files(files_imported_by(code, module.get("__file__")))
-        for each in imported:
+        for each in code, *imported:
             check_is_traceable(each)
         named = self._values_named(globals_in(code), module, names_in(code), [])
         return [code, held, function.__defaults__, function.__kwdefaults__, vars(function), named, imported]
@@ -97,19 +113,16 @@ class _ValuePickler(pickle.Pickler):
         """Where one is a module of the user's, as in `config.RATE`, its `attributes` count too."""
         found = [(name, module[name]) for name in names if name in module]
         for _, value in list(found):
-            if isinstance(value, ModuleType) and value not in outer and self._is_users_module(vars(value)):
+            file = file_of(value) if isinstance(value, ModuleType) else None
+            if file and value not in outer and self._is_users(value.__name__, file):
                 found += self._values_named(attributes, vars(value), attributes, [*outer, value])
         return found
 
     def _note_file(self, module: dict[str, Any]) -> None:
         """Of a script, only what `train` reaches counts, since the rest holds the call, with its seeds."""
-        file = module.get("__file__")
-        if file and module.get("__name__") not in SCRIPTS and self._is_users_module(module):
+        name, file = module.get("__name__"), module.get("__file__")
+        if file and name not in SCRIPTS and self._is_users(name, file):
             self.files.append(Path(file))
-
-    def _is_users_module(self, module: dict[str, Any]) -> bool:
-        file = module.get("__file__") or next(iter(module.get("__path__", ())), None)
-        return file is not None and self._is_users(module.get("__name__"), file)
 
     def _is_users(self, module: str | None, file: str | None) -> bool:
         """The package of `train` itself is the user's, even if it is installed."""
@@ -142,14 +155,10 @@ def _parts_of(value: Any) -> Any:
         return [value.__func__]
     if isinstance(value, PLUMBING) or any(value is each for each in GLOBAL_GENERATORS):
         return type(value).__name__
-    if callable(value) and "__wrapped__" in getattr(value, "__dict__", ()) and _is_librarys_wrapper(value):
-        return type(value), value.__wrapped__
+    if callable(value) and "__wrapped__" in getattr(value, "__dict__", ()):  # As `cache` and `numba.njit` return.
+        file = file_of(sys.modules.get(type(value).__module__))
+        if file and is_library_file(file):
+            return type(value), value.__wrapped__
     if (torch := sys.modules.get("torch")) and isinstance(value, torch.Tensor):  # Its pickle holds an address.
         return [value.detach().cpu().numpy()]
     return None
-
-
-def _is_librarys_wrapper(value: Any) -> bool:
-    """Such as what `functools.cache` and `numba.njit` return."""
-    file = file_of(sys.modules.get(type(value).__module__))
-    return file is not None and is_library_file(file)

@@ -7,46 +7,56 @@ from typing import Any, Self
 
 from pydantic import model_validator
 from pydantic.dataclasses import dataclass
+from typing_extensions import TypedDict
 
-from snake_agents.scoring.standings import Standing, ranked
-from snake_agents.suite.standings import SeedResult, Verdict, over_seeds, verdict_on
-from snake_agents.suite.tasks import VERSION, Task, tasks_of
+from snake_agents.report.tables import Summary
+from snake_agents.suite.tasks import GAMES_SEED, SUITES, VERSION
+from snake_agents.support.figures import Figures
 from snake_agents.support.formats import STRICT, explained, known_fields
-from snake_agents.support.records import Record, Tabular
+from snake_agents.support.records import Record, Tabular, write_text
 from snake_env.core import PathLike, blaming, brief, check_format, needs, read_json, write_json
 
-FORMAT = 1
+FORMAT = 2
 FILE = "suite.json"
-TABLE = "snake_agents.suite.table"
 
 
-def references_folder(suite: int) -> Path:
+class SeedResult(Figures, TypedDict):
+    task: str
+    seed: int
+    games: int | None
+    masks: bool
+    steps: int
+    seconds: float
+    warnings: list[str]
+
+
+def references_folder(suite: int | str) -> Path:
     return Path(__file__).with_name("references") / f"suite-{suite}"
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, config=STRICT)
 class SuiteResults(Tabular):
-    """What `run_suite` found. `print(results)` shows it as a table, beside the reference results.
+    """What `run_suite` found. `print(results)` shows it as tables, beside the reference results.
 
     Attributes:
         name: What was trained.
         suite: The version of the tasks.
-        quick: Whether these are the quick tasks, which have pass marks.
         runs: A dict for each task and seed; docs/formats.md lists its keys.
         versions: The libraries that made the first of them.
-        settings: A hash of the code and the values of `train`, unless it was given a name.
+        settings: A hash of the code and the values of `train`. None if it has none, or was given a name.
     """
 
     name: str
-    suite: int = VERSION
-    quick: bool
-    runs: list[SeedResult] = field(default_factory=list)
-    versions: dict[str, str] = field(default_factory=dict)
-    settings: str | None = field(default=None, compare=False)
+    suite: int | str
+    runs: list[SeedResult]
+    versions: dict[str, str]
+    settings: str | None = field(compare=False)
 
     @model_validator(mode="after")
     def _check_runs(self) -> Self:
-        tasks, seen = [task.name for task in tasks_of(self.suite, self.quick)], set()
+        if self.suite not in SUITES:
+            raise ValueError(f"there is no suite {brief(self.suite)} in this release, whose newest is suite {VERSION}")
+        tasks, seen = [task.name for task in SUITES[self.suite]], set()
         for run in self.runs:
             if run["task"] not in tasks:
                 raise ValueError(f"a task must be one of {', '.join(tasks)}, not {brief(run['task'])}")
@@ -55,21 +65,16 @@ class SuiteResults(Tabular):
             seen.add((run["task"], run["seed"]))
         return self
 
-    @property
-    def passed(self) -> bool | None:
-        """Whether every quick task reached its mark. The full suite has no marks, and gives None."""
-        return all(each.passed for each in verdicts(self)) if self.quick else None
-
     def records(self) -> list[Record]:
         """Flat rows for `pandas.DataFrame`, one for each task and seed.
 
-        They have the keys of a run, and name, suite, quick, env_id, budget, oracle and oracle_version.
+        They have the keys of a run, and name, suite, env_id, budget, oracle and oracle_version.
         """
-        tasks = {task.name: task for task in tasks_of(self.suite, self.quick)}
+        tasks = {task.name: task for task in SUITES[self.suite]}
         records = []
         for run in self.runs:
             task = tasks[run["task"]]
-            record = {"name": self.name, "suite": self.suite, "quick": self.quick, **run}
+            record = {"name": self.name, "suite": self.suite, **run}
             record |= {"env_id": task.env_id, "budget": task.steps}
             record |= {"oracle": task.oracle.name, "oracle_version": task.oracle.version}
             record["warnings"] = " ".join(run["warnings"])
@@ -77,23 +82,22 @@ class SuiteResults(Tabular):
         return records
 
     def references(self) -> list["SuiteResults"]:
-        """The published results of Stable-Baselines3's algorithms on the same tasks. The quick check has none."""
-        if self.quick:
-            return []
+        """The published results of Stable-Baselines3's algorithms on the same tasks."""
         return [SuiteResults.load(path) for path in sorted(references_folder(self.suite).glob("*.json"))]
 
     def to_markdown(self) -> str:
-        """The table that `print` shows, as Markdown."""
-        return import_module(TABLE).as_markdown(self)
+        """The tables that `print` shows, as Markdown."""
+        return self._summary().as_markdown()
 
     def write_html(self, path: PathLike) -> None:
         """Write the results as one page that needs no network."""
-        needs("snake_agents.suite.page", "report").write_page(path, self)
+        template = needs("snake_agents.report.page", "report").TEMPLATES.get_template("suite/page.html")
+        summary, tasks = self._summary(), SUITES[self.suite]
+        write_text(path, template.render(results=self, summary=summary, tasks=tasks, games_seed=GAMES_SEED))
 
     def to_dict(self) -> dict[str, Any]:
         """The results as plain JSON values, with their format version."""
-        fields = {key: value for key, value in asdict(self).items() if value is not None}
-        return {"format": FORMAT, **fields}
+        return {"format": FORMAT, **asdict(self)}
 
     def save(self, path: PathLike) -> None:
         """Write the results as JSON."""
@@ -109,36 +113,24 @@ class SuiteResults(Tabular):
                 raise ValueError("these are not results of the suite")
             check_format(found.get("format"), FORMAT)
             with explained("the file"):
-                return cls(**known_fields(cls, found))
+                return cls(**known_fields(cls, _converted(found)))
 
     def __str__(self) -> str:
-        return import_module(TABLE).as_text(self)
+        return self._summary().as_text()
 
     def __repr__(self) -> str:
         return f"<SuiteResults of {self.name}: {len(self.runs)} runs>"
 
     def _repr_html_(self) -> str:
-        return import_module(TABLE).as_text(self, html=True)
+        return self._summary().as_html()
+
+    def _summary(self) -> Summary:
+        return import_module("snake_agents.suite.summary").summary_of(self)
 
 
-def verdicts(results: SuiteResults) -> list[Verdict]:
-    tasks = tasks_of(results.suite, results.quick)
-    return [verdict_on(task, task.mark, _runs_of(results, task)) for task in tasks if task.mark]
-
-
-def standings(results: SuiteResults) -> list[tuple[Task, list[Standing]]]:
-    """For each task, these results among the references, the best first."""
-    entrants, found = [results, *results.references()], []
-    for task in tasks_of(results.suite, results.quick):
-        on_task = []
-        for entrant in entrants:
-            if runs := _runs_of(entrant, task):
-                is_reference = entrant is not results
-                name = f"{entrant.name} (reference)" if is_reference else entrant.name
-                on_task.append(Standing(name, len(runs), over_seeds(task, runs), is_reference=is_reference))
-        found.append((task, ranked(on_task)))
-    return found
-
-
-def _runs_of(results: SuiteResults, task: Task) -> list[SeedResult]:
-    return [run for run in results.runs if run["task"] == task.name]
+def _converted(found: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 may have no hash, and told a shorter set of tasks from the full one by "quick"."""
+    if found["format"] > 1:
+        return found
+    suite = f"{found['suite']}-quick" if found.get("quick") else found["suite"]
+    return {"settings": None, **found, "suite": suite}

@@ -11,26 +11,22 @@ from typing import Any
 import cloudpickle
 
 from snake_agents.scoring.card import Scorecard
-from snake_agents.suite import naming
-from snake_agents.suite.digest import digest_of
+from snake_agents.suite.digest import digest_of, name_of
 from snake_agents.suite.job import Trained, train_and_score
-from snake_agents.suite.results import FILE, SuiteResults
-from snake_agents.suite.standings import SeedResult
-from snake_agents.suite.tasks import VERSION, Task, tasks_of
+from snake_agents.suite.results import FILE, SeedResult, SuiteResults
+from snake_agents.suite.tasks import SUITES, VERSION, Task
 from snake_agents.support.printable import printable
 from snake_agents.support.records import write_text
 from snake_agents.support.versions import versions
 from snake_agents.training.jobs import distinct_seeds, run_jobs
 from snake_agents.training.lock import locked
 from snake_agents.training.workers import check_is_guarded
-from snake_env.core import PathLike, brief, flag, needs
+from snake_env.core import PathLike, brief, needs, read_json, write_json
 
-USUAL_SEEDS, QUICK_SEEDS = (0, 1, 2), (0,)
+USUAL_SEEDS = (0, 1, 2)
 HIGHEST_SEED = 2**32 - 1
 """NumPy's global generator, which most training seeds, takes no more."""
 PAGE, CARDS = "results.html", "cards"
-UNKNOWN = "unknown"
-"""Is stored for a `train` that has no digest, and so equals none."""
 UNCHECKED = "If the algorithm has changed, choose another folder."
 UNCOUNTED = "No training steps were seen, so if they were taken in other processes, the budget was not checked."
 
@@ -40,7 +36,6 @@ def run_suite(
     out: PathLike,
     seeds: Iterable[int] | None = None,
     *,
-    quick: bool = False,
     name: str | None = None,
     executor: Executor | None = None,
     progress: bool | None = None,
@@ -56,8 +51,7 @@ def run_suite(
             `evaluate` takes, such as an SB3 model or a function from an observation to an action.
         out: The folder for the results. Runs that it holds already are not repeated. If they are of other
             code or settings, it is refused.
-        seeds: The training seeds. By default 0, 1 and 2, or for the quick check only 0.
-        quick: True runs the short tasks that have pass marks, and the result's `passed` is the verdict.
+        seeds: The training seeds. By default 0, 1 and 2.
         name: What to call the algorithm. By default, the name of `train`, and a `partial`'s settings.
             If you give one, the folder is known by it alone, and you vouch for the code and the settings.
         executor: Any `concurrent.futures.Executor`, such as a Dask client's, in place of local processes.
@@ -69,15 +63,15 @@ def run_suite(
     check_is_guarded()
     if not callable(train):
         raise TypeError(f"train must be a function of env_id, steps and seed, not {brief(train)}")
-    quick, folder = flag("quick", quick), Path(out)
-    usual_seeds = QUICK_SEEDS if quick else USUAL_SEEDS
-    chosen = distinct_seeds(usual_seeds if seeds is None else seeds, HIGHEST_SEED)
-    needs("snake_agents.suite.page", "report")
+    folder, chosen = Path(out), distinct_seeds(USUAL_SEEDS if seeds is None else seeds, HIGHEST_SEED)
+    needs("snake_agents.report.page", "report")
     pickled_train = cloudpickle.dumps(train)  # Unlike pickle, it takes lambdas and a notebook's functions.
-    wanted = {_run_name(task.name, seed): (task, seed) for task in tasks_of(VERSION, quick) for seed in chosen}
+    wanted = {_run_name(task.name, seed): (task, seed) for task in SUITES[VERSION] for seed in chosen}
 
     with locked(folder):
-        stored = _stored_or_new(folder, train, name, quick)
+        stored = _stored_or_new(folder, train, name)
+        # Fields that only another release knows are written back too.
+        fields = read_json(folder / FILE) if (folder / FILE).exists() else stored.to_dict()
         done = {_run_name(run["task"], run["seed"]): run for run in stored.runs}
         jobs = {key: partial(train_and_score, pickled_train, *wanted[key]) for key in wanted if key not in done}
         if reused := len(wanted) - len(jobs):
@@ -87,7 +81,7 @@ def run_suite(
         def keep(key: str, trained: Trained) -> None:
             card = replace(Scorecard.from_dict(trained.card), agent=stored.name)
             done[key] = _seed_result(*wanted[key], card, trained)
-            replace(stored, runs=list(done.values())).save(folder / FILE)
+            write_json(folder / FILE, fields | {"runs": list(done.values())})
             (folder / CARDS).mkdir(exist_ok=True)
             card.save(folder / CARDS / f"{key}.json")
 
@@ -104,21 +98,18 @@ def _run_name(task: str, seed: int) -> str:
     return f"{task}-seed-{seed}"
 
 
-def _stored_or_new(folder: Path, train: Any, given_name: str | None, quick: bool) -> SuiteResults:
-    name = str(given_name or naming.name_of(train))
+def _stored_or_new(folder: Path, train: Any, given_name: str | None) -> SuiteResults:
+    name = str(given_name or name_of(train))
     if not (folder / FILE).exists():
         if not folder.is_dir() or any(not path.name.startswith(".") for path in folder.iterdir()):
             raise ValueError(f"{folder} exists already, and holds no results of the suite; choose another folder")
-        settings = None if given_name else digest_of(train) or UNKNOWN
-        return SuiteResults(name=name, suite=VERSION, quick=quick, versions=versions(), settings=settings)
+        settings = None if given_name else digest_of(train)
+        return SuiteResults(name=name, suite=VERSION, runs=[], versions=versions(), settings=settings)
     stored = SuiteResults.load(folder)
-    if name not in (stored.name, naming.without_addresses(stored.name)):
+    if name != stored.name:
         raise ValueError(f"{folder} holds the results of {stored.name}, not of {name}; choose another folder")
     if stored.suite != VERSION:
         raise ValueError(f"{folder} holds the results of suite {stored.suite}, not {VERSION}; choose another folder")
-    if stored.quick != quick:
-        held = "the quick check" if stored.quick else "the full suite"
-        raise ValueError(f"{folder} holds the results of {held}; choose another folder")
     if not given_name and (stored.settings is None or stored.settings != digest_of(train)):
         raise ValueError(
             f"{folder} holds results whose code or settings differ from these, or cannot be told from them; "

@@ -1,4 +1,4 @@
-"""The tasks. Any change to one, or to its oracle, is a new `VERSION`, with new reference results and marks.
+"""The tasks. Any change to one, or to its oracle, is a new `VERSION`, with new reference results.
 
 The older versions stay in `SUITES`, because stored results are read and shown by their own tasks.
 """
@@ -10,15 +10,6 @@ GAMES_SEED = 1
 """The `seed` of every scorecard."""
 UNSEEN_LEVELS = (2**31, 1_000_000)
 """Past any that the maze draws by default."""
-
-
-class Mark(NamedTuple):
-    """The least value of one of a scorecard's figures that passes."""
-
-    figure: str
-    least: float
-    least_with_masks: float
-    """Higher, because an agent that is given masks eats a few meals without having learned anything."""
 
 
 class OracleName(NamedTuple):
@@ -36,12 +27,6 @@ class Task(NamedTuple):
     tests: str
     scored_with: dict[str, Any] = {}
     """Arguments that the environment has only when it is scored."""
-    mark: Mark | None = None
-
-
-class Suite(NamedTuple):
-    full: tuple[Task, ...]
-    quick: tuple[Task, ...]
 
 
 LADDERS = Task(
@@ -95,14 +80,5 @@ MAZES = Task(
 )
 
 FULL = (LADDERS, DICE, SNAKE_4X4, SNAKE_6X6, SNAKE_10X10, MAZES)
-QUICK = (
-    SNAKE_4X4._replace(steps=8_192, games=100, mark=Mark("mean_food", 2.5, 9)),
-    SNAKE_6X6._replace(steps=8_192, games=100, mark=Mark("mean_food", 1.2, 9)),
-)
-SUITES = {1: Suite(FULL, QUICK)}
-
-
-def tasks_of(version: int, quick: bool) -> tuple[Task, ...]:
-    if version not in SUITES:
-        raise ValueError(f"there is no suite {version} in this release, whose newest is suite {max(SUITES)}")
-    return SUITES[version].quick if quick else SUITES[version].full
+QUICK = tuple(task._replace(steps=8_192, games=100) for task in (SNAKE_4X4, SNAKE_6X6))
+SUITES: dict[int | str, tuple[Task, ...]] = {1: FULL, "1-quick": QUICK}

@@ -39,10 +39,8 @@ def test_findings(cards, expected):
 
 def test_groups_are_ranked_by_their_runs_and_few_runs_are_called_few():
     groups = {"low": [card("l", 0.1), card("l", 0.2)], "high": [card("h", 0.7), card("h", 0.9)]}
-    assert [row.cells[:3] for row in groups_table(groups).sections[0]] == [
-        ["high", "2", "0.800"],
-        ["low", "2", "0.150"],
-    ]
+    rows = [" ".join(row.cells).split()[:4] for row in groups_table(groups).sections[0]]
+    assert rows == [["high", "1", "2", "0.800"], ["low", "2", "2", "0.150"]]
     assert "Fewer than 3 runs" in findings(groups)[-1]
 
 

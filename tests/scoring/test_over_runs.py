@@ -11,7 +11,7 @@ from snake_agents.report.side_by_side import findings
 from snake_agents.scoring.card import spec_of
 from snake_agents.scoring.over_runs import leads_beyond_luck, over_runs
 from snake_agents.scoring.standings import Estimate, gap, is_above_zero
-from snake_agents.suite.results import standings
+from snake_agents.suite.summary import standings
 
 STORED = Scorecard.load(RELEASED / "0.2.0" / "suite" / "cards" / "snake-4x4-seed-0.json")
 SPEC, MOST_FOOD = spec_of(STORED), 15
@@ -127,7 +127,7 @@ def test_a_comparison_and_the_suite_give_the_same_runs_the_same_figures():
     run = next(each for each in stored.runs if each["task"] == "snake-4x4")
     figures = [{"score": score, "mean_food": 10 + score} for score in (0.1, 0.5, 0.55, 0.6, 0.62)]
     results = replace(stored, runs=[{**run, **each, "seed": seed} for seed, each in enumerate(figures)])
-    (own,) = [each for _, on_task in standings(results) for each in on_task if not each.is_reference]
+    (own,) = standings(results)["snake-4x4"]
     group = compare({"own": [replace(STORED, **each) for each in figures]})["own"]
     assert own.figures["score"] == (group["mean"], group["interval"])
     assert own.figures["mean_food"] == (group["food_mean"], group["food_interval"])
@@ -135,7 +135,7 @@ def test_a_comparison_and_the_suite_give_the_same_runs_the_same_figures():
 
 def test_a_comparison_prints_as_a_table_with_its_findings():
     shown = str(compare({"[b]low": cards(0.1, 0.11, 0.12), "high": cards(0.7, 0.72, 0.74)}))
-    rows = [line.split()[:3] for line in shown.splitlines()]
-    assert rows.index(["high", "3", "0.720"]) + 1 == rows.index(["[b]low", "3", "0.110"])
+    rows = [line.split()[:4] for line in shown.splitlines()]
+    assert rows.index(["high", "1", "3", "0.720"]) + 1 == rows.index(["[b]low", "2", "3", "0.110"])
     assert f"high is better than [b]low by 0.610 in score, which is {SURE}." in shown
     assert "{" not in shown

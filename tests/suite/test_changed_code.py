@@ -151,14 +151,13 @@ def test_a_function_whose_code_or_values_cannot_be_known_has_no_digest(body):
 
 
 def test_changed_code_is_refused_unless_it_is_vouched_for(tmp_path, monkeypatch):
-    quick = tuple(task._replace(games=2) for task in tasks.QUICK)
-    monkeypatch.setitem(tasks.SUITES, tasks.VERSION, tasks.Suite((), quick))
+    monkeypatch.setattr("snake_agents.suite.run.SUITES", {tasks.VERSION: [tasks.SNAKE_4X4._replace(games=2)]})
 
     def run(body, folder="out", **options):
         script = {"__name__": "__main__"}
         exec(f"def train(env_id, steps, seed): {body}", script)
         with ThreadPoolExecutor(1) as executor:
-            return run_suite(script["train"], tmp_path / folder, quick=True, executor=executor, **options).runs
+            return run_suite(script["train"], tmp_path / folder, [0], executor=executor, **options).runs
 
     first = run("return 'bfs'")
     stored = (tmp_path / "out" / "suite.json").read_bytes()

@@ -1,4 +1,4 @@
-"""The suite: its protocol, budget, results and quick check."""
+"""The suite: its protocol, budget and results."""
 
 import json
 import runpy
@@ -18,21 +18,26 @@ import snake_agents
 from snake_agents import SuiteResults, evaluate, run_suite
 from snake_agents.suite import tasks
 from snake_agents.suite.budget import Budget
-from snake_agents.suite.results import standings
+from snake_agents.suite.summary import standings
 from snake_agents.training.algorithms import ALGORITHMS
 from snake_env.core import SingleEnv
 
 SMALL = "snake_env/Snake-4x4-v1"
 EXAMPLE = ROOT / "examples" / "cleanrl_style_ppo.py"
+TASKS_TO_RUN = "snake_agents.suite.run.SUITES"
+SHORT = tuple(task._replace(steps=8192, games=3) for task in (tasks.SNAKE_4X4, tasks.SNAKE_6X6))
 
 
 @pytest.fixture
 def run(tmp_path, monkeypatch):
-    """`run_suite` in this process, on few games."""
-    shortened = [tuple(task._replace(games=3) for task in each) for each in (tasks.FULL, tasks.QUICK)]
-    monkeypatch.setitem(tasks.SUITES, tasks.VERSION, tasks.Suite(*shortened))
-    with ThreadPoolExecutor(2) as executor:
-        yield lambda train, *args, **kwargs: run_suite(train, tmp_path / "out", *args, executor=executor, **kwargs)
+    """`run_suite` in this process, on two short tasks."""
+    monkeypatch.setattr(TASKS_TO_RUN, {tasks.VERSION: SHORT})
+
+    def run(train, seeds=(0,), **options):
+        with ThreadPoolExecutor(2) as executor:
+            return run_suite(train, tmp_path / "out", seeds, executor=executor, **options)
+
+    return run
 
 
 def straight_on(env_id, steps, seed):
@@ -47,14 +52,15 @@ def round_the_cycle(env_id, steps, seed):
     return "cycle"
 
 
-def results_with(task, figures, **kwargs):
+def results_with(task, figures, name="mine"):
     usual = {"task": task, "win_rate": 0.0, "mean_moves": None, "games": 1, "masks": False}
     usual |= {"steps": 1, "seconds": 1.0, "warnings": []}
     runs = [{**usual, "seed": seed, "score": score, "mean_food": food} for seed, (score, food) in enumerate(figures)]
-    return SuiteResults(**{"name": "mine", "quick": False, "runs": runs, **kwargs})
+    return SuiteResults(name=name, suite=tasks.VERSION, runs=runs, versions={}, settings=None)
 
 
-def test_every_task_is_scored_as_evaluate_would_and_everything_is_written(run, tmp_path):
+def test_every_task_is_scored_as_evaluate_would_and_everything_is_written(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(TASKS_TO_RUN, {tasks.VERSION: [task._replace(games=3) for task in tasks.FULL]})
     results, out = run(straight_on, [4], name="<b>=x"), tmp_path / "out"
     assert [(each["task"], each["steps"]) for each in results.runs] == [(task.name, task.steps) for task in tasks.FULL]
     for task, record in zip(tasks.FULL, results.records(), strict=True):
@@ -65,8 +71,8 @@ def test_every_task_is_scored_as_evaluate_would_and_everything_is_written(run, t
     assert card.env_kwargs["levels"][0] >= 2**31
     assert sorted(map(str, SuiteResults.load(out).runs)) == sorted(map(str, results.runs))
     assert pd.read_csv(out / "results.csv")["task"].tolist() == [task.name for task in tasks.FULL]
-    assert results.passed is None
     assert "<b>=x" in str(results)
+    assert "<b>" not in results._repr_html_()
     for written in "results.html", "results.md":
         text = (out / written).read_text(encoding="utf-8")
         assert "<b>" not in text
@@ -82,16 +88,14 @@ def test_a_failed_run_loses_no_other_and_a_second_try_does_only_what_is_missing(
         return "bfs"
 
     with pytest.raises(RuntimeError, match=r"failed: snake-4x4-seed-1, snake-6x6-seed-1 \(KeyError"):
-        run(train, [0, 1], quick=True)
+        run(train, [0, 1])
     (tmp_path / "mended").touch()
-    assert len(run(train, [0, 1], quick=True).runs) == 4
+    assert len(run(train, [0, 1]).runs) == 4
     assert sorted((tmp_path / "calls").read_text()) == list("001111")
     assert "2 of 4 runs are in" in capsys.readouterr().err
-    assert [each["seed"] for each in run(train, [1], quick=True).runs] == [1, 1]
+    assert [each["seed"] for each in run(train, [1]).runs] == [1, 1]
     with pytest.raises(ValueError, match="results of train, not of round_the_cycle"):
-        run(round_the_cycle, quick=True)
-    with pytest.raises(ValueError, match="results of the quick check"):
-        run(train)
+        run(round_the_cycle)
 
 
 def test_bad_arguments_change_nothing(run, tmp_path):
@@ -99,7 +103,7 @@ def test_bad_arguments_change_nothing(run, tmp_path):
         with pytest.raises((TypeError, ValueError), match=cause):
             run(train, seeds)
     with pytest.raises(RuntimeError, match="train returned None"):
-        run(lambda env_id, steps, seed: None, quick=True)
+        run(lambda env_id, steps, seed: None)
     assert not list(tmp_path.iterdir())
     (tmp_path / "out").mkdir()
     (tmp_path / "out" / "results.csv").write_text("mine")
@@ -110,7 +114,7 @@ def test_bad_arguments_change_nothing(run, tmp_path):
 def test_training_that_goes_over_its_budget_is_stopped(run):
     step = SingleEnv.step
     with pytest.raises(RuntimeError, match="over its budget of 8,192 steps"):
-        run(lambda env_id, steps, seed: straight_on(env_id, 10**15, seed), quick=True)
+        run(lambda env_id, steps, seed: straight_on(env_id, 10**15, seed))
     assert SingleEnv.step is step
 
 
@@ -136,38 +140,35 @@ def test_a_model_that_trained_elsewhere_owns_up_to_its_steps():
 def test_seeds_have_an_interval_and_food_ranks_where_nobody_wins(monkeypatch):
     monkeypatch.setattr(SuiteResults, "references", lambda _: [results_with("snake-10x10", [(0, 11.5)], name="other")])
     results = results_with("snake-10x10", [(0, 11), (0, 12), (0, 13)])
-    by_task = {task.name: ranked for task, ranked in standings(results)}
-    mine, other = by_task["snake-10x10"]
+    mine, other = standings(results)["snake-10x10"]
     assert (mine.name, mine.rank, other.name, other.rank) == ("mine", 1, "other (reference)", 2)
     assert mine.figures["mean_food"].interval == pytest.approx(stats.t.interval(0.95, 2, 12, 1.5 * 3**-0.5))
     assert other.figures["mean_food"].interval is None
 
 
-def test_the_quick_check_passes_a_player_and_fails_one_that_learns_nothing(run, tmp_path):
-    results = run(round_the_cycle, quick=True)
-    assert results.passed
-    assert "budget was not checked" in str(results)
-    assert not replace(results, runs=results.runs[:1]).passed
-    with ThreadPoolExecutor(1) as executor:
-        failed = run_suite(straight_on, tmp_path / "other", quick=True, executor=executor)
-    assert failed.passed is False
-    assert str(failed).count("FAIL") == 2
+def test_training_whose_steps_were_not_seen_has_one_warning(run):
+    assert str(run(round_the_cycle)).count("Warning: snake-4x4, snake-6x6: No training steps were seen") == 1
 
 
-def test_random_moves_with_masks_do_not_pass(tmp_path):
-    with ThreadPoolExecutor(1) as executor:
-        results = run_suite(lambda env_id, steps, seed: "random", tmp_path, quick=True, executor=executor)
-    assert all(each["mean_food"] > task.mark.least for each, task in zip(results.runs, tasks.QUICK, strict=True))
-    assert str(results).count("FAIL") == 2
+def test_a_task_is_a_table_in_which_equals_share_a_rank():
+    rows = results_with("ladders", [(1 - 1e-15, None)]).to_markdown().split("\n\n")[1].splitlines()
+    assert rows[0] == "| ladders | rank | runs | score | won |"
+    assert rows[2] == "| mine | 1 | 1 | 1.000 | 0.0% |"
+    assert [row.split(" | ")[1] for row in rows[2:]] == list("11115")
+
+
+def test_a_leader_is_sent_to_a_task_that_it_has_not_mastered():
+    leader = next(each for each in results_with("ladders", []).references() if each.name == "maskable-ppo")
+    assert "cards/snake-6x6-seed-0.json" in str(leader)
 
 
 def test_partials_with_other_settings_do_not_share_a_folder(run):
     def train(env_id, steps, seed, player):
         return player
 
-    run(partial(train, player="bfs"), quick=True)
+    run(partial(train, player="bfs"))
     with pytest.raises(ValueError, match="of train player='bfs', not of train player='cycle'"):
-        run(partial(train, player="cycle"), [1], quick=True)
+        run(partial(train, player="cycle"), [1])
 
 
 def test_a_partials_name_has_its_whole_settings_and_no_address(run):
@@ -175,10 +176,10 @@ def test_a_partials_name_has_its_whole_settings_and_no_address(run):
         return "bfs"
 
     settings = {"net": [64] * 7, "schedule": partial(straight_on, 1), "loss": round_the_cycle}
-    name = run(partial(train, **settings), quick=True).name
+    name = run(partial(train, **settings)).name
     assert name == f"train loss=round_the_cycle net={[64] * 7} schedule=(straight_on 1)"
     with pytest.raises(ValueError, match="choose another folder"):
-        run(partial(train, **settings | {"net": [64] * 8}), quick=True)
+        run(partial(train, **settings | {"net": [64] * 8}))
 
 
 def test_results_keep_their_own_tasks_and_references_once_there_is_a_newer_suite(run, tmp_path, monkeypatch):
@@ -187,24 +188,14 @@ def test_results_keep_their_own_tasks_and_references_once_there_is_a_newer_suite
     results.save(tmp_path / "out" / "suite.json")
     before = results.records(), str(results)
     newer = tasks.VERSION + 1
-    monkeypatch.setitem(tasks.SUITES, newer, tasks.Suite((tasks.LADDERS._replace(steps=1),), ()))
+    monkeypatch.setitem(tasks.SUITES, newer, (tasks.LADDERS._replace(steps=1),))
     monkeypatch.setattr("snake_agents.suite.run.VERSION", newer)
+    monkeypatch.setattr(TASKS_TO_RUN, tasks.SUITES)
     loaded = SuiteResults.load(tmp_path / "out")
     assert (loaded.records(), str(loaded)) == before
     assert replace(loaded, suite=newer).references() == []
     with pytest.raises(ValueError, match=f"results of suite {tasks.VERSION}, not {newer}"):
         run(round_the_cycle, name="mine")
-
-
-@pytest.mark.parametrize(("food", "shown"), [(2.499, "2.49 | 2.5 | FAIL"), (2.5, "2.50 | 2.5 | pass"), (4.35, "4.35")])
-def test_a_figure_that_fails_is_never_rounded_up_to_its_mark(food, shown):
-    assert shown in results_with("snake-4x4", [(0, food)], quick=True).to_markdown()
-
-
-def test_a_mean_that_equals_the_mark_passes():
-    foods = 1.9, 2.8, 2.8  # In floating point their mean is just under 2.5.
-    results = results_with("snake-4x4", [(0, food) for food in foods], quick=True)
-    assert "2.50 | 2.5 | pass" in results.to_markdown()
 
 
 def test_the_references_are_whole():
@@ -218,9 +209,9 @@ def test_the_references_are_whole():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format": 2}, "newer than this version"),
+        ({"format": 3}, "newer than this version"),
         ({"suite": 99}, "suite 99"),
-        ({"quick": True}, "a task must be one of"),
+        ({"runs": [results_with("ladders", [(1, None)]).runs[0] | {"task": "chess"}]}, "a task must be one of"),
         ({"runs": [{"task": "ladders"}]}, "needs"),
         ({"runs": results_with("ladders", [(1, None)]).runs * 2}, "given twice"),
     ],
@@ -238,24 +229,28 @@ def test_an_unknown_setting_is_refused(cli, tmp_path):
 
 
 @pytest.mark.slow
-def test_the_command_runs_on_local_processes_and_exits_with_3_if_nothing_is_learned(tmp_path, capsys):
+def test_the_command_runs_on_local_processes(tmp_path, capsys, monkeypatch):
     from snake_agents.cli import main
 
+    monkeypatch.setattr(TASKS_TO_RUN, {tasks.VERSION: SHORT})
     idle = ["--algorithm", "dqn", "--set", "learning_starts=1e6"]
-    assert main(["suite", *idle, "--quick", "--json", "--out", str(tmp_path)]) == 3
+    assert main(["suite", *idle, "--seeds", "0", "--json", "--out", str(tmp_path)]) == 0
     found = json.loads(capsys.readouterr().out)
     assert found["name"] == "dqn learning_starts=1000000"
-    assert [each["steps"] for each in found["runs"]] == [task.steps for task in tasks.QUICK]
+    assert [each["steps"] for each in found["runs"]] == [task.steps for task in SHORT]
 
 
 @pytest.mark.slow
-def test_the_one_file_ppo_passes_on_a_dask_cluster(tmp_path):
+def test_the_one_file_ppo_learns_on_a_dask_cluster(tmp_path, monkeypatch):
+    monkeypatch.setattr(TASKS_TO_RUN, {tasks.VERSION: [SHORT[0]._replace(games=100)]})
+
     def train(env_id, steps, seed, path=str(EXAMPLE)):
         return runpy.run_path(path)["train"](env_id, steps, seed)
 
     options = {"host": "127.0.0.1", "processes": True, "dashboard_address": None, "threads_per_worker": 2}
     with LocalCluster(n_workers=1, **options) as cluster, Client(cluster) as client:
-        assert run_suite(train, tmp_path, [0, 1], quick=True, executor=client.get_executor(pure=False)).passed
+        results = run_suite(train, tmp_path, [0, 1], executor=client.get_executor(pure=False))
+    assert np.mean([each["mean_food"] for each in results.runs]) > 2.5
 
 
 def with_settings(env_id, steps, seed, **settings):
@@ -290,9 +285,9 @@ class Schedule:
     ],
 )
 def test_the_same_settings_resume_and_others_are_refused(make, run, capsys):
-    first = run(make(0.1), quick=True)
+    first = run(make(0.1))
     assert " at 0x" not in first.name
-    assert run(make(0.1), quick=True).runs == first.runs
+    assert run(make(0.1)).runs == first.runs
     assert "2 of 2 runs are in" in capsys.readouterr().err
     with pytest.raises(ValueError, match=r"choose another folder, or .* name="):
-        run(make(0.2), quick=True)
+        run(make(0.2))
