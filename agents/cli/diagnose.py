@@ -49,12 +49,12 @@ def diagnose(words: tuple[str, ...], algorithm: str | None, values: tuple[str, .
 
 def _learner(words: tuple[str, ...]) -> Any:
     from snake_agents.diagnosis.learners import NamedFunction
-    from snake_agents.playing.own import is_own
+    from snake_agents.playing.own import is_code
 
     first, *others = words
     if others:
         return words
-    if is_own(first):
+    if is_code(first):
         where, _, attribute = first.rpartition(":")
         return NamedFunction(where, attribute)
     if first in ALGORITHM.choices:

@@ -1,20 +1,20 @@
 """snake-env evaluate"""
 
-import json
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import click
 
 from snake_agents.cli.groups import members_of
-from snake_agents.cli.many_cards import many_cards
-from snake_agents.cli.options import AGENT_HELP, agent_options, is_card
-from snake_agents.cli.outputs import check_apart, check_output
-from snake_agents.cli.sheets import Sheets
-from snake_agents.cli.tables import evaluate_tables, is_table
-from snake_agents.cli.unused import check_game_options, check_trust_is_needed, refuse_given, warn_of_idle_arguments
+from snake_agents.cli.options import AGENT_HELP, agent_options, env_kwargs, is_card
+from snake_agents.cli.outputs import Outputs, check_apart, many_cards, print_json
+from snake_agents.cli.unused import check_game_options, refuse_given
+from snake_agents.games import catalogue
 
+SOME_NOT_SCORED = 3
+"""The exit status when everything was written, but a file got no score."""
 NO_GAMES = "a table is scored exactly, without playing"
 NO_TABLE = "it is for tables, and no .npy file was given"
 EXAMPLES = f"""{AGENT_HELP}
@@ -35,7 +35,7 @@ A folder made by `train --seeds` counts as one group of runs, if they are finish
 their seed. Several runs or groups are compared by their mean score.
 
 If one AGENT is a .npy table, all are read as tables, and --game is needed. One that cannot be scored
-does not stop the others: its row says why, and the exit status is 3.
+does not stop the others: its row says why, and the exit status is {SOME_NOT_SCORED}.
 """
 
 
@@ -70,15 +70,12 @@ def evaluate(
     import snake_agents
     from snake_agents.cli.agents import entrants
     from snake_agents.report.side_by_side import comparison
-    from snake_agents.report.text import renderable
-    from snake_env.core import needs
 
     rows = None if baselines is None else [name for name in baselines.replace(",", " ").split() if name != "none"]
-    sheets = Sheets(csv, markdown)
-    check_output(html, ".html")
+    outputs = Outputs(as_json, html, csv, markdown)
     check_apart([html, csv, markdown], [*agents, *normalize], options)
     check_game_options(options)
-    has_tables = any(map(is_table, agents))
+    has_tables = any(map(_is_table, agents))
     groups = {name: [name] if has_tables else members_of(name) for name in agents}
     members = [member for name in agents for member in groups[name]]
     alone = members == [agents[0]]
@@ -89,34 +86,29 @@ def evaluate(
             raise ValueError("--normalize is for a model, not a table")
         refuse_given(["episodes", "seed"], NO_GAMES)
         refuse_given(["trust"], "a table holds no code")
-        discount = 1.0 if discount is None else discount
-        evaluate_tables(agents, game, options, sheets, discount=discount, baselines=rows, as_json=as_json, html=html)
+        _evaluate_tables(agents, game, options, outputs, 1.0 if discount is None else discount, rows)
         return
 
-    report = needs("snake_agents.report.page", "report") if html else None
     _check_none_twice(members)
     stored = {name: snake_agents.Scorecard.load(name) for name in members if is_card(name)}
     to_play = [name for name in members if name not in stored]
     if not to_play:
         of_play = ["game", "normalize", "episodes", "seed", "baselines", "discount", *options]
         refuse_given(of_play, "a saved card is shown as it was scored")
-    check_trust_is_needed(to_play)
     players = entrants(to_play, game, normalize, options, max(1, episodes))
-    warn_of_idle_arguments(options, {name: player.env for name, player in players.items()})
     played = _play(players, episodes, seed, rows, discount)
     cards = {name: (stored | played)[name] for name in members}
 
     first = next(iter(cards.values()))
     grouped = {name: [cards[member] for member in members] for name, members in groups.items()}
-    summary = None if alone else snake_agents.compare(grouped)
-    sheets.write(first if summary is None else summary)
-    if report:
-        report.write_report(html, grouped)
-    if as_json:
-        found = first.to_dict() if alone else many_cards(summary, cards.values())
-        click.echo(json.dumps(found, allow_nan=False))
+    summary = first if alone else snake_agents.compare(grouped)
+    outputs.write(summary, grouped)
+    if alone:
+        outputs.print_card(first)
+    elif as_json:
+        print_json(many_cards(summary, cards.values()))
     else:
-        Console().print(renderable(first) if alone else comparison(grouped))
+        Console().print(comparison(grouped))
 
 
 def _check_none_twice(members: list[str]) -> None:
@@ -130,16 +122,58 @@ def _play(
 ) -> dict[str, Any]:
     """The card of each entrant. One's own file may hold a table, which is known only once it is loaded."""
     import snake_agents
-    from snake_agents.scoring.evaluate import is_table as is_array
 
-    tables = [name for name, player in players.items() if is_array(player.agent)]
+    tables = [name for name, actor in players.items() if actor.is_table]
     if not tables:
         refuse_given(["discount"], NO_TABLE)
     elif len(tables) == len(players):
         refuse_given(["episodes", "seed"], NO_GAMES)
     cards = {}
-    for name, (agent, env) in players.items():
-        own_discount = discount if name in tables else None
-        card = snake_agents.evaluate(agent, env, episodes, seed, progress=True, baselines=rows, discount=own_discount)
+    for name, actor in players.items():
+        env, own_discount = actor.environment.env, discount if actor.is_table else None
+        card = snake_agents.evaluate(actor, env, episodes, seed, progress=True, baselines=rows, discount=own_discount)
         cards[name] = replace(card, agent=name)
     return cards
+
+
+def _is_table(name: str) -> bool:
+    """An archive counts, so that it is told what is wrong with it."""
+    return Path(name).suffix.lower() in (".npy", ".npz") and not Path(name).is_dir()
+
+
+def _evaluate_tables(
+    files: tuple[str, ...],
+    game: str | None,
+    options: dict[str, Any],
+    outputs: Outputs,
+    discount: float,
+    baselines: list[str] | None,
+) -> None:
+    from rich.console import Console
+
+    from snake_agents import compare
+    from snake_agents.games.parts import Tables
+    from snake_agents.report.side_by_side import grades_table
+    from snake_agents.scoring import grades
+
+    if game is None:
+        games = [f"--game {each.name}" for each in catalogue.spec_classes() if Tables.class_for(each) is not Tables]
+        raise ValueError(f"a table does not say which game it is for: give {' or '.join(games)}")
+    spec = catalogue.spec_for(game, env_kwargs(game, **options))
+    graded = grades.grade(files, spec.make(), discount, baselines)
+    groups = {each.card.agent: [each.card] for each in graded if each.card}
+    refused = {each.file: each.error for each in graded if each.error}
+    alone = len(files) == 1
+    if alone and refused and not (outputs.csv or outputs.markdown):
+        raise ValueError(f"{files[0]}: {refused[files[0]]}")
+
+    outputs.write(graded, groups)
+    if alone and (card := graded[0].card):
+        outputs.print_card(card)
+    elif outputs.as_json:
+        cards = [each.card for each in graded if each.card]
+        print_json({**many_cards(compare(groups) if groups else {}, cards), "not_scored": refused})
+    else:
+        Console().print(grades_table(f"{spec.describe()}: scored exactly, Q* at discount {discount:g}", graded))
+    if refused:
+        raise click.exceptions.Exit(SOME_NOT_SCORED)

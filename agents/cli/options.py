@@ -122,12 +122,7 @@ needs --game. A module or a .py file is run. A saved model and its statistics ru
 
 def agent_options(command: Callable) -> Callable:
     """Adds --game, --normalize and --trust, and then the options of `game_options`."""
-    game = click.option(
-        "--game",
-        type=GAME,
-        help="Without it a run plays its own game, and a baseline snake. "
-        "For your own agent, a short name means the newest id.",
-    )
+    game = click.option("--game", type=GAME, help="Without it a run plays its own game, and a baseline snake.")
     normalize = click.option(
         "--normalize",
         multiple=True,

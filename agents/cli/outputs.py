@@ -1,10 +1,58 @@
-"""The files that a command will write. What could not be written is refused before the work, not after."""
+"""What a command prints and writes. What could not be written is refused before the work, not after."""
 
+import json
 from collections.abc import Iterable
 from contextlib import suppress
 from os.path import exists, realpath, samefile
 from pathlib import Path
 from typing import Any
+
+import click
+
+FORMAT = 1
+"""Of the JSON for several agents."""
+
+
+class Outputs:
+    """What `evaluate` was asked to print and to write."""
+
+    def __init__(self, as_json: bool, html: str | None, csv: str | None, markdown: str | None) -> None:
+        from snake_env.core import needs
+
+        check_output(csv, ".csv")
+        check_output(markdown, ".md")
+        check_output(html, ".html")
+        self.as_json, self.html, self.csv, self.markdown = as_json, html, csv, markdown
+        self._page = needs("snake_agents.report.page", "report") if html else None
+
+    def write(self, rows: Any, groups: dict[str, list[Any]]) -> None:
+        """`rows` go in the sheets, and the cards of `groups` on the page."""
+        from snake_agents.support.records import write_text
+
+        if self.csv:
+            rows.write_csv(self.csv)
+        if self.markdown:
+            write_text(self.markdown, rows.to_markdown())
+        if self._page and groups:
+            self._page.write_report(self.html, groups)
+
+    def print_card(self, card: Any) -> None:
+        from rich.console import Console
+
+        from snake_agents.report.text import renderable
+
+        if self.as_json:
+            print_json(card.to_dict())
+        else:
+            Console().print(renderable(card))
+
+
+def many_cards(groups: Any, cards: Iterable[Any]) -> dict[str, Any]:
+    return {"format": FORMAT, "groups": groups, "cards": [card.to_dict() for card in cards]}
+
+
+def print_json(found: Any) -> None:
+    click.echo(json.dumps(found, allow_nan=False))
 
 
 class _Rehearsed(Exception):

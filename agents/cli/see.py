@@ -6,13 +6,7 @@ import click
 
 from snake_agents.cli.options import AGENT_HELP, GAME, GAMES_HELP, agent_options, game_options, is_card
 from snake_agents.cli.outputs import check_apart, check_output
-from snake_agents.cli.unused import (
-    PERSON,
-    check_game_options,
-    check_trust_is_needed,
-    refuse_given,
-    warn_of_idle_arguments,
-)
+from snake_agents.cli.unused import check_game_options, refuse_given, warn_of_idle_arguments
 
 WATCH_EXAMPLES = f"""{AGENT_HELP}
 A saved scorecard in place of AGENT shows the typical game that it kept.
@@ -73,15 +67,12 @@ def watch(
         refuse_given(["game", "normalize", "seed", *options], reason)
         film = films.film_of_card(Scorecard.load(agent))
     else:
-        check_trust_is_needed([agent])
-        ((player, env),) = entrants([agent], game, normalize, options, games=1).values()
-        warn_of_idle_arguments(options, {agent: env})
-        film = films.watch(player, env, seed or 0)
+        (actor,) = entrants([agent], game, normalize, options, games=1).values()
+        film = films.watch(actor, actor.environment.env, seed or 0)
     if out:
         film.save(out, fps)
     else:
         films.show_in_window(film, agent, fps)
-    click.echo(film)
 
 
 @click.command(epilog=PLAY_EXAMPLES, no_args_is_help=True)
@@ -100,6 +91,5 @@ def play(game: str, seed: int | None, fps: float | None, **options: Any) -> None
     spec = plain_spec(game, options)
     if Pictures.of(spec).controls.tick is Controls.tick:
         refuse_given(["fps"], f"{game} waits for each of your moves")
-    env = spec.make()
-    warn_of_idle_arguments(options, {PERSON: env})
-    needs("snake_agents.report.by_hand", "render").play_by_hand(env, spec.describe(), seed, fps, click.echo)
+    warn_of_idle_arguments(options, [])
+    needs("snake_agents.report.by_hand", "render").play_by_hand(spec.make(), spec.describe(), seed, fps, click.echo)

@@ -1,12 +1,11 @@
 """snake-env solve"""
 
-import json
 from typing import Any
 
 import click
 
 from snake_agents.cli.options import GAME, GAMES_HELP, env_kwargs, game_options
-from snake_agents.cli.outputs import check_apart, check_output
+from snake_agents.cli.outputs import check_apart, check_output, print_json
 from snake_agents.cli.unused import check_game_options
 
 FORMAT = 1
@@ -59,4 +58,4 @@ def solve(
     kind = spec_class(game)
     found = Solver.class_for(kind).solve(kind, kwargs, SolveOptions(out, within, seed, large, picture, discount), say)
     if as_json:
-        click.echo(json.dumps({"format": FORMAT, **found}, allow_nan=False))
+        print_json({"format": FORMAT, **found})

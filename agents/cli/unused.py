@@ -9,8 +9,6 @@ import click
 from snake_agents.cli.options import assignments
 
 ARGUMENTS_SET_BY = {"size": ("width", "height"), "wrap": ("wrap",), "walls": ("walls",), "board": ("board",)}
-PERSON = "you"
-"""The name of the player in a game by hand."""
 
 
 def refuse_given(names: Iterable[str], reason: str) -> None:
@@ -36,19 +34,9 @@ def check_game_options(options: dict[str, Any]) -> None:
     check_said_once("--env", options["env"], setters)
 
 
-def check_trust_is_needed(names: Iterable[str]) -> None:
-    from snake_agents.playing.own import is_own
-
-    if not any(map(is_own, names)):
-        refuse_given(["trust"], "none of these agents has code of its own")
-
-
-def warn_of_idle_arguments(options: dict[str, Any], envs: dict[str, Any]) -> None:
-    """These are no error, since a training's arguments may be repeated. `envs` has each player's, by its name."""
-    from snake_agents.playing.environment import Environment
-
-    specs = {name: Environment(env).spec for name, env in envs.items()}
-    views = {spec.kwargs.get("observation") for name, spec in specs.items() if name not in (PERSON, *spec.baselines)}
+def warn_of_idle_arguments(options: dict[str, Any], observed: Iterable[Any]) -> None:
+    """These are no error, since a training's arguments may be repeated. `observed` has the spec of each learner."""
+    views = {spec.kwargs.get("observation") for spec in observed}
     for key in assignments(options["env"]):
         if key.endswith("_reward"):
             reason = "rewards count only in training"

@@ -18,7 +18,9 @@ import numpy as np
 
 from snake_agents.diagnosis.learners import NamedFunction, Request, check_is_train_function
 from snake_agents.diagnosis.workspace import in_copy
-from snake_agents.playing.actors import is_model, keywords_of
+from snake_agents.playing.actors import Actor
+from snake_agents.playing.loading import actor_of
+from snake_agents.playing.models import is_model
 from snake_agents.playing.own import named_object
 from snake_agents.support.blame import call_users, users_error, users_traceback
 from snake_env.puzzles import ORDERS
@@ -31,15 +33,16 @@ def answers_of(agent: Any, env_id: str) -> dict[str, Any]:
     """For each observation, the action that the agent takes most often, and its critic's value if it has one."""
     puzzle: Any = gym.make(env_id).unwrapped
     observations = [puzzle.observation_of(view) for view in range(gym.spaces.flatdim(puzzle.observation_space))]
-    if isinstance(agent, np.ndarray | list | tuple):
-        agent = _policy_of_table(agent, len(observations))
-    scaling = agent.get_vec_normalize_env() if hasattr(agent, "get_vec_normalize_env") else None
+    actor = actor_of(agent)
+    if actor.is_table:
+        actor = Actor(_policy_of_table(agent, len(observations)))
+    scaling = actor.statistics
     if scaling is not None:
         observations = [scaling.normalize_obs(each) for each in observations]
-    actions = [int(np.bincount([_action(agent, each) for _ in range(ASKINGS)]).argmax()) for each in observations]
+    actions = [int(np.bincount([_action(actor, each) for _ in range(ASKINGS)]).argmax()) for each in observations]
     if not set(actions) <= set(ORDERS[0]):
         raise ValueError(f"it chose the action {max(actions)}, and there are only {len(ORDERS[0])}")
-    critic = None if scaling is not None and scaling.norm_reward else _critic_of(agent)
+    critic = None if scaling is not None and scaling.norm_reward else _critic_of(actor.agent)
     try:
         return {"actions": actions, "values": critic and [_greatest(critic(each)) for each in observations]}
     except Exception as error:
@@ -60,19 +63,10 @@ def _policy_of_table(rows: Any, views: int) -> Any:
     raise ValueError(f"a table has a row for each of the {views} states, and this has the shape {table.shape}")
 
 
-def _action(agent: Any, observation: Any) -> int:
-    if not hasattr(agent, "predict"):
-        return _whole_number(agent(observation))
-    offered = {"deterministic": True, "action_masks": np.ones(len(ORDERS[0]), np.bool_), "state": None}
-    offered["episode_start"] = np.ones(1, np.bool_)
-    takes = keywords_of(agent.predict)
-    answer = agent.predict(observation, **{key: value for key, value in offered.items() if key in takes})
-    return _whole_number(answer[0] if isinstance(answer, tuple) else answer)
-
-
-def _whole_number(action: Any) -> int:
-    """A value or a probability must not be rounded into an action."""
-    return operator.index(action.item() if hasattr(action, "item") else action)
+def _action(actor: Actor, observation: Any) -> int:
+    masks, starts = np.ones(len(ORDERS[0]), np.bool_), np.ones(1, np.bool_)
+    action = actor.ask(observation, deterministic=True, action_masks=masks, state=None, episode_start=starts)
+    return operator.index(action.item() if hasattr(action, "item") else action)  # No value is rounded into an action.
 
 
 def _critic_of(agent: Any) -> Any:

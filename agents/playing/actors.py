@@ -1,19 +1,22 @@
-"""Asks each kind of agent for its actions, in the way that it expects."""
+"""A class for each kind of agent, which answers all that others need to know of it. `loading.py` picks the class."""
 
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
-from snake_agents.playing.agent import Agent
+from snake_agents.games.catalogue import baseline_names
+from snake_agents.games.parts import Tables
+from snake_agents.playing.agent import Agent, PlayerFactory
 from snake_agents.playing.environment import Environment
-from snake_agents.playing.fitting import check_fits
-from snake_agents.playing.normalising import NormalisedModel, check_has_seen_data, scaling_for
+from snake_agents.playing.imports import Program
+from snake_agents.playing.normalising import check_has_seen_data
+from snake_agents.playing.run import Run
 from snake_agents.support.blame import call_users
-from snake_env.core import brief, stream_of
+from snake_env.core import stream_of
 
 WRAP_THE_MODULE = (
     "the torch.nn.Module failed on a NumPy observation. Wrap it in a function that returns an action, as in: "
@@ -22,35 +25,92 @@ WRAP_THE_MODULE = (
 
 
 class Actor:
-    """Plays a round of games in an environment, one in each slot."""
+    """A function from one observation to an action. Each other kind overrides only what differs from that."""
 
-    masks = False
+    is_table = is_baseline = can_sample = uses_masks = False
+    run: Run | None = None
+    """The run that it comes from, which knows its own game."""
+    program: Program | None = None
+    """The user's modules, which must be in place while it is asked."""
+    statistics: Any = None
+    """The `VecNormalize` that it brings."""
+    saw_normalised_observations = False
 
-    def __init__(self, agent: Any, environment: Environment, deterministic: bool) -> None:
-        self.agent, self.environment, self.deterministic = agent, environment, deterministic
+    def __init__(self, agent: Any, name: str | None = None) -> None:
+        self.agent = agent
+        self.name = str(name or getattr(agent, "name", None) or getattr(agent, "__name__", type(agent).__name__))
 
-    def begin(self, seeds: list[int]) -> None:
+    def cautions(self) -> Iterator[str]:
+        yield from ()
+
+    def needs_batch(self, environment: Environment) -> bool:
+        """Whether a batch should replace a bare `environment`. A function may well be reading `env.unwrapped`."""
+        return False
+
+    def brings_statistics(self) -> bool:
+        return self.statistics is not None
+
+    def check_fits(self, environment: Environment) -> None:
+        """Raise `Misfit` if it is known to have been trained on other spaces."""
+
+    def enter(self, environment: Environment) -> None:
+        """Get ready to play in `environment`, or raise ValueError if no right figure could come of that."""
+        self.environment = environment
+        check_has_seen_data(environment)
+
+    def loaded(self, env: Any) -> Any:
+        """What `load` returns for it."""
+        return self.agent
+
+    def begin(self, seeds: list[int], deterministic: bool) -> None:
+        """A round of games starts, one in each slot."""
         self.last: list[Any] = [None] * len(seeds)
 
     def act(self, observation: Any, playing: np.ndarray) -> Any:
-        """Calls a plain function on each game still being played. The others repeat their last action."""
+        """Asks about each game that is still being played. The others repeat their last action."""
         if self.environment.is_single:
             return self.ask(observation)
         for i in np.flatnonzero(playing).tolist():
             self.last[i] = self.ask(_row(observation, i))
         return np.array(self.last)
 
-    def ask(self, observation: Any) -> Any:
+    def ask(self, observation: Any, **offered: Any) -> Any:
+        """The agent's answer. `offered` are arguments of SB3's `predict`, for a kind that takes them."""
         try:
-            return call_users(self.agent, observation)
+            return self._call(self.agent, observation)
         except Exception as error:
             if _is_torch_module(self.agent) and not _is_foreign_array(observation):
                 raise TypeError(WRAP_THE_MODULE) from error
             raise
 
+    def _call(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        if self.program is None:
+            return call_users(function, *args, **kwargs)
+        return self.program.run(call_users, function, *args, **kwargs)
+
+
+class TableActor(Actor):
+    """A policy table or a Q table. It is scored exactly, and plays only to be watched."""
+
+    is_table = True
+
+    def enter(self, environment: Environment) -> None:
+        if not environment.is_bare:
+            raise ValueError(f"a table plays the bare game, with no wrappers or subclass, not {environment.env}")
+        self.environment = environment
+
+    def begin(self, seeds: list[int], deterministic: bool) -> None:
+        self.policy = Tables.of(self.environment.spec).policy(self.agent)
+
+    def act(self, observation: Any, playing: np.ndarray) -> Any:
+        return self.policy[observation]
+
 
 class BatchActor(Actor):
     """A function from a batch of observations to their actions, in any library's arrays."""
+
+    def needs_batch(self, environment: Environment) -> bool:
+        return environment.is_single
 
     def act(self, observation: Any, playing: np.ndarray) -> Any:
         is_single = self.environment.is_single
@@ -74,16 +134,38 @@ class BatchActor(Actor):
 
 
 class OwnActor(Actor):
-    """What `load` returns."""
+    """A baseline or a network of ours, which reads the games underneath any wrappers."""
 
-    masks = True
+    can_sample = uses_masks = True
 
-    def __init__(self, agent: Agent, environment: Environment, deterministic: bool) -> None:
-        super().__init__(agent._bound_to(environment), environment, deterministic)
+    def __init__(self, name: str, factory: PlayerFactory, run: Run | None = None) -> None:
+        self.name, self.factory, self.run = name, factory, run
+        self.is_baseline = run is None and name in baseline_names()
+
+    def cautions(self) -> Iterator[str]:
+        if self.run is not None and not self.run.finished:
+            yield (
+                f"The run {self.name} is unfinished: it has trained for {self.run.steps:,} of its "
+                f"{self.run.recipe.steps:,} steps. Resume its training before you judge it."
+            )
+
+    def needs_batch(self, environment: Environment) -> bool:
+        return True
+
+    def enter(self, environment: Environment) -> None:
+        self.environment, self.agent = environment, Agent(self.name, self.factory, environment, self.run)
         if environment.space("action_space") != environment.spec.sample.action_space:
-            raise ValueError(f"{agent.name} plays the game's own actions, which a wrapper of env replaces")
+            raise ValueError(f"{self.name} plays the game's own actions, which a wrapper of env replaces")
 
-    def begin(self, seeds: list[int]) -> None:
+    def loaded(self, env: Any) -> Agent:
+        if env is None:
+            if self.run is None:
+                raise ValueError(f"the baseline {self.name} needs an environment to play")
+            env = self.run.spec.make()
+        return Agent(self.name, self.factory, Environment(env), self.run)
+
+    def begin(self, seeds: list[int], deterministic: bool) -> None:
+        self.deterministic = deterministic
         self.agent._begin([stream_of(seed) for seed in seeds])  # As in the baselines' rows.
 
     def act(self, observation: Any, playing: np.ndarray) -> Any:
@@ -91,61 +173,29 @@ class OwnActor(Actor):
         return actions[0] if self.environment.is_single else actions
 
 
-def keywords_of(predict: Any) -> list[str]:
-    """The arguments that it names after the observation, which may itself be called `state`."""
-    return list(inspect.signature(predict).parameters)[1:]
-
-
-class ModelActor(Actor):
+class PredictActor(Actor):
     """Anything with `predict`, which is passed whichever of SB3's arguments it names."""
 
-    def __init__(self, agent: Any, environment: Environment, deterministic: bool) -> None:
-        self.scaling = checked_scaling(agent, environment)
-        agent = agent.model if isinstance(agent, NormalisedModel) else agent
-        super().__init__(agent, environment, deterministic)
-        self.takes = keywords_of(agent.predict)
-        self.masks = "action_masks" in self.takes
+    def __init__(self, agent: Any) -> None:
+        super().__init__(agent)
+        self.takes = list(inspect.signature(agent.predict).parameters)[1:]  # The observation may be called `state`.
+        self.can_sample, self.uses_masks = "deterministic" in self.takes, "action_masks" in self.takes
 
-    def begin(self, seeds: list[int]) -> None:
-        self.state, self.starts = None, np.ones(len(seeds), np.bool_)
+    def begin(self, seeds: list[int], deterministic: bool) -> None:
+        self.deterministic, self.state, self.starts = deterministic, None, np.ones(len(seeds), np.bool_)
 
     def act(self, observation: Any, playing: np.ndarray) -> Any:
         offered = {"state": self.state, "episode_start": self.starts, "deterministic": self.deterministic}
-        if self.masks:
+        if self.uses_masks:
             offered["action_masks"] = _masks(self.environment)
-        taken = {key: offered[key] for key in offered if key in self.takes}
-        seen = observation if self.scaling is None else self.scaling(observation)
-        answer = call_users(self.agent.predict, seen, **taken)
-        actions, self.state = answer if isinstance(answer, tuple) else (answer, None)
         self.starts = np.zeros_like(self.starts)
+        return self.ask(observation, **offered)
+
+    def ask(self, observation: Any, **offered: Any) -> Any:
+        taken = {key: value for key, value in offered.items() if key in self.takes}
+        answer = self._call(self.agent.predict, observation, **taken)
+        actions, self.state = answer if isinstance(answer, tuple) else (answer, None)
         return actions
-
-
-def checked_scaling(agent: Any, environment: Environment) -> Callable[[Any], Any] | None:
-    """What a model's observations must yet go through, if anything. A model that cannot play here is refused."""
-    if not is_model(agent):
-        check_has_seen_data(environment)
-        return None
-    model, own = (agent.model, agent.statistics) if isinstance(agent, NormalisedModel) else (agent, None)
-    check_fits(model, environment)
-    return scaling_for(model, environment, own)
-
-
-def actor_for(agent: Any, environment: Environment, deterministic: bool, batched: bool) -> Actor:
-    if isinstance(agent, Agent):
-        return OwnActor(agent, environment, deterministic)
-    if hasattr(agent, "predict"):
-        return ModelActor(agent, environment, deterministic)
-    if callable(agent):
-        check_has_seen_data(environment)
-        return (BatchActor if batched else Actor)(agent, environment, deterministic)
-    raise TypeError(f"an agent is a name, a model with predict(), a function or a table, not {brief(agent)}")
-
-
-def is_model(agent: Any) -> bool:
-    """Whether this is an SB3 model or policy, which depends on nothing but what it is passed."""
-    is_sb3s = any(kind.__module__.startswith("stable_baselines3.") for kind in type(agent).__mro__)
-    return is_sb3s or isinstance(agent, NormalisedModel)
 
 
 def _is_torch_module(agent: Any) -> bool:

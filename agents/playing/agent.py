@@ -52,9 +52,6 @@ class Agent:
         actions = costs.argmin(axis=1)
         return actions if self._is_batch(observation, rows) else actions[0], None
 
-    def _bound_to(self, environment: Environment) -> "Agent":
-        return Agent(self.name, self._factory, environment, self._run)
-
     def _begin(self, seeds: Sequence[int]) -> None:
         """Make a fresh player for each batch under `env`."""
         size = len(seeds) // self._environment.parts

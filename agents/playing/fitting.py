@@ -1,17 +1,20 @@
 """Whether a Stable-Baselines3 model fits an environment, and if not, which settings it would fit."""
 
+import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
-from snake_agents.games.catalogue import GAMES, newest_id, spec_for
+from snake_agents.games.catalogue import GAMES, spec_for
 from snake_agents.games.spec import GameSpec
 from snake_agents.games.training import Training
 from snake_agents.playing.environment import Environment
-from snake_agents.playing.views import bounds_of, frames_in, has_layout_of, is_picture, is_unbounded
 
 MOST_NAMED = 6
+MOST_FRAMES = 64
+PICTURE_BOUNDS = (0, 255)
 SMALLEST_USUAL_SIDE = 4
 NORMALIZED = "it was trained under a wrapper such as NormalizeObservation, whose statistics a model does not keep"
 STACKERS = "VecFrameStack or FrameStackObservation"
@@ -25,11 +28,12 @@ class Misfit(ValueError):
         self.cause, self.settings, self.games = cause, settings, games
 
     def __str__(self) -> str:
-        return self.explained(lambda changes: ", ".join(f"{key}={value!r}" for key, value in changes.items()), "{}")
+        return self.explained("{}={!r}", ", ", "{}")
 
-    def explained(self, spelt: Any, game_form: str) -> str:
-        """`spelt(changes)` is how the user would type some settings, and `game_form` how they would name a game."""
-        choices = [spelt(each) for each in self.settings] or [game_form.format(game) for game in self.games]
+    def explained(self, setting_form: str, between: str, game_form: str) -> str:
+        """The forms are how the user would type a setting and a game."""
+        choices = [between.join(setting_form.format(*change) for change in each.items()) for each in self.settings]
+        choices = choices or [game_form.format(game) for game in self.games]
         if not choices:
             return (
                 f"{self.cause}; make env with the arguments and wrappers that the model was trained under, "
@@ -50,7 +54,7 @@ def check_fits(model: Any, environment: Environment) -> None:
         cause = f"the model chooses from {model.action_space}, but env takes {actions}"
     else:
         return
-    if is_unbounded(own) and not is_unbounded(observations):
+    if _is_unbounded(own) and not _is_unbounded(observations):
         raise Misfit(f"{cause}: {NORMALIZED}", [], [])
     if not environment.shows_own_observations and environment.wrappers != ["VecNormalize"]:
         raise Misfit(cause, [], [])
@@ -61,20 +65,20 @@ def check_fits(model: Any, environment: Environment) -> None:
     if count := _frames_stacked(own, model.action_space, spec):
         other_board = " (or else it was trained on another board, which you must then give)" if settings else ""
         raise Misfit(f"{cause}, as if {count} frames were stacked by {STACKERS}{other_board}", [], [])
-    games = [game for game in map(newest_id, GAMES) if _suits(own, model.action_space, spec_for(game, {}))]
-    raise Misfit(cause, settings, games)
+    others = [spec_for(game, {}) for game in GAMES]
+    raise Misfit(cause, settings, [other.env_id for other in others if _suits(own, model.action_space, other)])
 
 
 def _space_of(model: Any, shown: spaces.Space) -> spaces.Space:
     """What the model was given. `VecNormalize` changes the space of a picture, and its statistics are checked apart."""
     own, original = model.observation_space, getattr(model, "_last_original_obs", None)
-    is_scaled = is_picture(shown) and own.dtype != shown.dtype and getattr(original, "dtype", None) == shown.dtype
-    return spaces.Box(*bounds_of(shown), own.shape, np.uint8) if is_scaled else own
+    is_scaled = _is_picture(shown) and own.dtype != shown.dtype and getattr(original, "dtype", None) == shown.dtype
+    return spaces.Box(*_bounds_of(shown), own.shape, np.uint8) if is_scaled else own
 
 
 def _sees(own: Any, shown: Any, spec: GameSpec) -> bool:
     if isinstance(own, spaces.Box) and isinstance(shown, spaces.Box):
-        return has_layout_of(own, shown) and _mean_the_same(own, shown, spec)
+        return _has_layout_of(own, shown) and _mean_the_same(own, shown, spec)
     if isinstance(own, spaces.Discrete) and isinstance(shown, spaces.Discrete):
         return own.start == shown.start and own.n >= shown.n
     if isinstance(own, spaces.Dict) and isinstance(shown, spaces.Dict):
@@ -83,36 +87,34 @@ def _sees(own: Any, shown: Any, spec: GameSpec) -> bool:
 
 
 def _mean_the_same(own: spaces.Box, shown: spaces.Box, spec: GameSpec) -> bool:
-    """The game's own bounds and types differ between its versions, and with walls, while no value's meaning does."""
-    may_be_rounded = own.dtype.kind != "f" and shown.dtype.kind == "f" and not is_picture(own)
-    if bounds_of(own) == bounds_of(shown) and not may_be_rounded:
+    """The game's own bounds differ with its size and its walls, while no value's meaning does."""
+    may_be_rounded = own.dtype.kind != "f" and shown.dtype.kind == "f" and not _is_picture(own)
+    if _bounds_of(own) == _bounds_of(shown) and not may_be_rounded:
         return True
-    games = [version for game in (spec.name, *Training.of(spec).kin) for version in (game, newest_id(game))]
-    specs = [spec, *(spec_for(game, spec.own_interface) for game in games)]
+    specs = [spec, *(spec_for(game, spec.own_interface) for game in (spec.name, *Training.of(spec).kin))]
     views = [each.sample.observation_space for each in specs if isinstance(each.sample.observation_space, spaces.Box)]
-    if may_be_rounded and own.dtype not in [view.dtype for view in views]:
+    lows, highs = {_bounds_of(view)[0] for view in views}, {_bounds_of(view)[1] for view in views}
+    if any(view.dtype.kind == "f" for view in views) and max(highs) > 1:
+        lows.add(1)  # These floats are the numbers of squares, which are whole and start at 1.
+    elif may_be_rounded and own.dtype not in [view.dtype for view in views]:
         return False
-    lows, highs = {bounds_of(view)[0] for view in views}, {bounds_of(view)[1] for view in views}
-    return all(low in lows and high in highs for low, high in map(bounds_of, (own, shown)))
+    return all(low in lows and high in highs for low, high in map(_bounds_of, (own, shown)))
 
 
 def _difference(own: spaces.Space, shown: spaces.Space) -> str:
-    are_alike = isinstance(own, spaces.Box) and isinstance(shown, spaces.Box) and has_layout_of(own, shown)
-    if isinstance(own, spaces.Dict) and isinstance(shown, spaces.Dict):
-        return f"the model sees {own}, but env shows {shown}"
-    in_words = _values_in_words if are_alike else _in_words
-    return f"the model sees {in_words(own)}, but env shows {in_words(shown)}"
+    return f"the model sees {_in_words(own, shown)}, but env shows {_in_words(shown, own)}"
 
 
-def _in_words(space: Any) -> str:
-    if isinstance(space, spaces.Dict):
+def _in_words(space: Any, other: Any) -> str:
+    """What sets `space` apart from `other`."""
+    if isinstance(space, spaces.Dict) and not isinstance(other, spaces.Dict):
         return f"a Dict with the keys {', '.join(map(repr, space))}"
-    return f"the shape {space.shape}" if isinstance(space, spaces.Box) else str(space)
-
-
-def _values_in_words(space: Any) -> str:
-    low, high = bounds_of(space)
-    return f"{space.dtype} values from {low:g} to {high:g}"
+    if not isinstance(space, spaces.Box):
+        return str(space)
+    if isinstance(other, spaces.Box) and (_has_layout_of(space, other) or _has_layout_of(other, space)):
+        low, high = _bounds_of(space)
+        return f"{space.dtype} values from {low:g} to {high:g}"
+    return f"the shape {space.shape}"
 
 
 def _suits(own: spaces.Space, actions: spaces.Space, spec: GameSpec) -> bool:
@@ -125,7 +127,7 @@ def _settings_that_fit(own: spaces.Space, actions: spaces.Space, spec: GameSpec)
     for settings in Training.of(spec).settings_showing(own.shape or ()):
         changes = {key: value for key, value in settings.items() if spec.kwargs[key] != value}
         try:
-            changed = type(spec)({**spec.kwargs, **changes}, type(spec.sample))
+            changed = type(spec)({**spec.kwargs, **changes})
         except ValueError:  # Such as the streets on odd sides.
             continue
         if _suits(own, actions, changed):
@@ -145,10 +147,49 @@ def _is_square(changes: dict[str, Any], spec: GameSpec) -> bool:
 def _frames_stacked(own: spaces.Space, actions: spaces.Space, spec: GameSpec) -> int | None:
     """How many frames the model's observation holds, if it may be a stack: of this board, or else of a square one."""
     of_another_board = None
-    for count, frame in frames_in(own):
+    for count, frame in _frames_in(own):
         settings = _settings_that_fit(frame, actions, spec)
         if _suits(frame, actions, spec) or any(_keeps_board(each, spec) for each in settings):
             return count
         if any(_is_square(each, spec) for each in settings):
             of_another_board = of_another_board or count
     return of_another_board
+
+
+def _bounds_of(space: Any) -> tuple[float, float]:
+    """The least and the greatest value anywhere in a Box."""
+    return float(space.low.min()), float(space.high.max())
+
+
+def _is_unbounded(space: spaces.Space) -> bool:
+    return isinstance(space, spaces.Box) and _bounds_of(space) == (-math.inf, math.inf)
+
+
+def _is_picture(space: spaces.Space) -> bool:
+    """By Stable-Baselines3's rule."""
+    is_bytes = isinstance(space, spaces.Box) and space.dtype == np.uint8 and len(space.shape) == 3
+    return is_bytes and _bounds_of(space) == PICTURE_BOUNDS
+
+
+def _has_layout_of(own: spaces.Box, shown: spaces.Box) -> bool:
+    """Whether the axes agree, in order. Stable-Baselines3 itself moves a picture's channels to the front."""
+    if _is_picture(own) and own.shape == shown.shape[-1:] + shown.shape[:-1]:
+        return True
+    return own.shape == shown.shape
+
+
+def _frames_in(space: spaces.Space) -> Iterator[tuple[int, spaces.Space]]:
+    """Each way to read `space` as a stack: how many frames, and the space of one."""
+    if isinstance(space, spaces.MultiDiscrete):
+        yield space.nvec.size, spaces.Discrete(int(space.nvec.max()))
+    if not isinstance(space, spaces.Box) or not space.shape:
+        return
+    first, last = space.shape[0], space.shape[-1]
+    readings = [(first, space.shape[1:])] if len(space.shape) > 1 else []  # Gymnasium stacks on a new axis.
+    for count in range(2, MOST_FRAMES + 1):  # Stable-Baselines3 lengthens the first or the last.
+        if first % count == 0:
+            readings.append((count, (first // count, *space.shape[1:])))
+        if last % count == 0:
+            readings.append((count, (*space.shape[:-1], last // count)))
+    for count, shape in dict.fromkeys(readings):
+        yield count, spaces.Box(*_bounds_of(space), shape, space.dtype.type)

@@ -7,7 +7,6 @@ turns: a program's modules and folders are in place from when it runs until anot
 import importlib.util
 import sys
 from collections.abc import Callable, Collection
-from functools import wraps
 from importlib.machinery import PathFinder
 from pathlib import Path
 from types import ModuleType
@@ -46,15 +45,6 @@ class Program:
                 added = [entry for entry in sys.path if entry not in path and not is_library_file(Path(entry, "_"))]
                 self._folders = [entry for entry in sys.path if entry in added or entry in self._folders]
                 self._added += added
-
-    def running(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        """`function`, with its name and signature, but always called through `run`."""
-
-        @wraps(function, updated=())
-        def in_turn(*args: Any, **kwargs: Any) -> Any:
-            return self.run(function, *args, **kwargs)
-
-        return in_turn
 
     def _enter(self) -> None:
         self._hidden = _take_modules({name for name in Program._shared if self._has_its_own(name)})

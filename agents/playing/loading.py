@@ -1,4 +1,4 @@
-"""`load`: an agent by name, from a run folder or from a model's file."""
+"""The door. Whatever we are given as an agent, only this file asks what kind it is, and makes it an `Actor`."""
 
 import os
 from collections.abc import Sequence
@@ -6,20 +6,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from snake_agents.games.catalogue import baseline_names
 from snake_agents.games.player import Player
 from snake_agents.games.spec import GameSpec
-from snake_agents.playing.actors import checked_scaling
+from snake_agents.playing.actors import Actor, BatchActor, OwnActor, PredictActor, TableActor
 from snake_agents.playing.agent import Agent
 from snake_agents.playing.environment import Environment
-from snake_agents.playing.model_files import is_model_file, load_model, load_statistics, models_in, statistics_beside
-from snake_agents.playing.normalising import (
-    MISSING,
-    NormalisedModel,
-    check_are_its_own,
-    saw_normalised_observations,
-    statistics_in,
-)
+from snake_agents.playing.models import ModelActor, SavedModelActor, is_model, is_model_file, models_in
+from snake_agents.playing.normalising import NormalisedModel
 from snake_agents.playing.run import Run
 from snake_env.core import PathLike, blaming, brief, flag, needs
 
@@ -48,79 +44,61 @@ def load(name: PathLike, env: Any = None, *, trust: bool = False) -> Agent | Any
         A model's file gives the model itself. If it was trained under `VecNormalize` and `env` has none, its
         `predict` applies the statistics that RL Zoo or `CheckpointCallback` left beside the file.
     """
-    source = Source(name, flag("trust", trust))
-    if env is None:
-        if source.model is not None:
-            return source.with_its_statistics()
-        if source.run is None:
-            raise ValueError(f"the baseline {source.name} needs an environment to play")
-        env = source.run.spec.make()
-    return source.bound_to(Environment(env))
+    return actor_named(name, flag("trust", trust)).loaded(env)
 
 
-class Source:
-    """What a name stands for: a run or a model, which is read once, or else a baseline. An existing path wins."""
-
-    def __init__(self, name: PathLike, trust: bool = False) -> None:
-        if not isinstance(name, str | os.PathLike):
-            raise TypeError(f"load takes a name or a path, not {brief(name)}; pass your own agent to evaluate")
-        self.name, self._trust = os.fspath(name), trust
-        self.model = load_model(self.name, trust) if is_model_file(self.name) else None
-        self._folder = _find_folder(self.name) if self.model is None else None
-        self.run = None if self._folder is None else Run.load(self._folder)
-
-    def bound_to(self, environment: Environment) -> Agent | Any:
-        if self.model is not None:
-            agent = self.with_its_statistics() if statistics_in(environment) is None else self.model
-            checked_scaling(agent, environment)
-            return agent
-        if self.run is None or self._folder is None:
-            return Agent(self.name, partial(_baseline, self.name), environment)
-        trained = needs("snake_agents.playing.networks.trained", "train")
-        with blaming(self._folder):
-            network = trained.network_of(self.run)
-        factory = partial(trained.NetworkPlayer, self.name, network, self.run.spec)
-        return Agent(self.name, factory, environment, self.run)
-
-    def with_its_statistics(self) -> Any:
-        """The model, so that it takes the game's own observations."""
-        statistics = statistics_left_for(self.name, self.model, self._trust)
-        if statistics is not None:
-            return NormalisedModel(self.model, statistics)
-        if saw_normalised_observations(self.model):
-            raise ValueError(f"{self.name}: {MISSING}")
-        return self.model
+def actor_for(agent: Any, environment: Environment, batched: bool = False) -> Actor:
+    """For anything that `evaluate` takes. One that cannot play in `environment` is refused."""
+    actor = actor_named(agent) if isinstance(agent, str | os.PathLike) else actor_of(agent, batched)
+    actor.enter(environment)
+    return actor
 
 
-def statistics_left_for(path: str, model: Any, trust: bool) -> Any:
-    """The `VecNormalize` beside a model's file, if there is one and it scaled the model's observations."""
-    file = statistics_beside(path)
-    if file is None or saw_normalised_observations(model) is False:
-        return None
-    statistics = load_statistics(file, trust)
-    if not statistics.norm_obs:
-        return None
-    with blaming(file):
-        check_are_its_own(statistics, model)
-    return statistics
+def actor_of(agent: Any, batched: bool = False) -> Actor:
+    """For an object."""
+    if isinstance(agent, Actor):
+        return agent
+    if isinstance(agent, Agent):
+        return OwnActor(agent.name, agent._factory, agent._run)
+    if isinstance(agent, np.ndarray | list | tuple):
+        return TableActor(agent)
+    if isinstance(agent, NormalisedModel):
+        return ModelActor(agent.model, agent.statistics)
+    if hasattr(agent, "predict"):
+        return ModelActor(agent) if is_model(agent) else PredictActor(agent)
+    if callable(agent):
+        return BatchActor(agent) if batched else Actor(agent)
+    raise TypeError(f"an agent is a name, a model with predict(), a function or a table, not {brief(agent)}")
+
+
+def actor_named(name: PathLike, trust: bool = False) -> Actor:
+    """For a name or a path. An existing path wins."""
+    if not isinstance(name, str | os.PathLike):
+        raise TypeError(f"load takes a name or a path, not {brief(name)}; pass your own agent to evaluate")
+    name, shipped = os.fspath(name), sorted(path.parent.name for path in SHIPPED.glob("*/run.json"))
+    if is_model_file(name):
+        return SavedModelActor(name, trust)
+    if os.path.isdir(name):
+        return _trained(name, Path(name))
+    if name in shipped:
+        return _trained(name, SHIPPED / name)
+    if name in baseline_names():
+        return OwnActor(name, partial(_baseline, name))
+    raise ValueError(f"{name!r} is neither a run folder nor one of {', '.join(baseline_names() + shipped)}")
+
+
+def _trained(name: str, folder: Path) -> OwnActor:
+    if not (folder / "run.json").exists() and (models := models_in(folder)):
+        raise ValueError(f"{folder} is not a run folder; name the model in it, as in {models[0]}")
+    run = Run.load(folder)
+    trained = needs("snake_agents.playing.networks.trained", "train")
+    with blaming(folder):
+        network = trained.network_of(run)
+    return OwnActor(name, partial(trained.NetworkPlayer, name, network, run.spec), run)
 
 
 def _baseline(name: str, spec: GameSpec, seeds: Sequence[int]) -> Player:
     return spec.player(name, seeds)
 
 
-def _find_folder(name: str) -> Path | None:
-    shipped = sorted(path.parent.name for path in SHIPPED.glob("*/run.json"))
-    if name and os.path.isdir(name):
-        _check_is_no_folder_of_models(Path(name))
-        return Path(name)
-    if name in shipped:
-        return SHIPPED / name
-    if name not in baseline_names():
-        raise ValueError(f"{name!r} is neither a run folder nor one of {', '.join(baseline_names() + shipped)}")
-    return None
-
-
-def _check_is_no_folder_of_models(folder: Path) -> None:
-    if not (folder / "run.json").exists() and (models := models_in(folder)):
-        raise ValueError(f"{folder} is not a run folder; name the model in it, as in {models[0]}")
+Source = actor_named

@@ -20,25 +20,24 @@ class NormalisedModel:
     """A model with its statistics, so that `predict` takes the game's own observations."""
 
     def __init__(self, model: Any, statistics: Any) -> None:
-        self.model, self.statistics, self.name = model, statistics, type(model).__name__
+        self.model, self.statistics = model, statistics
         self.observation_space, self.action_space = model.observation_space, model.action_space
 
     def predict(self, observation: Any, *args: Any, **kwargs: Any) -> Any:
         return self.model.predict(self.statistics.normalize_obs(observation), *args, **kwargs)
 
 
-def scaling_for(model: Any, environment: Environment, own: Any = None) -> Callable[[Any], Any] | None:
-    """From what `environment` shows to what the model must see, if they differ. `own` came with the model's file."""
+def scaling_for(model: Any, environment: Environment, brought: Any) -> Callable[[Any], Any] | None:
+    """From what `environment` shows to what the model must see, if they differ. `brought` is its VecNormalize."""
     _check_gymnasiums_have_seen_data(environment)
-    given, live = statistics_in(environment), getattr(model, "_vec_normalize_env", None)
-    if own is None and live is not None and live.norm_obs:
-        own = live
+    given = statistics_in(environment)
+    own = brought if brought is not None and brought.norm_obs else None
     was_normalised = saw_normalised_observations(model)
     if own is not None and given is not None and not _has_seen_data(own, model):
         own = None  # The model was loaded with a new VecNormalize, and is scored under the right one.
 
     if own is None and given is None:
-        is_told_otherwise = live is not None or any(map(_is_vec_normalize, environment.layers))
+        is_told_otherwise = brought is not None or any(map(_is_vec_normalize, environment.layers))
         if was_normalised:
             raise ValueError(MISSING)
         if _has_lost_the_evidence(model) and not is_told_otherwise:

@@ -9,25 +9,26 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from snake_agents.playing.actors import is_model
-from snake_agents.playing.agent import Agent
+from snake_agents.playing.actors import Actor
 from snake_agents.playing.imports import Program
-from snake_agents.playing.model_files import is_model_file
+from snake_agents.playing.loading import actor_of
 from snake_agents.support.blame import call_users
 
 
-def is_own(name: str) -> bool:
-    """Whether this is a model's file, `module:name` or `file.py:name`. An existing path wins over a colon."""
-    if os.path.exists(name):
-        return is_model_file(name)
+def is_code(name: str) -> bool:
+    """Whether this is `module:name` or `file.py:name`. An existing path wins over a colon."""
     where, _, attribute = name.rpartition(":")
-    return bool(where) and all(part.isidentifier() for part in attribute.split("."))
+    return bool(where) and all(part.isidentifier() for part in attribute.split(".")) and not os.path.exists(name)
 
 
-def load_own(name: str) -> Any:
-    """The agent, which has its own modules whenever it plays, though others are loaded beside it."""
+def actor_in_code(name: str) -> Actor:
+    """It has its own modules whenever it plays, though others are loaded beside it."""
     agent = named_object(name)
-    return _playing_in(_program_of(name.rpartition(":")[0]), agent)
+    if isinstance(agent, type):
+        raise ValueError(f"{name} is a class; make an instance of it in that file, and give the instance's name")
+    actor = actor_of(agent)
+    actor.program = _program_of(name.rpartition(":")[0])
+    return actor
 
 
 def named_object(name: str) -> Any:
@@ -67,33 +68,6 @@ def _program_of(where: str) -> Program:
 def _program(source: Path | str, working_folder: Path) -> Program:
     """As when a script is run, a file may import those beside it."""
     return Program([source.parent, working_folder] if isinstance(source, Path) else [working_folder])
-
-
-def _playing_in(program: Program, agent: Any) -> Any:
-    """A model and a torch module are known by their classes, so they are changed and not wrapped."""
-    if isinstance(agent, type | Agent):
-        return agent
-    if is_model(agent):
-        agent.predict = program.running(agent.predict)
-    elif hasattr(agent, "predict"):
-        return _Predictor(program, agent)
-    elif hasattr(agent, "register_forward_pre_hook"):
-        agent.register_forward_pre_hook(program.running(lambda module, inputs: None), prepend=True)
-    elif callable(agent):
-        function: Any = program.running(agent)
-        function.action_space = getattr(agent, "action_space", None)  # It is seeded for the games.
-        return function
-    return agent
-
-
-class _Predictor:
-    """Stands for an object with `predict`, which may not let that be replaced."""
-
-    def __init__(self, program: Program, agent: Any) -> None:
-        self._agent, self.predict = agent, program.running(agent.predict)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._agent, name)
 
 
 def _from_module(name: str) -> ModuleType:

@@ -1,16 +1,16 @@
 """Plays an agent's games, through any wrappers, and keeps what the game underneath recorded."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
-from snake_agents.playing.actors import Actor, actor_for, is_model
-from snake_agents.playing.agent import Agent
+from snake_agents.playing.actors import Actor
 from snake_agents.playing.environment import Environment, is_sb3
-from snake_agents.playing.frozen import frozen_statistics
+from snake_agents.playing.loading import actor_of
 from snake_agents.playing.luck import with_luck_checked
 from snake_agents.playing.replay import GAMES_AT_ONCE
 from snake_agents.playing.seeded import seeded
@@ -19,6 +19,7 @@ from snake_env.core import Recording
 
 CHECK_EVERY = 4096
 """Steps between two looks underneath, for a game whose end a wrapper has kept to itself."""
+UPDATES = "update_running_mean"
 
 
 def record_games(
@@ -27,29 +28,25 @@ def record_games(
     seeds: list[int],
     deterministic: bool = True,
     tick: Callable[..., None] = lambda done, **fields: None,
-    batched: bool = False,
 ) -> tuple[list[Recording], bool]:
-    """A recording of each game, and whether the agent had masks.
-
-    A function plays in the user's own environment, even a bare one: it may well be reading `env.unwrapped`.
-    Only one that asks for batches, of a single environment, is given another.
-    """
-    given_layers = environment.local_layers()
-    wants_batch = isinstance(agent, Agent) or is_model(agent) or (batched and environment.is_single)
-    if environment.is_bare and wants_batch:
+    """A recording of each game, and whether the agent had masks."""
+    actor, given_layers = actor_of(agent), environment.local_layers()
+    if environment.is_bare and actor.needs_batch(environment):
         spec, count = environment.spec, min(len(seeds), GAMES_AT_ONCE)
         batch = spec.make(count, max_episode_steps=environment.step_limit)
         environment = Environment(batch)
-    actor, slots = actor_for(agent, environment, deterministic, batched), environment.slots
+    actor.enter(environment)
+    slots = environment.slots
     recordings: list[Recording] = []
 
     def show(ended: int, steps: int) -> None:
         tick(min(len(recordings) + ended, len(seeds)), note=f"move {steps:,}")
 
-    with frozen_statistics(environment), seeded(seeds[0], agent, *given_layers):
+    with _frozen_statistics(environment), seeded(seeds[0], actor.agent, *given_layers):
         for first in range(0, len(seeds), slots):
             # Spare slots in the last round play a game again, and are dropped.
             some = [seeds[min(k, len(seeds) - 1)] for k in range(first, first + slots)]
+            actor.begin(some, deterministic)
             environment.ask("_start_tape")
             try:
                 finals = _play_round(actor, some, show)
@@ -57,13 +54,34 @@ def record_games(
                 taped = [recording for part in environment.ask("_stop_tape") for recording in part]
             for recording, final in zip(taped, finals, strict=True):
                 recordings.append(Recording(recording.stream, recording.actions[: final["moves"]], final))
-    return with_luck_checked(environment.spec, recordings[: len(seeds)], seeds), actor.masks
+    return with_luck_checked(environment.spec, recordings[: len(seeds)], seeds), actor.uses_masks
+
+
+@contextmanager
+def _frozen_statistics(environment: Environment) -> Iterator[None]:
+    """Holds wrappers' running statistics still."""
+    with ExitStack() as undo:
+        for layer in environment.local_layers():
+            flag = "training" if is_sb3(layer) else UPDATES
+            if flag in vars(layer) or hasattr(type(layer), flag):
+                undo.callback(setattr, layer, flag, getattr(layer, flag))
+                setattr(layer, flag, False)
+        in_other_processes = environment.inner_wrappers and not hasattr(environment.base, "envs")
+        if in_other_processes and any(environment.ask("has_wrapper_attr", UPDATES)):
+            if sum(name.startswith("Normalize") for name in environment.inner_wrappers) > 1:
+                raise ValueError(
+                    "only the outer of two normalising wrappers can be frozen in another process; "
+                    "score on a SyncVectorEnv or a DummyVecEnv"
+                )
+            were_updating = all(environment.ask("get_wrapper_attr", UPDATES))
+            undo.callback(environment.ask, "set_wrapper_attr", UPDATES, were_updating)
+            environment.ask("set_wrapper_attr", UPDATES, False)
+        yield
 
 
 def _play_round(actor: Actor, seeds: list[int], show: Callable[[int, int], None]) -> np.ndarray:
     """Play a game in each slot. Returns each game's record as it stood when `env` said that it was done."""
     environment = actor.environment
-    actor.begin(seeds)
     observation = _reset(environment, seeds)
     environment.ask("_ask_tape", "lock")
     finals, _ = _look_underneath(environment)

@@ -71,17 +71,17 @@ class HandGame:
             score = f": score {score_of(1, best, game.moves):.2f}" if best > 0 else ""
             yours = f"You won in {game.moves} {unit}{score}."
         else:
-            food = f" with {game.points} food" if Analysis.of(self.spec).counts_food else ""
+            food = f" with {game.points} food" if Analysis.of(self.spec).most_points else ""
             yours = f"Game over ({ENDINGS[game.ending]}){food} after {game.moves} {unit}."
         return [yours, theirs]
 
     def _oracle_game(self, meals: int) -> tuple[float, str]:
         """The oracle's moves to a win, or nan, and a sentence. Of a long game it plays only the start."""
         spec, name = self.spec, self.spec.expert().name
-        workload = Workload.of(spec)
-        is_long = workload.meal_work(name) * workload.most_meals() > BY_HAND
+        work, most = Workload.of(spec).point_work(name), Analysis.of(spec).most_points
+        is_long = work * most > BY_HAND
         if is_long or spec.why_no_oracle():
-            most = min(max(1, meals), int(BY_HAND / workload.meal_work(name))) if is_long else workload.most_meals()
+            most = min(max(1, meals), int(BY_HAND / work)) if is_long else most
             start, who = self._oracle_eating(most), self._adviser if spec.why_no_oracle() else f"The oracle ({name})"
             return np.nan, f"{who} eats {start.food[0]} food in {start.moves[0]} {self._words.unit}."
         oracle = oracle_for(spec, [stream_of(self._seed)])

@@ -3,7 +3,6 @@
 import base64
 import io
 import math
-import os
 import time
 import warnings
 from collections.abc import Iterator
@@ -13,17 +12,15 @@ from typing import IO, Any
 import numpy as np
 
 from snake_agents.games.history import frames, records_of
-from snake_agents.games.parts import Analysis, Tables, Words
+from snake_agents.games.parts import Analysis, Words
 from snake_agents.games.spec import GameSpec
 from snake_agents.playing.environment import Environment
-from snake_agents.playing.loading import Source
+from snake_agents.playing.loading import actor_for
 from snake_agents.playing.recording import record_games
 from snake_agents.playing.replay import replay
 from snake_agents.playing.seeds import game_seeds
 from snake_agents.report.gif import LONGEST_SECONDS, SHORTEST_SECONDS, palette_of, write_gif
-from snake_agents.scoring import cautions
 from snake_agents.scoring.card import Scorecard, recording_of, spec_of
-from snake_agents.scoring.evaluate import check_is_bare, is_table
 from snake_env.core import ENDINGS, PathLike, Recording, flag, needs, real, replacing
 
 MOST_FRAMES = 1200
@@ -68,7 +65,7 @@ class Film:
         gif = io.BytesIO()
         self._write(gif, self._gif_speed(None))
         source = f"data:image/gif;base64,{base64.b64encode(gif.getvalue()).decode()}"
-        food = f", with {self._final['points']} food" if Analysis.of(self._spec).counts_food else ""
+        food = f", with {self._final['points']} food" if Analysis.of(self._spec).most_points else ""
         words = f"The game ended after {self.moves} moves{food}: {Words.of(self._spec).outcomes[self.ending]}."
         return f'<figure><img src="{source}" alt="{words}"><figcaption>{words}</figcaption></figure>'
 
@@ -107,15 +104,10 @@ def watch(agent: Any, env: Any, seed: int = 0, *, deterministic: bool = True, ba
         A `Film`, which a notebook plays and `save("game.gif")` writes.
     """
     environment, seeds = Environment(env), game_seeds(seed, 1)
-    if is_table(agent):
-        check_is_bare(environment)
-        agent, batched = Tables.of(environment.spec).policy(agent).__getitem__, False
-    elif isinstance(agent, str | os.PathLike):
-        agent = Source(agent).bound_to(environment)
-    for caution in cautions.about_agent(agent):
+    actor = actor_for(agent, environment, flag("batched", batched))
+    for caution in actor.cautions():
         warnings.warn(caution, stacklevel=2)
-    deterministic, batched = flag("deterministic", deterministic), flag("batched", batched)
-    recordings, _ = record_games(agent, environment, seeds, deterministic, batched=batched)
+    recordings, _ = record_games(actor, environment, seeds, flag("deterministic", deterministic))
     replay(environment.spec, recordings)  # It refuses a game that the moves alone do not explain.
     return Film(environment.spec, recordings[0])
 

@@ -7,7 +7,6 @@ from typing import Any
 from snake_agents.games.oracle import Oracle
 from snake_agents.games.results import Results
 from snake_agents.games.spec import GameSpec
-from snake_agents.playing.agent import Agent
 from snake_agents.scoring.score import is_surely_above
 from snake_agents.support.figures import oracle_version
 
@@ -56,12 +55,3 @@ def about_curve(curve: Sequence[Any]) -> Iterator[str]:
                 f"{before['steps']:,}, and then against version {oracle_version(after)}. Across that step, compare "
                 "wins and moves, not scores."
             )
-
-
-def about_agent(agent: Any) -> Iterator[str]:
-    run = agent._run if isinstance(agent, Agent) else None
-    if run is not None and not run.finished:
-        yield (
-            f"The run {agent.name} is unfinished: it has trained for {run.steps:,} of its {run.recipe.steps:,} steps. "
-            "Resume its training before you judge it."
-        )

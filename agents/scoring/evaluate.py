@@ -1,27 +1,23 @@
 """`evaluate`: plays an agent, and sets it beside the oracle and the baselines on the same games."""
 
-import inspect
-import os
 from collections.abc import Iterable
 from itertools import islice
 from typing import Any
 
-import numpy as np
-
 from snake_agents.games.parts import AgentFacts, Analysis, Tables, TableScorer, Workload
 from snake_agents.games.spec import GameSpec
-from snake_agents.playing.agent import Agent
+from snake_agents.playing.actors import Actor
 from snake_agents.playing.environment import Environment
-from snake_agents.playing.loading import Source
+from snake_agents.playing.loading import actor_for
 from snake_agents.playing.luck import other_games
 from snake_agents.playing.recording import record_games
 from snake_agents.playing.seeds import game_seeds
 from snake_agents.scoring import cautions
 from snake_agents.scoring.analysis import analyse
 from snake_agents.scoring.card import Scorecard
-from snake_agents.support.progress import NewBar, progress_bars
+from snake_agents.support.progress import progress_bars
 from snake_agents.support.versions import versions
-from snake_env.core import Recording, flag, items, one_of, real
+from snake_env.core import flag, items, one_of, real
 
 MOST_ADVICE = 3
 
@@ -62,41 +58,38 @@ def evaluate(
         A `Scorecard`. If no right one can be given, ValueError says why.
     """
     environment, seeds = Environment(env), game_seeds(seed, episodes)
-    spec, batched = environment.spec, flag("batched", batched)
+    spec = environment.spec
     spec.check_scorable()
     rows = None if baselines is None else checked_rows(spec, baselines)
     deterministic = flag("deterministic", deterministic)
-    if discount is not None and not is_table(agent):
-        raise ValueError("discount is for a Q table's error against Q*, and this agent is not a table")
     with progress_bars(progress) as bar:
-        if is_table(agent):
+        actor = actor_for(agent, environment, flag("batched", batched))
+        if actor.is_table:
             discount = 1.0 if discount is None else real("discount", discount, 0, 1)
-            return table_card(agent, environment, Tables.of(spec).scorer(discount), rows, deterministic)
-        if isinstance(agent, str | os.PathLike):
-            agent = Source(agent).bound_to(environment)
-        protocol = _protocol(environment, deterministic)
-        found, recordings = _score_play(agent, environment, seeds, deterministic, bar, batched, rows)
-        found |= {"seed": int(seed), "advice": _advice(agent, environment, {**protocol, **found}, recordings)}
-    return _card(agent, environment, {**protocol, **found})
+            return table_card(actor.agent, environment, Tables.of(spec).scorer(discount), rows, deterministic)
+        if discount is not None:
+            raise ValueError("discount is for a Q table's error against Q*, and this agent is not a table")
+        with Workload.of(spec).getting_ready():
+            recordings, masks = record_games(actor, environment, seeds, deterministic, bar("agent", len(seeds)))
+            found = analyse(spec, recordings, rows, bar, environment.step_limit)
 
-
-def is_table(agent: Any) -> bool:
-    return isinstance(agent, np.ndarray | list | tuple)
-
-
-def check_is_bare(environment: Environment) -> None:
-    if not environment.is_bare:
-        raise ValueError(f"a table plays the bare game, with no wrappers or subclass, not {environment.env}")
+        found |= _protocol(environment, deterministic) | _about_training(actor, spec)
+        found |= {"agent": actor.name, "episodes": len(seeds), "seed": int(seed), "masks": masks, "advice": []}
+        found["other_games"] = other_games(recordings, seeds)
+        found["warnings"] += [*cautions.about_seeds(found["other_games"]), *actor.cautions()]
+        if not actor.is_baseline:  # A baseline does not learn.
+            facts = AgentFacts(environment.shows_own_observations, actor.can_sample, recordings)
+            found["advice"] = list(islice(Analysis.of(spec).advice(found, facts), MOST_ADVICE))
+    return _card(spec, found)
 
 
 def table_card(
     table: Any, environment: Environment, scorer: TableScorer, rows: list[str] | None, deterministic: bool = True
 ) -> Scorecard:
-    check_is_bare(environment)
     found = scorer(table, environment.step_limit)
     found["baselines"] = {name: row for name, row in found["baselines"].items() if rows is None or name in rows}
     found |= {"agent": "table", "episodes": None, "seed": None, "masks": False}
-    return _card(table, environment, {**_protocol(environment, deterministic), **found})
+    return _card(environment.spec, {**_protocol(environment, deterministic), **found})
 
 
 def _protocol(environment: Environment, deterministic: bool) -> dict[str, Any]:
@@ -111,11 +104,10 @@ def _protocol(environment: Environment, deterministic: bool) -> dict[str, Any]:
     }
 
 
-def _card(agent: Any, environment: Environment, found: dict[str, Any]) -> Scorecard:
+def _card(spec: GameSpec, found: dict[str, Any]) -> Scorecard:
     warnings = [
-        *cautions.about_endings(environment.spec, found["endings"]),
+        *cautions.about_endings(spec, found["endings"]),
         *found["warnings"],
-        *cautions.about_agent(agent),
         *cautions.about_curve(found.get("learning_curve", [])),
     ]
     return Scorecard.from_dict({**found, "warnings": warnings})
@@ -126,41 +118,9 @@ def checked_rows(spec: GameSpec, baselines: Iterable[str]) -> list[str]:
     return [one_of(f"a baseline of {spec.describe()}", name, spec.rows()) for name in names]
 
 
-def _advice(agent: Any, environment: Environment, card: dict[str, Any], recordings: list[Recording]) -> list[str]:
-    if isinstance(agent, Agent) and agent.name in environment.spec.baselines:
-        return []  # A baseline does not learn.
-    can_sample = hasattr(agent, "predict") and "deterministic" in inspect.signature(agent.predict).parameters
-    facts = AgentFacts(environment.shows_own_observations, can_sample, recordings)
-    return list(islice(Analysis.of(environment.spec).advice(card, facts), MOST_ADVICE))
-
-
-def _score_play(
-    agent: Any,
-    environment: Environment,
-    seeds: list[int],
-    deterministic: bool,
-    bar: NewBar,
-    batched: bool,
-    rows: list[str] | None,
-) -> tuple[dict[str, Any], list[Recording]]:
-    with Workload.of(environment.spec).getting_ready():
-        recordings, masks = record_games(agent, environment, seeds, deterministic, bar("agent", len(seeds)), batched)
-        found = analyse(environment.spec, recordings, rows, bar, environment.step_limit)
-    found["other_games"] = other_games(recordings, seeds)
-    found["warnings"] += cautions.about_seeds(found["other_games"])
-    name = getattr(agent, "name", None) or getattr(agent, "__name__", type(agent).__name__)
-    found |= {
-        **_about_training(agent, environment.spec),
-        "agent": str(name),
-        "episodes": len(seeds),
-        "masks": masks,
-    }
-    return found, recordings
-
-
-def _about_training(agent: Any, played: GameSpec) -> dict[str, Any]:
+def _about_training(actor: Actor, played: GameSpec) -> dict[str, Any]:
     """A run's curve was taken on its own game, and says nothing of another."""
-    run = agent._run if isinstance(agent, Agent) else None
+    run = actor.run
     if run is None:
         return {}
     is_played = [_but_for_patience(game) == _but_for_patience(played) for game in run.games()]

@@ -57,7 +57,8 @@ def test_solve_snake(cli):
 
 
 def test_watch_writes_every_move_to_a_gif(cli, tmp_path):
-    moves = int(cli("watch", "cycle", "--size", "4x4", "--out", "game.gif").removeprefix("win after ").split()[0])
+    assert cli("watch", "cycle", "--size", "4x4", "--out", "game.gif") == ""
+    moves = json.loads(cli("evaluate", "cycle", "--size", "4x4", "--episodes", 1, "--json"))["mean_moves"]
     assert Image.open(tmp_path / "game.gif").n_frames == moves + 1
 
 

@@ -144,7 +144,7 @@ def test_trust_is_refused_where_there_is_no_code_to_trust(refused):
 )
 def test_an_argument_that_cannot_change_the_play_gets_a_warning(agent, argument, is_idle, cli, capsys):
     Path("mine.py").write_text("def policy(seen):\n    return 1\n")
-    assert main(["watch", agent, "--game", "Snake-v0", "--size", "4", "--env", argument, "--out", "x.gif"]) == 0
+    assert main(["watch", agent, "--game", "Snake-v1", "--size", "4", "--env", argument, "--out", "x.gif"]) == 0
     assert ("has no effect" in capsys.readouterr().err) == is_idle
 
 

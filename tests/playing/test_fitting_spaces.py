@@ -12,6 +12,7 @@ from snake_agents.playing.environment import Environment
 from snake_agents.playing.fitting import Misfit, check_fits
 
 SMALL = "snake_env/Snake-4x4-v1"
+RANDOM = "snake_env/SnakesAndLaddersRandom-v1"
 VIEWS = ["window", "grid", "planes", "features", "pixels"]
 
 
@@ -104,8 +105,8 @@ def test_frames_that_were_stacked_on_another_board_are_named_too(view):
         (lambda: gym.make("snake_env/SnakeMaze-v0", observation="grid"), lambda: game("grid", width=12, height=12)),
         (lambda: game("grid", width=12, height=12), lambda: gym.make("snake_env/SnakeMaze-v0", observation="grid")),
         (
-            lambda: gym.make("snake_env/SnakesAndLaddersRandom-v0"),
-            lambda: gym.make("snake_env/SnakesAndLaddersRandom-v1"),
+            lambda: wrappers.TransformObservation(gym.make(RANDOM), np.int16, spaces.Box(1, 100, (101,), np.int16)),
+            lambda: gym.make(RANDOM),
         ),
     ],
 )

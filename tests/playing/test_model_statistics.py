@@ -14,7 +14,7 @@ from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
 
 from snake_agents import BatchVecEnv, Scorecard, evaluate, load
 from snake_agents.suite.job import train_and_score
-from snake_agents.suite.tasks import GAMES_SEED, QUICK
+from snake_agents.suite.tasks import GAMES_SEED, SNAKE_4X4
 
 SMALL = "snake_env/Snake-4x4-v1"
 GAME = ("--game", "Snake-4x4-v1", "--episodes", 8)
@@ -79,7 +79,7 @@ def test_the_suite_gives_a_model_its_own_statistics():
     def train(env_id, steps, seed):
         return trained(VecNormalize(BatchVecEnv(env_id, 2)))
 
-    task = QUICK[0]._replace(games=8)
+    task = SNAKE_4X4._replace(games=8)
     card = Scorecard.from_dict(train_and_score(cloudpickle.dumps(train), task, 0).card)
     model = train(task.env_id, task.steps, 0)
     assert card.replays == evaluate(model, model.get_env(), 8, GAMES_SEED, baselines=[]).replays

@@ -49,7 +49,8 @@ def test_a_saved_model_of_any_algorithm_gets_the_figures_of_python(algorithm, cl
     assert type(load("model.zip")) is algorithm
     card = json.loads(cli("evaluate", "model.zip", *GAME, "--json"))
     assert figures(card) == figures(evaluate(model, gym.make(SMALL), 8).to_dict())
-    assert cli("watch", "model.zip", *GAME[:2], "--out", "game.gif").strip() == str(watch(model, gym.make(SMALL)))
+    assert cli("watch", "model.zip", *GAME[:2], "--out", "game.gif") == ""
+    assert Image.open("game.gif").n_frames == watch(model, gym.make(SMALL)).moves + 1
 
 
 def test_saved_statistics_go_to_the_model_that_was_trained_under_them(cli):
@@ -80,12 +81,21 @@ def test_functions_come_from_files_and_modules_and_compare_with_the_rest(cli, tm
     assert cards[2]["endings"] == {"wall": 8}
 
 
-def test_a_short_name_is_the_newest_id_for_your_own_agent_and_stays_the_first_for_ours(cli, tmp_path):
+def test_a_short_name_is_one_id_for_your_own_agent_and_for_ours(cli, tmp_path):
     (tmp_path / "mine.py").write_text("def policy(observation):\n    return 5\n")
     found = json.loads(cli("evaluate", "mine:policy", "bfs", "--game", "ladders", "--episodes", 2, "--json"))
-    assert [card["env_id"][-2:] for card in found["cards"]] == ["v1", "v0"]
+    assert [card["env_id"][-2:] for card in found["cards"]] == ["v1", "v1"]
     assert "SnakesAndLadders-v1" in cli("evaluate", "mine:policy", "--game", "ladders", "--episodes", 2)
     assert "give --game" in cli("evaluate", "mine:policy", fails=True)
+
+
+def test_a_baseline_has_four_moves_in_the_id_where_your_own_agent_has_three(cli, tmp_path):
+    (tmp_path / "mine.py").write_text("def policy(observation):\n    return 1\n")
+    game = "--game", "snake", "--size", 4, "--episodes", 2, "--json"
+    own, beside = json.loads(cli("evaluate", "mine:policy", "planner", *game))["cards"]
+    cards = [own, beside, json.loads(cli("evaluate", "planner", *game))]
+    assert len({card["env_id"] for card in cards}) == 1
+    assert [card["env_kwargs"]["actions"] for card in cards] == ["relative", "absolute", "absolute"]
 
 
 @pytest.mark.parametrize("game", ["Snake-4x4-v1", SMALL])
@@ -185,7 +195,8 @@ def test_watch_takes_wrappers_batches_and_tables():
 def test_a_saved_card_is_watched(cli):
     card = evaluate("bfs", gym.make(SMALL), 8)
     card.save("card.json")
-    assert cli("watch", "card.json", "--out", "game.gif").endswith(f" {len(card.replays[0]['actions']) // 2} moves\n")
+    cli("watch", "card.json", "--out", "game.gif")
+    assert Image.open("game.gif").n_frames == len(card.replays[0]["actions"]) // 2 + 1
     assert "only --out and --fps" in cli("watch", "card.json", "--seed", 1, fails=True)
 
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from snake_agents.playing.own import load_own, named_object
+from snake_agents.playing.own import actor_in_code, named_object
 
 SAVED = """
 import io, pickle, torch
@@ -52,8 +52,7 @@ def write(tmp_path, monkeypatch):
 
 
 def players():
-    agents = [load_own(f"{folder}/agent.py:policy") for folder in "ab"]
-    return [getattr(agent, "predict", agent) for agent in agents]
+    return [actor_in_code(f"{folder}/agent.py:policy").ask for folder in "ab"]
 
 
 @pytest.mark.parametrize("how", AGENTS)
