@@ -31,11 +31,6 @@ def spec_class(game: str) -> type[GameSpec]:
     raise ValueError(f"game must be one of {', '.join(GAMES)}, or an id such as Snake-v1, not {reprlib.repr(game)}")
 
 
-def newest_id(game: str) -> str:
-    """The id that a short name stands for. An id stays as it is."""
-    return spec_class(game).batch_class.env_id if game in GAMES else game
-
-
 def spec_for(game: str, kwargs: dict[str, Any]) -> GameSpec:
     """The game with this short name or id, and these arguments."""
     return spec_class(game)({**defaults_of(game), **kwargs})
@@ -43,7 +38,7 @@ def spec_for(game: str, kwargs: dict[str, Any]) -> GameSpec:
 
 def defaults_of(game: str) -> dict[str, Any]:
     """The arguments that an id sets. A short name sets those of its id."""
-    _, defaults = _registered(newest_id(game))
+    _, defaults = _registered(spec_class(game).batch_class.env_id if game in GAMES else game)
     return defaults
 
 
@@ -69,10 +64,10 @@ def _registered(game: str) -> tuple[Any, dict[str, Any]]:
     """The batch class and the default arguments of one of our ids. For anything else, None and no arguments."""
     from gymnasium.envs.registration import load_env_creator, registry
 
-    from snake_agents.support.formats import present_id
+    import snake_env  # noqa: F401 (it registers the ids)
 
     name = str(game).removeprefix("snake_env:").removeprefix("snake_env/")
-    found = registry.get(present_id(f"snake_env/{name}"))
+    found = registry.get(f"snake_env/{name}")
     if found is None or not isinstance(found.entry_point, str):
         return None, {}
     return getattr(load_env_creator(found.entry_point), "_batch_class", None), found.kwargs
