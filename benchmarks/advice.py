@@ -20,7 +20,7 @@ from snake_agents import BatchVecEnv, Scorecard, evaluate
 SIDE, STEPS, GAMES, SEED = 8, 40_000, 200, 0
 AT_ONCE, ROLLOUT = 16, 2048
 """SB3's default rollout, shared among a batch of games to save time. Every other setting is its default."""
-ENV_ID = "snake_env/Snake-v0"
+ENV_ID = "snake_env/Snake-v1"
 
 
 class Setup(NamedTuple):

@@ -4,7 +4,7 @@ import tracemalloc
 
 import gymnasium as gym
 import numpy as np
-from timing import SNAKE, Trial, alternate, random_batch
+from timing import GRID, SNAKE, Trial, alternate, random_batch
 
 from snake_env import Board, SnakeGame, fewest_rolls
 from snake_env.snake import DOWN, LEFT, RIGHT, UP
@@ -18,7 +18,7 @@ def nanoseconds(trial: Trial) -> str:
 
 def bytes_per_game(side: int, count: int = 4096) -> str:
     tracemalloc.start()
-    env = gym.make_vec(SNAKE, count, width=side, height=side)
+    env = gym.make_vec(SNAKE, count, width=side, height=side, **GRID)
     env.reset(seed=0)
     env.step(np.ones(count, int))
     peak = tracemalloc.get_traced_memory()[1]
@@ -38,7 +38,8 @@ def at_length(side: int, length: int, count: int = 256) -> Trial:
     cells = np.cumsum(np.array([(-1, 0), (0, 1), (1, 0), (0, -1)])[ways], axis=0)[: length - 1].tolist()
     # One row more than the lap covers holds the last food, which is never reached.
     game = {"width": side, "height": side + 1, "food": [*cells, (side, 0)], "patience": 2**30}
-    env, actions = gym.make_vec(SNAKE, count, observation="features", **game), [np.full(count, way) for way in ways]
+    game |= {"observation": "features", "actions": "absolute"}
+    env, actions = gym.make_vec(SNAKE, count, **game), [np.full(count, way) for way in ways]
     env.reset(seed=0)
 
     def trial() -> int:
@@ -64,7 +65,7 @@ def search(size: int) -> Trial:
 def main() -> None:
     print("ns a step, by games:", *COUNTS, "and bytes a game")
     for side in SIDES:
-        cells = [nanoseconds(random_batch(SNAKE, count, 5, width=side, height=side)) for count in COUNTS]
+        cells = [nanoseconds(random_batch(SNAKE, count, 5, width=side, height=side, **GRID)) for count in COUNTS]
         print(f"| {side} × {side} |", " | ".join([*cells, bytes_per_game(side)]), "|", flush=True)
     for side, length in (6, 2), (6, 30), (128, 2), (128, 16_000):
         print(f"step, side {side}, length {length:,}: {nanoseconds(at_length(side, length))} ns")

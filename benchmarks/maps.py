@@ -124,7 +124,7 @@ def main(seed: int = 2026, count: int = 100) -> None:
     for _ in range(count):
         width, height = rng.integers(SMALLEST, LARGEST + 1, 2)
         walls = random_map(rng, width, height, rng.integers(1, 1 + width * height // CELLS_A_BAR))
-        spec = spec_for("snake", {"walls": walls})
+        spec = spec_for("snake", {"walls": walls}).plain
         if why := spec.why_no_oracle():
             planner, chaser = play(spec, "planner", OTHER_GAMES).food.mean(), chaser_food(spec, OTHER_GAMES)
             foods["dead end" in why].append([planner, chaser, spec.sample.open_cells - 1])

@@ -7,29 +7,29 @@ import gymnasium as gym
 import numpy as np
 from matplotlib.figure import Figure
 from peers import jumanji_batch, pypi_snake
-from timing import SNAKE, Trial, alternate, random_batch, random_single, rate
+from timing import GRID, SNAKE, Trial, alternate, random_batch, random_single, rate
 
 import snake_agents
 
-TWELVE = {"width": 12, "height": 12}
+TWELVE = {"width": 12, "height": 12, **GRID}
 WINDOW = {"observation": "window", "actions": "relative"}
 JUMANJI_MODES = [(10, "carry"), (10, "sum"), (100, "carry"), (100, "sum"), (200, "state")]
 LADDERS = {
-    "ladders": "snake_env/SnakesAndLadders-v0",
-    "ladders-random": "snake_env/SnakesAndLaddersRandom-v0",
-    "ladders-dice": "snake_env/SnakesAndLaddersDice-v0",
+    "ladders": "snake_env/SnakesAndLadders-v1",
+    "ladders-random": "snake_env/SnakesAndLaddersRandom-v1",
+    "ladders-dice": "snake_env/SnakesAndLaddersDice-v1",
 }
 
 
 def long_snakes(count: int = 1024, recorded: int = 64, steps: int = 1500, **view: str) -> Trial:
     """The planner's moves, recorded once and played back from the same seeds."""
-    source, actions = gym.make_vec(SNAKE, recorded, **TWELVE, **view), []
+    source, actions = gym.make_vec(SNAKE, recorded, **TWELVE | view), []
     planner, (observation, _) = snake_agents.load("planner", source), source.reset(seed=0)
     for _ in range(steps):
         actions.append(planner.predict(observation)[0])
         observation = source.step(actions[-1])[0]
     order = np.random.default_rng(0).integers(recorded, size=count)
-    env, tiled, seeds = gym.make_vec(SNAKE, count, **TWELVE, **view), [each[order] for each in actions], order.tolist()
+    env, tiled, seeds = gym.make_vec(SNAKE, count, **TWELVE | view), [each[order] for each in actions], order.tolist()
 
     def trial() -> int:
         env.reset(seed=seeds)
@@ -42,7 +42,7 @@ def long_snakes(count: int = 1024, recorded: int = 64, steps: int = 1500, **view
 
 def fresh_array(count: int, **view: str) -> Trial:
     """Filling as many bytes as the observations have."""
-    size = gym.make(SNAKE, **TWELVE, **view).reset(seed=0)[0].nbytes
+    size = gym.make(SNAKE, **TWELVE | view).reset(seed=0)[0].nbytes
 
     def trial() -> int:
         for _ in range(100):
@@ -84,10 +84,10 @@ def main() -> None:
     print("| Work | M steps/s | Against | M steps/s | Ratio (range) |\n|---|---|---|---|---|")
     batch = row("Snake, 1,024 games", "Jumanji", random_batch(SNAKE, 1024, **TWELVE), jumanji)
     row("the same, long snakes", "Jumanji, random play", long_snakes(), jumanji)
-    planes = random_batch(SNAKE, 1024, observation="planes", **TWELVE)
+    planes = random_batch(SNAKE, 1024, **TWELVE | {"observation": "planes"})
     row("the same, four float32 planes", "Jumanji", planes, jumanji)
     row("Snake, 4,096 games", "filling a fresh array", random_batch(SNAKE, 4096, **TWELVE), fresh_array(4096))
-    window = random_batch(SNAKE, 1024, **TWELVE, **WINDOW)
+    window = random_batch(SNAKE, 1024, **TWELVE | WINDOW)
     row("the window, 1,024 games", "Jumanji", window, jumanji)
     row("the window, long snakes", "Jumanji, random play", long_snakes(**WINDOW), jumanji)
     row("the window, 1,024 games", "filling a fresh array", window, fresh_array(1024, **WINDOW))

@@ -2,14 +2,14 @@
 
 import gymnasium as gym
 import numpy as np
-from timing import SNAKE, Trial, alternate
+from timing import GRID, SNAKE, Trial, alternate
 
 START = {"length": 50}
 GAMES, REPEATS = 4096, 20
 
 
 def save_and_restore() -> Trial:
-    env = gym.make(SNAKE).unwrapped
+    env = gym.make(SNAKE, **GRID).unwrapped
     env.reset(seed=0, options=START)
 
     def trial() -> int:
@@ -22,7 +22,7 @@ def save_and_restore() -> Trial:
 
 def restore_and_step() -> Trial:
     """A layer of a search: pick parents, restore them with fresh food, and make a move that does not lose."""
-    env = gym.make_vec(SNAKE, GAMES)
+    env = gym.make_vec(SNAKE, GAMES, **GRID)
     env.reset(seed=0, options=START)
     states, parents = env.get_state(), np.random.default_rng(0).integers(GAMES, size=GAMES)
     actions = env.action_masks().argmax(axis=1)[parents]

@@ -1,7 +1,6 @@
 """Timers that the benchmarks share. A *trial* is a function that does some steps and returns how many."""
 
 import time
-import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -10,11 +9,10 @@ import numpy as np
 
 import snake_env  # noqa: F401
 
-warnings.filterwarnings("ignore", ".*-v0 is out of date")
-
 Trial = Callable[[], int]
 Clock = Callable[[], float]
-SNAKE = "snake_env/Snake-v0"
+SNAKE = "snake_env/Snake-v1"
+GRID = {"observation": "grid", "actions": "absolute"}
 
 
 def rate(trial: Trial, seconds: float = 0.25, clock: Clock = time.perf_counter) -> float:

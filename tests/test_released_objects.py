@@ -10,6 +10,7 @@ from gymnasium.envs.registration import EnvSpec
 from gymnasium.utils.env_checker import data_equivalence
 from places import RELEASED
 
+from snake_agents.support.formats import present_id
 from snake_env import Board
 
 BOARD = Board(30, {27: 1, 17: 4}, {3: 22, 5: 8}, start=0, finish="bounce")
@@ -25,10 +26,11 @@ def test_a_released_pickle_is_the_same_board():
 
 @pytest.mark.parametrize("spec", SPECS, ids=lambda spec: spec.name)
 def test_a_released_spec_makes_the_same_game_alone_and_in_a_batch(spec):
-    by_hand = gym.make(spec.id, **spec.kwargs)
+    env_id, defaults = present_id(spec.id), naive.PLAIN if spec.name == "Snake" else {}
+    by_hand = gym.make(env_id, **defaults | spec.kwargs)
     env, batch = gym.make(spec), gym.make_vec(spec, 2)
     assert env.observation_space == batch.single_observation_space == by_hand.observation_space
-    assert env.observation_space != gym.make(spec.id).observation_space
+    assert env.observation_space != gym.make(env_id, **defaults).observation_space
     for each in env, batch, by_hand:
         each.reset(seed=3)
     expected = by_hand.step(1)[0]

@@ -17,7 +17,7 @@ import importlib.util, gymnasium, snake_agents, snake_env
 assert importlib.util.find_spec("torch") is None
 assert snake_env.fewest_rolls(snake_env.Board.classic()) == 7
 assert round(snake_env.solve_snake(3, 3).expected_moves, 4) == 17.5265
-env = gymnasium.make("snake_env/Snake-v0", width=2, height=2)
+env = gymnasium.make("snake_env/Snake-v1", width=2, height=2, actions="absolute")
 assert snake_agents.load("cycle", env).predict(env.reset()[0])[0] == 1
 try:
     snake_agents.train

@@ -21,7 +21,7 @@ def command(line: str, path: Path) -> None:
 
 
 def still(name: str, agent: str, moves: int, env_id: str, **kwargs: object) -> None:
-    env = gym.make(f"snake_env/{env_id}-v0", render_mode="rgb_array", **kwargs)
+    env = gym.make(f"snake_env/{env_id}-v1", render_mode="rgb_array", **kwargs)
     player, (observation, _) = snake_agents.load(agent, env), env.reset(seed=3)
     for _ in range(moves):
         observation = env.step(player.predict(observation)[0])[0]
@@ -43,7 +43,7 @@ command("watch snake-10x10 --out", IMAGES / "snake.gif")
 command("solve ladders --out", IMAGES / "ladders.png")
 command("solve ladders-dice --out", IMAGES / "dice-policy.png")
 command("solve ladders --picture length --out", IMAGES / "game-length.png")
-still("snake", "planner", 170, "Snake", width=12, height=8, wrap=True)
+still("snake", "planner", 170, "Snake", width=12, height=8, wrap=True, observation="grid", actions="absolute")
 mazes([[0, 1, 2, 3], [4, 5, 6, 7]], length=20)
 still("ladders-random", "bfs", 2, "SnakesAndLaddersRandom")
 still("ladders-dice", "optimal", 3, "SnakesAndLaddersDice")

@@ -20,7 +20,7 @@ from snake_env.snake.batch import SnakeBatch
 PLAY_VIEWS = """
 import sys, gymnasium as gym
 for view in sys.argv[2:]:
-    env = gym.make_vec("snake_env:snake_env/Snake-v0", 2, width=4, height=4, observation=view)
+    env = gym.make_vec("snake_env:snake_env/Snake-v1", 2, width=4, height=4, observation=view)
     env.reset(seed=0)
     if sys.argv[1] == "step":
         print(env.step([1, 2])[0].tolist())
@@ -29,7 +29,7 @@ WITHOUT_COMPILER = """
 import gymnasium as gym
 from snake_env import Board, fewest_rolls, solve_snake
 print(fewest_rolls(Board.classic()))
-snake = "snake_env/Snake-v0"
+snake = "snake_env/Snake-v1"
 for call in lambda: gym.make(snake), lambda: gym.make_vec(snake), lambda: Board.random(0), lambda: solve_snake(3, 2):
     try:
         call()

@@ -17,9 +17,9 @@ from stable_baselines3 import DQN, PPO
 from stable_baselines3.common import env_checker
 from stable_baselines3.common.vec_env import SubprocVecEnv
 
-from snake_env import Board
+from snake_env import Board, Ending
 
-every_id = pytest.mark.parametrize("env_id", [*IDS, *V1_IDS, MAZE])
+every_id = pytest.mark.parametrize("env_id", [*V1_IDS, MAZE])
 every_game = pytest.mark.parametrize("env_id", IDS)
 
 
@@ -36,7 +36,7 @@ def rollout(env, seed=None, steps=60):
 @every_id
 @pytest.mark.filterwarnings("error")
 def test_both_checkers_pass_without_a_warning(env_id):
-    spec = gym.spec(env_id)  # An id of v0 would give the notice that it is out of date.
+    spec = gym.spec(env_id)
     check_env(gym.make(spec).unwrapped)
     env_checker.check_env(gym.make(spec))
 
@@ -80,7 +80,7 @@ def test_nothing_returned_is_written_to_again(env_id):
     assert data_equivalence(first, kept)
 
 
-@pytest.mark.parametrize("env_id", [*IDS, V1_IDS[0], MAZE])
+@pytest.mark.parametrize("env_id", [*IDS, MAZE])
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
 @pytest.mark.parametrize("mode", ["rgb_array", "human"])
 def test_a_copy_made_after_a_render_plays_on_identically_and_independently(env_id, duplicate, mode):
@@ -120,18 +120,18 @@ def test_a_player_who_gets_nowhere_is_truncated_with_the_reason(env_id):
     env = gym.make(env_id, patience=1)
     env.reset(seed=0)
     _, _, terminated, truncated, info = env.step(0)
-    assert (terminated, truncated, info["ending"]) == (False, True, "stalled")
+    assert (terminated, truncated, info["ending"]) == (False, True, Ending.STALLED)
 
 
 @pytest.mark.parametrize(
     ("env_id", "kwargs"),
-    [(SNAKE, {"food": [(0, 1)]}), (LADDERS, {"board": Board(3)}), (DICE, {"board": Board(4)})],
+    [(SNAKE, {"food": [(0, 1)], "actions": "absolute"}), (LADDERS, {"board": Board(3)}), (DICE, {"board": Board(4)})],
 )
 def test_a_win_on_the_last_allowed_step_is_a_win(env_id, kwargs):
     env = gym.make(env_id, patience=1, max_episode_steps=1, **kwargs)
     env.reset(seed=0)
     _, _, terminated, _, info = env.step(1)
-    assert (terminated, info["is_success"], info["ending"]) == (True, True, "win")
+    assert (terminated, info["is_success"], info["ending"]) == (True, True, Ending.WIN)
 
 
 @pytest.mark.slow

@@ -170,7 +170,7 @@ def test_real_games_follow_the_model(kwargs):
 
 
 @pytest.mark.parametrize(
-    ("name", "kwargs"), [(naive.SNAKE, {"width": 3, "height": 3, "step_reward": -0.1}), (naive.DICE, {})]
+    ("name", "kwargs"), [(naive.SNAKE, {"width": 3, "height": 3, "step_reward": -0.1, **naive.PLAIN}), (naive.DICE, {})]
 )
 def test_values_match_sampled_play(name, kwargs):
     env, rng = gym.make_vec(name, 4000, **kwargs), np.random.default_rng(0)
@@ -259,7 +259,7 @@ def test_bad_arguments_are_named():
 
 
 def test_solve_tells_how_the_best_policy_plays(cli):
-    solve = ("solve", "snake", "--size", "3x3", "--discount")
+    solve = ("solve", "snake", "--size", "3x3", "--env", "actions=absolute", "--discount")
     assert re.search(r"value at the start +3\.830485\n +chance to win +99\.35%", cli(*solve, 0.9))
     hurried = ("--env", "step_reward=-1", "--env", "death_reward=-1e6")
     found = json.loads(cli(*solve, 1, *hurried, "--json"))

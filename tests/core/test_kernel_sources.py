@@ -11,7 +11,8 @@ import pytest
 import snake_agents
 import snake_env
 from snake_env.core import memory, sources
-from snake_env.snake.batch import USUAL_WINDOW, SnakeBatch
+from snake_env.snake.bare_batch import USUAL_WINDOW
+from snake_env.snake.batch import SnakeBatch
 
 FILES = {
     "__init__": "",

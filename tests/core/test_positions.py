@@ -111,7 +111,7 @@ def test_the_exact_solver_finds_a_sure_win_at_every_length(width, height, wrap):
     ids=lambda kwargs: " ".join(kwargs),
 )
 def test_bodies_vary_and_the_planner_wins_from_them(kwargs):
-    env = gym.make_vec(naive.SNAKE, 20, **kwargs)
+    env = gym.make_vec(naive.SNAKE, 20, **naive.PLAIN | kwargs)
     env.reset(seed=0, options={"length": 18})
     assert len({position.body for position in env.position}) >= 15
     planner, playing = load("planner", env), np.ones(20, bool)

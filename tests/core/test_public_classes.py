@@ -1,6 +1,7 @@
 """What a user can name, look up with help() and subclass."""
 
 import inspect
+import pydoc
 import re
 from functools import cached_property
 
@@ -21,12 +22,11 @@ def defaults(function):
     return {each.name: each.default for each in parameters if each.default is not each.empty}
 
 
-def test_every_games_id_makes_public_classes_or_their_subclasses():
+def test_every_games_id_makes_public_classes():
     specs = [spec for spec in gym.registry.values() if spec.namespace == "snake_env" and "Puzzle" not in spec.name]
     paths = [path for spec in specs for path in (spec.entry_point, spec.vector_entry_point)]
     made = set(map(load_env_creator, paths))
-    assert made >= set(CLASSES)
-    assert all(issubclass(kind, tuple(CLASSES)) for kind in made)
+    assert made == set(CLASSES)
 
 
 @pytest.mark.parametrize("kind", CLASSES)
@@ -38,13 +38,11 @@ def test_the_signature_and_the_docstring_show_the_arguments_of_the_batch(kind):
 
 
 @pytest.mark.parametrize("kind", CLASSES)
-def test_every_argument_is_passed_on(kind, monkeypatch):
-    base = SingleEnv if issubclass(kind, SingleEnv) else BatchEnv
-    given = {name: object() for name in defaults(kind)}
-    first, received = next(iter(given)), {}
-    monkeypatch.setattr(base, "__init__", lambda self, value, **rest: received.update({first: value}, **rest))
-    kind(**given)
-    assert received == given
+def test_every_argument_reaches_the_games_and_a_wrong_one_is_refused_by_name(kind):
+    assert kind(patience=17)._batch.kwargs["patience"] == 17
+    with pytest.raises(TypeError, match=f"{kind.__name__} has no argument 'patiense'; it has .*patience"):
+        kind(patiense=17)
+    assert re.search(r"__init__\(.*patience: int \| None = None", pydoc.plain(pydoc.render_doc(kind)), re.DOTALL)
 
 
 @pytest.mark.parametrize("kind", CLASSES)

@@ -14,10 +14,9 @@ from snake_agents import BatchVecEnv, OracleCallback, evaluate
 from snake_env import Ending
 from snake_env.core.states import _seal
 
-SNAKE_V1 = "snake_env/Snake-v1"
 STORED_STATES = RELEASED / "states-v1.npz"
 VIEWS = [(naive.SNAKE, {"observation": view}) for view in ("grid", "planes", "features", "pixels")]
-GAMES = [*VIEWS, (SNAKE_V1, {}), *((each, {}) for each in naive.IDS[1:] + naive.V1_IDS[-2:])]
+GAMES = [*VIEWS, (naive.SNAKE, {}), *((each, {}) for each in naive.IDS[1:])]
 
 
 def under_way(env_id, seed=0, **kwargs):
@@ -48,7 +47,7 @@ def test_a_state_gives_the_same_future_here_and_in_a_new_environment(env_id, kwa
         assert future(other) == expected
 
 
-@pytest.mark.parametrize("env_id", [SNAKE_V1, naive.RANDOM, naive.DICE])
+@pytest.mark.parametrize("env_id", [naive.SNAKE, naive.RANDOM, naive.DICE])
 def test_row_i_of_a_batch_is_a_single_game_with_seed_plus_i(env_id, tmp_path):
     np.save(tmp_path / "states.npy", np.stack([under_way(env_id, seed).get_state() for seed in range(3)]))
     states, single = np.load(tmp_path / "states.npy")[[2, 0, 0, 1] * 3], gym.make(env_id).unwrapped
@@ -78,7 +77,7 @@ def test_a_state_follows_a_generator_given_before_it_and_overrules_one_given_aft
 
 
 def test_an_ended_game_stays_ended():
-    env = gym.make(SNAKE_V1).unwrapped
+    env = gym.make(naive.SNAKE).unwrapped
     env.reset(seed=0)
     env.step(2)
     ended = env.get_state()
@@ -148,9 +147,10 @@ def test_what_is_not_a_state_of_this_board_is_refused_by_name():
 def test_a_released_state_opens_with_its_future():
     with np.load(STORED_STATES) as stored:
         for env_id in naive.IDS:
-            name, env = env_id.partition("/")[2], gym.make(env_id).unwrapped
+            kwargs = naive.PLAIN if env_id == naive.SNAKE else {}
+            name, env = env_id.partition("/")[2].replace("-v1", "-v0"), gym.make(env_id, **kwargs).unwrapped
             assert np.array_equal(env.set_state(stored[name]), stored[f"{name} observation"])
-            assert future(env) == future(under_way(env_id))
+            assert future(env) == future(under_way(env_id, **kwargs))
 
 
 class StartsElsewhere(gym.Wrapper):

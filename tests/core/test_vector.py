@@ -11,7 +11,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers import vector
-from naive import DICE, IDS, MAZE, RANDOM, SNAKE, V1_IDS
+from naive import DICE, IDS, MAZE, PLAIN, RANDOM, SNAKE, V1_IDS
 from stable_baselines3 import PPO
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv
@@ -42,7 +42,7 @@ def rollout(env, steps=80, seed=11, disabled=False):
     return plain(log)
 
 
-@pytest.mark.parametrize("env_id", [*IDS, *V1_IDS, MAZE])
+@pytest.mark.parametrize("env_id", [*V1_IDS, MAZE])
 @pytest.mark.parametrize("mode", AutoresetMode)
 @pytest.mark.parametrize("limit", [None, 5])
 def test_the_batch_equals_sync_mode(env_id, mode, limit):
@@ -68,7 +68,7 @@ def test_gymnasiums_vector_wrappers_work(env_id):
     assert logs[0][1]
 
 
-@pytest.mark.parametrize("env_id", [*IDS, *V1_IDS, MAZE])
+@pytest.mark.parametrize("env_id", [*V1_IDS, MAZE])
 def test_the_sb3_adapter_equals_dummy_vec_env(env_id):
     logs = []
     for env in (
@@ -114,7 +114,7 @@ def test_call_and_attributes_equal_sync_mode(env_id):
 
 
 def test_what_a_batch_cannot_do_for_each_game_is_refused():
-    env = gym.make_vec(SNAKE, 2)
+    env = gym.make_vec(SNAKE, 2, **PLAIN)
     with pytest.raises(ValueError, match="move together"):
         env.call("step", 0)
     for name in "width", "position", "action_space", "max_episode_steps":
@@ -140,7 +140,7 @@ def test_a_bad_action_changes_no_game(env_id):
 
 
 def test_a_batch_must_be_reset():
-    env = gym.make_vec(SNAKE, 2, autoreset_mode="Disabled")
+    env = gym.make_vec(SNAKE, 2, autoreset_mode="Disabled", **PLAIN)
     with pytest.raises(ResetNeeded):
         env.step([0, 1])
     env.reset(seed=0)
@@ -157,7 +157,7 @@ def test_a_batch_must_be_reset():
 
 def helped_game(steps=10_000):
     """Step a threaded batch beside a plain one until a helper thread has done some of the work."""
-    threaded, alone = (gym.make_vec(SNAKE, 4001, width=4, height=4, threads=threads) for threads in (3, 1))
+    threaded, alone = (gym.make_vec(SNAKE, 4001, width=4, height=4, threads=threads, **PLAIN) for threads in (3, 1))
     threaded.reset(seed=0), alone.reset(seed=0)
     helpers, rng = set(), np.random.default_rng(0)
     for _ in range(steps):

@@ -1,7 +1,8 @@
-"""The -v1 ids: the same games as -v0, in a form that any library takes."""
+"""The ids: one version of each game, in a form that any library takes."""
 
 import json
-import warnings
+import subprocess
+import sys
 
 import gymnasium as gym
 import numpy as np
@@ -9,47 +10,44 @@ import pytest
 import torch
 from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers import NumpyToTorch, vector
-from naive import DICE, LADDERS, RANDOM, SNAKE, V1_IDS
+from naive import DICE, IDS, RANDOM, SNAKE, V1_IDS
 from stable_baselines3 import PPO
 
 import snake_agents
+from snake_agents.games.catalogue import GAMES, spec_for
 from snake_env import Ending
 
-SNAKE_V1, SMALL, RANDOM_V1 = "snake_env/Snake-v1", "snake_env/Snake-4x4-v1", "snake_env/SnakesAndLaddersRandom-v1"
-FROM_THE_HEAD = {"observation": "window", "actions": "relative"}
-AS_V0 = {
-    SNAKE_V1: (SNAKE, FROM_THE_HEAD),
-    "snake_env/Snake-6x6-v1": (SNAKE, {**FROM_THE_HEAD, "width": 6, "height": 6}),
-    SMALL: (SNAKE, {**FROM_THE_HEAD, "width": 4, "height": 4}),
-    "snake_env/SnakesAndLadders-v1": (LADDERS, {}),
-    RANDOM_V1: (RANDOM, {}),
-    "snake_env/SnakesAndLaddersDice-v1": (DICE, {}),
-}
+SMALL = "snake_env/Snake-4x4-v1"
 BRIEFLY = {"steps": 256, "games": 8, "rollout": 16, "batch": 64, "checkpoints": 1, "check_games": 2}
 every_v1 = pytest.mark.parametrize("env_id", V1_IDS)
 
 
-@every_v1
-def test_v1_is_the_game_of_v0_with_a_code_for_each_ending(env_id):
-    old_id, kwargs = AS_V0[env_id]
-    new, old = gym.make_vec(env_id, 16, patience=6), gym.make_vec(old_id, 16, patience=6, **kwargs)
-    np.testing.assert_array_equal(new.reset(seed=0)[0], old.reset(seed=0)[0])
-    new.action_space.seed(0)
-    seen = set()
-    for _ in range(100):
-        actions = new.action_space.sample()
-        (*results, info), (*old_results, old_info) = new.step(actions), old.step(actions)
-        words = ["" if code == Ending.PLAYING else Ending(code).name.lower() for code in info["ending"]]
-        np.testing.assert_equal([results, {**info, "ending": words}], [old_results, old_info])
-        seen.update(words)
-    assert len(seen) >= 2
+@pytest.mark.parametrize("env_id", IDS)
+def test_a_withdrawn_id_names_the_one_to_use(env_id):
+    with pytest.warns(DeprecationWarning), pytest.raises(gym.error.DeprecatedEnv, match=env_id):
+        gym.make(env_id.replace("-v1", "-v0"))
+    with pytest.raises(ValueError, match="Snake-v1"):
+        spec_for(env_id.replace("-v1", "-v0"), {})
 
 
-def test_an_id_with_no_version_is_v1_and_v0_says_that_it_is_out_of_date():
+def test_an_id_with_no_version_is_v1():
     with pytest.warns(UserWarning, match="latest"):
-        assert gym.make("snake_env/Snake").spec.id == SNAKE_V1
-    with pytest.warns(DeprecationWarning, match="out of date"):
-        gym.make(SNAKE)
+        assert gym.make("snake_env/Snake").spec.id == SNAKE
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_a_short_name_is_its_id_with_the_ids_defaults(name):
+    spec = spec_for(name, {})
+    assert spec.kwargs == gym.make(spec.env_id).unwrapped._batch.kwargs
+
+
+def test_an_id_is_known_before_anything_has_imported_the_environments():
+    code = "from snake_agents.games.catalogue import spec_class; spec_class('Snake-6x6-v1')"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_baselines_have_all_four_moves_in_snake():
+    assert (spec_for("snake", {}).sample.actions, spec_for("snake", {}).plain.sample.actions) == (3, 4)
 
 
 @every_v1
@@ -78,15 +76,12 @@ def test_a_same_step_batch_suits_torchrl(env_id):
 
 
 @pytest.mark.parametrize("env_id", [SMALL, *V1_IDS[-3:]])
-def test_a_card_rebuilds_its_environment_and_compares_with_one_of_v0(env_id):
-    env, (old_id, kwargs) = gym.make(env_id), AS_V0[env_id]
+def test_a_card_rebuilds_its_environment(env_id):
+    env = gym.make(env_id)
     card = snake_agents.evaluate("optimal", env, 5)
     rebuilt = gym.make(card.env_id, **card.env_kwargs)
     assert (rebuilt.observation_space, rebuilt.action_space) == (env.observation_space, env.action_space)
     np.testing.assert_equal(rebuilt.reset(seed=0), env.reset(seed=0))
-    size = {key: value for key, value in kwargs.items() if key not in FROM_THE_HEAD}
-    old = snake_agents.evaluate("optimal", gym.make(old_id, **size), 5)
-    assert snake_agents.compare({"new": [card.to_dict()], "old": [old]}).keys() == {"new", "old"}
     assert card.win_rate == 1
     assert "optimal" in str(card)
 
@@ -104,7 +99,7 @@ def test_a_table_scores_exactly():
 
 
 @pytest.mark.parametrize(
-    ("name", "env_id"), [("snake-6x6", "snake_env/Snake-6x6-v1"), ("ladders-random", RANDOM_V1), ("bfs", RANDOM_V1)]
+    ("name", "env_id"), [("snake-6x6", "snake_env/Snake-6x6-v1"), ("ladders-random", RANDOM), ("bfs", RANDOM)]
 )
 def test_a_built_in_agent_plays_v1(name, env_id):
     env, wins = gym.make(env_id), 0
@@ -119,7 +114,7 @@ def test_a_built_in_agent_plays_v1(name, env_id):
 
 @pytest.mark.parametrize("name", ["bfs", "ladders-random"])
 def test_a_float_board_from_elsewhere_is_played_as_it_is_shown(name):
-    own, other = gym.make(RANDOM_V1), gym.make_vec(RANDOM_V1, 32)
+    own, other = gym.make(RANDOM), gym.make_vec(RANDOM, 32)
     own.reset(seed=99)
     boards, _ = other.reset(seed=0)
     expected, _ = snake_agents.load(name, other).predict(boards)
@@ -129,7 +124,7 @@ def test_a_float_board_from_elsewhere_is_played_as_it_is_shown(name):
 def test_a_run_keeps_the_version_and_the_size_of_its_id(tmp_path):
     folder = snake_agents.train(SMALL, tmp_path / "run", start_from="snake-6x6", **BRIEFLY)
     stored = json.loads((folder / "run.json").read_text())
-    assert (stored["env_id"], stored["env_kwargs"]["width"]) == (SNAKE_V1, 4)
+    assert (stored["env_id"], stored["env_kwargs"]["width"]) == (SNAKE, 4)
     assert snake_agents.load(folder).env.reset()[1]["ending"] == Ending.PLAYING
     for game in "snake", SMALL:
         snake_agents.train(game, folder, resume=True)
@@ -141,15 +136,6 @@ def test_the_callback_scores_a_model_in_the_sb3_batch():
     callback = snake_agents.OracleCallback(gym.make(SMALL), episodes=3)
     PPO("MlpPolicy", snake_agents.BatchVecEnv(SMALL, 4), n_steps=16, n_epochs=1).learn(64, callback)
     assert [point["steps"] for point in callback.curve] == [64]
-
-
-def test_our_own_use_of_v0_gives_no_notice(cli):
-    with warnings.catch_warnings():
-        warnings.filterwarnings("error", ".*out of date")
-        snake_agents.train("ladders", "run", **BRIEFLY)
-        agent = snake_agents.load("run")
-        assert snake_agents.evaluate(agent, agent.env, 2).env_id == LADDERS
-        assert "bfs" in cli("evaluate", "run", "--episodes", 2)
 
 
 @pytest.mark.parametrize("name", ["Snake-v1", "Snake-6x6-v1", "Snake-4x4-v1", "SnakeMaze-v0"])

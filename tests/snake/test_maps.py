@@ -2,7 +2,6 @@
 
 import json
 import math
-import pickle
 from dataclasses import replace
 
 import gymnasium as gym
@@ -152,16 +151,6 @@ def test_games_from_another_start_are_other_games():
         here.unwrapped.set_state(there.unwrapped.get_state())
     with pytest.raises(ValueError, match="start is"):
         snake_agents.compare({"a": snake_agents.evaluate("bfs", here, 2), "b": snake_agents.evaluate("bfs", there, 2)})
-
-
-def test_a_batch_that_was_pickled_before_there_was_a_start_plays_on():
-    batch = SnakeBatch(1, walls=CLEAN)
-    names = [name for name in batch.world.setup.dtype.names if not name.startswith("start")]
-    batch.world = batch.world._replace(setup=batch.world.setup[names])
-    del batch.site
-    opened = pickle.loads(pickle.dumps(batch))
-    opened.begin([0])
-    assert (opened.position(0).body, opened.position(0).heading) == (((0, 0),), RIGHT)
 
 
 @pytest.mark.parametrize("actions", ["absolute", "relative", "streets"])

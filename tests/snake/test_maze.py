@@ -14,7 +14,7 @@ from naive import MAZE
 
 from snake_env.core import states
 from snake_env.core.stream import stream_of
-from snake_env.snake import BLOCK, MazeBatch, SnakeBatch, batch, trail
+from snake_env.snake import BLOCK, MazeBatch, SnakeBatch, bare_batch, trail
 
 sides = st.integers(1, 8).map(lambda blocks: 2 * blocks)
 shares = st.sampled_from([0, 0.1, 0.25, 0.4, 0.5])
@@ -166,7 +166,7 @@ def test_a_batch_equals_the_single_games_with_or_without_a_trail(monkeypatch):
 
     expected = log(vectorization_mode="sync")
     assert data_equivalence(log(), expected, exact=True)
-    monkeypatch.setattr(batch, "MAX_TRAIL_BYTES", 0)
+    monkeypatch.setattr(bare_batch, "MAX_TRAIL_BYTES", 0)
     assert data_equivalence(log(), expected, exact=True)
 
 

@@ -6,8 +6,6 @@ from stable_baselines3 import PPO
 
 import snake_agents
 
-SNAKE_V1 = "snake_env/Snake-v1"
-
 
 @pytest.mark.parametrize(("width", "height", "wrap"), [(2, 1, False), (5, 3, True), (10, 10, False), (2, 41, False)])
 def test_the_picture_shows_the_position(width, height, wrap):
@@ -33,12 +31,12 @@ def test_the_picture_shows_the_position(width, height, wrap):
 
 @pytest.mark.parametrize(("width", "height"), [(1, 2), (10, 10), (60, 3)])
 def test_the_default_cnn_takes_any_board(width, height):
-    batch = snake_agents.BatchVecEnv(SNAKE_V1, 2, width=width, height=height, observation="pixels")
+    batch = snake_agents.BatchVecEnv(SNAKE, 2, width=width, height=height, observation="pixels")
     assert PPO("CnnPolicy", batch, n_steps=4, batch_size=8, n_epochs=1).learn(8).num_timesteps == 8
 
 
 def test_a_cnn_is_scored_and_built_in_agents_know_a_picture_from_elsewhere():
-    env, other = (gym.make(SNAKE_V1, width=3, height=2, observation="pixels") for _ in range(2))
+    env, other = (gym.make(SNAKE, width=3, height=2, observation="pixels") for _ in range(2))
     card = snake_agents.evaluate(PPO("CnnPolicy", env, seed=0), env, 3)
     assert (card.env_kwargs["observation"], sum(card.endings.values())) == ("pixels", 3)
     agent = snake_agents.load("bfs", env)

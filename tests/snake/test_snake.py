@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from naive import SNAKE, check_snake_episode, play, snake, snake_move
+from naive import PLAIN, SNAKE, check_snake_episode, play, snake, snake_move
 from scipy import stats
 
 import snake_agents
-from snake_env import SnakeGame
+from snake_env import Ending, SnakeGame
 
 
 def scores(game, moves):
@@ -36,7 +36,7 @@ def test_head_may_enter_the_cell_the_tail_leaves():
 def test_entering_a_tail_cell_that_holds_food_is_a_bite():
     food = [(0, 1), (0, 0)]
     assert scores(SnakeGame(3, 1, food), "RL") == [1, -1]
-    assert after("RL", food=food)[1][4]["ending"] == "self"
+    assert after("RL", food=food)[1][4]["ending"] == Ending.SELF
 
 
 def test_a_huge_board_is_only_as_large_as_its_snake():
@@ -85,7 +85,7 @@ def test_the_kernel_plays_like_the_naive_model_and_snake_game(width, height, wra
 @pytest.mark.parametrize(("width", "height", "wrap"), [(18, 15, False), (3, 2, True), (1, 7, True)])
 @pytest.mark.slow
 def test_observations_stay_in_their_space_up_to_the_winning_move(view, width, height, wrap):
-    env = gym.make_vec(SNAKE, 1, width=width, height=height, wrap=wrap, observation=view)
+    env = gym.make_vec(SNAKE, 1, width=width, height=height, wrap=wrap, observation=view, actions="absolute")
     agent, (observation, info) = snake_agents.load("cycle", env), env.reset(seed=1)
     eaten = 0
     while not info["ending"][0]:
@@ -93,7 +93,7 @@ def test_observations_stay_in_their_space_up_to_the_winning_move(view, width, he
         if info["food_eaten"][0] > eaten:
             eaten += 1
             assert env.observation_space.contains(observation)
-    assert (terminated[0], info["ending"][0], eaten) == (True, "win", width * height - 1)
+    assert (terminated[0], info["ending"][0], eaten) == (True, Ending.WIN, width * height - 1)
     assert env.position[0].food is None
 
 
@@ -144,11 +144,11 @@ def test_rewards_are_set_by_keyword():
 
 def test_a_circling_snake_starves():
     _, (_, _, terminated, truncated, info) = after("RDLU" * 25, food=[(3, 3)])
-    assert (terminated, truncated, info["ending"]) == (False, True, "starved")
+    assert (terminated, truncated, info["ending"]) == (False, True, Ending.STARVED)
 
 
 def test_food_is_uniform_over_the_few_free_cells():
-    env, seen = gym.make_vec(SNAKE, 3000, width=3, height=2), Counter()
+    env, seen = gym.make_vec(SNAKE, 3000, width=3, height=2, **PLAIN), Counter()
     agent, (observation, info) = snake_agents.load("cycle", env), env.reset(seed=0)
     for _ in range(12):
         before = info["food_eaten"]

@@ -30,7 +30,7 @@ def test_the_classes_hold_every_body_once(width, height, bodies):
 
 
 @pytest.mark.parametrize("wrap", [False, True])
-@pytest.mark.parametrize(("width", "height"), [(1, 1), (2, 1), (1, 3), (5, 1), (2, 2), (3, 2), (2, 4)])
+@pytest.mark.parametrize(("width", "height"), [(2, 1), (1, 3), (5, 1), (2, 2), (3, 2), (2, 4)])
 def test_values_and_action_values_match_a_naive_solver(width, height, wrap):
     value, cost = naive.snake_optimum(width, height, wrap)
     solution = solve_snake(width, height, wrap)
@@ -87,7 +87,7 @@ def test_six_by_six_ships_its_value_but_not_its_policy():
 
 
 def test_refusals():
-    for board in (7, 7), (6, 5, True), (10**6, 1):
+    for board in (7, 7), (6, 5, True), (10**4, 1):
         with pytest.raises(ValueError, match="use the planner"):
             solve_snake(*board)
     for body, food in ([(0, 0), (1, 1)], (0, 1)), ([(0, 0)], (0, 0)), ([], (0, 0)), ([(0, 2)], (0, 0)):

@@ -7,9 +7,10 @@ import pytest
 from gymnasium.envs.registration import EnvSpec
 from hypothesis import given
 from hypothesis import strategies as st
-from naive import SNAKE
+from naive import PLAIN, SNAKE
 from strategies import walls_on
 
+from snake_env import Ending
 from snake_env.core import states
 from snake_env.snake import BLOCK, DOWN, LEFT, RIGHT, UP, SnakeBatch, site_of, street_exits
 
@@ -20,7 +21,7 @@ BLOCKS = ["....##", "....##", "##....", "##....", "....##", "....##"]
 
 
 def make(walls=MAP, **kwargs):
-    return gym.make(SNAKE, walls=walls, **kwargs).unwrapped
+    return gym.make(SNAKE, walls=walls, **PLAIN | kwargs).unwrapped
 
 
 @pytest.mark.parametrize(
@@ -84,7 +85,7 @@ def test_joined_edges_connect_the_open_cells():
 
 @pytest.mark.parametrize("walls", [None, [], ["." * 10] * 10])
 def test_no_walls_is_the_plain_game(walls):
-    game, plain = make(walls), gym.make(SNAKE).unwrapped
+    game, plain = make(walls), gym.make(SNAKE, **PLAIN).unwrapped
     assert "walls" not in game._batch.kwargs
     assert game.observation_space == plain.observation_space
     game.reset(seed=1), plain.reset(seed=1)
@@ -105,10 +106,10 @@ def test_play_among_walls_is_that_of_the_naive_model(data, width, height, wrap, 
 
 
 def test_filling_the_open_cells_wins():
-    env = gym.make(SNAKE, walls=RING)
+    env = gym.make(SNAKE, walls=RING, **PLAIN)
     clockwise = iter([RIGHT, RIGHT, DOWN, DOWN, LEFT, LEFT, UP, UP] * 8)
     _, info = naive.play(env, lambda seen: next(clockwise), seed=0)
-    assert (info["ending"], info["food_eaten"]) == ("win", 7)
+    assert (info["ending"], info["food_eaten"]) == (Ending.WIN, 7)
 
 
 def test_patience_and_the_winning_length_count_open_cells():

@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 from naive import SNAKE, snake_window
 from strategies import walls_on
 
-from snake_env.snake import SnakeBatch, batch, trail
+from snake_env.snake import SnakeBatch, bare_batch, trail
 
 MODES = ["absolute", "relative", "streets", "two-way"]
 
 
 def windows(count=3, **kwargs):
-    env = gym.make_vec(SNAKE, count, observation="window", **kwargs)
+    env = gym.make_vec(SNAKE, count, **{"actions": "absolute"} | kwargs)
     env.reset(seed=0)
     return env
 
@@ -119,7 +119,7 @@ def test_the_largest_window():
 
 
 def test_a_batch_too_large_for_a_trail_shows_the_same(monkeypatch):
-    monkeypatch.setattr(batch, "MAX_TRAIL_BYTES", 0)
+    monkeypatch.setattr(bare_batch, "MAX_TRAIL_BYTES", 0)
     env = windows(width=4, height=4, actions="relative")
     assert env._batch.world.trail.size == 0
     check_play(env)
