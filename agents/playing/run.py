@@ -168,7 +168,7 @@ class Run:
 def _converted(stored: dict[str, Any]) -> dict[str, Any]:
     """The run.json of any release, with today's ids and fields. What is malformed is left for `_checked`."""
     check_format(stored.get("format"), FORMAT)
-    found = {"started_from": None, "teacher": None, **deepcopy(stored)}
+    found: dict[str, Any] = {"started_from": None, "teacher": None, **deepcopy(stored)}
     with suppress(KeyError, TypeError, AttributeError):
         recipe = found["recipe"] = {"muon_factor": 10.0, "bfloat16": True, "mix": [], **found["recipe"]}
         found["env_id"] = present_id(found["env_id"])

@@ -18,7 +18,7 @@ class BaselineFigures(Figures):
 
 class CurvePoint(Figures):
     steps: int
-    oracle_version: NotRequired[int]
+    oracle_version: int
 
 
 def oracle_version(point: CurvePoint) -> int:

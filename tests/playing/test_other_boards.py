@@ -30,7 +30,7 @@ def card_of(cli, *args):
 @pytest.mark.parametrize(
     ("env_id", "kwargs"),
     [
-        ("snake_env/Snake-v1", {"width": 8, "height": 4, "wrap": True}),
+        ("snake_env/Snake-v1", {"width": 8, "height": 4, "wrap": True, "actions": "absolute"}),
         ("snake_env/Snake-v1", {"walls": ["....", "..#.", "....", "...."], "window": 5, "actions": "absolute"}),
         ("snake_env/SnakeMaze-v0", {"width": 8, "height": 8, "actions": "absolute"}),
     ],

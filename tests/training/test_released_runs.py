@@ -5,10 +5,13 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import torch
 from places import RELEASED
 from tiny_runs import TINY, about, edit
 
 from snake_agents import evaluate, load, train, train_seeds
+from snake_agents.playing.networks.build import action_scores
+from snake_agents.playing.networks.trained import network_of
 from snake_agents.playing.run import Run
 
 STORED = RELEASED / "1b160e7"
@@ -30,6 +33,13 @@ def actions_played(agent, seed):
 def test_a_run_with_a_street_prior_plays_as_it_did():
     agent, stored = load(STORED / "prior-run"), json.loads((STORED / "prior-run-actions.json").read_text())
     assert [actions_played(agent, seed) for seed in range(len(stored))] == stored
+
+
+def test_a_street_prior_still_lowers_the_logits_of_moves_against_the_streets():
+    run = Run.load(STORED / "prior-run")
+    seen, _ = run.spec.make().reset(seed=0)
+    (logits,) = action_scores(network_of(run), torch.as_tensor(seen)[None]).tolist()
+    assert logits == pytest.approx(json.loads((STORED / "prior-run-logits.json").read_text()), abs=1e-4)
 
 
 @pytest.mark.parametrize("name", ["1b160e7/prior-run", "1b160e7/careful-run", "run-v1", "0.2.0/run"])
