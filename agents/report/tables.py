@@ -46,12 +46,18 @@ class Table(NamedTuple):
         lines = ['<div class="scrolls"><table>', f"<thead><tr>{corner}{headings}</tr></thead>", "<tbody>"]
         for row in chain.from_iterable(self.sections):
             name, *figures = (escape(printable(cell)) for cell in row.cells)
-            cells = "".join(f"<td>{figure}</td>" for figure in figures)
+            cells = "".join(map(_html_cell, figures))
             lines.append(f'<tr class="{row.kind}"><th scope="row">{name}</th>{cells}</tr>')
         return "\n".join([*lines, "</tbody></table></div>"])
 
     def as_markdown(self) -> str:
         return markdown_table(self.headings, [row.cells for section in self.sections for row in section])
+
+
+def _html_cell(figure: str) -> str:
+    """An interval in brackets goes below its figure, and may take two lines on a phone."""
+    value, bracket, interval = figure.partition(" (")
+    return f"<td>{value} <small>({interval.replace('-', '-<wbr>')}</small></td>" if bracket else f"<td>{value}</td>"
 
 
 class Summary(NamedTuple):
