@@ -32,6 +32,7 @@ ROWS = [
 ]
 RANK = {room: rank for rank, row in enumerate(ROWS) for room in row.split()}
 GAMES = [("snake_env.snake", "snake_agents.games.snake"), ("snake_env.ladders", "snake_agents.games.ladders")]
+NAME_BOTH_GAMES = {"snake_env", "snake_env.former_names"}
 NEED_AN_EXTRA = {"snake_env.core.canvas", "snake_env.core.window"}
 
 
@@ -67,7 +68,7 @@ def test_imports_run_one_way_and_only_a_games_own_folders_import_it(module):
     for other in imports(module):
         assert room(other) == room(module) or RANK[room(other)] < RANK[room(module)], other
         for folders in GAMES:
-            assert not other.startswith(folders) or module.startswith(folders) or module == "snake_env", other
+            assert not other.startswith(folders) or module.startswith(folders) or module in NAME_BOTH_GAMES, other
 
 
 def test_no_files_of_agents_import_each_other_in_a_circle():

@@ -2,7 +2,6 @@
 
 import shlex
 from pathlib import Path
-from typing import Any
 
 
 def members_of(name: str) -> list[str]:
@@ -24,11 +23,11 @@ def _why_no_group(folder: Path, members: list[str]) -> str | None:
     for path in sorted(folder.glob("*/*/run.json")):
         if str(inner := path.parent.parent) not in members:
             return f"{inner} is a folder of runs itself"
-    first = _settings(Run.load(members[0]).plan())
+    first = Run.load(members[0]).settings()
     member_by_seed: dict[int, str] = {}
     for member in members:
         run = Run.load(member)
-        settings = _settings(run.plan())
+        settings = {**run.settings(), "seed": first["seed"]}
         for key in first | settings:
             if (one := first.get(key)) != (other := settings.get(key)):
                 return f"{members[0]} has {key} {brief(one)}, and {member} has {brief(other)}"
@@ -39,8 +38,3 @@ def _why_no_group(folder: Path, members: list[str]) -> str | None:
             return f"{member_by_seed[run.seed]} and {member} both have the seed {run.seed}"
         member_by_seed[run.seed] = member
     return None
-
-
-def _settings(plan: dict[str, Any]) -> dict[str, Any]:
-    """All of a run's plan but its seed."""
-    return {"env_id": plan["env_id"], **plan["env_kwargs"], **plan["recipe"], "started_from": plan["started_from"]}

@@ -137,20 +137,21 @@ def test_trust_is_refused_where_there_is_no_code_to_trust(refused):
     [
         ("random", "death_reward=-5", True),
         ("random", "observation=features", True),
-        ("mine.py:policy", "window=5", True),
+        ("mine.py:policy", "window=5 --env observation=grid", True),
+        ("mine.py:policy", "window=5", False),
         ("mine.py:policy", "observation=features", False),
         ("random", "patience=20", False),
     ],
 )
 def test_an_argument_that_cannot_change_the_play_gets_a_warning(agent, argument, is_idle, cli, capsys):
     Path("mine.py").write_text("def policy(seen):\n    return 1\n")
-    assert main(["watch", agent, "--game", "Snake-v1", "--size", "4", "--env", argument, "--out", "x.gif"]) == 0
+    assert main(f"watch {agent} --game snake --size 4 --env {argument} --out x.gif".split()) == 0
     assert ("has no effect" in capsys.readouterr().err) == is_idle
 
 
 def save_run(folder, seed, is_finished=True, **changes):
     run = Run.load(RELEASED / "run-v1")
-    steps = {"steps": run.steps + 1, "imitation_steps": 0, "careful_steps": 0}
+    steps = {"steps": run.steps + 1, "imitation_steps": 0}
     Path(folder).mkdir(parents=True)
     recipe = run.recipe.changed({**steps, **changes})
     replace(run, seed=seed, recipe=recipe, steps=run.steps + is_finished).save(Path(folder))

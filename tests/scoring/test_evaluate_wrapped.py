@@ -1,6 +1,7 @@
 """Other people's models and wrappers, each against a hand-written loop."""
 
 import copy
+from collections import Counter
 
 import gymnasium as gym
 import naive
@@ -12,6 +13,7 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecNormalize
 
 from snake_agents import BatchVecEnv, evaluate, game_seeds
+from snake_env.core import ENDINGS
 
 GAME = {"width": 3, "height": 3, "wrap": True, "actions": "relative", "patience": 12}
 SEEDS = game_seeds(0, 25)
@@ -30,7 +32,7 @@ def jumpy(model):
 
 def assert_agrees(card, infos):
     assert card.mean_food == pytest.approx(np.mean([info["food_eaten"] for info in infos]))
-    assert card.endings == dict(zip(*np.unique([info["ending"] for info in infos], return_counts=True), strict=True))
+    assert card.endings == Counter(ENDINGS[info["ending"]] for info in infos)
     assert len({info["food_eaten"] for info in infos}) > 2
 
 
@@ -122,6 +124,6 @@ def test_results_come_from_the_game_underneath():
 def test_a_model_made_for_other_spaces_is_refused():
     model = PPO("MlpPolicy", make())
     with pytest.raises(ValueError, match="chooses from"):
-        evaluate(model, naive.snake(3, 3), 2)
+        evaluate(model, naive.snake(3, 3, observation="window", actions="absolute"), 2)
     with pytest.raises(ValueError, match="sees the shape"):
-        evaluate(model, naive.snake(4, 4, actions="relative"), 2)
+        evaluate(model, naive.snake(4, 4, observation="grid", actions="relative"), 2)
