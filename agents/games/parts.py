@@ -41,9 +41,6 @@ class Workload(Part):
     def most_meals(self) -> int:
         return Analysis.of(self.spec).most_points
 
-    def meal_work(self, baseline: str) -> float:
-        return self.point_work(baseline)
-
     def getting_ready(self) -> AbstractContextManager[None]:
         """Is open while a scorecard is made, so that what its baselines need can be prepared meanwhile."""
         return nullcontext()
@@ -71,10 +68,6 @@ class Analysis(Part):
     def most_points(self) -> int:
         """Those of a game that is won, or 0 if it has none. Cards report points as food, beside the score."""
         return 0
-
-    @property
-    def counts_food(self) -> bool:
-        return self.most_points > 0
 
     def board_of(self, stream: int) -> Fields:
         """What a blunder needs, beside its position, to name the board of the game with this random stream."""

@@ -60,7 +60,7 @@ def play_afresh(spec: GameSpec, name: str, streams: Sequence[int], meals: np.nda
     threads, stop = usable_cores(), threading.Event()
     size = min(spec.baselines[name].games_at_once, math.ceil(len(streams) / threads))
     last_meals = np.full(len(streams), np.inf) if meals is None else meals
-    shares_done, most_meals = np.zeros(len(streams)), max(1, Analysis.of(spec).most_points)
+    shares_done, most_points = np.zeros(len(streams)), max(1, Analysis.of(spec).most_points)
 
     def play(part: slice) -> Results:
         games, player = Playthrough(spec, streams[part]), spec.player(name, streams[part])
@@ -70,7 +70,7 @@ def play_afresh(spec: GameSpec, name: str, streams: Sequence[int], meals: np.nda
             slots = games.play_on(slots, player)
             slots = slots[eaten[slots] < last[slots]]
             shares_done[part] = 1
-            shares_done[part][slots] = eaten[slots] / np.minimum(last[slots], most_meals)
+            shares_done[part][slots] = eaten[slots] / np.minimum(last[slots], most_points)
         return games.results()
 
     pool = ThreadPoolExecutor(threads)

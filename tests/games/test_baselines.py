@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 import snake_agents
-from snake_env import fewest_rolls
+from snake_env import Ending, fewest_rolls
 
 
 def outcomes(name, count, **kwargs):
-    env = gym.make_vec(naive.SNAKE, count, **kwargs)
+    env = gym.make_vec(naive.SNAKE, count, **naive.PLAIN | kwargs)
     agent, (observation, _) = snake_agents.load(name, env), env.reset(seed=0)
-    moves, endings = np.zeros(count), np.full(count, "", "U8")
-    while (playing := endings == "").any():
+    moves, endings = np.zeros(count), np.full(count, Ending.PLAYING)
+    while (playing := endings == Ending.PLAYING).any():
         observation, *_, info = env.step(agent.predict(observation)[0])
         moves, endings = moves + playing, np.where(playing, info["ending"], endings)
     return set(endings), moves.mean()
@@ -22,24 +22,27 @@ def outcomes(name, count, **kwargs):
 @pytest.mark.parametrize("wrap", [False, True])
 def test_the_cycle_wins_on_every_shape(wrap):
     for width, height in itertools.product(range(2, 8), repeat=2):
-        assert outcomes("cycle", 4, width=width, height=height, wrap=wrap)[0] == {"win"}, (width, height)
+        assert outcomes("cycle", 4, width=width, height=height, wrap=wrap)[0] == {Ending.WIN}, (width, height)
 
 
 @pytest.mark.parametrize("name", ["planner", "cycle"])
 @pytest.mark.parametrize("actions", ["relative", "streets", "two-way"])
 def test_they_win_under_every_kind_of_action(name, actions):
-    assert outcomes(name, 50, width=6, height=4, actions=actions, observation="features")[0] == {"win"}
+    assert outcomes(name, 50, width=6, height=4, actions=actions, observation="features")[0] == {Ending.WIN}
 
 
 @pytest.mark.parametrize("name", ["planner", "cycle"])
 def test_they_win_where_listed_food_lies_under_the_snake(name):
     for seed in range(20):
         food = np.random.default_rng(seed).integers(4, size=(15, 2)).tolist()
-        assert outcomes(name, 1, width=4, height=4, food=food)[0] == {"win"}, seed
+        assert outcomes(name, 1, width=4, height=4, food=food)[0] == {Ending.WIN}, seed
 
 
-@pytest.mark.parametrize(("width", "height", "wrap"), [(6, 6, False), (5, 5, False), (5, 3, True), (1, 6, False)])
-def test_the_planner_takes_over_from_another_agent(width, height, wrap):
+@pytest.mark.parametrize(
+    ("width", "height", "wrap", "is_mostly_sure"),
+    [(6, 6, False, True), (5, 5, False, True), (5, 3, True, True), (1, 6, False, False)],
+)
+def test_the_planner_takes_over_from_another_agent(width, height, wrap, is_mostly_sure):
     """It must never die by choice, and whenever it claims a sure win, it must deliver one."""
     env, slot, claims = naive.snake(width, height, wrap=wrap), np.zeros(1, np.int64), []
     other, planner = snake_agents.load("bfs", env), snake_agents.load("planner", env)
@@ -55,11 +58,11 @@ def test_the_planner_takes_over_from_another_agent(width, height, wrap):
             observation, *_, info = env.step(action)
         assert info["is_success"] or not sure
         claims.append(sure)
-    assert width == 1 or np.mean(claims) > 0.5
+    assert (np.mean(claims) > 0.5) == is_mostly_sure
 
 
 def test_snake_bfs_goes_straight_to_the_food_and_is_far_from_perfect():
-    assert outcomes("bfs", 1, food=[(3, 4), (9, 0)]) == ({"win"}, 17)
+    assert outcomes("bfs", 1, food=[(3, 4), (9, 0)]) == ({Ending.WIN}, 17)
     card = snake_agents.evaluate("bfs", naive.snake(8, 8), 50)
     assert card.score == 0
     assert 15 < card.mean_food < 30

@@ -67,8 +67,8 @@ def test_whatever_it_calls_safe_has_a_finite_value(width, height, wrap):
         strays = generator.random((len(slots), 1)) < 0.4
         moves = np.where(strays, at_random, costs).argmin(axis=1)
         batch.advance_along(slots, moves[:, None], np.ones_like(slots))
-    assert refusals or wrap
-    assert claims > 1000 or width == 1
+    assert refusals
+    assert claims > (0 if width == 1 else 1000)
 
 
 def test_a_plan_is_not_kept_under_another_heading():

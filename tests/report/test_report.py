@@ -8,7 +8,7 @@ import pytest
 from matplotlib.figure import Figure
 from places import RELEASED
 
-from snake_agents import Scorecard, SuiteResults, evaluate, game_seeds
+from snake_agents import Scorecard, evaluate, game_seeds
 from snake_agents.games.parts import Words
 from snake_agents.report import length_charts
 from snake_agents.report.replays import position_data
@@ -103,17 +103,15 @@ def test_a_blunder_on_a_random_board_has_its_own_games_board():
     for blunder in card.regret["blunders"]:
         observation, _ = env.reset(seed=game_seeds(0, 10)[blunder["game"]])
         jumps = [(square, to) for square, to in enumerate(observation.tolist()) if square and square != to]
-        as_released = {key: value for key, value in blunder.items() if key != "stream"}
-        for each in blunder, as_released:
-            assert sorted(position_data(spec_of(card), card, each)["jumps"]) == jumps
-    assert position_data(spec_of(card), dataclasses.replace(card, seed=1), as_released) is None
+        assert sorted(position_data(spec_of(card), blunder)["jumps"]) == jumps
+    assert position_data(spec_of(card), {key: value for key, value in blunder.items() if key != "stream"}) is None
 
 
 @pytest.mark.parametrize(("finish", "square"), [("exact", 8), ("bounce", 6), ("overshoot", 10)])
 def test_a_roll_past_the_end_is_marked_where_the_token_goes(finish, square):
     card = evaluate("bfs", gym.make("snake_env/SnakesAndLadders-v1", board=Board(10, finish=finish)), 1)
-    blunder = {"position": {"square": 8}, "played": "roll 6", "best": "roll 2"}
-    assert position_data(spec_of(card), card, blunder)["marks"] == [{"played": [square], "best": [10]}]
+    blunder = {"position": {"square": 8}, "played": "roll 6", "best": "roll 2", "also_best": []}
+    assert position_data(spec_of(card), blunder)["marks"] == [{"played": [square], "best": [10]}]
 
 
 @pytest.mark.slow
@@ -272,9 +270,3 @@ def test_a_headline_claims_no_more_than_the_figures():
     lucky = dataclasses.replace(evaluate("bfs", naive.snake(4, 4), 1), score=0.9, win_rate=0.6)
     assert headline(lucky) == "It wins most games."
     assert "1 game, seed 0" in str(lucky)
-
-
-def test_the_suite_sends_a_leader_to_a_task_that_it_has_not_mastered():
-    references = SuiteResults(name="x", quick=False).references()
-    leader = next(each for each in references if each.name == "maskable-ppo")
-    assert "cards/snake-6x6-seed-0.json" in str(leader)

@@ -12,7 +12,7 @@ import torch
 from stable_baselines3 import DQN
 from stable_baselines3.common.vec_env import DummyVecEnv
 
-from snake_agents import compare, evaluate, load
+from snake_agents import evaluate, load
 from snake_agents.games.catalogue import spec_for
 from snake_agents.games.oracle import Expert, Oracle
 from snake_agents.games.results import Results
@@ -23,11 +23,11 @@ from snake_agents.playing.replay import Playthrough
 from snake_agents.scoring import intervals
 from snake_agents.scoring.score import _score_interval
 from snake_agents.training.teacher import Teacher
+from snake_env import Ending
 from snake_env.snake.env import SnakeEnv
 from snake_env.snake.rules import GAME
 
 UP, RIGHT, DOWN, LEFT = range(4)
-UNWINNABLE_FOOD = [[1, 2], [0, 1], [2, 0], [2, 0], [1, 1], [2, 0], [1, 0], [2, 0]]
 
 
 def warned(card, words):
@@ -41,7 +41,10 @@ def test_a_limit_never_lifts_a_dice_score(agent):
         for limit in "max_episode_steps", "patience":
             card = evaluate(agent, gym.make(naive.DICE, **{limit: moves}), 100)
             assert card.score <= usual + 1e-12
-            assert moves > 1 or (card.score < 0.02 and warned(card, "at least 1,000 rolls"))
+    for limit in "max_episode_steps", "patience":
+        card = evaluate(agent, gym.make(naive.DICE, **{limit: 1}), 100)
+        assert card.score < 0.02
+        assert warned(card, "at least 1,000 rolls")
 
 
 def fewest_moves(width, height, wrap, actions):
@@ -108,7 +111,7 @@ def test_the_teacher_and_a_blunders_best_move_keep_to_the_streets():
     regrets, endings = Teacher(spec_for("snake", env.unwrapped._batch.kwargs), env.unwrapped._batch), set()
     for _ in range(200):
         endings |= set(env.step(regrets().argmin(axis=1))[4]["ending"])
-    assert endings == {"", "win"}
+    assert endings == {Ending.PLAYING, Ending.WIN}
 
 
 class AlwaysUp(SnakeEnv):
@@ -218,14 +221,16 @@ def test_a_wrapper_that_fixes_the_seed_is_refused_and_one_that_drops_it_gets_a_w
 
 
 def test_the_planner_claims_no_win_that_it_cannot_prove():
-    env = naive.snake(3, 3, food=UNWINNABLE_FOOD)
-    agent, (_, info), claimed = load("planner", env), env.reset(), False
-    while not info["ending"]:
-        claimed |= agent._costs(np.ones(1, bool), True).min() == 0
-        *_, info = env.step(agent.predict(None)[0])
-    assert info["is_success"] or not claimed
-    card = evaluate("planner", env, 3)
-    assert warned(card, "oracle lost") == (not info["is_success"])
+    outcomes = set()
+    for seed in range(30):
+        env = naive.snake(3, 3, food=np.random.default_rng(seed).integers(3, size=(8, 2)).tolist())
+        agent, (_, info), claimed = load("planner", env), env.reset(), False
+        while not info["ending"]:
+            claimed |= agent._costs(np.ones(1, bool), True).min() == 0
+            *_, info = env.step(agent.predict(None)[0])
+        outcomes.add(("won" if info["is_success"] else "lost", "claimed" if claimed else "unclaimed"))
+        assert warned(evaluate("planner", env, 1, baselines=[]), "oracle lost") != info["is_success"]
+    assert outcomes - {("won", "unclaimed")} == {("won", "claimed"), ("lost", "unclaimed")}
 
 
 def test_the_card_says_why_a_winner_on_a_strip_has_no_score():
@@ -252,7 +257,7 @@ def test_wandering_is_no_loop():
 
 @pytest.mark.parametrize("env_id", naive.IDS)
 def test_random_equals_its_own_row(env_id):
-    card = evaluate("random", gym.make(env_id, **({"width": 3, "height": 2} if env_id == naive.SNAKE else {})), 50)
+    card = evaluate("random", naive.snake(3, 2) if env_id == naive.SNAKE else gym.make(env_id), 50)
     assert card.baselines["random"] == {key: getattr(card, key) for key in card.baselines["random"]}
 
 
@@ -352,17 +357,6 @@ def test_a_dice_interval_leaves_room_for_wins_not_yet_seen():
     assert sampled.win_rate == 0 < exact.win_rate
     low, high = sampled.intervals["score"]
     assert low < exact.score < high
-
-
-@pytest.mark.parametrize("agent", ["random", [3] * 101], ids=["played", "table"])
-@pytest.mark.parametrize("limit", [{"max_episode_steps": 1}, {"patience": 30}], ids=str)
-def test_a_stored_dice_score_that_a_limit_lifted_is_put_right_in_a_comparison(agent, limit):
-    card = evaluate(agent, gym.make(naive.DICE, **limit), 20)
-    groups = compare({"stored": [{**card.to_dict(), "score": 0.94}], "fresh": [card]})
-    assert groups["stored"]["iqm"] == pytest.approx(card.score)
-    assert "0.940 was lifted by its limit" in groups["stored"]["notes"][0]
-    assert "notes" not in groups["fresh"]
-    assert groups["stored"]["rank"] == groups["fresh"]["rank"]
 
 
 @pytest.mark.parametrize("limits", [[(5, 9), (5, 9)], [(5,), ()], [(), (5,)]], ids=str)

@@ -2,7 +2,6 @@
 
 import json
 
-import gymnasium as gym
 import naive
 import numpy as np
 import pytest
@@ -35,7 +34,7 @@ BOARDS = [
 @pytest.mark.parametrize("board", BOARDS)
 @pytest.mark.parametrize("name", ["random", "bfs", "cycle", "planner"])
 def test_whole_meals_are_the_moves_of_predict_and_both_replays_agree(name, board):
-    env, spec = gym.make(naive.SNAKE, **board), spec_for("snake", board)
+    env, spec = naive.snake(**board), spec_for("snake", naive.PLAIN | board)
     recordings, _ = record_games(load(name, env), Environment(env), game_seeds(0, 12))
     by_meal = play_baseline(spec, name, [each.stream for each in recordings])
     for by_move in replay(spec, recordings), replay(spec, recordings, lambda *position: None):

@@ -13,17 +13,19 @@ from snake_agents.games.catalogue import spec_for
 from snake_agents.games.history import before_move, frames
 from snake_agents.games.parts import Analysis, Words
 from snake_agents.games.player import FIRST
-from snake_agents.games.snake import bracket
+from snake_agents.games.snake import turning_points
 from snake_agents.games.snake.doom import is_proved_lost
 from snake_agents.games.snake.exact import exact_policy
 from snake_agents.playing.environment import Environment
 from snake_agents.playing.recording import record_games
 from snake_agents.training.train import _standing
+from snake_env import Ending
 
 CAUSES = ("avoidable", "trapped", "starved", "cut off")
 MODES = ("absolute", "relative", "streets", "two-way")
 WAYS = ["up", "right", "down", "left"]
 LISTED = [(0, 2), (0, 1), (2, 2), (2, 1), (3, 0), (1, 1), (1, 1), (0, 3), (3, 3)]
+TRAP_ON_THE_STREETS = [(2, 2), (3, 1), (3, 0), (2, 1), (0, 2), (1, 0), (1, 3), (0, 3), (3, 0), (0, 3), (0, 0), (3, 2)]
 
 
 def careless(env):
@@ -52,11 +54,11 @@ def by_hand(env, act, seed, mode="absolute"):
         body, food, heading = env.unwrapped.position
         seen, _, terminated, truncated, info = env.step(act(seen))
         meals += [moves] * (info["food_eaten"] - len(meals))
-        if info["ending"] in ("wall", "self"):
+        if info["ending"] in (Ending.WALL, Ending.SELF):
             ends = [naive.snake_move(body, food, way, 4, 4, False) for way in own_ways(mode, body[0], heading)]
             return "trapped" if set(ends) <= {"wall", "self"} else "avoidable", meals
         if terminated or truncated:
-            return {"win": None, "starved": "starved", "": "cut off"}[info["ending"]], meals
+            return {Ending.WIN: None, Ending.STARVED: "starved", Ending.PLAYING: "cut off"}[info["ending"]], meals
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -119,7 +121,7 @@ def can_win(body, food, heading, shape, mode, listed):
     [
         ((4, 4, False), "absolute", None),
         ((4, 4, False), "relative", LISTED),
-        ((4, 4, False), "streets", LISTED),
+        ((4, 4, False), "streets", TRAP_ON_THE_STREETS),
         ((3, 3, False), "relative", None),
         ((4, 3, True), "absolute", None),
         ((5, 1, False), "relative", None),
@@ -132,18 +134,18 @@ def test_no_food_could_save_a_position_that_is_proved_lost(shape, mode, listed):
         if len(batch.playing()) and is_proved_lost(batch, batch.snakes(FIRST)):
             proved += 1
             assert not can_win(*batch.position(0), shape, mode, listed)
-    assert proved or mode == "streets"
+    assert proved
 
 
 @pytest.mark.parametrize("mode", MODES)
-@pytest.mark.parametrize("near", [1, bracket.NEAR])
+@pytest.mark.parametrize("near", [1, turning_points.NEAR])
 def test_the_bracket_holds_the_move_that_the_exact_solver_blames(mode, near, monkeypatch):
-    monkeypatch.setattr(bracket, "NEAR", near)
+    monkeypatch.setattr(turning_points, "NEAR", near)
     spec, recordings = careless_games(naive.snake(4, 4, actions=mode), 30)
     points = [
         (each, point)
         for each in recordings
-        if each.final["ending"] != 1
+        if each.final["ending"] != Ending.WIN
         for point in Analysis.of(spec).turning_point(each, 0, None)
     ]
     assert len(points) >= 3
@@ -169,7 +171,7 @@ def test_the_words_say_what_is_proved():
         Words.of(spec_for("snake", {})),
         {"move": 7, "played": "up", "best": "left", "kind": "", "exact": False},
     )
-    assert "not exact" in words.verdict(point)
+    assert "not exact" in words.verdict({**point, "lost_by": None, "proved": []})
     assert "going up lost the game" in words.verdict({**point, "lost_by": 7, "proved": ["safe", "lost"]})
     assert "after move 9 no win" in words.verdict({**point, "lost_by": 9, "proved": ["safe", "lost"]})
     assert "sure win" not in words.verdict({**point, "lost_by": 7, "proved": ["lost"]})

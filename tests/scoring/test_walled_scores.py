@@ -80,8 +80,8 @@ def test_a_plan_is_not_kept_when_only_the_walls_change():
         assert planner.costs(slots, batch.snakes(slots), batch.walls_of(slots))[0, way] == SURE
 
 
-@pytest.mark.parametrize("walls", [CORNER_BLOCK, RING])
-def test_what_is_proved_among_walls_agrees_with_the_exact_solver(walls):
+@pytest.mark.parametrize(("walls", "has_traps"), [(CORNER_BLOCK, True), (RING, False)])
+def test_what_is_proved_among_walls_agrees_with_the_exact_solver(walls, has_traps):
     count, solution, generator = 60, solve_snake(4, 4, walls=walls), np.random.default_rng(0)
     batch = SnakeBatch(count, walls=walls)
     batch.begin([stream_of(seed) for seed in range(count)])
@@ -97,7 +97,7 @@ def test_what_is_proved_among_walls_agrees_with_the_exact_solver(walls):
                 losses += 1
         at_random = generator.random(exact.shape) + ~batch.masks()[slots]
         batch.advance(slots, np.where(generator.random((len(slots), 1)) < 0.3, at_random, exact).argmin(axis=1))
-    assert losses or walls == RING
+    assert (losses > 0) == has_traps
 
 
 def test_a_walled_board_has_its_own_optimum():
