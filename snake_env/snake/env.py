@@ -64,6 +64,8 @@ class SnakeVectorEnv(BatchEnv, VectorEnv):
     Observations, actions and rewards are those of `SnakeEnv`, with a row for each game.
     """
 
+    _batch: SnakeBatch
+
     @property
     def position(self) -> tuple[Position, ...]:
         """The position of each game."""

@@ -138,7 +138,7 @@ def test_a_win_on_the_last_allowed_step_is_a_win(env_id, kwargs):
 def test_ids_and_masks_reach_spawned_workers():
     env = SubprocVecEnv([lambda: gym.wrappers.RecordEpisodeStatistics(gym.make(f"snake_env:{SNAKE}"))], "spawn")
     env.reset()
-    assert get_action_masks(env).tolist() == [[False, True, True, False]]
+    assert get_action_masks(env).tolist() == [[True, True, False]]
     assert MaskablePPO("MlpPolicy", env, n_steps=64, n_epochs=1).learn(64).num_timesteps == 64
     env.close()
 

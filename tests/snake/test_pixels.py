@@ -9,7 +9,7 @@ import snake_agents
 
 @pytest.mark.parametrize(("width", "height", "wrap"), [(2, 1, False), (5, 3, True), (10, 10, False), (2, 41, False)])
 def test_the_picture_shows_the_position(width, height, wrap):
-    env = gym.make_vec(SNAKE, 4, width=width, height=height, wrap=wrap, observation="pixels")
+    env = gym.make_vec(SNAKE, 4, width=width, height=height, wrap=wrap, observation="pixels", actions="absolute")
     side, rng = 4 if height <= 32 else 2, np.random.default_rng(0)
     pictures, info = env.reset(seed=0)
     for _ in range(60):

@@ -97,7 +97,7 @@ def test_observations_stay_in_their_space_up_to_the_winning_move(view, width, he
     assert env.position[0].food is None
 
 
-def test_the_default_observation_holds_the_whole_position():
+def test_the_grid_holds_the_whole_position():
     _, (observation, *_) = after("RDL", 3, 2, food=[(0, 1), (1, 1), (1, 0), (0, 1), (0, 2)])
     assert observation.dtype == np.uint8
     assert observation.reshape(2, 3).tolist() == [[2, 3 + 9, 0], [8, 4, 0]]
