@@ -114,7 +114,7 @@ def test_a_quick_command_of_the_docs_runs(command, cli, tmp_path):
     (tmp_path / "my-board.csv").write_text("size,30\n3,22\n27,5\n")
     (tmp_path / "my_agent.py").write_text("def policy(observation):\n    return 1\n")
     if "model.zip" in command:
-        games = VecNormalize(BatchVecEnv("snake_env/Snake-6x6-v1"))
+        games = VecNormalize(BatchVecEnv("snake_env/Snake-6x6-v1"), norm_obs="--normalize" in command)
         PPO("MlpPolicy", games, n_steps=64, n_epochs=1).learn(64).save("model.zip")
         games.save("vecnormalize.pkl")
     if "card.json" in command:

@@ -33,8 +33,8 @@ if __name__ == "__main__":
     with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster) as client:
         executor = client.get_executor(pure=False)
         snake_agents.train_seeds("ladders", "seeds", [0], executor=executor, steps=2000, tensorboard=True)
-        results = snake_agents.run_suite(lambda env_id, steps, seed: "bfs", "suite", quick=True, executor=executor)
-    assert results.passed
+        results = snake_agents.run_suite(lambda env_id, steps, seed: "random", "suite", [0], executor=executor)
+    assert len(results.runs) == 6
 """
 GAMES = {
     "snake": ("--size", "8x6"),  # Too large to solve, so the planner is its oracle.

@@ -1,11 +1,12 @@
 """An oracle is the best known player of a game. Scores are measured against its moves."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from snake_agents.games.results import Results
+from snake_env.core import Recording
 
 ResultsOf = Callable[[str], Results]
 
@@ -35,6 +36,8 @@ class Unfinished(NamedTuple):
     """An unfinished game counts as at least this many moves."""
     moves: Callable[[np.ndarray], np.ndarray]
     """What unfinished games count as, given their last records."""
+    chance: Callable[[Sequence[Recording], int], float]
+    """A bound on the chance that the agent which played these games leaves one unfinished after so many moves."""
 
 
 class Oracle(NamedTuple):

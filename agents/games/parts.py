@@ -38,9 +38,6 @@ class Workload(Part):
         """The work of earning one point. With 0 a baseline plays every game of a card to its end."""
         return 0.0
 
-    def most_meals(self) -> int:
-        return Analysis.of(self.spec).most_points
-
     def getting_ready(self) -> AbstractContextManager[None]:
         """Is open while a scorecard is made, so that what its baselines need can be prepared meanwhile."""
         return nullcontext()
@@ -88,10 +85,6 @@ class Analysis(Part):
     def turning_point(self, game: Recording, number: int, judged: list[Fields] | None) -> list[Fields]:
         """The move at which a lost game went wrong, or none. `judged` is the exact oracle's answer, if there is one."""
         return []
-
-    def stall_chance(self, games: Sequence[Recording], limit: int) -> float:
-        """A bound on the chance that the agent which played `games` leaves one unfinished after `limit` moves."""
-        return 1.0
 
     def advice(self, card: Fields, agent: AgentFacts) -> Iterable[str]:
         """Sentences on what to try next, the best first. Each rests on what the games did."""

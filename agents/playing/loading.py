@@ -99,6 +99,3 @@ def _trained(name: str, folder: Path) -> OwnActor:
 
 def _baseline(name: str, spec: GameSpec, seeds: Sequence[int]) -> Player:
     return spec.player(name, seeds)
-
-
-Source = actor_named

@@ -17,7 +17,9 @@ TEXT_SIZE, LINE_HEIGHT, LETTER_WIDTH, MARGIN = 14, 19, 7.4, 12
 
 
 def draw(picture: Any, env: Any, table: Any = None, *, discount: float = 1.0) -> Any:
-    """Draw a position or a blunder; or a table or optimal play on a fixed ladders board. This takes the `render` extra.
+    """Draw a position or a blunder; or a table or optimal play on a fixed ladders board.
+
+    A position or a blunder takes the `render` extra, and the others take `report`.
 
     Args:
         picture: A `Position`, or a blunder or turning point from a scorecard. In Snake a cross then marks the move

@@ -128,7 +128,8 @@ def comparison(groups: Groups) -> Group:
     agents = labelled(groups)
     first = agents[0][1]
     tables = [text.figures_table(agents)]
-    notes = [text.id_line(first), *training_lines(groups), text.oracle_line(first), *findings(groups)]
+    notes = [text.played_line([card for _, card in agents]), *training_lines(groups)]
+    notes += [text.oracle_line(first), *findings(groups)]
     if table := groups_table(groups):
         tables.append(table)
         notes.append(GROUPS_NOTE)

@@ -72,10 +72,6 @@ def title(card: Scorecard) -> str:
     return f"{spec_of(card).describe()}: {how}"
 
 
-def id_line(card: Scorecard) -> str:
-    return f"Played on {typed_id(card)}."
-
-
 def played_line(cards: list[Scorecard]) -> str:
     """Where cards differ, each value is named once. Only some games have a choice of observation and actions."""
     named = {

@@ -63,7 +63,7 @@ def analyse(
 
     found = {
         **figures(spec, results, oracle),
-        "intervals": intervals(spec, results, oracle, _stall_chance(spec, recordings, results, step_limit)),
+        "intervals": intervals(spec, results, oracle, _stall_chance(spec, oracle, recordings, results, step_limit)),
         "endings": {ENDINGS[code] or "cut off": int(n) for code, n in enumerate(np.bincount(results.endings)) if n},
         **_counted(analysis.causes(results, last_moves.masks), results),
         "oracle": oracle.to_dict(results.won),
@@ -85,11 +85,11 @@ def analyse(
     return {**found, "warnings": list(cautions.about_oracle(spec, results, oracle, found))}
 
 
-def _stall_chance(spec: GameSpec, recordings: list[Recording], results: Results, step_limit: int | None) -> float:
-    if len(recordings) < GAMES_WITHOUT_A_STALL or not results.won.all():
+def _stall_chance(spec: GameSpec, oracle: Oracle, games: list[Recording], results: Results, limit: int | None) -> float:
+    if oracle.unfinished is None or len(games) < GAMES_WITHOUT_A_STALL or not results.won.all():
         return 1.0
     patience = spec.kwargs["patience"]
-    return Analysis.of(spec).stall_chance(recordings, min(patience, step_limit or patience))
+    return oracle.unfinished.chance(games, min(patience, limit or patience))
 
 
 def _counted(causes: dict[str, np.ndarray], results: Results) -> dict[str, Any]:

@@ -8,7 +8,6 @@ from snake_agents.games.oracle import Oracle
 from snake_agents.games.results import Results
 from snake_agents.games.spec import GameSpec
 from snake_agents.scoring.score import is_surely_above
-from snake_agents.support.figures import oracle_version
 
 NOT_FROM_SEEDS = "env did not start its games from the seeds given to reset()"
 
@@ -49,9 +48,10 @@ def about_oracle(spec: GameSpec, results: Results, oracle: Oracle, card: dict[st
 def about_curve(curve: Sequence[Any]) -> Iterator[str]:
     """A score of 0 is the same against any oracle."""
     for before, after in pairwise(point for point in curve if point["score"]):
-        if oracle_version(before) != oracle_version(after):
+        old, new = before["oracle_version"], after["oracle_version"]
+        if old != new:
             yield (
-                f"The learning curve is scored against version {oracle_version(before)} of the oracle up to step "
-                f"{before['steps']:,}, and then against version {oracle_version(after)}. Across that step, compare "
+                f"The learning curve is scored against version {old} of the oracle up to step "
+                f"{before['steps']:,}, and then against version {new}. Across that step, compare "
                 "wins and moves, not scores."
             )

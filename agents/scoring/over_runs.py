@@ -7,7 +7,7 @@ from typing import Any
 
 from scipy import special
 
-from snake_agents.games.parts import Workload
+from snake_agents.games.parts import Analysis
 from snake_agents.games.spec import GameSpec
 from snake_agents.scoring.intervals import ENDS
 from snake_agents.scoring.standings import SHOWN_FIGURES, Estimate, Standing, exceeds
@@ -28,7 +28,7 @@ def over_runs(spec: GameSpec, key: str, values: Sequence[float]) -> Estimate:
     mean = fmean(values)
     if len(values) < 2:
         return Estimate(mean, None)
-    most_food = Workload.of(spec).most_meals() if key == "mean_food" else None
+    most_food = Analysis.of(spec).most_points if key == "mean_food" else None
     best = max(most_food or 1, *values)
     if min(values) < max(values):
         reach = SKEW_ALLOWANCE * _students_reach(values) / math.sqrt(len(values))

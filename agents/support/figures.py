@@ -19,8 +19,3 @@ class BaselineFigures(Figures):
 class CurvePoint(Figures):
     steps: int
     oracle_version: int
-
-
-def oracle_version(point: CurvePoint) -> int:
-    """Every oracle was at version 1 until points began to record it."""
-    return point.get("oracle_version", 1)

@@ -1,11 +1,10 @@
 """What kind of file a path holds, so that no output replaces a file of another kind."""
 
-import json
 import os
 import re
 from pathlib import Path
 
-from snake_env.core import PathLike
+from snake_env.core import PathLike, decoded
 
 PAGE, SHEET, MARKDOWN, GIF, PNG = "an HTML page", "a CSV of results", "Markdown", "a GIF", "a PNG picture"
 KIND_BY_SUFFIX = {".html": PAGE, ".htm": PAGE, ".csv": SHEET, ".md": MARKDOWN, ".gif": GIF, ".png": PNG}
@@ -47,7 +46,7 @@ def _kind_held(path: Path) -> str | None:
     for signature, kind in KIND_BY_SIGNATURE.items():
         if start.startswith(signature):
             return kind
-    text = start.decode(json.detect_encoding(start), "replace")
+    text = decoded(start)
     if DOCTYPE.match(text):
         return PAGE
     if OUR_HEADINGS.match(text):

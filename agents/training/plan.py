@@ -8,8 +8,8 @@ from snake_agents.games.catalogue import rules_named_by, spec_classes, spec_for
 from snake_agents.games.recipe import DQN, LEAN, MAX_STEPS, Recipe, Tuning, check_names
 from snake_agents.games.spec import GameSpec
 from snake_agents.games.training import Training
-from snake_agents.playing.loading import Source
-from snake_agents.playing.model_files import is_model_file
+from snake_agents.playing.loading import actor_named
+from snake_agents.playing.models import is_model_file
 from snake_agents.playing.run import OUR_FILES, Run
 from snake_agents.training.lock import LOCK_FILE
 from snake_env.core import PathLike, brief, one_of, whole
@@ -85,7 +85,7 @@ def _source(name: PathLike, spec: GameSpec) -> Run:
         raise ValueError(
             f"{name} is a model of Stable-Baselines3, and training starts only from a run or a shipped agent"
         )
-    source = Source(name)
+    source = actor_named(name)
     if source.run is None:
         raise ValueError(f'{source.name} has no weights to start from; to learn from the oracle, use "imitate"')
     if source.run.spec.name not in (spec.name, *Training.of(spec).kin):

@@ -200,13 +200,6 @@ def test_every_kind_of_page_fits_a_phone_and_explains_itself(write, opened):
         assert page.locator(f"#term-{row.split()[0]}").count() == 1
 
 
-def test_a_quick_checks_bar_stops_short_of_its_mark_and_has_no_rank(opened):
-    page = opened(pages.failed_check)
-    bar, mark = (page.locator(f"#snake-4x4 {part}").bounding_box() for part in ("rect", ".mark"))
-    assert bar["width"] / (mark["x"] + mark["width"] / 2 - bar["x"]) == pytest.approx(0.5 / 2.5, abs=0.01)
-    assert "rank" not in page.inner_text("main")
-
-
 def test_the_slider_is_as_wide_as_the_replay_and_agrees_with_the_board_after_back(opened):
     page = opened(evaluate("cycle", naive.snake(4, 4), 2))
     assert page.locator("#slider").bounding_box()["width"] >= 300

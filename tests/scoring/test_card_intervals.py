@@ -44,7 +44,8 @@ def coverage(spec, recordings, finals, truth, games, chances=None, trials=200):
     for _ in range(trials):
         drawn = generator.choice(len(finals), games, p=chances)
         results = Results(finals[drawn], np.zeros(0))
-        low, high = _score_interval(results, oracle, _stall_chance(spec, [recordings[k] for k in drawn], results, None))
+        chance = _stall_chance(spec, oracle, [recordings[k] for k in drawn], results, None)
+        low, high = _score_interval(results, oracle, chance)
         covered += low <= truth <= high
     return covered / trials
 

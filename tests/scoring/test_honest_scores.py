@@ -22,7 +22,7 @@ from snake_agents.playing import baselines
 from snake_agents.playing.replay import Playthrough
 from snake_agents.scoring import intervals
 from snake_agents.scoring.score import _score_interval
-from snake_agents.training.teacher import Teacher
+from snake_agents.training.imitation import Teacher
 from snake_env import Ending
 from snake_env.snake.env import SnakeEnv
 from snake_env.snake.rules import GAME

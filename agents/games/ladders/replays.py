@@ -8,21 +8,18 @@ import numpy as np
 from snake_agents.games.controls import Controls
 from snake_agents.games.ladders.tables import MAX_DRAWN_SQUARES
 from snake_agents.games.parts import Pictures, Words, best_moves
-from snake_env.ladders import FINISHES, Board, LaddersBatch, landing, layout, place
+from snake_env.ladders import FINISHES, Board, DiceBatch, LaddersBatch, landing, layout, place
 
 
-class RollControls(Controls):
+class BoardControls(Controls):
     def advice(self) -> str:
-        return "Press 1 to 6 to roll."
-
-
-class DiceControls(Controls):
-    def advice(self) -> str:
+        if not isinstance(self.batch, DiceBatch):
+            return "Press 1 to 6 to roll."
         return "   ".join(f"{key}: {','.join(map(str, die))}" for key, die in enumerate(self.batch.dice, 1))
 
 
 class BoardPictures(Pictures):
-    controls: type[Controls] = RollControls
+    controls = BoardControls
 
     def script(self) -> str | None:
         if self.sample.size > MAX_DRAWN_SQUARES:
@@ -69,7 +66,3 @@ def _landing(board: Board, square: int, roll: int) -> int:
     if target < 0:  # A roll of 0, or one past the end that does not bounce.
         return board.size if roll and board.finish == "overshoot" else square
     return target
-
-
-class DicePictures(BoardPictures):
-    controls = DiceControls

@@ -1,14 +1,13 @@
 """What the three Snakes and Ladders games supply."""
 
-from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from snake_agents.games.ladders.baselines import BySearch, ByTable, Furthest
-from snake_agents.games.ladders.costs import costs_on
+from snake_agents.games.ladders.costs import BySearch, ByTable, Furthest, costs_on
 from snake_agents.games.ladders.recipes import NewBoardsTraining, OneBoardTraining
-from snake_agents.games.ladders.replays import BoardPictures, DicePictures
+from snake_agents.games.ladders.replays import BoardPictures
 from snake_agents.games.ladders.solving import BoardSolver
 from snake_agents.games.ladders.stalls import stall_chance
 from snake_agents.games.ladders.tables import BoardTables
@@ -16,7 +15,6 @@ from snake_agents.games.oracle import Expert, Oracle, ResultsOf, Unfinished
 from snake_agents.games.parts import Analysis, Words
 from snake_agents.games.player import RandomPlayer
 from snake_agents.games.spec import GameSpec, short_hash
-from snake_env.core import Recording
 from snake_env.ladders import EFRON, Board, DiceBatch, LaddersBatch, RandomLaddersBatch, squares_in_reach
 
 BFS, OPTIMAL = Expert("bfs"), Expert("optimal")
@@ -45,11 +43,6 @@ class DiceWords(RollWords):
 class BoardAnalysis(Analysis):
     def progress(self, finals: np.ndarray) -> np.ndarray:
         return finals["square"]
-
-
-class DiceAnalysis(BoardAnalysis):
-    def stall_chance(self, games: Sequence[Recording], limit: int) -> float:
-        return stall_chance(self.spec, games, limit)
 
 
 class NewBoardsAnalysis(BoardAnalysis):
@@ -106,10 +99,10 @@ class DiceSpec(OneBoardSpec):
     name = "ladders-dice"
     batch_class = DiceBatch
     baselines = {"random": RandomPlayer, "optimal": ByTable}
-    parts = DiceWords, DicePictures, DiceAnalysis, BoardTables, BoardSolver, OneBoardTraining
+    parts = DiceWords, BoardPictures, BoardAnalysis, BoardTables, BoardSolver, OneBoardTraining
 
     def oracle(self, games: int, results_of: ResultsOf) -> Oracle:
-        unfinished = Unfinished(self.plain.kwargs["patience"], self._rolls_of_unfinished)
+        unfinished = Unfinished(self.plain.kwargs["patience"], self._rolls_of_unfinished, partial(stall_chance, self))
         return Oracle.expecting(OPTIMAL, self.best_rolls, games, unfinished)
 
     def _rolls_of_unfinished(self, finals: Any) -> np.ndarray:

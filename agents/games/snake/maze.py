@@ -3,23 +3,17 @@
 from collections.abc import Callable
 from typing import Any
 
-from snake_agents.games.history import start_of
 from snake_agents.games.oracle import Expert, Oracle, ResultsOf
 from snake_agents.games.parts import Fields, SolveOptions, Solver
-from snake_agents.games.player import FIRST
 from snake_agents.games.snake.analysis import SnakeAnalysis
 from snake_agents.games.snake.spec import PLANNER, SnakeSpec
 from snake_agents.games.snake.training import SnakeTraining
 from snake_agents.games.spec import GameSpec
-from snake_env.core import Recording
 from snake_env.snake import MazeBatch
 
 
 class MazeAnalysis(SnakeAnalysis):
     deals_boards = True
-
-    def _board_of(self, game: Recording) -> Fields:
-        return {"stream": f"{game.stream:016x}", "level": int(start_of(self.spec, game).levels_of(FIRST)[0])}
 
 
 class MazeTraining(SnakeTraining):

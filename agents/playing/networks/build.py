@@ -16,10 +16,11 @@ from snake_agents.games.catalogue import spec_classes
 from snake_agents.games.recipe import LEAN, Recipe
 from snake_agents.games.spec import GameSpec
 from snake_agents.games.training import Training
-from snake_env.snake import WINDOW_FILL
 
 MAX_NUMBERS = 100_000_000
 MAX_BUFFER_BYTES = 8 * 2**30
+STREET_PRIOR_INPUT = -4
+"""The stored weights of a run with a street prior pass this input, the share of the board that is filled, on."""
 
 
 class Mlp(BaseFeaturesExtractor):
@@ -70,7 +71,7 @@ def policy_arguments(recipe: Recipe, spec: GameSpec) -> dict[str, Any]:
     check_recipe(recipe, spec)
     trunk: dict[str, Any] = {"layers": () if recipe.network == "table" else recipe.layers}
     if recipe.street_prior:
-        trunk["passed"] = WINDOW_FILL
+        trunk["passed"] = STREET_PRIOR_INPUT
     own_trunk = Training.of(spec).networks.get(recipe.network)
     return {
         "features_extractor_class": pkgutil.resolve_name(own_trunk) if own_trunk else Mlp,

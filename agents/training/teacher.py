@@ -1,1 +1,0 @@
-from snake_agents.training.imitation import Teacher  # noqa: F401
