@@ -16,7 +16,7 @@ from snake_agents.playing.actors import Actor
 from snake_agents.playing.environment import Environment
 from snake_agents.playing.fitting import Misfit
 from snake_agents.playing.loading import actor_named
-from snake_agents.playing.models import is_model_file, load_statistics
+from snake_agents.playing.models import SB3_FILES, is_model_file
 from snake_agents.playing.own import actor_in_code, is_code
 from snake_agents.playing.replay import GAMES_AT_ONCE
 from snake_agents.scoring.comparison import check_same_protocol
@@ -51,7 +51,7 @@ def entrants(
 
 def plain_spec(game: str, options: dict[str, Any]) -> GameSpec:
     """The game that the options describe, as baselines and people play it."""
-    return catalogue.spec_for(game, {**catalogue.spec_class(game).plain_interface, **env_kwargs(game, **options)})
+    return catalogue.spec_for(game, {**catalogue.spec_class(game).plain_interface, **env_kwargs(game, options)})
 
 
 def _named(name: str, trust: bool) -> Actor:
@@ -86,7 +86,7 @@ def _spec_of_baselines(others: list[GameSpec], game: str | None, options: dict[s
 
 def _spec_named(game: str, options: dict[str, Any]) -> GameSpec:
     """What `gym.make` gives for this game and these options."""
-    return catalogue.spec_for(game, env_kwargs(game, **options))
+    return catalogue.spec_for(game, env_kwargs(game, options))
 
 
 def _spec_of(name: str, actor: Actor, game: str | None, options: dict[str, Any]) -> GameSpec:
@@ -105,7 +105,7 @@ def _spec_of(name: str, actor: Actor, game: str | None, options: dict[str, Any])
         raise ValueError(f"{name} was made for {trained_on.name}, not {game}")
     if game not in catalogue.GAMES:
         return _spec_named(game, options)
-    kwargs = env_kwargs(game, **options)
+    kwargs = env_kwargs(game, options)
     if game == trained_on.name:
         game, kwargs = trained_on.env_id, training.rules_with(kwargs)
     rules = {key: value for key, value in kwargs.items() if key not in trained_on.interface}
@@ -131,7 +131,7 @@ def _files_given_to(own: dict[str, Actor], files: Sequence[str]) -> dict[str, st
 
 def _under_statistics(file: str, actor: Actor, spec: GameSpec, games: int, trust: bool) -> Any:
     """A batch of the game under the `VecNormalize` that --normalize names."""
-    statistics = load_statistics(file, trust)
+    statistics = needs(SB3_FILES, "train").load_statistics(file, trust)
     shape, shown = statistics.observation_space.shape, spec.sample.observation_space.shape
     with blaming(file):
         if not statistics.norm_obs and getattr(actor.agent, "_last_original_obs", None) is None:

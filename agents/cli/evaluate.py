@@ -1,5 +1,6 @@
 """snake-env evaluate"""
 
+import shlex
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -7,10 +8,9 @@ from typing import Any
 
 import click
 
-from snake_agents.cli.groups import members_of
 from snake_agents.cli.options import AGENT_HELP, agent_options, env_kwargs, is_card
 from snake_agents.cli.outputs import Outputs, check_apart, many_cards, print_json
-from snake_agents.cli.unused import check_game_options, refuse_given
+from snake_agents.cli.unused import refuse_given
 from snake_agents.games import catalogue
 
 SOME_NOT_SCORED = 3
@@ -74,18 +74,15 @@ def evaluate(
     rows = None if baselines is None else [name for name in baselines.replace(",", " ").split() if name != "none"]
     outputs = Outputs(as_json, html, csv, markdown)
     check_apart([html, csv, markdown], [*agents, *normalize], options)
-    check_game_options(options)
     has_tables = any(map(_is_table, agents))
-    groups = {name: [name] if has_tables else members_of(name) for name in agents}
+    groups = {name: [name] if has_tables else _members_of(name) for name in agents}
     members = [member for name in agents for member in groups[name]]
     alone = members == [agents[0]]
     if rows and not (alone or as_json or html):
         refuse_given(["baselines"], "a comparison shows only the agents that are named, which may be baselines")
     if has_tables:
-        if normalize:
-            raise ValueError("--normalize is for a model, not a table")
         refuse_given(["episodes", "seed"], NO_GAMES)
-        refuse_given(["trust"], "a table holds no code")
+        refuse_given(["normalize", "trust"], "a table holds no code and needs no statistics")
         _evaluate_tables(agents, game, options, outputs, 1.0 if discount is None else discount, rows)
         return
 
@@ -109,6 +106,42 @@ def evaluate(
         print_json(many_cards(summary, cards.values()))
     else:
         Console().print(comparison(grouped))
+
+
+def _members_of(name: str) -> list[str]:
+    """The runs in a folder, which must be finished and differ only in their seed. Any other name stands for itself."""
+    folder = Path(name)
+    if not name or (folder / "run.json").exists():
+        return [name]
+    members = sorted(str(path.parent) for path in folder.glob("*/run.json"))
+    if members and (fault := _why_no_group(folder, members)):
+        each = f"snake-env evaluate {shlex.quote(str(folder))}/*/"
+        raise ValueError(f"{name} is not one group of seeds: {fault}. To score each on its own, name them: {each}")
+    return members or [name]
+
+
+def _why_no_group(folder: Path, members: list[str]) -> str | None:
+    from snake_agents.playing.run import Run
+    from snake_env.core import brief
+
+    for path in sorted(folder.glob("*/*/run.json")):
+        if str(inner := path.parent.parent) not in members:
+            return f"{inner} is a folder of runs itself"
+    first = Run.load(members[0]).settings()
+    member_by_seed: dict[int, str] = {}
+    for member in members:
+        run = Run.load(member)
+        settings = {**run.settings(), "seed": first["seed"]}
+        for key in first | settings:
+            if (one := first.get(key)) != (other := settings.get(key)):
+                return f"{members[0]} has {key} {brief(one)}, and {member} has {brief(other)}"
+        if not run.finished:
+            progress = f"{run.steps:,} of its {run.recipe.steps:,} steps"
+            return f"{member} is unfinished, at {progress}; its train command with --resume finishes it"
+        if run.seed in member_by_seed:
+            return f"{member_by_seed[run.seed]} and {member} both have the seed {run.seed}"
+        member_by_seed[run.seed] = member
+    return None
 
 
 def _check_none_twice(members: list[str]) -> None:
@@ -159,7 +192,7 @@ def _evaluate_tables(
     if game is None:
         games = [f"--game {each.name}" for each in catalogue.spec_classes() if Tables.class_for(each) is not Tables]
         raise ValueError(f"a table does not say which game it is for: give {' or '.join(games)}")
-    spec = catalogue.spec_for(game, env_kwargs(game, **options))
+    spec = catalogue.spec_for(game, env_kwargs(game, options))
     graded = grades.grade(files, spec.make(), discount, baselines)
     groups = {each.card.agent: [each.card] for each in graded if each.card}
     refused = {each.file: each.error for each in graded if each.error}

@@ -30,6 +30,7 @@ class GameName(click.ParamType):
 
 GAME = GameName()
 ALGORITHM = click.Choice(["ppo", "a2c", "dqn", "maskable-ppo"])
+ARGUMENTS_SET_BY = {"size": ("width", "height"), "wrap": ("wrap",), "walls": ("walls",), "board": ("board",)}
 GAMES_HELP = f"GAME is {', '.join(catalogue.GAMES)}, or an id such as Snake-6x6-v1.\n"
 
 
@@ -52,31 +53,38 @@ def game_options(command: Callable) -> Callable:
     return command
 
 
-def assignments(pairs: tuple[str, ...]) -> dict[str, Any]:
-    """KEY=VALUE pairs, where a value is JSON or else a plain word."""
-    found = {}
+def assignments(pairs: tuple[str, ...], flag: str = "--set", set_by: dict[str, str] | None = None) -> dict[str, Any]:
+    """KEY=VALUE pairs, where a value is JSON or else a plain word.
+
+    Of two values for one key, only one could count, so that is refused. `set_by` has the keys that other options set.
+    """
+    found, setters = {}, dict(set_by or {})
     for pair in pairs:
         key, equals, text = pair.partition("=")
+        key = key.strip().replace("-", "_")
         if not equals:
             raise ValueError(f"{pair!r} must be written KEY=VALUE")
+        if key in setters:
+            raise ValueError(f"{setters[key]} and {flag} {pair} both set {key}; give only one")
+        setters[key] = f"{flag} {pair}"
         try:
             value = json.loads(text.lower() if text in ("True", "False") else text)
         except (json.JSONDecodeError, RecursionError):
             value = text
-        found[key.strip().replace("-", "_")] = int(value) if isinstance(value, float) and value.is_integer() else value
+        found[key] = int(value) if isinstance(value, float) and value.is_integer() else value
     return found
 
 
-def env_kwargs(
-    game: str, size: str | None, wrap: bool, walls: str | None, board: str | None, env: tuple[str, ...], **others: Any
-) -> dict[str, Any]:
-    """The arguments that `game_options` give. A command's `others`, such as --trust, say nothing of the game."""
+def env_kwargs(game: str, options: dict[str, Any]) -> dict[str, Any]:
+    """The arguments that `game_options` give."""
     from snake_env import Board
 
-    kwargs = assignments(env)
-    _check_takes(game, "width", size is not None or wrap, "--size and --wrap are")
-    _check_takes(game, "walls", walls is not None, "--walls is")
-    _check_takes(game, "board", board is not None, "--board is")
+    given = {name: keys for name, keys in ARGUMENTS_SET_BY.items() if options[name] not in (None, False)}
+    for name, keys in given.items():
+        if catalogue.spec_class(game).name not in (takers := catalogue.games_taking(keys[0])):
+            raise ValueError(f"--{name} is for {' and '.join(takers)}, not {game}")
+    kwargs = assignments(options["env"], "--env", {key: f"--{name}" for name, keys in given.items() for key in keys})
+    size, wrap, walls, board = options["size"], options["wrap"], options["walls"], options["board"]
     if size is not None:
         if not (match := re.fullmatch(r"\s*(\d{1,9})\s*(?:[xX×]\s*(\d{1,9})\s*)?", size)):
             raise ValueError(f"--size is a width and a height, such as 6x6, not {size!r}")
@@ -102,11 +110,6 @@ def _read_map(path: str, wrap: bool) -> str:
         except ValueError:
             catalogue.spec_for(game, {"walls": text, "wrap": wrap})  # Its complaint counts cells as the game will.
     return text
-
-
-def _check_takes(game: str, argument: str, is_given: bool, options_are: str) -> None:
-    if is_given and catalogue.spec_class(game).name not in (takers := catalogue.games_taking(argument)):
-        raise ValueError(f"{options_are} for {' and '.join(takers)}, not {game}")
 
 
 AGENT_HELP = f"""\

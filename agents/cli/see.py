@@ -6,7 +6,7 @@ import click
 
 from snake_agents.cli.options import AGENT_HELP, GAME, GAMES_HELP, agent_options, game_options, is_card
 from snake_agents.cli.outputs import check_apart, check_output
-from snake_agents.cli.unused import check_game_options, refuse_given, warn_of_idle_arguments
+from snake_agents.cli.unused import refuse_given, warn_of_idle_arguments
 
 WATCH_EXAMPLES = f"""{AGENT_HELP}
 A saved scorecard in place of AGENT shows the typical game that it kept.
@@ -60,7 +60,6 @@ def watch(
 
     check_output(out, ".gif")
     check_apart([out], [agent, *normalize], options)
-    check_game_options(options)
     films = needs("snake_agents.report.film", "render")
     if is_card(agent):
         reason = f"{agent} holds its own game, and takes only --out and --fps"
@@ -87,7 +86,6 @@ def play(game: str, seed: int | None, fps: float | None, **options: Any) -> None
     from snake_agents.games.parts import Pictures
     from snake_env.core import needs
 
-    check_game_options(options)
     spec = plain_spec(game, options)
     if Pictures.of(spec).controls.tick is Controls.tick:
         refuse_given(["fps"], f"{game} waits for each of your moves")

@@ -6,7 +6,6 @@ import click
 
 from snake_agents.cli.options import GAME, GAMES_HELP, env_kwargs, game_options
 from snake_agents.cli.outputs import check_apart, check_output, print_json
-from snake_agents.cli.unused import check_game_options
 
 FORMAT = 1
 EXAMPLES = f"""{GAMES_HELP}
@@ -48,8 +47,7 @@ def solve(
 
     check_output(out, ".png")
     check_apart([out], [], options)
-    check_game_options(options)
-    kwargs = {**rules_named_by(game), **env_kwargs(game, **options)}
+    kwargs = {**rules_named_by(game), **env_kwargs(game, options)}
     if discount is not None:  # The best policy for some rewards depends on the id's actions too.
         kwargs = {key: value for key, value in defaults_of(game).items() if key == "actions"} | kwargs
     if picture and not out:

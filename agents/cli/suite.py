@@ -1,13 +1,12 @@
 """snake-env suite"""
 
-import json
 from pathlib import Path
 
 import click
 
 from snake_agents.cli.options import ALGORITHM, assignments
+from snake_agents.cli.outputs import print_json
 from snake_agents.cli.seeds import executor_at, parse_seeds, scheduler_option
-from snake_agents.cli.unused import check_said_once
 
 EXAMPLES = """\b
 Examples:
@@ -36,13 +35,12 @@ def suite(
     from snake_agents.support.printable import printable
     from snake_env.core import needs
 
-    check_said_once("--set", values, {})
     numbers = None if seeds is None else parse_seeds(seeds)
     train = needs("snake_agents.training.algorithms", "train").Algorithm(algorithm, assignments(values))
     with executor_at(scheduler) as executor:
         results = run_suite(train, out, numbers, name=train.name, executor=executor, progress=True)
     if as_json:
-        click.echo(json.dumps(results.to_dict(), allow_nan=False))
+        print_json(results.to_dict())
     else:
         click.echo(results)
         click.echo(printable(f"Saved, with a page to open: {Path(out) / PAGE}"))

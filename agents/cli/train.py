@@ -8,7 +8,6 @@ import click
 
 from snake_agents.cli.options import GAME, GAMES_HELP, assignments, env_kwargs, game_options
 from snake_agents.cli.seeds import executor_at, parse_seeds, scheduler_option
-from snake_agents.cli.unused import check_game_options, check_said_once
 
 EXAMPLES = f"""{GAMES_HELP}
 \b
@@ -57,11 +56,9 @@ def train(
     from snake_agents.support.printable import printable
 
     own_options = {key: value for key, value in {"steps": steps, "algorithm": algorithm}.items() if value is not None}
-    check_game_options(options)
-    check_said_once("--set", values, {key: f"--{key}" for key in own_options})
-    changes: dict[str, Any] = assignments(values) | own_options
+    changes: dict[str, Any] = assignments(values, set_by={key: f"--{key}" for key in own_options}) | own_options
     check_names(changes)
-    shared = {"env_kwargs": env_kwargs(game, **options), "recipe": recipe, "start_from": start_from, **changes}
+    shared = {"env_kwargs": env_kwargs(game, options), "recipe": recipe, "start_from": start_from, **changes}
     shared |= {"tensorboard": tensorboard, "progress": True}
     if seeds is None and scheduler is None:
         snake_agents.train(game, out, seed=seed, resume=resume, **shared)

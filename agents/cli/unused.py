@@ -8,8 +8,6 @@ import click
 
 from snake_agents.cli.options import assignments
 
-ARGUMENTS_SET_BY = {"size": ("width", "height"), "wrap": ("wrap",), "walls": ("walls",), "board": ("board",)}
-
 
 def refuse_given(names: Iterable[str], reason: str) -> None:
     """Refuse any of these parameters of the running command that was typed, even with its default value."""
@@ -19,25 +17,10 @@ def refuse_given(names: Iterable[str], reason: str) -> None:
             raise ValueError(f"{option.opts[0]} has no effect here, since {reason}; leave it out")
 
 
-def check_said_once(flag: str, pairs: tuple[str, ...], set_by_others: dict[str, str]) -> None:
-    """Of two values for one key, only one could count. `set_by_others` has the option that sets each key."""
-    setters = dict(set_by_others)
-    for pair in pairs:
-        (key,) = assignments((pair,))
-        if key in setters:
-            raise ValueError(f"{setters[key]} and {flag} {pair} both set {key}; give only one")
-        setters[key] = f"{flag} {pair}"
-
-
-def check_game_options(options: dict[str, Any]) -> None:
-    setters = {key: f"--{name}" for name, keys in ARGUMENTS_SET_BY.items() if options[name] for key in keys}
-    check_said_once("--env", options["env"], setters)
-
-
 def warn_of_idle_arguments(options: dict[str, Any], observed: Iterable[Any]) -> None:
     """These are no error, since a training's arguments may be repeated. `observed` has the spec of each learner."""
     views = {spec.kwargs.get("observation") for spec in observed}
-    for key in assignments(options["env"]):
+    for key in assignments(options["env"], "--env"):
         if key.endswith("_reward"):
             reason = "rewards count only in training"
         elif key in ("observation", "window") and not views:

@@ -3,6 +3,7 @@
 import inspect
 import sys
 from collections.abc import Callable, Iterator
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -71,7 +72,7 @@ class Actor:
         if self.environment.is_single:
             return self.ask(observation)
         for i in np.flatnonzero(playing).tolist():
-            self.last[i] = self.ask(_row(observation, i))
+            self.last[i] = self.ask(_each_part(itemgetter(i), observation))
         return np.array(self.last)
 
     def ask(self, observation: Any, **offered: Any) -> Any:
@@ -114,7 +115,7 @@ class BatchActor(Actor):
 
     def act(self, observation: Any, playing: np.ndarray) -> Any:
         is_single = self.environment.is_single
-        answer = self.ask(_batch_of_one(observation) if is_single else observation)
+        answer = self.ask(_each_part(_as_batch, observation) if is_single else observation)
         actions = np.asarray(answer.detach().cpu() if hasattr(answer, "detach") else answer)
         self._check(actions, len(playing))
         if _is_foreign_array(observation) and _is_foreign_array(answer):
@@ -215,15 +216,13 @@ def _is_foreign_array(value: Any) -> bool:
     return hasattr(value, "__dlpack__") and not isinstance(value, np.ndarray | np.generic)
 
 
-def _batch_of_one(observation: Any) -> Any:
+def _as_batch(part: Any) -> Any:
+    return part[None] if _is_foreign_array(part) else np.asarray(part)[None]
+
+
+def _each_part(change: Callable[[Any], Any], observation: Any) -> Any:
     if isinstance(observation, dict):
-        return {key: _batch_of_one(part) for key, part in observation.items()}
+        return {key: _each_part(change, part) for key, part in observation.items()}
     if isinstance(observation, tuple):
-        return tuple(_batch_of_one(part) for part in observation)
-    return observation[None] if _is_foreign_array(observation) else np.asarray(observation)[None]
-
-
-def _row(observation: Any, i: int) -> Any:
-    if isinstance(observation, dict):
-        return {key: _row(part, i) for key, part in observation.items()}
-    return tuple(_row(part, i) for part in observation) if isinstance(observation, tuple) else observation[i]
+        return tuple(_each_part(change, part) for part in observation)
+    return change(observation)

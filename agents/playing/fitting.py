@@ -49,7 +49,7 @@ def check_fits(model: Any, environment: Environment) -> None:
     actions, observations = environment.space("action_space"), environment.space("observation_space")
     own, spec = _space_of(model, observations), environment.spec
     if not _sees(own, observations, spec):
-        cause = _difference(own, observations)
+        cause = f"the model sees {_in_words(own, observations)}, but env shows {_in_words(observations, own)}"
     elif model.action_space != actions:
         cause = f"the model chooses from {model.action_space}, but env takes {actions}"
     else:
@@ -99,10 +99,6 @@ def _mean_the_same(own: spaces.Box, shown: spaces.Box, spec: GameSpec) -> bool:
     elif may_be_rounded and own.dtype not in [view.dtype for view in views]:
         return False
     return all(low in lows and high in highs for low, high in map(_bounds_of, (own, shown)))
-
-
-def _difference(own: spaces.Space, shown: spaces.Space) -> str:
-    return f"the model sees {_in_words(own, shown)}, but env shows {_in_words(shown, own)}"
 
 
 def _in_words(space: Any, other: Any) -> str:

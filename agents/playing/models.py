@@ -3,8 +3,7 @@
 import os
 import re
 import zipfile
-from collections.abc import Callable
-from functools import cached_property, partial, wraps
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +12,9 @@ import numpy as np
 from snake_agents.playing import fitting, normalising
 from snake_agents.playing.actors import PredictActor
 from snake_agents.playing.environment import Environment
-from snake_agents.playing.imports import Program
 from snake_env.core import PathLike, blaming, needs
 
+SB3_FILES = "snake_agents.playing.sb3_files"
 MEMBERS = {"data", "policy.pth"}
 CHECKPOINT = re.compile(r"(?P<prefix>.*)_(?P<steps>\d+_steps)")
 ZOO_STATISTICS = "vecnormalize.pkl"
@@ -39,37 +38,33 @@ class ModelActor(PredictActor):
     def enter(self, environment: Environment) -> None:
         self.check_fits(environment)
         self.environment = environment
-        self.scaling = normalising.scaling_for(self.agent, environment, self._statistics_under(environment))
+        self.scaling = normalising.scaling_for(self.agent, environment, self.statistics)
 
     def act(self, observation: Any, playing: np.ndarray) -> Any:
         return super().act(observation if self.scaling is None else self.scaling(observation), playing)
-
-    def _statistics_under(self, environment: Environment) -> Any:
-        return self.statistics
 
 
 class SavedModelActor(ModelActor):
     """A model's file. The statistics beside it are read only if the environment has none."""
 
     def __init__(self, path: str, trust: bool) -> None:
-        super().__init__(_load_model(path, trust))
+        super().__init__(needs(SB3_FILES, "train").load_model(path, trust))
         self._path, self._trust = path, trust
 
     def brings_statistics(self) -> bool:
         return _statistics_beside(self._path) is not None
 
-    def loaded(self, env: Any) -> Any:
-        if env is None:
-            statistics = self._left_beside
-            if statistics is None and self.saw_normalised_observations:
-                raise ValueError(f"{self._path}: {normalising.MISSING}")
-        else:
-            self.enter(Environment(env))
-            statistics = self._statistics_under(self.environment)
-        return self.agent if statistics is None else normalising.NormalisedModel(self.agent, statistics)
+    def enter(self, environment: Environment) -> None:
+        self.statistics = self._left_beside if normalising.statistics_in(environment) is None else None
+        super().enter(environment)
 
-    def _statistics_under(self, environment: Environment) -> Any:
-        return self._left_beside if normalising.statistics_in(environment) is None else None
+    def loaded(self, env: Any) -> Any:
+        if env is not None:
+            self.enter(Environment(env))
+        elif self._left_beside is None and self.saw_normalised_observations:
+            raise ValueError(f"{self._path}: {normalising.MISSING}")
+        statistics = self._left_beside if env is None else self.statistics
+        return self.agent if statistics is None else normalising.NormalisedModel(self.agent, statistics)
 
     @cached_property
     def _left_beside(self) -> Any:
@@ -77,7 +72,7 @@ class SavedModelActor(ModelActor):
         file = _statistics_beside(self._path)
         if file is None or normalising.saw_normalised_observations(self.agent) is False:
             return None
-        statistics = load_statistics(file, self._trust)
+        statistics = needs(SB3_FILES, "train").load_statistics(file, self._trust)
         if not statistics.norm_obs:
             return None
         with blaming(file):
@@ -119,28 +114,3 @@ def _statistics_beside(model: PathLike) -> Path | None:
         zoos = [each.with_name(ZOO_STATISTICS) for each in path.parent.glob("*/config.yml")]
         places += zoos if len(zoos) == 1 else []
     return next((place for place in places if place.is_file()), None)
-
-
-def _load_model(path: PathLike, trust: bool) -> Any:
-    load = _sb3_files().load_model
-    if not trust:
-        return load(path)
-    program = _program_beside(path)
-    model = program.run(load, path, trust)
-    model.predict = wraps(model.predict)(partial(program.run, model.predict))
-    return model
-
-
-def load_statistics(path: PathLike, trust: bool) -> Any:
-    """A `VecNormalize` with no environment under it."""
-    load: Callable[..., Any] = _sb3_files().load_statistics
-    return _program_beside(path).run(load, path, trust) if trust else load(path)
-
-
-def _sb3_files() -> Any:
-    return needs("snake_agents.playing.sb3_files", "train")
-
-
-def _program_beside(path: PathLike) -> Program:
-    """Only a trusted file's folder is searched for modules: any file there could stand in for a library's."""
-    return Program([Path(path).resolve().parent, Path.cwd()])

@@ -7,6 +7,7 @@ import pickle
 import zipfile
 from collections.abc import Iterable
 from copy import copy
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from stable_baselines3.common.torch_layers import CombinedExtractor, FlattenExtr
 from stable_baselines3.common.vec_env import VecNormalize
 from torch import nn, optim
 
+from snake_agents.playing.imports import Program
 from snake_agents.playing.unpickling import NeedsTrust, unpickled
 from snake_env.core import PathLike, blaming
 
@@ -67,40 +69,58 @@ IN_MODELS: list[type] = [*POLICIES, *EXTRACTORS, *ACTIVATIONS, *OPTIMIZERS]
 IN_STATISTICS: list[type] = [VecNormalize, RunningMeanStd]
 
 
-def load_model(path: PathLike, trust: bool = False) -> Any:
+def load_model(path: PathLike, trust: bool) -> Any:
+    """A trusted one has its own modules whenever it plays, too."""
+    if not trust:
+        return _model_in(path, trust)
+    program = _program_beside(path)
+    model = program.run(_model_in, path, trust)
+    model.predict = wraps(model.predict)(partial(program.run, model.predict))
+    return model
+
+
+def _model_in(path: PathLike, trust: bool) -> Any:
     """SB3 is handed every setting ready made, so it unpickles none itself."""
     with blaming(path):
         file = io.BytesIO(Path(path).read_bytes())  # What is loaded is then what was checked.
-        settings = _settings_from(_stored_settings(file), trust)
+        members = _members_of(file)
+        settings = _settings_from(_stored_settings(members), trust)
         algorithm = _algorithm_of(settings)
-        _check_tensors(file)
+        _check_tensors(members)
         try:
             return algorithm.load(file, device="cpu", custom_objects=settings)
         except (AssertionError, AttributeError, LookupError, RuntimeError) as error:
             raise ValueError(f"its settings and its weights make no model: {_in_a_line(error)}") from error
 
 
-def load_statistics(path: PathLike, trust: bool = False) -> VecNormalize:
+def load_statistics(path: PathLike, trust: bool) -> VecNormalize:
     """What `VecNormalize.save` wrote, with no environment under it."""
     with blaming(path):
         data = Path(path).read_bytes()
-        wrapper = _read(data, IN_STATISTICS, trust) if data.startswith(pickle.PROTO) else None
+        read = partial(_program_beside(path).run, _read) if trust else _read
+        wrapper = read(data, IN_STATISTICS, trust) if data.startswith(pickle.PROTO) else None
         if not isinstance(wrapper, VecNormalize):
             raise ValueError("this is not a file that VecNormalize.save() wrote")
         return wrapper
 
 
-def _stored_settings(file: io.BytesIO) -> dict[str, Any]:
+def _program_beside(path: PathLike) -> Program:
+    """Only a trusted file's folder is searched for modules: any file there could stand in for a library's."""
+    return Program([Path(path).resolve().parent, Path.cwd()])
+
+
+def _members_of(file: io.BytesIO) -> dict[str, bytes]:
+    """Reading one tests its checksum."""
     try:
         with zipfile.ZipFile(file) as archive:
-            damaged = archive.testzip()
-            data = archive.read("data") if "data" in archive.namelist() and not damaged else b""
+            return {name: archive.read(name) for name in archive.namelist()}
     except Exception:  # Damage shows as any of several errors.
-        raise ValueError("this is not a whole .zip file, as model.save() writes one") from None
-    if damaged:
-        raise ValueError(f"the file is damaged, in {damaged}")
+        raise ValueError("this is damaged, or not a whole .zip file as model.save() writes one") from None
+
+
+def _stored_settings(members: dict[str, bytes]) -> dict[str, Any]:
     try:
-        stored = json.loads(data.decode())
+        stored = json.loads(members.get("data", b"").decode())
     except (ValueError, RecursionError):
         raise ValueError(NOT_A_MODEL) from None
     if not isinstance(stored, dict) or not stored.keys() >= set(FOR_PLAY):
@@ -149,14 +169,13 @@ def _read(data: bytes, classes: Iterable[type], trust: bool) -> Any:
         ) from error
 
 
-def _check_tensors(file: io.BytesIO) -> None:
-    with zipfile.ZipFile(file) as archive:
-        for name in archive.namelist():
-            if name.endswith(".pth"):
-                try:
-                    torch.load(io.BytesIO(archive.read(name)), map_location="cpu", weights_only=True)
-                except Exception as error:
-                    raise ValueError(f"its {name} is damaged, or holds more than tensors") from error
+def _check_tensors(members: dict[str, bytes]) -> None:
+    for name, data in members.items():
+        if name.endswith(".pth"):
+            try:
+                torch.load(io.BytesIO(data), map_location="cpu", weights_only=True)
+            except Exception as error:
+                raise ValueError(f"its {name} is damaged, or holds more than tensors") from error
 
 
 def _algorithm_of(settings: dict[str, Any]) -> Any:

@@ -1,6 +1,8 @@
 """`run_suite`: trains and scores an algorithm on every task, for each seed."""
 
+import pickle
 import sys
+import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from dataclasses import replace
@@ -9,16 +11,19 @@ from pathlib import Path
 from typing import Any
 
 import cloudpickle
+import gymnasium as gym
 
+from snake_agents.playing.seeded import seeded
 from snake_agents.scoring.card import Scorecard
+from snake_agents.scoring.evaluate import evaluate
+from snake_agents.suite.budget import Budget
 from snake_agents.suite.digest import digest_of, name_of
-from snake_agents.suite.job import Trained, train_and_score
 from snake_agents.suite.results import FILE, SeedResult, SuiteResults
-from snake_agents.suite.tasks import SUITES, VERSION, Task
+from snake_agents.suite.tasks import GAMES_SEED, SUITES, VERSION, OracleName, Task
 from snake_agents.support.printable import printable
 from snake_agents.support.records import write_text
 from snake_agents.support.versions import versions
-from snake_agents.training.jobs import distinct_seeds, run_jobs
+from snake_agents.training.jobs import distinct_seeds, run_jobs, turn_to_train
 from snake_agents.training.lock import locked
 from snake_agents.training.workers import check_is_guarded
 from snake_env.core import PathLike, brief, needs, read_json, write_json
@@ -78,9 +83,10 @@ def run_suite(
             note = f"{reused} of {len(wanted)} runs are in {folder} already, and are not trained again."
             print(printable(f"{note} {UNCHECKED}" if name else note), file=sys.stderr)
 
-        def keep(key: str, trained: Trained) -> None:
-            card = replace(Scorecard.from_dict(trained.card), agent=stored.name)
-            done[key] = _seed_result(*wanted[key], card, trained)
+        def keep(key: str, trained: tuple[SeedResult, dict[str, Any]]) -> None:
+            run, about_card = trained
+            card = replace(Scorecard.from_dict(about_card), agent=stored.name)
+            done[key] = run
             write_json(folder / FILE, fields | {"runs": list(done.values())})
             (folder / CARDS).mkdir(exist_ok=True)
             card.save(folder / CARDS / f"{key}.json")
@@ -118,8 +124,23 @@ def _stored_or_new(folder: Path, train: Any, given_name: str | None) -> SuiteRes
     return stored
 
 
-def _seed_result(task: Task, seed: int, card: Scorecard, trained: Trained) -> SeedResult:
-    return {
+def train_and_score(pickled_train: bytes, task: Task, seed: int) -> tuple[SeedResult, dict[str, Any]]:
+    """A worker's job: the run and its card. The agent is scored where it was trained, so it need not be picklable."""
+    train, budget = pickle.loads(pickled_train), Budget(task.steps)
+    with turn_to_train(threads=1):  # There is a worker for each core.
+        start = time.perf_counter()
+        with seeded(seed), budget.counting():
+            agent = train(task.env_id, task.steps, seed)
+        seconds = time.perf_counter() - start
+        if agent is None:
+            raise TypeError("train returned None; it must return the agent, such as a model or a function")
+        steps = budget.settle(agent)
+        env = gym.make(task.env_id, **task.scored_with)
+        card = evaluate(agent, env, task.games, GAMES_SEED, progress=False, baselines=[])
+    oracle = OracleName(card.oracle["name"], card.oracle["version"])
+    if oracle != task.oracle:
+        raise ValueError(f"suite {VERSION} is scored against {task.oracle}, but this worker's oracle is {oracle}")
+    run: SeedResult = {
         "task": task.name,
         "seed": seed,
         "score": card.score,
@@ -128,7 +149,8 @@ def _seed_result(task: Task, seed: int, card: Scorecard, trained: Trained) -> Se
         "mean_food": card.mean_food,
         "games": card.episodes,
         "masks": card.masks,
-        "steps": trained.steps,
-        "seconds": round(trained.seconds, 1),
-        "warnings": card.warnings if trained.steps else [*card.warnings, UNCOUNTED],
+        "steps": steps,
+        "seconds": round(seconds, 1),
+        "warnings": card.warnings if steps else [*card.warnings, UNCOUNTED],
     }
+    return run, card.to_dict()

@@ -108,6 +108,7 @@ IDLE_OPTIONS = {
     "train ladders --out x --set check_games=0": ["--tensorboard"],
     "train ladders --out x --seeds 0-1": ["--set bfloat16=false", "--resume", "--seed 1"],
     "train snake --out run --resume": ["--recipe snake-6x6", "--start-from snake-6x6"],
+    "diagnose --algorithm ppo --set gamma=0.9": ["--set gamma=0.5"],
     "suite --algorithm ppo --out x --set gamma=0.9": ["--set gamma=0.5"],
 }
 

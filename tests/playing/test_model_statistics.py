@@ -13,7 +13,7 @@ from stable_baselines3.common.callbacks import CheckpointCallback
 from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
 
 from snake_agents import BatchVecEnv, Scorecard, evaluate, load
-from snake_agents.suite.job import train_and_score
+from snake_agents.suite.run import train_and_score
 from snake_agents.suite.tasks import GAMES_SEED, SNAKE_4X4
 
 SMALL = "snake_env/Snake-4x4-v1"
@@ -80,7 +80,8 @@ def test_the_suite_gives_a_model_its_own_statistics():
         return trained(VecNormalize(BatchVecEnv(env_id, 2)))
 
     task = SNAKE_4X4._replace(games=8)
-    card = Scorecard.from_dict(train_and_score(cloudpickle.dumps(train), task, 0).card)
+    _, stored = train_and_score(cloudpickle.dumps(train), task, 0)
+    card = Scorecard.from_dict(stored)
     model = train(task.env_id, task.steps, 0)
     assert card.replays == evaluate(model, model.get_env(), 8, GAMES_SEED, baselines=[]).replays
 
