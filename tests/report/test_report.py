@@ -17,7 +17,6 @@ from snake_agents.scoring.card import spec_of
 from snake_env import Board
 
 NAME = "[bold]</script><img src=x onerror=alert(1)>$\\frac$ 蛇\x1b[2J"
-CURVE = [{"steps": steps, "win_rate": 0.5, "mean_moves": 50.0, "score": 0.4, "mean_food": 9.0} for steps in (10, 20)]
 
 
 @pytest.fixture
@@ -157,7 +156,7 @@ def test_several_agents_are_ranked_alike_in_the_page_and_the_terminal(opened, cl
 
 
 def test_names_stay_text_in_the_page_and_the_terminal(opened):
-    card = dataclasses.replace(evaluate("bfs", naive.snake(4, 4), 10), agent=NAME, learning_curve=CURVE)
+    card = dataclasses.replace(evaluate("bfs", naive.snake(4, 4), 10), agent=NAME, learning_curve=pages.CURVE)
     page = opened(card, [card])
     assert page.text_content("h1") == NAME
     assert page.locator("img").count() == page.locator(".chart").count()
