@@ -30,7 +30,7 @@ class Part:
 
 
 class Workload(Part):
-    """For a game whose baselines are slow to play. scoring/work.py has the unit and the limits."""
+    """For a game whose baselines are slow to play. scoring/baseline_games.py has the unit and the limits."""
 
     is_cached = False
 
@@ -60,6 +60,8 @@ class Analysis(Part):
     """Whether each game has a board of its own, which its position leaves out."""
     tolerance = 1e-7
     """Costs this close are tied."""
+    progress = "points"
+    """The field of a game's last record that says how far it got."""
 
     @property
     def most_points(self) -> int:
@@ -69,10 +71,6 @@ class Analysis(Part):
     def board_of(self, stream: int) -> Fields:
         """What a blunder needs, beside its position, to name the board of the game with this random stream."""
         return {"stream": f"{stream:016x}"} if self.deals_boards else {}
-
-    def progress(self, finals: np.ndarray) -> np.ndarray:
-        """How far each game got, from its last record."""
-        return finals["points"]
 
     def position_numbers(self, batch: Any, slots: np.ndarray) -> np.ndarray:
         """A row of whole numbers for each of these games. Equal rows are the same position."""

@@ -39,7 +39,7 @@ class Training(Part):
 
     def view_of(self, other: GameSpec) -> GameSpec:
         """`other` as a network that was trained on this game sees it. `check_fits` must have passed."""
-        return self.spec
+        return type(other)({**other.rules, **self.spec.own_interface})
 
     def _made_for(self, name: str, other: GameSpec) -> str:
         return f"{name} was made for {self.spec.describe()}, not {other.describe()}"

@@ -3,6 +3,7 @@
 import secrets
 import time
 from collections.abc import Callable
+from contextlib import closing
 from typing import Any
 
 import numpy as np
@@ -13,13 +14,14 @@ from snake_agents.games.player import FIRST
 from snake_agents.games.results import Results
 from snake_agents.playing.baselines import oracle_for, play_baseline
 from snake_agents.playing.environment import Environment
-from snake_agents.scoring.work import BY_HAND
 from snake_env.core import ENDINGS, WIN, stream_of
 from snake_env.core.canvas import INK, PAPER, YELLOW, Canvas
 from snake_env.core.window import Window
 
 MOVES_A_SECOND, POLLS_A_SECOND = 6, 120
 KEYS_LINE = "H hint    P pause    R restart    Q quit"
+MOST_WORK = 400_000
+"""The work, as `Workload` counts it, for which a person is kept waiting at the end of a game."""
 
 
 class HandGame:
@@ -79,9 +81,9 @@ class HandGame:
         """The oracle's moves to a win, or nan, and a sentence. Of a long game it plays only the start."""
         spec, name = self.spec, self.spec.expert().name
         work, most = Workload.of(spec).point_work(name), Analysis.of(spec).most_points
-        is_long = work * most > BY_HAND
+        is_long = work * most > MOST_WORK
         if is_long or spec.why_no_oracle():
-            most = min(max(1, meals), int(BY_HAND / work)) if is_long else most
+            most = min(max(1, meals), int(MOST_WORK / work)) if is_long else most
             start, who = self._oracle_eating(most), self._adviser if spec.why_no_oracle() else f"The oracle ({name})"
             return np.nan, f"{who} eats {start.food[0]} food in {start.moves[0]} {self._words.unit}."
         oracle = oracle_for(spec, [stream_of(self._seed)])
@@ -111,8 +113,7 @@ class HandGame:
 
 
 def play_by_hand(env: Any, title: str, seed: int | None, fps: float | None, say: Callable[[str], None]) -> None:
-    window = Window(title, needs_screen=True)
-    try:
+    with closing(Window(title, needs_screen=True)) as window:
         game, due = HandGame(env, seed, say), 0.0
         window.show(game.picture())
         while not {"escape", "q"} & set(keys := window.keys()):
@@ -124,5 +125,3 @@ def play_by_hand(env: Any, title: str, seed: int | None, fps: float | None, say:
             if keys or moved:
                 window.show(game.picture())
             window.wait(POLLS_A_SECOND)
-    finally:
-        window.close()

@@ -27,6 +27,7 @@ from snake_agents.scoring.comparison import Groups
 
 # Text stays text, for the browser to draw, and dollar signs in names are not mathematics.
 STYLE: Any = {"svg.fonttype": "none", "svg.hashsalt": "report", "text.parse_math": False, "font.size": 10.5}
+STYLE |= {"axes.spines.top": False, "axes.spines.right": False}
 
 
 class Chart(NamedTuple):
@@ -54,9 +55,7 @@ def charts(groups: Groups) -> list[Chart]:
         for title, (draw, has_data) in drawers.items():
             if has_data:
                 figure, buffer = Figure((4.6, 3.1), layout="constrained"), io.BytesIO()
-                axes = figure.subplots()
-                axes.spines[["top", "right"]].set_visible(False)
-                words = draw(axes, groups)
+                words = draw(figure.subplots(), groups)
                 figure.savefig(buffer, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
                 found.append(Chart(title, *words, buffer.getvalue()))
     return found
@@ -100,7 +99,6 @@ def _curve(axes: Any, groups: Groups) -> ChartWords:
             panel.axhline(1, color=ORANGE, linestyle="--", label=" oracle")
         if panel is panels[0]:
             legend(panel)
-        panel.spines[["top", "right"]].set_visible(False)
         panel.set(ylabel=HEADINGS[key], xlim=(0, None), ylim=(0, 1.05 * panel.get_ylim()[1]))
     panels[-1].set_xlabel("training steps")
     panels[-1].xaxis.set_major_formatter(EngFormatter(sep=""))

@@ -6,6 +6,7 @@ import math
 import time
 import warnings
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import IO, Any
 
@@ -119,13 +120,10 @@ def film_of_card(card: Scorecard) -> Film:
 
 
 def show_in_window(film: Film, title: str, fps: float | None) -> None:
-    window = needs("snake_env.core.window", "render").Window(title, needs_screen=True)
-    try:
+    with closing(needs("snake_env.core.window", "render").Window(title, needs_screen=True)) as window:
         for picture in film._pictures():
             window.show(picture)
             window.wait(film._speed(fps))
             if {"escape", "q"} & set(window.keys()):
                 return
         time.sleep(LAST_FRAME_SECONDS)
-    finally:
-        window.close()

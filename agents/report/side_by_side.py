@@ -89,12 +89,6 @@ def _finding(groups: Groups, ahead: Standing, behind: Standing, key: str) -> str
     return f"{ahead.name} is ahead of {behind.name} {amount}, which could be luck."
 
 
-def training_lines(groups: Groups) -> list[str]:
-    """For the agents that were trained on another game than they played."""
-    games = {name: dict.fromkeys(filter(None, (card.trained_on for card in cards))) for name, cards in groups.items()}
-    return [f"{name} was trained on {'; or on '.join(each)}." for name, each in games.items() if each]
-
-
 def warning_lines(agents: list[tuple[str, Scorecard]]) -> list[str]:
     """A warning that every agent has is given once, and the others with their agent's name."""
     shared = [each for each in agents[0][1].warnings if all(each in card.warnings for _, card in agents)]
@@ -128,7 +122,7 @@ def comparison(groups: Groups) -> Group:
     agents = labelled(groups)
     first = agents[0][1]
     tables = [text.figures_table(agents)]
-    notes = [text.played_line([card for _, card in agents]), *training_lines(groups)]
+    notes = [text.played_line([card for _, card in agents]), *text.training_lines(groups)]
     notes += [text.oracle_line(first), *findings(groups)]
     if table := groups_table(groups):
         tables.append(table)

@@ -61,7 +61,7 @@ def _html_cell(figure: str) -> str:
 
 
 class Summary(NamedTuple):
-    """A comparison of agents, or the suite's several."""
+    """A card, a comparison of agents, or the suite's several."""
 
     title: str
     tables: list[Table]

@@ -4,12 +4,10 @@ import math
 from typing import Any
 
 from rich.console import Group
-from rich.text import Text
 
 from snake_agents.games.parts import Words
-from snake_agents.report.tables import ASIDE, OWN, Row, Table, printed
+from snake_agents.report.tables import ASIDE, OWN, Row, Summary, Table, printed
 from snake_agents.scoring.card import Blunder, Scorecard, gave_up_share, has_oracle, spec_of, typed_id
-from snake_agents.support.printable import printable
 
 HEADINGS = {"score": "score", "win_rate": "won", "mean_moves": "moves a win", "mean_food": "food"}
 FORMS = {"score": ".3f", "win_rate": ".1%", "mean_moves": ".1f", "mean_food": ".1f"}
@@ -83,8 +81,10 @@ def played_line(cards: list[Scorecard]) -> str:
     return " ".join([f"Played on {typed_id(cards[0])}.", *choices])
 
 
-def training_line(card: Scorecard) -> str | None:
-    return card.trained_on and f"{card.agent} was trained on {card.trained_on}."
+def training_lines(groups: dict[str, list[Scorecard]]) -> list[str]:
+    """For the agents that were trained on another game than they played."""
+    games = {name: dict.fromkeys(filter(None, (card.trained_on for card in cards))) for name, cards in groups.items()}
+    return [f"{name} was trained on {'; or on '.join(each)}." for name, each in games.items() if each]
 
 
 def oracle_line(card: Scorecard) -> str:
@@ -207,16 +207,14 @@ def figures_table(agents: list[tuple[str, Scorecard]]) -> Table:
 def renderable(card: Scorecard) -> Group:
     words, table = Words.of(spec_of(card)), figures_table([(card.agent, card)])
     endings = ", ".join(f"{name} {n:,}" if card.episodes else f"{name} {n:.2%}" for name, n in card.endings.items())
-    lines = [played_line([card]), training_line(card), oracle_line(card), f"Endings: {endings}."]
-    lines += [causes_line(card), pace_line(card), regret_line(card), q_error_line(card)]
+    lines = [played_line([card]), *training_lines({card.agent: [card]}), oracle_line(card), f"Endings: {endings}."]
+    lines += filter(None, [causes_line(card), pace_line(card), regret_line(card), q_error_line(card)])
     blunders = card.regret["blunders"] if card.regret else []
     worst = [each for each in blunders if each["cost"] is None][:2] + [each for each in blunders if each["cost"]][:2]
     for heading, listed in ("Worst blunders:", worst), ("Where lost games went wrong:", card.turning_points[:2]):
         lines += [heading, *("  " + blunder_line(words, each) for each in listed)] if listed else []
     lines += ["What to try:", *("- " + sentence for sentence in card.advice)] if card.advice else []
-    notes = [Text(printable(line)) for line in lines if line]
-    warnings = [Text("Warning: " + printable(warning), "yellow") for warning in card.warnings]
-    return Group(Text(title(card), "bold"), table.for_terminal(), *notes, *warnings)
+    return Summary(title(card), [table], lines, card.warnings).for_terminal()
 
 
 def as_text(card: Scorecard, html: bool = False) -> str:

@@ -3,13 +3,11 @@
 from snake_agents.games.parts import Words
 from snake_agents.report.text import baseline_rows, shown
 from snake_agents.scoring.card import Scorecard, has_oracle
+from snake_agents.scoring.standings import exceeds
 
 NEARLY_ALL, MOST, FEW = 0.95, 0.5, 0.05
 CLOSE = 0.9
 """A score and a win rate from which an agent counts as close to the oracle."""
-
-ROUNDING = 1e-9
-"""Exact figures that differ by less than this are equal."""
 
 
 def headline(card: Scorecard) -> str:
@@ -21,7 +19,7 @@ def headline(card: Scorecard) -> str:
         return "It won only games that the oracle lost, so it has no score."
     if min(card.score, card.win_rate) >= CLOSE:
         best = "perfect play" if card.oracle["exact"] else "the best known player"
-        return f"It is {'at least level with' if card.score > 1 - ROUNDING else 'close to'} {best}{_here(card)}."
+        return f"It is {'close to' if exceeds(1, card.score) else 'at least level with'} {best}{_here(card)}."
     if card.win_rate >= NEARLY_ALL:
         return f"It wins {'every' if card.win_rate == 1 else 'nearly every'} game, but slowly."
     if card.win_rate > MOST:
@@ -55,8 +53,8 @@ def _among_baselines(card: Scorecard) -> list[str]:
         return []
     rows = [(name, figures) for name, figures in baseline_rows([card]).items() if "games" not in figures]
     levels = sorted((level, name) for name, figures in rows if (level := figures.get(key)) is not None)
-    below = [f"better than {name} ({shown(key, level)})" for level, name in levels if level < interval[0] - ROUNDING]
-    above = [f"worse than {name} ({shown(key, level)})" for level, name in levels if level > interval[1] + ROUNDING]
+    below = [f"better than {name} ({shown(key, level)})" for level, name in levels if exceeds(interval[0], level)]
+    above = [f"worse than {name} ({shown(key, level)})" for level, name in levels if exceeds(level, interval[1])]
     nearest = below[-1:] + above[:1]
     return [f"Among the baselines, that is {' and '.join(nearest)}."] if nearest else []
 

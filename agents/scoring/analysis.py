@@ -118,7 +118,7 @@ def _typical_and_worst(analysis: Analysis, results: Results, oracle: Oracle) -> 
     slowness = results.moves.astype(float)
     if analysis.deals_boards:
         slowness /= np.nan_to_num(oracle.moves, nan=mean(oracle.moves) or 1.0)
-    order = np.lexsort((-slowness, analysis.progress(results.finals), results.won))
+    order = np.lexsort((-slowness, results.finals[analysis.progress], results.won))
     return {"typical": int(order[len(order) // 2]), "worst": int(order[0])}
 
 

@@ -1,6 +1,11 @@
-"""Decides how far the oracle and the other baselines play beside one agent, and has each play once."""
+"""Decides how far the oracle and the other baselines play beside one agent, and has each play once.
+
+On a large board that is counted in work, so every machine gives the same card. A unit is what Snake's planner spends
+on one cell for one meal. `Workload.point_work` puts the others on that scale.
+"""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +14,26 @@ from snake_agents.games.parts import Analysis, Workload
 from snake_agents.games.results import Results
 from snake_agents.games.spec import GameSpec
 from snake_agents.playing.baselines import play_baseline
-from snake_agents.scoring import work
+
+
+class Allowance(NamedTuple):
+    work: int
+    fewest_games: int
+
+    def games(self, work_of_each: np.ndarray) -> int:
+        """How many of the first games this pays for."""
+        paid_for = int((work_of_each.cumsum() <= self.work).sum())
+        return min(len(work_of_each), max(self.fewest_games, paid_for))
+
+
+ROW = Allowance(3_000_000, 4)
+"""For a baseline that is not the oracle."""
+SCORE = Allowance(40_000_000, 4)
+"""For the oracle's whole games."""
+PACE = Allowance(6_000_000, 4)
+"""For the oracle beside an agent that never wins."""
+CHECKPOINT = Allowance(6_000_000, 1)
+"""For the oracle during training."""
 
 
 class BaselineGames:
@@ -40,10 +64,10 @@ class BaselineGames:
     def _play(self, name: str) -> Results:
         spec, meals = self._spec, None
         if name == self.best and self._best_stops_early:
-            games = work.PACE.games(self._agent.food * self._workload.point_work(name))
+            games = PACE.games(self._agent.food * self._workload.point_work(name))
             meals = self._agent.food[:games]
         else:
-            games = _whole_games(spec, name, len(self._streams), work.SCORE if name == self.best else work.ROW)
+            games = _whole_games(spec, name, len(self._streams), SCORE if name == self.best else ROW)
         return play_baseline(spec, name, self._streams[:games], meals)
 
 
@@ -53,10 +77,10 @@ def checkpoint_oracle(spec: GameSpec, streams: Sequence[int], agent: Results) ->
     def results_of(name: str) -> Results:
         if not agent.won.any():
             return Results(agent.finals[:0], agent.meals[:0])
-        return play_baseline(spec, name, streams[: _whole_games(spec, name, len(streams), work.CHECKPOINT)])
+        return play_baseline(spec, name, streams[: _whole_games(spec, name, len(streams), CHECKPOINT)])
 
     return spec.oracle(len(streams), results_of).standing_for(len(streams))
 
 
-def _whole_games(spec: GameSpec, name: str, games: int, allowed: work.Allowance) -> int:
+def _whole_games(spec: GameSpec, name: str, games: int, allowed: Allowance) -> int:
     return allowed.games(np.full(games, Workload.of(spec).point_work(name) * Analysis.of(spec).most_points))

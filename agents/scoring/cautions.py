@@ -9,8 +9,6 @@ from snake_agents.games.results import Results
 from snake_agents.games.spec import GameSpec
 from snake_agents.scoring.score import is_surely_above
 
-NOT_FROM_SEEDS = "env did not start its games from the seeds given to reset()"
-
 
 def about_endings(spec: GameSpec, endings: dict[str, float]) -> Iterator[str]:
     usual = spec.plain.kwargs["patience"]
@@ -25,7 +23,7 @@ def about_endings(spec: GameSpec, endings: dict[str, float]) -> Iterator[str]:
 
 def about_seeds(other_games: str | None) -> Iterator[str]:
     if other_games:
-        yield f"{NOT_FROM_SEEDS}, so they are not the games of other cards."
+        yield "env did not start its games from the seeds given to reset(), so they are not the games of other cards."
 
 
 def about_oracle(spec: GameSpec, results: Results, oracle: Oracle, card: dict[str, Any]) -> Iterator[str]:

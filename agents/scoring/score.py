@@ -10,6 +10,7 @@ from snake_agents.games.parts import Analysis
 from snake_agents.games.results import Results
 from snake_agents.games.spec import GameSpec
 from snake_agents.scoring.intervals import Interval, allowing_for_unseen, of_counts, of_share, widened
+from snake_agents.scoring.standings import exceeds
 
 SURE_ABOVE, ENOUGH_GAMES = 0.999, 20
 
@@ -53,7 +54,7 @@ def pace(results: Results, reference: Results) -> float | None:
 def is_surely_above(results: Results, oracle: Oracle) -> bool:
     """Whether the score is above 1 by more than luck explains: a one-sided t-test, by the delta method."""
     score, terms = _score(results, oracle), _terms(results, oracle)
-    if score is None or score <= 1 + 1e-9 or len(terms) < ENOUGH_GAMES:
+    if score is None or not exceeds(score, 1) or len(terms) < ENOUGH_GAMES:
         return False
     won, oracle_moves, agent_moves = (terms / terms.mean(axis=0)).T
     error = score * (won + oracle_moves - agent_moves).std(ddof=1) / np.sqrt(len(terms))
@@ -96,7 +97,7 @@ def _worst_unseen(results: Results, oracle: Oracle, stall_chance: float) -> np.n
     return np.array([1, usual, usual + share * oracle.unfinished.patience + (1 - share) * results.moves.max()])
 
 
-def _score_interval(results: Results, oracle: Oracle, stall_chance: float = 1.0) -> Interval:
+def _score_interval(results: Results, oracle: Oracle, stall_chance: float) -> Interval:
     score = _score(results, oracle)
     if score is None:
         return None

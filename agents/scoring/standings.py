@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from snake_agents.scoring.intervals import Interval
 
-TIE = 1e-12
+TIE = 1e-9
 SHOWN_FIGURES = ("score", "win_rate", "mean_food")
 
 

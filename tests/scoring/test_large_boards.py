@@ -17,7 +17,7 @@ from snake_agents.playing.recording import record_games
 from snake_agents.playing.replay import replay
 from snake_agents.report.by_hand import HandGame
 from snake_agents.report.page import page
-from snake_agents.scoring import intervals, work
+from snake_agents.scoring import baseline_games, intervals
 from snake_agents.scoring.cautions import about_curve
 from snake_agents.scoring.score import _score, _score_interval
 from snake_env.core import SELF, WIN
@@ -46,8 +46,8 @@ def test_whole_meals_are_the_moves_of_predict_and_both_replays_agree(name, board
 def large(monkeypatch):
     """6 × 8 counts as large, and the oracle can afford five whole games of it."""
     monkeypatch.setattr("snake_agents.games.snake.workload.SMALL_CELLS", 0)
-    monkeypatch.setattr(work, "SCORE", work.Allowance(5 * 48 * 47, 2))
-    monkeypatch.setattr(work, "ROW", work.Allowance(0, 3))
+    monkeypatch.setattr(baseline_games, "SCORE", baseline_games.Allowance(5 * 48 * 47, 2))
+    monkeypatch.setattr(baseline_games, "ROW", baseline_games.Allowance(0, 3))
     return naive.snake(6, 8)
 
 
@@ -92,7 +92,7 @@ def test_the_interval_allows_for_an_oracle_that_played_few_games(played, win_rat
         finals["ending"] = np.where(generator.random(games) < win_rate, WIN, SELF)
         results = Results(finals, np.zeros(0))
         oracle = Oracle(Expert("planner"), generator.normal(1000, 50, played)).standing_for(games)
-        low, high = _score_interval(results, oracle)
+        low, high = _score_interval(results, oracle, stall_chance=1.0)
         covered += low <= 0.8 * win_rate <= high
         assert low <= _score(results, oracle) <= high
     assert 0.92 <= covered / trials < 1

@@ -9,7 +9,7 @@ from snake_agents import evaluate
 from snake_agents.games.parts import Words
 from snake_agents.report.length_charts import lag_of
 from snake_agents.report.words import verdict
-from snake_agents.scoring import work
+from snake_agents.scoring import baseline_games
 from snake_agents.scoring.card import spec_of
 
 DEAD_ENDS = ["........", ".#.#....", ".###....", "........", "........"]
@@ -18,7 +18,7 @@ DEAD_ENDS = ["........", ".#.#....", ".###....", "........", "........"]
 @pytest.mark.parametrize("seed", range(3))
 def test_the_planner_is_level_with_itself_when_its_row_has_only_the_first_games(seed, monkeypatch):
     monkeypatch.setattr("snake_agents.games.snake.workload.SMALL_CELLS", 0)
-    monkeypatch.setattr(work, "SCORE", work.Allowance(0, 2))
+    monkeypatch.setattr(baseline_games, "SCORE", baseline_games.Allowance(0, 2))
     card = evaluate("planner", gym.make(naive.SNAKE, walls=DEAD_ENDS), 40, seed)
     assert card.baselines["planner"]["games"] == 2
     assert card.baselines["planner"]["mean_food"] != card.mean_food

@@ -41,8 +41,7 @@ class DiceWords(RollWords):
 
 
 class BoardAnalysis(Analysis):
-    def progress(self, finals: np.ndarray) -> np.ndarray:
-        return finals["square"]
+    progress = "square"
 
 
 class NewBoardsAnalysis(BoardAnalysis):

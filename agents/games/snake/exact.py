@@ -17,6 +17,8 @@ from snake_env.snake import (
 )
 
 Solution = TypeVar("Solution", SnakeSolution, ForwardSolution)
+_solution_on_streets = lru_cache(maxsize=2)(solve_on_streets)
+_forward_solution = lru_cache(maxsize=2)(ForwardSolution)
 
 
 def exact_solution(batch: SnakeBatch) -> SnakeSolution | None:
@@ -47,13 +49,3 @@ def _if_sure_to_win(solution: Solution | None) -> Solution | None:
 @lru_cache(maxsize=4)
 def _solution(floor: Floor) -> SnakeSolution | None:
     return solve_floor(floor) if is_solved(floor) else None
-
-
-@lru_cache(maxsize=2)
-def _solution_on_streets(floor: Floor) -> SnakeSolution | None:
-    return solve_on_streets(floor)
-
-
-@lru_cache(maxsize=2)
-def _forward_solution(solution: SnakeSolution) -> ForwardSolution:
-    return ForwardSolution(solution)

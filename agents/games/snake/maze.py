@@ -5,6 +5,7 @@ from typing import Any
 
 from snake_agents.games.oracle import Expert, Oracle, ResultsOf
 from snake_agents.games.parts import Fields, SolveOptions, Solver
+from snake_agents.games.player import FIRST
 from snake_agents.games.snake.analysis import SnakeAnalysis
 from snake_agents.games.snake.spec import PLANNER, SnakeSpec
 from snake_agents.games.snake.training import SnakeTraining
@@ -14,6 +15,12 @@ from snake_env.snake import MazeBatch
 
 class MazeAnalysis(SnakeAnalysis):
     deals_boards = True
+
+    def board_of(self, stream: int) -> Fields:
+        """A maze has a level too."""
+        batch = self.spec.batch(1)
+        batch.begin([stream])
+        return {**super().board_of(stream), "level": int(batch.levels_of(FIRST)[0])}
 
 
 class MazeTraining(SnakeTraining):

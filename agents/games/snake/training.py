@@ -128,9 +128,6 @@ class SnakeTraining(Training):
     def settings_showing(self, shape: tuple[int, ...]) -> Iterable[dict[str, Any]]:
         return [{**view, "actions": actions} for view in _views_of_shape(shape) for actions in ACTION_MODES]
 
-    def view_of(self, other: GameSpec) -> GameSpec:
-        return type(other)({**other.rules, **self.spec.own_interface})
-
 
 def _is_same(given: Any, stored: Any) -> bool:
     return not isinstance(given, np.ndarray) and given == stored
