@@ -14,12 +14,13 @@ from pathlib import Path
 import snake_env
 
 MODULES = tuple(all_suffixes())
+SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg")
 SAVED_AGENTS = (".npy", ".npz", ".pt", ".pth", ".pkl", ".pickle", ".zip", ".ckpt", ".h5", ".keras", ".safetensors")
 """These are left behind, or a script that goes on from its last checkpoint would bring it to a puzzle."""
 LARGEST_FILE, MOST_BYTES = 2**20, 32 * 2**20
 """Of what is not a module."""
 MOST_ENTRIES, MOST_ENTRIES_ABOVE = 3_000, 300
-"""For each of the learner's folders, and for the one above it, from which scripts often import."""
+"""For each of the learner's folders, and for the one above it, from which scripts often import or read settings."""
 CROWDED = 200
 """A folder with more entries holds data or logs. Below the top, only its modules and packages are copied."""
 
@@ -37,9 +38,10 @@ class Workspace:
         self._environments: set[Path] = set()
         self._bytes = 0
         for folder in dict.fromkeys(self._own):
-            self._choose(folder, MOST_ENTRIES)
+            self._choose(folder, MOST_ENTRIES, kinds=None)
         for folder in dict.fromkeys(each.parent for each in self._own):
-            self._choose(folder, MOST_ENTRIES_ABOVE)
+            if folder != folder.parent:
+                self._choose(folder, MOST_ENTRIES_ABOVE, kinds=MODULES + SETTINGS)
 
     def lay_out(self, root: Path) -> None:
         for folder in self._folders:
@@ -66,8 +68,8 @@ class Workspace:
     def moved(self, path: str, root: Path) -> str:
         return in_copy(path, root) if self.holds(path) else path
 
-    def _choose(self, top: Path, most_entries: int) -> None:
-        """Packages go first, and then the nearest folders, since the entries may run out."""
+    def _choose(self, top: Path, most_entries: int, kinds: tuple[str, ...] | None) -> None:
+        """Packages go first, and then the nearest folders, since the entries may run out. None takes every kind."""
         waiting, entries_left = deque([top]), most_entries
         while waiting and entries_left > 0:
             folder = waiting.popleft()
@@ -77,7 +79,7 @@ class Workspace:
             for entry in entries:
                 path = Path(entry.path)
                 if os.path.isfile(path):
-                    entries_left -= self._choose_file(path, only_modules=is_crowded)
+                    entries_left -= self._choose_file(path, MODULES if is_crowded else kinds)
                 elif os.path.isfile(path / "pyvenv.cfg"):
                     self._environments.add(path)
                 elif self._is_worth_a_look(path):
@@ -88,11 +90,13 @@ class Workspace:
                         self._folders.add(path)
                         entries_left -= 1
 
-    def _choose_file(self, file: Path, only_modules: bool) -> bool:
+    def _choose_file(self, file: Path, kinds: tuple[str, ...] | None) -> bool:
+        if kinds and not file.name.endswith(kinds):
+            return False
         if file not in self._files and not file.name.endswith(MODULES):
             size = file.stat().st_size
             is_small = size <= LARGEST_FILE and self._bytes + size <= MOST_BYTES
-            if only_modules or not is_small or file.suffix.lower() in SAVED_AGENTS:
+            if not is_small or file.suffix.lower() in SAVED_AGENTS:
                 return False
             self._bytes += size
         self._files.add(file)
@@ -100,7 +104,9 @@ class Workspace:
 
     def _is_worth_a_look(self, path: Path) -> bool:
         is_hidden = path.name.startswith(".") or path.name == "__pycache__"
-        return os.path.isdir(path) and not (is_hidden or path in self._left_out or _is_installed(path))
+        if is_hidden or path in self._left_out or _is_installed(path):
+            return False
+        return os.path.isdir(path) and not os.path.ismount(path)  # Reading a file of /proc, say, may never end.
 
 
 def under(root: Path, path: Path) -> Path:

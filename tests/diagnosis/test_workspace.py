@@ -91,7 +91,13 @@ def test_a_learner_finds_its_files_and_changes_none(words, tmp_path):
 
 def test_the_copy_has_modules_and_settings_but_no_models_or_data(tmp_path, monkeypatch):
     wanted = ["a.py", ".env", "conf/deep/b.yaml", "logs/tool.py", "../common/c.py"]
-    unwanted = ["model.pth", ".git/config", "big.csv", *(f"logs/{each}.txt" for each in range(workspace.CROWDED))]
+    unwanted = [
+        "../diary.txt",
+        "model.pth",
+        ".git/config",
+        "big.csv",
+        *(f"logs/{each}.txt" for each in range(workspace.CROWDED)),
+    ]
     project, root = tmp_path / "above" / "project", tmp_path / "copy"
     project.mkdir(parents=True)
     write(project, dict.fromkeys(wanted + unwanted, ""))
@@ -102,6 +108,14 @@ def test_the_copy_has_modules_and_settings_but_no_models_or_data(tmp_path, monke
     copy = under(root, project)
     assert [name for name in wanted + unwanted if (copy / name).exists()] == wanted
     assert (copy / "link.txt").is_file() and not (copy / "link.txt").is_symlink()
+
+
+def test_a_folder_at_the_top_of_the_disk_brings_none_of_the_system(tmp_path, monkeypatch):
+    monkeypatch.setattr(workspace, "MOST_ENTRIES", 1)
+    top = Path(*tmp_path.resolve().parts[:2])
+    monkeypatch.chdir(top)
+    Workspace([], tmp_path).lay_out(tmp_path)
+    assert list(under(tmp_path, top.parent).iterdir()) == [under(tmp_path, top)]
 
 
 def test_a_named_function_that_is_not_there_is_refused_in_one_line(cli):
