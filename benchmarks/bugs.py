@@ -1,4 +1,4 @@
-"""The bugs that diagnosis.py plants, each as changes to the text of one of our two one-file learners.
+"""The bugs that diagnosis.py plants, each as changes to the text of one of our one-file learners.
 
 A project's name and a number mark a bug that was really reported there, in an issue or a pull request.
 """
@@ -6,8 +6,12 @@ A project's name and a number mark a bug that was really reported there, in an i
 from pathlib import Path
 from typing import Any, NamedTuple
 
-EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
-FILES = {"PPO": "cleanrl_style_ppo.py", "DQN": "one_file_dqn.py"}
+ROOT = Path(__file__).resolve().parents[1]
+FILES = {
+    "PPO": "examples/cleanrl_style_ppo.py",
+    "DQN": "examples/one_file_dqn.py",
+    "DDPG": "benchmarks/one_file_ddpg.py",
+}
 
 
 class Bug(NamedTuple):
@@ -19,7 +23,7 @@ class Bug(NamedTuple):
 
 
 def source_with(learner: str, changes: dict[str, str]) -> str:
-    source = (EXAMPLES / FILES[learner]).read_text(encoding="utf-8")
+    source = (ROOT / FILES[learner]).read_text(encoding="utf-8")
     for right, wrong in changes.items():
         if source.count(right) != 1:
             raise ValueError(f"{FILES[learner]} does not have this exactly once: {right}")
@@ -69,7 +73,12 @@ BUGS = [
         "no-learning",
         {PPO_RETURNS: f"{PPO_RETURNS}; advantages = advantages.roll(-1, 0)"},
     ),
-    Bug("PPO", "divides the new chance by itself", "no-learning", {"- old_log_prob)": "- policy.log_prob(action))"}),
+    Bug(
+        "PPO",
+        "uses the new policy on both sides of its probability ratio",
+        "no-learning",
+        {"- old_log_prob)": "- policy.log_prob(action))"},
+    ),
     Bug(
         "PPO",
         "has its ratio upside down",
@@ -153,7 +162,7 @@ BUGS = [
     Bug("DQN", "bootstraps past every ending", "past-the-end", {"ahead * ~is_terminal": "ahead"}),
     Bug(
         "DQN",
-        "never updates the target network (CleanRL 322, rlkit 114)",
+        "never updates the target network (rlkit 114)",
         "short-sighted",
         {"target.load_state_dict(online.state_dict())": "pass"},
     ),
@@ -209,4 +218,15 @@ BUGS = [
         "crash",
         {"_ = envs.step(action)": 'info = envs.step(action); last = truncated.any() and info["final_observation"]'},
     ),
+    Bug("DDPG", "has the wrong sign on the actor's loss", "no-learning", {"saturation - value": "saturation + value"}),
+    Bug("DDPG", "sets (N, 1) against (N,) in the critic's loss", "no-learning", {"played)[:, 0]": "played)"}),
+    Bug("DDPG", "bootstraps past every ending", "past-the-end", {"ahead * (1 - is_terminal)": "ahead"}),
+    Bug("DDPG", "never updates the target network", "short-sighted", {"old.data.lerp_(new.data, TAU)": "pass"}),
+    Bug(
+        "DDPG",
+        "takes a time limit for an ending",
+        "time-limit",
+        {DQN_STORED: "(observation, action, reward, after, ended)"},
+    ),
+    Bug("DDPG", "stores the step that only resets", "reset-leak", {REAL: ALL_REAL}),
 ]

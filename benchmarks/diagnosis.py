@@ -13,6 +13,7 @@ import gymnasium as gym
 import numpy as np
 
 import snake_agents
+from snake_agents.training.algorithms import Algorithm
 
 
 def q_learning(env_id: str, steps: int, seed: int) -> np.ndarray:
@@ -27,6 +28,8 @@ def q_learning(env_id: str, steps: int, seed: int) -> np.ndarray:
     return table
 
 
+SMALL = {"policy_kwargs": {"net_arch": [64, 64]}, "batch_size": 64}
+"""SAC and TD3 are several times as quick with these."""
 SOUND: dict[str, Any] = {
     "Q-learning": q_learning,
     "one-file PPO": partial(bugs.train_with, "PPO", {}),
@@ -34,20 +37,32 @@ SOUND: dict[str, Any] = {
     "SB3's PPO": "ppo",
     "SB3's A2C": "a2c",
     "SB3's DQN": "dqn",
+    "one-file DDPG": partial(bugs.train_with, "DDPG", {}),
+    "SB3's continuous PPO": "ppo",
+    "SB3's SAC": "sac",
+    "SB3's TD3": "td3",
+    "small SAC": Algorithm("sac", SMALL),
+    "small TD3": Algorithm("td3", SMALL),
+}
+FORMS = {
+    "Q-learning": {"discrete": True},
+    "one-file DDPG": {"continuous": True},
+    "SB3's continuous PPO": {"continuous": True},
 }
 
 
 def false_alarms(seeds: range, chosen: list[str]) -> None:
-    print("| Learner | Passed | Median time |\n|---|---|---|")
+    print("| Learner | No finding | Passed | Median time |\n|---|---|---|---|")
     for name in chosen or SOUND:
-        passed, seconds = 0, []
+        clean, passed, seconds = 0, 0, []
         for seed in seeds:
             start = time.perf_counter()
-            result = snake_agents.diagnose(SOUND[name], seed, discrete=name == "Q-learning", progress=False)
+            result = snake_agents.diagnose(SOUND[name], seed, progress=False, **FORMS.get(name, {}))
             seconds.append(time.perf_counter() - start)
+            clean += not result.findings
             passed += result.passed
             print(name, seed, repr(result), f"{seconds[-1]:.0f} s", file=sys.stderr, flush=True)
-        print(f"| {name} | {passed} of {len(seeds)} | {np.median(seconds):.0f} s |", flush=True)
+        print(f"| {name} | {clean} of {len(seeds)} | {passed} | {np.median(seconds):.0f} s |", flush=True)
 
 
 def planted(seeds: range) -> None:
@@ -56,7 +71,8 @@ def planted(seeds: range) -> None:
     for bug in bugs.BUGS:
         firsts = []
         for seed in seeds:
-            result = snake_agents.diagnose(partial(bugs.train_with, bug.learner, bug.changes), seed, progress=False)
+            train = partial(bugs.train_with, bug.learner, bug.changes)
+            result = snake_agents.diagnose(train, seed, continuous=bug.learner == "DDPG", progress=False)
             firsts.append(result.findings[0].kind if result.findings else "none")
         caught += len(firsts) - firsts.count("none")
         named += firsts.count(bug.kind)

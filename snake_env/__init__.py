@@ -1,51 +1,70 @@
-"""Snake and Snakes and Ladders as Gymnasium environments. Importing this registers their ids."""
+"""Snake and Snakes and Ladders as Gymnasium environments. Importing this registers their ids.
+
+The names are imported on first use, so that a program which needs only the ids, or a puzzle, does not wait for Numba.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
 from snake_env import former_names
-from snake_env.core.ending import Ending
-from snake_env.core.specs import RegisteredSpec
-from snake_env.ladders.board import Board
-from snake_env.ladders.environments import (
-    DiceLaddersEnv,
-    DiceLaddersVectorEnv,
-    LaddersEnv,
-    LaddersVectorEnv,
-    RandomLaddersEnv,
-    RandomLaddersVectorEnv,
-)
-from snake_env.ladders.solver.chance import expected_rolls, game_length
-from snake_env.ladders.solver.route import fewest_rolls, shortest_route, snakes_and_ladders
-from snake_env.puzzles import PUZZLES, env_id_of
-from snake_env.snake.bare_batch import Position
-from snake_env.snake.env import SnakeEnv, SnakeVectorEnv
-from snake_env.snake.game import SnakeGame
-from snake_env.snake.maze_env import SnakeMazeEnv, SnakeMazeVectorEnv
-from snake_env.snake.solver.solution import solve_snake
+from snake_env.puzzles import IDS
+from snake_env.specs import RegisteredSpec
+
+if TYPE_CHECKING:
+    from snake_env.core.ending import Ending
+    from snake_env.ladders.board import Board
+    from snake_env.ladders.environments import (
+        DiceLaddersEnv,
+        DiceLaddersVectorEnv,
+        LaddersEnv,
+        LaddersVectorEnv,
+        RandomLaddersEnv,
+        RandomLaddersVectorEnv,
+    )
+    from snake_env.ladders.solver.chance import expected_rolls, game_length
+    from snake_env.ladders.solver.route import fewest_rolls, shortest_route, snakes_and_ladders
+    from snake_env.snake.bare_batch import Position
+    from snake_env.snake.env import SnakeEnv, SnakeVectorEnv
+    from snake_env.snake.game import SnakeGame
+    from snake_env.snake.maze_env import SnakeMazeEnv, SnakeMazeVectorEnv
+    from snake_env.snake.solver.solution import solve_snake
 
 __version__ = "0.3.0"
-__all__ = [
-    "Board",
-    "DiceLaddersEnv",
-    "DiceLaddersVectorEnv",
-    "Ending",
-    "LaddersEnv",
-    "LaddersVectorEnv",
-    "Position",
-    "RandomLaddersEnv",
-    "RandomLaddersVectorEnv",
-    "SnakeEnv",
-    "SnakeGame",
-    "SnakeMazeEnv",
-    "SnakeMazeVectorEnv",
-    "SnakeVectorEnv",
-    "expected_rolls",
-    "fewest_rolls",
-    "game_length",
-    "shortest_route",
-    "snakes_and_ladders",
-    "solve_snake",
-]
+_HOMES = {
+    "Board": "ladders.board",
+    "DiceLaddersEnv": "ladders.environments",
+    "DiceLaddersVectorEnv": "ladders.environments",
+    "Ending": "core.ending",
+    "LaddersEnv": "ladders.environments",
+    "LaddersVectorEnv": "ladders.environments",
+    "Position": "snake.bare_batch",
+    "RandomLaddersEnv": "ladders.environments",
+    "RandomLaddersVectorEnv": "ladders.environments",
+    "SnakeEnv": "snake.env",
+    "SnakeGame": "snake.game",
+    "SnakeMazeEnv": "snake.maze_env",
+    "SnakeMazeVectorEnv": "snake.maze_env",
+    "SnakeVectorEnv": "snake.env",
+    "expected_rolls": "ladders.solver.chance",
+    "fewest_rolls": "ladders.solver.route",
+    "game_length": "ladders.solver.chance",
+    "shortest_route": "ladders.solver.route",
+    "snakes_and_ladders": "ladders.solver.route",
+    "solve_snake": "snake.solver.solution",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
 
 
 def _register(name: str, path: str, solved_at: float | None = None, **defaults: object) -> None:
@@ -67,9 +86,7 @@ _register("SnakesAndLadders-v1", "snake_env:Ladders{}Env", solved_at=-7.35)
 _register("SnakesAndLaddersRandom-v1", "snake_env:RandomLadders{}Env", solved_at=-4.6)
 _register("SnakesAndLaddersDice-v1", "snake_env:DiceLadders{}Env", solved_at=-10.8)
 
-for _puzzle in PUZZLES:
-    for _discrete in False, True:
-        _name = env_id_of(_puzzle, _discrete).removeprefix("snake_env/")
-        _register(_name, "snake_env.puzzles.env:Puzzle{}Env", puzzle=_puzzle, discrete=_discrete)
+for _id, _arguments in IDS.items():
+    _register(_id.removeprefix("snake_env/"), "snake_env.puzzles.env:Puzzle{}Env", **_arguments)
 
 former_names.install()

@@ -6,43 +6,33 @@ which began on square 1 if the board gave no start, whatever its ladders.
 
 import sys
 from collections.abc import Callable
+from importlib import import_module
+from types import ModuleType
 from typing import Any
 
-from snake_env import ladders, snake
-from snake_env.ladders import environments
-from snake_env.ladders.board import as_board
-from snake_env.snake import env
+MOVED = ("_ladders", "_ladders.board", "_ladders.env", "ladders.env", "ladders.v1", "_snake", "_snake.env", "snake.v1")
+
+
+def install() -> None:
+    """Importing any of them imports `snake_env` first, and then finds the name here."""
+    for name in MOVED:
+        module = sys.modules[f"snake_env.{name}"] = ModuleType(f"snake_env.{name}")
+        module.__getattr__ = _present  # type: ignore[method-assign]
+
+
+def _present(name: str) -> Any:
+    package, public_name = import_module("snake_env"), name.removesuffix("V1")
+    if public_name not in package.__all__:
+        raise AttributeError(name)
+    found = getattr(package, public_name)
+    return _starting_on_square_1(found) if public_name.startswith(("Ladders", "DiceLadders")) else found
 
 
 def _starting_on_square_1(env_class: Any) -> Callable[..., Any]:
+    from snake_env.ladders.board import as_board
+
     def make(board: Any = None, **kwargs: Any) -> Any:
         return env_class(board=as_board(board, default_start=1), **kwargs)
 
     make.metadata = env_class.metadata  # type: ignore[attr-defined]  # Gymnasium looks here for the render modes.
     return make
-
-
-SnakeEnvV1, SnakeVectorEnvV1 = env.SnakeEnv, env.SnakeVectorEnv
-LaddersEnv = LaddersEnvV1 = _starting_on_square_1(environments.LaddersEnv)
-LaddersVectorEnv = LaddersVectorEnvV1 = _starting_on_square_1(environments.LaddersVectorEnv)
-DiceLaddersEnv = DiceLaddersEnvV1 = _starting_on_square_1(environments.DiceLaddersEnv)
-DiceLaddersVectorEnv = DiceLaddersVectorEnvV1 = _starting_on_square_1(environments.DiceLaddersVectorEnv)
-RandomLaddersEnv = RandomLaddersEnvV1 = environments.RandomLaddersEnv
-RandomLaddersVectorEnv = RandomLaddersVectorEnvV1 = environments.RandomLaddersVectorEnv
-
-_THIS_MODULE = sys.modules[__name__]
-MOVED = {
-    "snake_env._ladders": ladders,
-    "snake_env._ladders.board": ladders.board,
-    "snake_env._ladders.env": _THIS_MODULE,
-    "snake_env.ladders.env": _THIS_MODULE,
-    "snake_env.ladders.v1": _THIS_MODULE,
-    "snake_env._snake": snake,
-    "snake_env._snake.env": env,
-    "snake_env.snake.v1": _THIS_MODULE,
-}
-
-
-def install() -> None:
-    """Importing any of them imports `snake_env` first, and then finds the name here."""
-    sys.modules.update(MOVED)

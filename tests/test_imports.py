@@ -16,6 +16,7 @@ AGENTS = sorted(ROOT.glob("agents/**/*.py"))
 SOURCES = [*sorted(ROOT.glob("snake_env/**/*.py")), *AGENTS]
 # A module may import from its own room, and from the rows above its own.
 ROWS = [
+    "snake_env.specs",
     "snake_env.core",
     "snake_env.snake snake_env.ladders snake_env.puzzles",
     "snake_env.former_names",

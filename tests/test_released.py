@@ -20,9 +20,11 @@ import snake_env
 from snake_agents.support.formats import present_id
 from snake_env.core import ENDINGS
 
-PLAYTHROUGHS = [json.loads(line) for line in (RELEASED / "playthroughs.jsonl").read_text().splitlines()]
+PLAYTHROUGHS = [
+    json.loads(line) for path in sorted(RELEASED.glob("playthroughs*.jsonl")) for line in path.read_text().splitlines()
+]
 WITHDRAWN = [stored for stored in PLAYTHROUGHS if present_id(stored["given"][0]) != stored["given"][0]]
-PRESENT = [stored for stored in PLAYTHROUGHS if stored not in WITHDRAWN]
+PRESENT = [stored for stored in PLAYTHROUGHS if stored["given"][0] in gym.registry]
 
 
 def playthrough(env_id, kwargs, seed, actions):
@@ -42,7 +44,7 @@ def playthrough(env_id, kwargs, seed, actions):
             log.append(plain(*env.reset()))
     space = env.observation_space
     bounds = [float(np.min(space.low)), float(np.max(space.high))] if space.shape else int(space.n)
-    return {"spaces": [str(space.dtype), bounds, int(env.action_space.n)], "log": log}
+    return {"spaces": [str(space.dtype), bounds, int(gym.spaces.flatdim(env.action_space))], "log": log}
 
 
 @pytest.mark.parametrize("stored", PRESENT, ids=lambda stored: stored["given"][0])

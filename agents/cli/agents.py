@@ -15,9 +15,9 @@ from snake_agents.games.training import Training
 from snake_agents.playing.actors import Actor
 from snake_agents.playing.environment import Environment
 from snake_agents.playing.fitting import Misfit
-from snake_agents.playing.loading import actor_named
+from snake_agents.playing.loading import actor_in_code, actor_named
 from snake_agents.playing.models import SB3_FILES, is_model_file
-from snake_agents.playing.own import actor_in_code, is_code
+from snake_agents.playing.own import is_code
 from snake_agents.playing.replay import GAMES_AT_ONCE
 from snake_agents.scoring.comparison import check_same_protocol
 from snake_env.core import blaming, needs

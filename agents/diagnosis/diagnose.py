@@ -1,116 +1,124 @@
-"""`diagnose`: runs the puzzles' trials, a training on each core, and keeps the findings that no other explains."""
+"""`diagnose`: runs the puzzles' trials, a training on each core, and says each verdict as it comes."""
 
+import sys
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
-from snake_agents.diagnosis.findings import Diagnosis, Finding
+from snake_agents.diagnosis import lessons
+from snake_agents.diagnosis.findings import Diagnosis
 from snake_agents.diagnosis.keeper import Keeper
-from snake_agents.diagnosis.learners import learner_for
-from snake_agents.diagnosis.lessons import CRASH, EXPLAINS, KINDS, LESSONS
-from snake_agents.diagnosis.runner import Runner
-from snake_agents.diagnosis.trial import BUDGETS, NEVER_PLAYED, PuzzleTrial
+from snake_agents.diagnosis.learners import Function, Learner, learner_for
+from snake_agents.diagnosis.runner import MAX_SEED, SILENCE_SECONDS, Runner, write_startup_files
+from snake_agents.diagnosis.trial import PuzzleTrial, Schedule
+from snake_agents.diagnosis.trials import Trials
 from snake_agents.support.cores import usable_cores
 from snake_agents.support.progress import progress_bars
 from snake_env.core import flag, whole
+from snake_env.puzzles import Form
 
 POLL_SECONDS = 0.1
-MAX_SEED = 2**32 - 1
-"""NumPy's global generator takes no more."""
+FUNCTION_BUDGETS, CONTINUOUS_BUDGETS = (8_192, 32_768, 65_536), (4_096, 32_768, 65_536)
+"""A function's agent can be asked only once it returns, so it gets a short training first."""
+COMMAND_BUDGET, NO_BUDGET = 131_072, 0
+TRYING_STEPS = 256
+OTHER_FORMS = {
+    Form(discrete=True): "It does not crash with Discrete observations: give --discrete, or discrete=True.",
+    Form(continuous=True): "It does not crash with continuous actions: give --continuous, or continuous=True.",
+}
 
 
-def diagnose(train: Any, seed: int = 0, *, discrete: bool = False, progress: bool = True) -> Diagnosis:
+def diagnose(
+    train: Any, seed: int = 0, *, discrete: bool = False, continuous: bool = False, progress: bool = True
+) -> Diagnosis:
     """Train a learner on a few tiny puzzles, and name the bugs that its choices point to.
 
+    The learner trains in other processes, and in a copy of its folders, so it overwrites none of your files there.
+    On Ctrl-C, the verdicts so far are printed.
+
     Args:
-        train: A function `train(env_id, steps, seed)`, which returns an agent or None. Or an algorithm of
-            Stable-Baselines3, as a class or a name such as "ppo". Or a command, as a string or a list of words,
-            with {env_id}, {steps} and {seed} in it. It trains in other processes, one for each core, and in a
-            copy of its folders, so it overwrites none of your files there.
-        seed: The seed that the learner is given.
-        discrete: True gives puzzles whose observation is `Discrete`, for a learner with a table.
-        progress: Whether a terminal or a notebook shows a progress bar.
+        train: The path of a script, or any command, as a string or a list of words. A puzzle then stands in for
+            whatever environment it makes, unless the command has {env_id} in it. That, {steps} and {seed} are
+            filled in. Or a function `train(env_id, steps, seed)`, which returns an agent or None. Or an algorithm of
+            Stable-Baselines3, as a class or a name such as "ppo".
+        seed: The seed that the learner is given. It also chooses the observations of a puzzle that stands in.
+        discrete: True gives the id of a puzzle whose observation is `Discrete`, for a learner with a table.
+        continuous: True gives the id of a puzzle whose actions are a `Box`. SAC, TD3 and DDPG get one anyway.
+        progress: Whether each puzzle's verdict is said on stderr as it comes, with a progress bar in a terminal.
 
     Returns:
         A `Diagnosis`, with `passed` and `findings`.
     """
-    seed, discrete = whole("seed", seed, 0, MAX_SEED), flag("discrete", discrete)
-    with Keeper() as keeper, progress_bars(progress) as bar:
-        learner = learner_for(train, keeper.folder)
-        if not learner.can_play:
-            return Diagnosis([], [NEVER_PLAYED], [])
-        trials = [PuzzleTrial(puzzle, learner.is_function) for puzzle in LESSONS]
-        runners = [Runner(learner, discrete, seed, keeper) for _ in range(min(usable_cores(), len(trials)))]
+    seed, asked = whole("seed", seed, 0, MAX_SEED), Form(flag("discrete", discrete), flag("continuous", continuous))
+    with Keeper() as keeper:
+        learner, form = learner_for(train, asked, keeper.folder)
+        trials = Trials(_schedule(learner, form))
+        startup_folder = write_startup_files(keeper.folder)
+        # The first two puzzles run side by side even on one core, since the second waits for the third.
+        count = min(max(usable_cores(), 2), len(trials.all))
+        runners = [Runner(learner, form, seed, keeper, startup_folder) for _ in range(count)]
         try:
-            _run(trials, runners, bar("puzzles", len(trials)))
+            with progress_bars(progress) as bar:
+                _run(trials, runners, bar("puzzles", len(trials.all)), _say if progress else lambda news: None)
+            result = trials.diagnosis()
+            if trials.crashed_at_once and not learner.is_stood_in_for and form == Form():
+                result = replace(result, notes=[*result.notes, *_forms_that_help(runners[0])])
+        except KeyboardInterrupt:
+            print(trials.diagnosis(), flush=True)
+            raise
         finally:
             for runner in runners:
                 runner.stop()
-    reasons = [trial.not_judged for trial in _unexplained(trials) if trial.not_judged]
-    return Diagnosis(_findings(trials), reasons[:1], _notes(trials, discrete))
+    return result
 
 
-def _run(trials: list[PuzzleTrial], runners: list[Runner], tick: Callable[..., None]) -> None:
-    """The most basic puzzles go first, since a finding there makes the others needless."""
+def _schedule(learner: Learner, form: Form) -> Schedule:
+    if isinstance(learner, Function):
+        return Schedule(CONTINUOUS_BUDGETS if form.continuous else FUNCTION_BUDGETS, gives_agent=True)
+    return Schedule((COMMAND_BUDGET if learner.takes_steps else NO_BUDGET,), gives_agent=False)
+
+
+def _run(trials: Trials, runners: list[Runner], tick: Callable[..., None], say: Callable[[str], None]) -> None:
     running: dict[PuzzleTrial, Runner] = {}
-    while wanted := _wanted(trials):
-        for trial in [trial for trial in running if trial not in wanted]:
+    said: set[str] = set()
+    while wanted := trials.wanted():
+        for trial in [trial for trial in running if trial not in wanted or trial.evidence is None]:
             running.pop(trial).stop()
-        waiting = [trial for trial in wanted if trial not in running]
+        waiting = [trial for trial in wanted if trial.needs_training and trial not in running]
         idle = [runner for runner in runners if runner not in running.values()]
         for trial, runner in zip(waiting, idle, strict=False):
-            runner.start(trial.puzzle, trial.next_budget)
+            runner.start(trial.puzzle, trial.budget, trial.retries)
             running[trial] = runner
-        note = ", ".join(f"{each.puzzle}: {each.played():,} of {each.steps:,} steps" for each in running.values())
-        tick(len(trials) - len(wanted), note=note)
         time.sleep(POLL_SECONDS)
-        for trial in [trial for trial, runner in running.items() if not runner.is_running()]:
-            trial.take(running.pop(trial).evidence())
+
+        news, under_way = [], []
+        for trial, runner in list(running.items()):
+            trial.evidence = runner.evidence()
+            under_way.append(f"{trial.puzzle}: {trial.evidence.played:,} steps")
+            if trial.evidence.has_ended:
+                del running[trial]
+            elif runner.silent_seconds > SILENCE_SECONDS:
+                news.append(f"{trial.puzzle}: the learner has made no step for a minute. Ctrl-C stops it.")
+        trials.look()
+        for line in [line for line in [*news, *trials.verdicts()] if line not in said]:
+            said.add(line)
+            say(line)
+        tick(len(trials.all) - len(trials.wanted()), note=", ".join(under_way))
 
 
-def _wanted(trials: list[PuzzleTrial]) -> list[PuzzleTrial]:
-    """A puzzle whose finding would be explained is still tried once, in case the learner crashes there."""
-    unexplained = _unexplained(trials)
-    return [
-        trial for trial in trials if trial.next_budget and (trial in unexplained or trial.next_budget == BUDGETS[0])
-    ]
+def _say(news: str) -> None:
+    print(news, file=sys.stderr, flush=True)
 
 
-def _explained_kinds(trials: list[PuzzleTrial]) -> set[str]:
-    kinds = [trial.finding.kind for trial in trials if trial.finding]
-    return {other for kind in kinds for other in EXPLAINS.get(kind, ())}
-
-
-def _unexplained(trials: list[PuzzleTrial]) -> list[PuzzleTrial]:
-    """Of two puzzles of one kind, the first that has a finding stands for both."""
-    explained, kept = _explained_kinds(trials), []
-    for trial in trials:
-        if trial.lesson.kind not in explained:
-            kept.append(trial)
-        if trial.finding:
-            explained.add(trial.finding.kind)
-    return kept
-
-
-def _findings(trials: list[PuzzleTrial]) -> list[Finding]:
-    first_of_each_kind: dict[str, Finding] = {}
-    for trial in trials:
-        if trial.finding and trial.finding.kind not in _explained_kinds(trials):
-            first_of_each_kind.setdefault(trial.finding.kind, trial.finding)
-    # A crash in the very first puzzle is the most basic of all.
-    order = (CRASH, *KINDS) if trials[0].finding and trials[0].finding.kind == CRASH else KINDS
-    return sorted(first_of_each_kind.values(), key=lambda finding: order.index(finding.kind))
-
-
-def _notes(trials: list[PuzzleTrial], discrete: bool) -> list[str]:
-    evidence = [trial.evidence for trial in trials if trial.evidence]
-    notes = [trial.doubt for trial in _unexplained(trials) if trial.doubt]
-    if note := next((each.agent_note for each in evidence if each.agent_note), None):
-        notes.append(note)
-    elif any(each.options and not each.is_from_agent for each in evidence):
-        notes.append(
-            "No agent came back, so the verdict is from the last tenth of its play, in which it must be mostly greedy."
-        )
-    if not discrete and all(trial.finding and trial.finding.kind == CRASH for trial in trials):
-        notes.append("If it keeps a table, it needs Discrete observations: give --discrete, or discrete=True.")
-    return notes
+def _forms_that_help(runner: Runner) -> list[str]:
+    """A learner that crashed at once may expect other spaces, so each is tried before it is suggested."""
+    for form, advice in OTHER_FORMS.items():
+        runner.stop()
+        runner.form = form
+        runner.start(lessons.FIRST_PUZZLE, FUNCTION_BUDGETS[0])
+        while not (evidence := runner.evidence()).has_ended and evidence.played < TRYING_STEPS:
+            time.sleep(POLL_SECONDS)
+        if evidence.played >= TRYING_STEPS:
+            return [advice]
+    return []

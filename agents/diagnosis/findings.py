@@ -14,8 +14,8 @@ class Finding:
     """One fault of a learner.
 
     Attributes:
-        kind: "no-learning", "past-the-end", "short-sighted", "wrong-backup", "wrong-values", "time-limit",
-            "reset-leak" or "crash".
+        kind: "no-reset", "no-learning", "past-the-end", "short-sighted", "wrong-backup", "wrong-values",
+            "time-limit", "reset-leak" or "crash".
         text: What the learner was offered, what it took, and the mistakes that usually cause that.
     """
 
@@ -31,11 +31,13 @@ class Diagnosis:
         findings: The most basic first, without those that another explains.
         not_judged: Why some puzzle could not be judged, such as too little play. Empty if all were.
         notes: How the verdict was reached, where that is worth knowing.
+        right: The puzzles in which the learner chose rightly.
     """
 
     findings: list[Finding]
     not_judged: list[str]
     notes: list[str]
+    right: list[str]
 
     @property
     def passed(self) -> bool:
@@ -52,6 +54,8 @@ class Diagnosis:
                 "Passed: no puzzle shows a bug. If it still learns badly, look at its settings, its "
                 "network and what it is shown. A bug that only slows learning can pass too."
             )
+        elif self.right:
+            parts.append(f"It chose rightly in {', '.join(self.right)}.")
         return "\n\n".join(_wrapped(part) for part in [*parts, *self.notes])
 
     def __repr__(self) -> str:

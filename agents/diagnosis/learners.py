@@ -1,63 +1,50 @@
 """Turns any learner into a command, so that it trains in other processes, and a crash loses no other puzzle."""
 
+import base64
 import importlib.util
-import inspect
 import io
 import os
+import re
 import shlex
 import shutil
 import sys
 from functools import partial
 from importlib.machinery import PathFinder
 from pathlib import Path, PurePath
-from typing import Any, NamedTuple
+from typing import Any
 
 import cloudpickle
-import gymnasium as gym
 
+from snake_agents.diagnosis.request import NamedFunction, check_is_train_function
 from snake_agents.diagnosis.workspace import Workspace
-from snake_env.core import brief, needs
+from snake_env.core import needs
+from snake_env.puzzles import Form
 
 WORKER = "snake_agents.diagnosis.worker"
 SCRIPTS = (".py", ".sh")
-
-
-class NamedFunction(NamedTuple):
-    """`module:name` or `file.py:name`. Only the worker imports it, since an import can write files too."""
-
-    where: str
-    attribute: str
-
-
-class Request(NamedTuple):
-    """One training, as a worker is asked for it."""
-
-    env_id: str
-    steps: int
-    seed: int
-    root: str
-    """Of the copy of the user's folders."""
-    working_folder: str
-    imports: list[str]
-    answers: str
-    """The file to write them in."""
+GAPS = ("env_id", "steps", "seed")
+ALGORITHMS = "snake_agents.training.algorithms"
 
 
 class Command:
-    """The user's own command, with {env_id}, {steps} and {seed} yet to be filled in."""
-
-    is_function = False
+    """The user's own command, with any {env_id}, {steps} and {seed} yet to be filled in."""
 
     def __init__(self, words: list[str], scratch: Path) -> None:
+        words = _as_typed(words)
+        if words[0].endswith(".py"):
+            if not os.path.isfile(words[0]):
+                raise ValueError(f"there is no file {words[0]}")
+            words = [sys.executable, *words]
         program = shutil.which(words[0])
         if program is None:
-            raise ValueError(f"there is no program {words[0]}, so nothing played. For a script, begin with python")
+            raise ValueError(f"there is no program {words[0]}, so nothing played")
         self._words = [os.path.abspath(program), *map(_with_whole_path, words[1:])]
         scripts = [Path(word).resolve() for word in self._words if _is_script(word)]
         imports = [Path(folder) for folder in os.environ.get("PYTHONPATH", "").split(os.pathsep) if folder]
         self.workspace = Workspace([*(script.parent for script in scripts), *imports], scratch)
-        self.can_play = any("{env_id}" in word for word in words)
-        """A command that is not told the puzzle would only run its own usual training."""
+        self.is_stood_in_for = not any("{env_id}" in word for word in words)
+        """Whether a puzzle takes the place of the environment that it asks for."""
+        self.takes_steps = any("{steps}" in word for word in words)
 
     def words(self, env_id: str, steps: int, seed: int, root: Path) -> list[str]:
         program, *words = self._words
@@ -81,7 +68,7 @@ class Command:
 class Function:
     """A function `train(env_id, steps, seed)`, which a worker runs."""
 
-    is_function = can_play = True
+    is_stood_in_for = False
 
     def __init__(self, train: Any, scratch: Path) -> None:
         self._home = _home_of(train)
@@ -106,32 +93,44 @@ class Function:
 Learner = Command | Function
 
 
-def learner_for(learner: Any, scratch: Path) -> Learner:
-    if isinstance(learner, NamedFunction):
-        return Function(learner._replace(where=_with_whole_path(learner.where)), scratch)
-    if isinstance(learner, str):
-        words = shlex.split(learner)
-        is_name = len(words) == 1 and learner.replace("-", "").isalnum()
-        learner = needs("snake_agents.training.algorithms", "train").Algorithm(learner, {}) if is_name else words
-    elif hasattr(learner, "policy_aliases"):
-        if not isinstance(learner, type):
+def learner_for(given: Any, form: Form, scratch: Path) -> tuple[Learner, Form]:
+    """The learner, and the form of puzzle that it needs."""
+    if isinstance(given, NamedFunction):
+        return Function(given._replace(where=_with_whole_path(given.where)), scratch), form
+    if isinstance(given, os.PathLike) or (isinstance(given, str) and os.path.isfile(given)):
+        given = [given]
+    elif isinstance(given, str):
+        is_name = given.replace("-", "").isalnum()
+        given = needs(ALGORITHMS, "train").Algorithm(given, {}) if is_name else split_command(given)
+    elif hasattr(given, "policy_aliases"):
+        if not isinstance(given, type):
             raise TypeError("diagnose trains afresh on each puzzle, so give it a train function, and not a model")
-        learner = partial(_train_with_defaults, learner)
-    if isinstance(learner, list | tuple) and learner:
-        return Command([os.fspath(word) if isinstance(word, os.PathLike) else str(word) for word in learner], scratch)
-    check_is_train_function(learner)
-    return Function(learner, scratch)
+        given = needs(ALGORITHMS, "train").Algorithm(given, {})
+    if isinstance(given, list | tuple) and given:
+        command = Command([os.fspath(word) if isinstance(word, os.PathLike) else str(word) for word in given], scratch)
+        if command.is_stood_in_for and form != Form():
+            raise ValueError("a script's puzzles have its own environment's spaces: leave out discrete and continuous")
+        return command, form
+    check_is_train_function(given)
+    if hasattr(given, "plays_continuous"):
+        return Function(given.train, scratch), form._replace(continuous=given.plays_continuous(form.continuous))
+    return Function(given, scratch), form
 
 
-def check_is_train_function(learner: Any) -> None:
-    if not callable(learner):
-        raise TypeError(
-            f"a learner is a function train(env_id, steps, seed), an algorithm or a command, not {brief(learner)}"
-        )
-    try:
-        inspect.signature(learner).bind("env_id", "steps", "seed")
-    except TypeError as error:
-        raise TypeError(f"the function must be callable as train(env_id, steps, seed): {error}") from None
+def split_command(command: str, is_windows: bool = os.name == "nt") -> list[str]:
+    """On Windows a backslash is part of a path, and not an escape."""
+    return shlex.split(command.replace("\\", "\\\\") if is_windows else command)
+
+
+def _as_typed(words: list[str]) -> list[str]:
+    """PowerShell takes an unquoted {env_id} for code, encodes it, and adds some options of its own."""
+    joined = original = "\0".join(words)
+    for gap in GAPS:
+        encoded = base64.b64encode(gap.encode("utf-16-le")).decode()
+        joined = joined.replace(f"-encodedCommand\0{encoded}", f"{{{gap}}}")
+    if joined != original:
+        joined = re.sub("\0-(input|output)Format\0(xml|text)", "", joined)
+    return joined.split("\0")
 
 
 def _is_script(word: str) -> bool:
@@ -183,8 +182,3 @@ def _pickled(train: Any, workspace: Workspace) -> bytes:
             f"train cannot be sent to another process: {error}. Make that object inside the function"
         ) from error
     return stream.getvalue()
-
-
-def _train_with_defaults(algorithm: Any, env_id: str, steps: int, seed: int) -> Any:
-    usual_policy = next(iter(algorithm.policy_aliases))
-    return algorithm(usual_policy, gym.make(env_id), seed=seed, device="cpu").learn(steps)

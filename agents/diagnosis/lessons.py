@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
-NO_LEARNING, PAST_THE_END, SHORT_SIGHTED = "no-learning", "past-the-end", "short-sighted"
+NO_RESET, NO_LEARNING, PAST_THE_END, SHORT_SIGHTED = "no-reset", "no-learning", "past-the-end", "short-sighted"
 WRONG_BACKUP, WRONG_VALUES, TIME_LIMIT = "wrong-backup", "wrong-values", "time-limit"
 RESET_LEAK, CRASH = "reset-leak", "crash"
-KINDS = (NO_LEARNING, PAST_THE_END, SHORT_SIGHTED, WRONG_BACKUP, WRONG_VALUES, TIME_LIMIT, RESET_LEAK, CRASH)
+KINDS = (NO_RESET, NO_LEARNING, PAST_THE_END, SHORT_SIGHTED, WRONG_BACKUP, WRONG_VALUES, TIME_LIMIT, RESET_LEAK, CRASH)
 """The most basic first."""
 EXPLAINS = {
+    NO_RESET: {TIME_LIMIT, RESET_LEAK},
     NO_LEARNING: {PAST_THE_END, SHORT_SIGHTED, WRONG_BACKUP, WRONG_VALUES, TIME_LIMIT, RESET_LEAK},
     PAST_THE_END: {SHORT_SIGHTED, WRONG_BACKUP, WRONG_VALUES, TIME_LIMIT, RESET_LEAK},
     SHORT_SIGHTED: {WRONG_BACKUP, WRONG_VALUES, TIME_LIMIT, RESET_LEAK},
@@ -21,16 +22,22 @@ EXPLAINS = {
 class Lesson(NamedTuple):
     kind: str
     summary: str
-    options: tuple[str, str, str]
-    """What the puzzle offers, the right one first."""
+    right: str
+    wrong: str
     causes: tuple[str, ...]
+    harmless: str | None = None
+    """Where this finding does no harm."""
+    is_right_at_once: bool = False
+    """Whether the right option has the larger immediate reward. A bug then shows only once values are learned."""
 
 
+FIRST_PUZZLE, CRITIC_PUZZLE, LIMIT_PUZZLE = "Reward", "Delay", "Limit"
 LESSONS = {
-    "Reward": Lesson(
+    FIRST_PUZZLE: Lesson(
         NO_LEARNING,
-        "It does not prefer a larger reward that is paid at once.",
-        ("end the game for 1", "end it for 0.4", "end it for 0"),
+        "The learner does not prefer a larger reward that is paid at once.",
+        "get 0.5",
+        "get -0.5",
         (
             "A reward is paired with the wrong step. Store the observation from before env.step(), with the action "
             "chosen in it and the reward that followed.",
@@ -38,94 +45,95 @@ LESSONS = {
             "with both terms of the shape (N,), and not one of them (N, 1).",
             "The weights do not change as they should: check zero_grad(), backward() and step(), what the optimizer "
             "was given, any stray detach(), and that the learner explores.",
+            "The learning rate is so high that the policy fixes on one action before it has learned anything.",
         ),
+        harmless="if your script ignores the environment's reward on purpose, and works out one of its own",
     ),
-    "Ending": Lesson(
-        PAST_THE_END,
-        "It counts reward from after the end of a game.",
+    # It comes second, since a crash at a time limit, or a missing reset, shows in its first few steps.
+    LIMIT_PUZZLE: Lesson(
+        TIME_LIMIT,
+        "The learner gives no value to the state in which a time limit cut an episode off.",
+        "get -0.25 and be truncated in a state that is worth 1.25",
+        "get 0.25 and terminate",
         (
-            "end the game for 0.4",
-            "end it for 0, with a last observation that is worth 1 in other games",
-            "end it for 0, before a lucky next game",
+            "Truncation is taken for termination, as in done = terminated or truncated. The target must be "
+            "r + gamma * (1 - terminated) * V(last observation). Only the sum of advantages stops at both.",
+            "The critic learns nothing, so it has no value to give. If train returns an agent with "
+            "value(observation), the critic is checked.",
         ),
-        (
-            "The target goes on past an ending. It must be r + gamma * (1 - terminated) * V(next).",
-            "The sum of returns or advantages is not started afresh. It must be "
-            "A[t] = delta[t] + gamma * lambda * (1 - done[t]) * A[t + 1].",
-            "The flags are off by one. done[t] must be the flag that came back from the step that took action[t].",
-        ),
+        harmless="if your episodes never reach a time limit. REINFORCE has no values, and so cannot avoid it",
     ),
-    "Delay": Lesson(
+    CRITIC_PUZZLE: Lesson(
         SHORT_SIGHTED,
-        "It does not wait for a larger reward that comes later.",
-        ("wait two moves for 1", "take 0.4 now", "take 0 now"),
+        "The learner does not wait for a larger reward that comes later.",
+        "get -0.25 now and 0.75 two steps later",
+        "get 0.25 now and -0.75 two steps later",
         (
             "The future counts for too little. Check that gamma is 0.9 or more, and that the target is "
             "r + gamma * (1 - terminated) * V(next), with the next observation and not this one.",
-            "The target network is never updated, or far too seldom. Each update carries a reward back by one move.",
+            "The target network is never updated, or far too seldom. Each update carries a reward back by one step.",
             "The done flags are inverted or a step early, or the returns are summed in the wrong direction. "
             "Go from the last step to the first: G[t] = r[t] + gamma * (1 - done[t]) * G[t + 1].",
         ),
     ),
+    "Ending": Lesson(
+        PAST_THE_END,
+        "The learner counts reward from after the end of an episode.",
+        "terminate with 0.25",
+        "terminate with -0.25, with a last observation that is worth 1 elsewhere, and before a lucky next episode",
+        (
+            "The target goes on past termination. It must be r + gamma * (1 - terminated) * V(next).",
+            "The sum of returns or advantages is not started afresh. It must be "
+            "A[t] = delta[t] + gamma * lambda * (1 - done[t]) * A[t + 1].",
+            "The flags are off by one. done[t] must be the flag that came back from the step that took action[t].",
+        ),
+        harmless="in a table whose rows for the last states stay 0, as they do where no step ever begins in one",
+        is_right_at_once=True,
+    ),
     "BestNext": Lesson(
         WRONG_BACKUP,
-        "It does not value a state by its best action.",
-        ("go to a state whose actions pay 1, -0.5 and -0.5", "take 0.3 now", "take 0 now"),
+        "The learner does not value a state by its best action.",
+        "get -0.1 and go to a state whose actions pay 1 and -2",
+        "get 0.1 and go to a state that pays -0.4",
         (
             "The target has a mean, a sum or a min where it needs the max: r + gamma * max over a of Q(next, a).",
             "The max runs along the wrong axis, or argmax stands in its place. Take Q(next).max(dim=1).values.",
-            "The next state is valued by the wrong action, such as the one just played. (SARSA does this "
-            "with no bug if it goes on exploring most of the time.)",
+            "The next state is valued by the wrong action, such as the one just played.",
         ),
+        harmless="in SARSA or a policy gradient that is meant to go on exploring much of the time",
     ),
     "Surprise": Lesson(
         WRONG_BACKUP,
-        "It values a state by what happened before it, and not by what follows.",
-        (
-            "take 0.3 now",
-            "go to a state worth 0, which other games reach by a lucky gain",
-            "go to a state worth 0, which other games reach by an unlucky loss",
-        ),
+        "The learner values a state by what happened before it, and not by what follows.",
+        "get 0.25 and go to a state that is worth 0",
+        "get -0.25 and go to another that is worth 0, which other episodes reach by a run of luck",
         (
             "The advantages are summed forwards in time. Go from the last step to the first: "
             "A[t] = delta[t] + gamma * lambda * (1 - done[t]) * A[t + 1].",
             "The gradient flows into the target. Work out r + gamma * V(next) under no_grad(), or detach() it.",
         ),
-    ),
-    "Limit": Lesson(
-        TIME_LIMIT,
-        "It gives no value to the state in which a game was cut off. That is no bug in a method that learns no "
-        "values, such as REINFORCE, which cannot know what would have followed.",
-        ("be cut off by a time limit in a state worth 1", "end the game for 0.4", "end it for 0"),
-        (
-            "A time limit is taken for an ending, as in done = terminated or truncated. The target must be "
-            "r + gamma * (1 - terminated) * V(last observation). Only the sum of advantages stops at both.",
-            "The critic learns nothing, so it has no value to give. Return an agent with value(observation), "
-            "and it is checked.",
-        ),
+        is_right_at_once=True,
     ),
     "Reset": Lesson(
         RESET_LEAK,
-        "It learns from the jump to the next game's first observation, as if that were a move.",
+        "The learner learns from the jump to the next episode's first observation, as if that were a step.",
+        "get 0.25 and be truncated in a state that is worth 0, before an unlucky next episode",
+        "get -0.25 and be truncated in another that is worth 0, before a lucky next episode",
         (
-            "be cut off in a state worth 1, before a bad next game",
-            "end the game for 0.4",
-            "be cut off in a state worth 0, before a lucky next game",
-        ),
-        (
-            "The step that only resets a game is learned from. In Gymnasium's batches, the step after an ending "
-            "ignores its action, so leave it out.",
-            "After a time limit, the next game's first observation is stored as the successor. Where a batch resets "
-            'in the same step, use info["final_obs"], or in SB3 info["terminal_observation"].',
+            "The step that only resets an environment is learned from. In Gymnasium's vector environments, the step "
+            "after an episode's end ignores its action, so leave it out.",
+            "After a time limit, the next episode's first observation is stored as the successor. Where a vector "
+            'environment resets in the same step, use info["final_obs"], or in SB3 info["terminal_observation"].',
             "The sum of advantages runs on across a time limit. It must be "
             "A[t] = delta[t] + gamma * lambda * (1 - (terminated or truncated)) * A[t + 1].",
         ),
+        is_right_at_once=True,
     ),
 }
 
-CRITIC_PUZZLE = "Delay"
-CRITIC_STATES = {"rich": "pays 1 and ends", "far": "pays 1 a move later", "poor": "pays -1 and ends"}
-CRITIC_SUMMARY = "It plays well, but its critic's values are wrong."
+CRITIC_PAIRS = {("rich", "poor"): "now", ("nearly rich", "nearly poor"): "a step later"}
+"""The same play follows both states of a pair, so their values differ by the same amount under every policy."""
+CRITIC_SUMMARY = "The learner plays well, but its critic's values are wrong."
 CRITIC_CAUSES = (
     "The critic has the wrong target. It must be the return, advantages + values, worked out before the advantages "
     "are normalised, and not the critic's own output.",
@@ -134,7 +142,13 @@ CRITIC_CAUSES = (
     "scale back.)",
 )
 CRASH_AT_LIMIT = (
-    'Code for time limits often reads info["final_observation"], which Gymnasium 1.0 removed. By default a batch now '
-    'returns the last observation itself, and resets in the next step. With autoreset_mode="SameStep" it is in '
-    'info["final_obs"].'
+    'Code for time limits often reads info["final_observation"], which Gymnasium 1.0 removed. By default a vector '
+    "environment now returns the last observation itself, and resets in the next step. With "
+    'autoreset_mode="SameStep" it is in info["final_obs"].'
 )
+NO_RESET_CAUSES = (
+    "The loop looks at only one of the two flags, as in: obs, reward, done, _, info = env.step(action). "
+    "Stop at terminated or truncated, and call env.reset().",
+    "The loop runs for a fixed number of steps, and looks at neither.",
+)
+NO_RESET_HARMLESS = "if your loop stops by itself no later than your own environment would"

@@ -5,133 +5,149 @@ import os
 import shutil
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from snake_agents.diagnosis import startup
 from snake_agents.diagnosis.keeper import Keeper
-from snake_agents.diagnosis.learners import Function, Learner, Request
-from snake_agents.diagnosis.workspace import under
-from snake_env.puzzles import CHOICE, LOG_VARIABLE, ORDERS, PUZZLES, env_id_of, read_log
+from snake_agents.diagnosis.learners import Function, Learner
+from snake_agents.diagnosis.request import Request
+from snake_agents.diagnosis.workspace import as_the_user_knows, under
+from snake_env import puzzles
+from snake_env.puzzles import Folder, Form, Training, env_id_of, read_steps
 
-LAST_SHARE = 0.1
-"""Without an agent, the choices in this last share of the play count."""
-FEWEST_CHOICES = 5
-"""In each order, for the play to be judged."""
-ERROR_LINES = 8
+MAX_SEED = 2**32 - 1
+"""NumPy's global generator takes no more."""
+SILENCE_SECONDS = 60
+MOST_SECONDS_TO_BEGIN, MOST_SILENCE_SECONDS = 120, 600
+"""A learner is stopped if it takes so long to make an environment, or to make its next step."""
+ERROR_BYTES = 2**16
+QUIET = {
+    "MPLBACKEND": "agg",
+    "SDL_VIDEODRIVER": "dummy",
+    "WANDB_MODE": "disabled",
+    "PYTHONDONTWRITEBYTECODE": "1",
+    "PYTHONIOENCODING": "utf-8",
+    "PYTHON_COLORS": "0",
+    "UV_NO_SYNC": "1",  # `uv run` would install the copy in the user's environment.
+}
+"""A learner opens no window, uploads no run, and leaves no trace."""
 
 
 class Evidence(NamedTuple):
-    steps: np.ndarray | None
-    """What the puzzle saw, or None if it was never made."""
-    options: list[int] | None
-    """The option that the learner prefers in each order, or None if it played too little to tell."""
-    is_from_agent: bool
-    values: list[float] | None
-    """The critic's value of each observation."""
-    error: str | None
+    steps: np.ndarray
+    has_begun: bool = True
+    """Whether it has made an environment, or is a function that has been called."""
+    has_ended: bool = False
+    error: str | None = None
     """The end of what a learner that failed printed."""
-    agent_note: str | None
+    refusal: str | None = None
+    """Why this training cannot be judged."""
+    agent: list[float] | None = None
+    """For each copy of the choice, the probability that the agent which came back takes the right option."""
+    values: list[float] | None = None
+    """The critic's value of each observation."""
+    agent_note: str | None = None
     """What could not be asked of the agent that came back, and why."""
 
     @property
     def played(self) -> int:
-        return 0 if self.steps is None else len(self.steps)
+        return len(self.steps)
+
+    @property
+    def is_continuous(self) -> bool:
+        return bool(self.steps["is_continuous"][:1].any())
+
+
+def write_startup_files(folder: Path) -> Path:
+    """A folder for the learners' PYTHONPATH, so that their Python needs nothing of ours installed."""
+    target = folder / "startup"
+    shutil.copytree(Path(puzzles.__file__).parent, target / startup.PUZZLES_COPY, copy_function=shutil.copyfile)
+    for copied, _, _ in os.walk(target):
+        os.chmod(copied, 0o700)  # The folders of a read-only install could not be deleted.
+    shutil.copyfile(startup.__file__, target / "sitecustomize.py")
+    return target
 
 
 class Runner:
     """Runs one training at a time. A function's process is kept, since importing torch takes longer than training."""
 
-    def __init__(self, learner: Learner, discrete: bool, seed: int, keeper: Keeper) -> None:
-        self._learner, self._is_discrete, self._seed, self._keeper = learner, discrete, seed, keeper
+    def __init__(self, learner: Learner, form: Form, seed: int, keeper: Keeper, startup_folder: Path) -> None:
+        self._learner, self.form, self._seed = learner, form, seed
+        self._keeper, self._startup_folder = keeper, startup_folder
         self._process: subprocess.Popen | None = None
-        self._root: Path | None = None
-        self.puzzle, self.steps = "", 0
+        self._folder = Folder(keeper.folder / "none")
 
-    def start(self, puzzle: str, steps: int) -> None:
-        self.puzzle, self.steps = puzzle, steps
-        env_id = f"snake_env:{env_id_of(puzzle, self._is_discrete)}"
-        root = self._fresh_copy()
-        working_folder = under(root, self._learner.workspace.working_folder)
+    def start(self, puzzle: str, steps: int, retries: int = 0) -> None:
+        """Each training has a fresh copy of the user's folders, so it never finds what the one before it saved."""
+        shutil.rmtree(self._folder.path, ignore_errors=True)
+        self._folder = Folder(Path(tempfile.mkdtemp(prefix="", dir=self._keeper.folder)))
+        self._root, self._answers = self._folder.path / "copy", self._folder.path / "answers.json"
+        self._learner.workspace.lay_out(self._root)
+        self._played, self._played_at = 0, time.monotonic()
+
+        seed = (self._seed + retries) % (MAX_SEED + 1)
+        env_id = f"snake_env:{env_id_of(puzzle, self.form)}"
+        variables = Training(puzzle, seed, self._learner.is_stood_in_for, self._folder).as_variables()
+        working_folder = str(under(self._root, self._learner.workspace.working_folder))
         if self._process is None or self._process.poll() is not None:
             self.stop()
-            self._process = self._launch(self._learner.words(env_id, steps, self._seed, root), root, working_folder)
+            words = self._learner.words(env_id, steps, seed, self._root)
+            self._process = self._launch(words, working_folder, variables)
         if isinstance(self._learner, Function) and (requests := self._process.stdin):
-            self._log.write_bytes(b"")
-            self._answers.unlink(missing_ok=True)
-            imports = self._learner.copied_imports(root)
-            request = Request(env_id, steps, self._seed, str(root), str(working_folder), imports, str(self._answers))
+            imports, answers = self._learner.copied_imports(self._root), str(self._answers)
+            request = Request(env_id, steps, seed, variables, str(self._root), working_folder, imports, answers)
             requests.write(json.dumps(request._asdict()).encode() + b"\n")
 
-    def _fresh_copy(self) -> Path:
-        """So no training finds what the one before it saved."""
-        if self._root is not None:
-            shutil.rmtree(self._root, ignore_errors=True)
-        self._root = Path(tempfile.mkdtemp(prefix="", dir=self._keeper.folder))
-        self._learner.workspace.lay_out(self._root)
-        return self._root
-
-    def _launch(self, words: list[str], root: Path, working_folder: Path) -> subprocess.Popen:
-        folder = Path(tempfile.mkdtemp(prefix="", dir=self._keeper.folder))
-        self._log, self._answers, self._errors = folder / "log", folder / "answers.json", folder / "errors.txt"
-        variables = {
-            "OMP_NUM_THREADS": "1",  # There is a training for each core.
-            **os.environ,
-            LOG_VARIABLE: str(self._log),
-            "PWD": str(working_folder),
-            "PYTHONPATH": os.pathsep.join(self._learner.import_path(root)),
-            "PYTHONDONTWRITEBYTECODE": "1",
-            "UV_NO_SYNC": "1",  # `uv run` would install the copy in the user's environment.
-        }
-        stdin = subprocess.PIPE if self._learner.is_function else subprocess.DEVNULL
-        with self._errors.open("wb") as errors:
-            return self._keeper.start(
-                words,
-                bufsize=0,
-                cwd=working_folder,
-                env=variables,
-                stdin=stdin,
-                stdout=subprocess.DEVNULL,
-                stderr=errors,
-            )
-
-    def is_running(self) -> bool:
-        return self._process is not None and self._process.poll() is None and not self._answers.exists()
-
-    def played(self) -> int:
-        steps = read_log(self._log)
-        return 0 if steps is None else len(steps)
+    def _launch(self, words: list[str], working_folder: str, more_variables: dict[str, str]) -> subprocess.Popen:
+        imports = [str(self._startup_folder), *self._learner.import_path(self._root)]
+        variables = {"OMP_NUM_THREADS": "1", **os.environ, **QUIET, **more_variables}  # Each core has a training.
+        variables |= {"PWD": working_folder, "PYTHONPATH": os.pathsep.join(imports)}
+        stdin = subprocess.PIPE if isinstance(self._learner, Function) else subprocess.DEVNULL
+        with tempfile.NamedTemporaryFile(dir=self._keeper.folder, delete=False) as errors:
+            self._errors = Path(errors.name)
+            streams = {"stdin": stdin, "stdout": subprocess.DEVNULL, "stderr": errors}
+            return self._keeper.start(words, bufsize=0, cwd=working_folder, env=variables, **streams)
 
     def stop(self) -> None:
         if self._process is not None:
             self._keeper.stop(self._process)
             self._process = None
 
+    @property
+    def silent_seconds(self) -> float:
+        return time.monotonic() - self._played_at
+
     def evidence(self) -> Evidence:
-        steps, error = read_log(self._log), None
-        if self._process and (status := self._process.returncode):
-            lines = self._as_the_user_knows(self._errors.read_text("utf-8", "replace")).splitlines()[-ERROR_LINES:]
-            error = "\n".join(lines).rstrip() or f"It ended with the status {status}."
-        answers = json.loads(self._answers.read_text()) if self._answers.exists() else {}
-        if "refusal" in answers:
-            raise ValueError(self._as_the_user_knows(answers["refusal"]))
-        views = [PUZZLES[self.puzzle].view(CHOICE, order) for order in range(len(ORDERS))]
-        if "actions" in answers:
-            options = [order[answers["actions"][view]] for order, view in zip(ORDERS, views, strict=True)]
-            return Evidence(steps, options, True, answers.get("values"), error, answers.get("note"))
-        return Evidence(steps, _most_played(steps, views), False, None, error, answers.get("note"))
+        assert self._process is not None
+        status, has_answered = self._process.poll(), self._answers.exists()
+        steps, has_made_one = read_steps(self._folder), self._folder.steps.exists()
+        if has_made_one and (size := self._folder.steps.stat().st_size) != self._played:
+            self._played, self._played_at = size, time.monotonic()
+        if self._folder.refusal.exists() and (refusal := self._folder.refusal.read_text(encoding="utf-8")):
+            return self._stopped(steps, f"{refusal}.")
+        if has_answered:
+            answers = json.loads(self._answers.read_text(encoding="utf-8"))
+            if "bad_input" in answers:
+                raise ValueError(as_the_user_knows(answers["bad_input"], self._root))
+            return Evidence(steps, has_made_one, has_ended=True, **answers)
+        if status is not None:
+            error = (self._printed() or f"It ended with the status {status}.") if status else None
+            has_begun = has_made_one or (error is not None and isinstance(self._learner, Function))
+            return Evidence(steps, has_begun, has_ended=True, error=error)
+        if not has_made_one and self.silent_seconds > MOST_SECONDS_TO_BEGIN:
+            return self._stopped(steps, "it made no environment with make() or make_vec() in two minutes.")
+        if self.silent_seconds > MOST_SILENCE_SECONDS:
+            return self._stopped(steps, "it made no step for ten minutes.")
+        return Evidence(steps, has_made_one)
 
-    def _as_the_user_knows(self, text: str) -> str:
-        """With the paths of their own files, in place of the copy's."""
-        return text.replace(str(self._root), "")
+    def _stopped(self, steps: np.ndarray, refusal: str) -> Evidence:
+        self.stop()
+        return Evidence(steps, has_ended=True, refusal=refusal)
 
-
-def _most_played(steps: np.ndarray | None, views: list[int]) -> list[int] | None:
-    if steps is None:
-        return None
-    last = steps[int(len(steps) * (1 - LAST_SHARE)) :]
-    counts = [np.bincount(last["option"][last["view"] == view]) for view in views]
-    if min(each.sum() for each in counts) < FEWEST_CHOICES:
-        return None
-    return [int(each.argmax()) for each in counts]
+    def _printed(self) -> str:
+        text = self._errors.read_bytes()[-ERROR_BYTES:].decode("utf-8", "replace")
+        return as_the_user_knows(text.replace("\r\n", "\n"), self._root).rstrip()

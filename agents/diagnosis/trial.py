@@ -1,130 +1,225 @@
-"""One puzzle's trial of a learner: it gets more steps for as long as it chooses wrongly, and is then judged."""
+"""One puzzle's trial of a learner, which goes on until its choice is clear.
 
-import textwrap
-from collections import Counter
+A pass may come early, and blame may not: a sound learner often chooses wrongly for a while. The play is judged at fixed
+numbers of steps, so the verdict does not depend on how fast the computer is.
+"""
 
-from snake_agents.diagnosis import lessons
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from snake_agents.diagnosis import lessons, wording
 from snake_agents.diagnosis.findings import Finding
+from snake_agents.diagnosis.leaning import CLEAR_ERRORS, Choices, Leaning
 from snake_agents.diagnosis.runner import Evidence
-from snake_env.puzzles import CUT_OFF, ORDERS, PUZZLES, RIGHT
+from snake_env.puzzles import PUZZLES
 
-BUDGETS = (8_192, 32_768, 65_536)
-LAST_CHANCE = 131_072
-"""One more budget, for a learner that was still improving."""
-FEWEST_STEPS = 1_000
-"""Play without an agent passes only if it is this long."""
-FEWEST_TO_BLAME = 16_384
-"""A learner is blamed only after so many steps of play, since it may ignore the steps that it is given."""
-DOUBTFUL = 1
-"""So many more wrong choices than are allowed earn more steps, but in the end only a note."""
-DISCOUNTS = (0.9, 0.999)
-VALUE_TOLERANCE = 0.35
-RIGHT_AFTER = 256
-"""A crash within this many steps of an event, such as the first time limit, is put down to it."""
-NEVER_PLAYED = "it never played a puzzle. It must pass the id that it is given, {env_id} in a command, to gym.make."
+FIRST_LOOK, LOOK_GROWTH = 1_000, 1.1
+FEWEST_STEADY = 16_000
+"""While a learner runs, a slight lean passes only after so many steps."""
+PATIENCE, CONTINUOUS_PATIENCE = 32_000, 16_000
+"""The steps before a learner that could go on is blamed. Those with continuous actions are slow, and they move their
+target networks at every step."""
+MOST_PATIENCES = 4
+"""One that is improving, or has no clear lean, gets so many times more."""
+FEWEST_TO_BLAME, FEWEST_TO_BLAME_AT_ENDS, MOST_TO_BLAME = 16_000, 8_000, 60_000
+"""For a learner that has ended by itself: in long episodes, in short ones, and if it is slow or has no lean."""
+WAIT_PACES, PATIENCE_PACES = 1.5, 3
+"""A slow learner gets more steps, in multiples of those that it took to pass the earlier puzzles."""
+MOST_RETRIES = 2
+"""A policy that fixes on one action too soon is stuck by bad luck, so it may begin again with another seed."""
+VALUE_TOLERANCE = 0.3
+"""As a share of the true difference between two states' values."""
+
+
+class Schedule(NamedTuple):
+    budgets: tuple[int, ...]
+    """The steps that a learner is given. It gets the next only if a training ends with no clear verdict."""
+    gives_agent: bool
 
 
 class PuzzleTrial:
-    def __init__(self, puzzle: str, is_function: bool) -> None:
-        self.puzzle, self.lesson, self._is_function = puzzle, lessons.LESSONS[puzzle], is_function
-        self.next_budget = BUDGETS[0]
-        """0 once the trial is over."""
-        self.finding: Finding | None = None
-        self.not_judged: str | None = None
-        self.doubt: str | None = None
+    def __init__(self, puzzle: str, schedule: Schedule) -> None:
+        self.puzzle, self.lesson = puzzle, lessons.LESSONS[puzzle]
+        self._rules, self._schedule = PUZZLES[puzzle], schedule
         self.evidence: Evidence | None = None
-        self._wrong_before = len(ORDERS)
-        # A learner that has learned nothing must not pass the first puzzle by luck. In the others, a sound one
-        # may stop exploring too soon in one order.
-        self._wrong_allowed = 0 if self.lesson.kind == lessons.NO_LEARNING else 1
+        """Of the present training, or None if the next one has yet to begin."""
+        self.findings: list[Finding] = []
+        self.not_judged: str | None = None
+        self.passed_at: int | None = None
+        """The steps after which its choice was seen to be right."""
+        self.is_over = False
+        self._stuck: list[Leaning] = []
+        self._trainings_done, self._next_look, self._patiences = 0, FIRST_LOOK, 1
+        self._right_at: int | None = None
+        self._right_before, self._has_critic = self._rules.copies, False
 
-    def take(self, evidence: Evidence) -> None:
-        """Judge the training that had `next_budget`."""
-        budget, self.next_budget, self.evidence = self.next_budget, 0, evidence
-        if evidence.error and (evidence.steps is not None or self._is_function):
-            self.finding = _crash(self.puzzle, evidence)
+    @property
+    def budget(self) -> int:
+        return self._schedule.budgets[self._trainings_done]
+
+    @property
+    def retries(self) -> int:
+        return len(self._stuck)
+
+    @property
+    def needs_training(self) -> bool:
+        return not self.is_over and not (self.evidence and self.evidence.has_ended)
+
+    @property
+    def has_begun_well(self) -> bool:
+        """Whether it has played enough to have shown any crash at an episode's end."""
+        is_again = self._trainings_done > 0 or self.retries > 0
+        return is_again or (self.evidence is not None and self.evidence.played >= FIRST_LOOK)
+
+    @property
+    def pace(self) -> int | None:
+        """The steps that it took to learn the right choice. An agent knows that well before its play shows it."""
+        if self.passed_at is not None and self.evidence is not None and self.evidence.agent is not None:
+            return min(self.passed_at, self.evidence.played // 2)
+        return self.passed_at
+
+    def look(self, pace: int | None) -> None:
+        """Judge the evidence so far. `pace` is that of the earlier puzzles, or None until they are over."""
+        evidence = self.evidence
+        if evidence is None or self.is_over:
             return
-        larger = next((each for each in BUDGETS if each > budget), None)
-        if evidence.options is None or not (evidence.is_from_agent or evidence.played >= FEWEST_STEPS):
-            if larger and evidence.played:
-                self.next_budget = larger
-            else:
-                self.not_judged = _too_little(evidence, budget)
+        if not self.findings and (evidence.has_ended or self.has_begun_well) and _steps_on(evidence.steps):
+            self.findings.append(wording.no_reset(evidence.steps))
+            self.is_over = self._rules.has_short_episodes  # Long ones still give real play.
+        can_pass = pace is not None or not self.lesson.is_right_at_once
+        if can_pass:
+            self._look_at_play(evidence, pace)
+        if self.is_over or self.evidence is None or not evidence.has_ended:
             return
-        wrong = [option for option in evidence.options if option != RIGHT]
-        wrong_values = self._wrong_values(evidence)
-        if len(wrong) <= self._wrong_allowed and not wrong_values:
-            return
-        is_faulty, is_improving = len(wrong) > self._wrong_allowed + DOUBTFUL, len(wrong) < self._wrong_before
-        self._wrong_before = len(wrong)
-        if larger or (is_faulty and is_improving and budget < LAST_CHANCE):
-            self.next_budget = larger or LAST_CHANCE
-        elif evidence.played < FEWEST_TO_BLAME:
-            self.not_judged = _too_little(evidence, budget)
-        elif is_faulty:
-            self.finding = self._wrong_choice(wrong, evidence)
-        elif wrong_values:
-            self.finding = _taught(lessons.WRONG_VALUES, [lessons.CRITIC_SUMMARY, *wrong_values], lessons.CRITIC_CAUSES)
+        if evidence.error and evidence.has_begun:
+            self._blame(wording.crash(self.puzzle, evidence))
+        elif evidence.refusal or not evidence.played:
+            self._give_up(evidence.refusal or wording.never_played(evidence))
+        elif can_pass:
+            self._look_at_whole_training(evidence, pace)
+
+    def _look_at_play(self, evidence: Evidence, pace: int | None) -> None:
+        while self._next_look <= evidence.played and self.evidence and not self.is_over:
+            played, choices = self._next_look, Choices(evidence.steps[: self._next_look], self._rules.copies)
+            self._next_look = int(played * LOOK_GROWTH)
+            if self._right_at is None and played >= self._fewest_to_pass(pace):
+                if choices.is_strongly_right() or (played >= FEWEST_STEADY and choices.is_steadily_right()):
+                    self._right_at = played
+            if self._right_at is not None:
+                if not self._waits_for_agent(evidence):
+                    self._pass(self._right_at)
+            elif pace is not None and played >= self._patiences * _patience(evidence, pace):
+                before, last = choices.last_thirds()
+                is_settled = last.right + last.wrong == last.copies and not last.is_above(before)
+                is_stuck = is_settled and 1 < last.wrong < last.copies and not self._schedule.gives_agent
+                is_last_chance, self._patiences = self._patiences >= MOST_PATIENCES, 2 * self._patiences
+                if is_stuck and self.retries < MOST_RETRIES:
+                    self._stuck.append(last)
+                    self._patiences = 1
+                    self._begin_again()
+                elif is_settled or is_last_chance:
+                    self._conclude(last, played)
+
+    def _look_at_whole_training(self, evidence: Evidence, pace: int | None) -> None:
+        played, choices = evidence.played, Choices(evidence.steps, self._rules.copies)
+        before, in_play = choices.last_thirds()
+        if evidence.agent is None:
+            leaning, is_improving = in_play, in_play.is_above(before)
+            is_steady = played >= FEWEST_TO_BLAME_AT_ENDS and choices.is_steadily_right()
+            is_right = is_steady or (played >= FIRST_LOOK and choices.is_strongly_right())
         else:
-            self.doubt = (
-                f"In the puzzle {self.puzzle} it chose wrongly in {len(wrong)} of {len(ORDERS)} copies of the choice. "
-                "That is too few to blame, so try another seed."
-            )
+            leaning = Leaning.of_agent(evidence.agent)
+            is_improving = in_play.is_above(before) or leaning.right > self._right_before
+            is_right = leaning.is_all_right
+        wrong_values = self._wrong_values(evidence) if is_right else []
+        can_go_on = self.budget < self._schedule.budgets[-1] and played >= self.budget / 2
+        has_waited = played >= self._fewest_to_pass(pace) / (1 if can_go_on else WAIT_PACES)
+        is_settled = leaning.is_all_wrong and not is_improving and played >= _patience(evidence, pace or 0)
+
+        if is_right and has_waited and not wrong_values:
+            self._pass(self._right_at or played)
+        elif can_go_on and not is_settled:
+            self._right_before, self._has_critic = leaning.right, evidence.values is not None
+            self._trainings_done += 1
+            self._begin_again()
+        elif pace is None:
+            return
+        elif played < (needed := self._fewest_to_blame(pace, in_play)):
+            self._give_up(wording.too_little(self.puzzle, evidence, needed, self.budget))
+        elif wrong_values:
+            self._blame(wording.wrong_values(wrong_values))
+        elif is_improving and evidence.agent is None:
+            self._give_up(wording.too_little(self.puzzle, evidence, 2 * played, self.budget))
+        else:
+            self._conclude(leaning, played)
+
+    def _conclude(self, leaning: Leaning, played: int) -> None:
+        """A sound learner may stop exploring too soon in a copy or two, while a bug misleads it in all.
+
+        In the first puzzle a bug may leave it with no reason to prefer either option, so there it must beat a coin.
+        """
+        if self.puzzle == lessons.FIRST_PUZZLE:
+            tries = [*self._stuck, leaning]
+            right, copies = sum(each.right for each in tries), sum(each.copies for each in tries)
+            errors_above_a_coin = (2 * right - copies) / math.sqrt(copies)
+            is_right, is_wrong = errors_above_a_coin >= CLEAR_ERRORS, errors_above_a_coin < 1
+        else:
+            is_right, is_wrong = leaning.right >= leaning.copies - 1, leaning.is_all_wrong
+        if is_right:
+            self._pass(played)
+        elif is_wrong:
+            self._blame(wording.wrong_choice(self.lesson, leaning, played))
+        else:
+            self._give_up(wording.UNCLEAR)
+
+    def _begin_again(self) -> None:
+        self.evidence, self._right_at, self._next_look = None, None, FIRST_LOOK
+
+    def _pass(self, steps: int) -> None:
+        self.passed_at, self.is_over = steps, True
+
+    def _blame(self, finding: Finding) -> None:
+        self.findings.append(finding)
+        self.is_over = True
+
+    def _give_up(self, reason: str) -> None:
+        self.not_judged, self.is_over = reason, True
+
+    def _waits_for_agent(self, evidence: Evidence) -> bool:
+        """A critic is checked only once training ends. And a first, short training costs less than a new process."""
+        is_first = self._schedule.gives_agent and self._trainings_done == 0
+        if self.puzzle == lessons.CRITIC_PUZZLE:
+            return is_first or self._has_critic
+        return is_first and not evidence.is_continuous
+
+    def _fewest_to_pass(self, pace: int | None) -> float:
+        return WAIT_PACES * (pace or 0) if self.lesson.is_right_at_once else 0
+
+    def _fewest_to_blame(self, pace: int, leaning: Leaning) -> int:
+        fewest = FEWEST_TO_BLAME_AT_ENDS if self._rules.has_short_episodes else FEWEST_TO_BLAME
+        if self.puzzle == lessons.FIRST_PUZZLE and leaning.wrong <= 2:
+            fewest = MOST_TO_BLAME
+        return max(fewest, min(round(WAIT_PACES * pace), MOST_TO_BLAME))
 
     def _wrong_values(self, evidence: Evidence) -> list[str]:
-        """These states have no choice ahead of them, so their values are the same under every policy."""
         if self.puzzle != lessons.CRITIC_PUZZLE or evidence.values is None:
             return []
-        puzzle, lines = PUZZLES[self.puzzle], []
-        for state, words in lessons.CRITIC_STATES.items():
-            value = evidence.values[puzzle.view(state)]
-            low, high = sorted(puzzle.value(state, discount) for discount in DISCOUNTS)
-            if not low - VALUE_TOLERANCE <= value <= high + VALUE_TOLERANCE:
-                lines.append(f"A state that {words} is worth about {high:.0f}, and it says {value:.2f}.")
+        lines = []
+        for (better, worse), when in lessons.CRITIC_PAIRS.items():
+            said = evidence.values[self._rules.view(better)] - evidence.values[self._rules.view(worse)]
+            true = self._rules.value(better, discount=1) - self._rules.value(worse, discount=1)
+            if not abs(said - true) <= VALUE_TOLERANCE * true:
+                lines.append(f"One state pays {true} more than another {when}, and it values it {said:.2f} higher.")
         return lines
 
-    def _wrong_choice(self, wrong: list[int], evidence: Evidence) -> Finding:
-        lesson = self.lesson
-        right, *others = lesson.options
-        (commonest, times), *rarer = Counter(wrong).most_common()
-        taken = f"In {times} of {len(ORDERS)} copies of that choice, it chose to {lesson.options[commonest]}"
-        taken += "".join(f"; and in {count}, to {lesson.options[option]}" for option, count in rarer)
-        lines = [
-            lesson.summary,
-            f"Offered: {right} (the best); or {others[0]}; or {others[1]}.",
-            f"{taken}. That was after {evidence.played:,} steps.",
-        ]
-        return _taught(lesson.kind, lines, lesson.causes)
+
+def _patience(evidence: Evidence, pace: int) -> int:
+    return max(CONTINUOUS_PATIENCE if evidence.is_continuous else PATIENCE, PATIENCE_PACES * pace)
 
 
-def _taught(kind: str, lines: list[str], causes: tuple[str, ...]) -> Finding:
-    return Finding(kind, "\n".join([*lines, "The usual causes:", *(f"- {cause}" for cause in causes)]))
-
-
-def _crash(puzzle: str, evidence: Evidence) -> Finding:
-    steps, advice = evidence.steps, []
-    if steps is None or not len(steps):
-        when = "before its first step"
-    elif (limits := (steps["outcome"] == CUT_OFF).nonzero()[0]).size and len(steps) - limits[0] <= RIGHT_AFTER:
-        when, advice = "at its first time limit", [lessons.CRASH_AT_LIMIT]
-    else:
-        when = f"after {len(steps):,} steps"
-    quoted = textwrap.indent(evidence.error or "", "    ")
-    lines = [f"It raised an error {when}, in the puzzle {puzzle}.", quoted, *advice]
-    return Finding(lessons.CRASH, "\n".join(lines))
-
-
-def _too_little(evidence: Evidence, budget: int) -> str:
-    if evidence.error:
-        return f"it failed, and never played a puzzle.\n{textwrap.indent(evidence.error, '    ')}"
-    if not evidence.played:
-        return NEVER_PLAYED
-    if evidence.played >= FEWEST_TO_BLAME:
-        return (
-            "it played too little of the puzzle, since its games all began alike. Give reset() a seed only once, "
-            "and reset after every ending."
-        )
-    return (
-        f"it played too little to judge: {evidence.played:,} steps, when it was given {budget:,}. "
-        "It must train for the steps that it is given, {steps} in a command."
-    )
+def _steps_on(steps: np.ndarray) -> bool:
+    """Whether it goes on past the ends of episodes, and not only in some demonstration before or after training."""
+    _, middle, last = np.array_split(steps["is_past_an_end"], 3)
+    return bool(middle.any() and last.any())

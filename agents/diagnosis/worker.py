@@ -2,8 +2,10 @@
 
 Usage: python -m snake_agents.diagnosis.worker FUNCTION.pkl
 Each line of its input asks for a training, as the JSON of a `Request`.
+It asks an agent by itself, and not through an `Actor`, which would load Numba.
 """
 
+import inspect
 import io
 import json
 import operator
@@ -16,64 +18,72 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from snake_agents.diagnosis.learners import NamedFunction, Request, check_is_train_function
+from snake_agents.diagnosis.request import NamedFunction, Request, check_is_train_function
 from snake_agents.diagnosis.workspace import in_copy
-from snake_agents.playing.actors import Actor
-from snake_agents.playing.loading import actor_of
-from snake_agents.playing.models import is_model
 from snake_agents.playing.own import named_object
 from snake_agents.support.blame import call_users, users_error, users_traceback
-from snake_env.puzzles import ORDERS
+from snake_env.puzzles import CHOICE
 
 ASKINGS = 15
 """An agent may draw its actions at random, so it is asked this often."""
 
 
 def answers_of(agent: Any, env_id: str) -> dict[str, Any]:
-    """For each observation, the action that the agent takes most often, and its critic's value if it has one."""
-    puzzle: Any = gym.make(env_id).unwrapped
-    observations = [puzzle.observation_of(view) for view in range(gym.spaces.flatdim(puzzle.observation_space))]
-    actor = actor_of(agent)
-    if actor.is_table:
-        actor = Actor(_policy_of_table(agent, len(observations)))
-    scaling = actor.statistics
+    """How the agent chooses in each copy of the choice, and its critic's value of each observation if it has one."""
+    env: Any = gym.make(env_id).unwrapped
+    observations, space = env.observations, env.action_space
+    if isinstance(agent, np.ndarray | list | tuple):
+        agent = _policy_of_table(agent, len(observations), space)
+    scaling = agent.get_vec_normalize_env() if hasattr(agent, "get_vec_normalize_env") else None
     if scaling is not None:
         observations = [scaling.normalize_obs(each) for each in observations]
-    actions = [int(np.bincount([_action(actor, each) for _ in range(ASKINGS)]).argmax()) for each in observations]
-    if not set(actions) <= set(ORDERS[0]):
-        raise ValueError(f"it chose the action {max(actions)}, and there are only {len(ORDERS[0])}")
-    critic = None if scaling is not None and scaling.norm_reward else _critic_of(actor.agent)
+    shares = []
+    for copy in range(env.puzzle.copies):
+        observation = observations[env.puzzle.view(CHOICE, copy)]
+        chances = [env.actions.chance_of_first(_action(agent, observation, space), copy) for _ in range(ASKINGS)]
+        shares.append(float(np.median(chances)))
+    critic = None if scaling is not None and scaling.norm_reward else _critic_of(agent)
     try:
-        return {"actions": actions, "values": critic and [_greatest(critic(each)) for each in observations]}
+        return {"agent": shares, "values": critic and [_greatest(critic(each)) for each in observations]}
     except Exception as error:
-        return {"actions": actions, "note": f"Its critic {_not_asked(error)}, so that was not checked."}
+        return {"agent": shares, "agent_note": f"Its critic {_not_asked(error)}, so that was not checked."}
 
 
 def _not_asked(error: Exception) -> str:
     return f"could not be asked about one observation ({type(error).__name__}: {error})"
 
 
-def _policy_of_table(rows: Any, views: int) -> Any:
+def _policy_of_table(rows: Any, views: int, space: Any) -> Any:
     """Only the exact shape makes it a table. A list of returns, or of states' values, is no agent."""
     table = np.asarray(rows)
-    if table.shape == (views, len(ORDERS[0])):
+    if table.shape == (views, space.n):
         return table.argmax(axis=1).__getitem__
     if table.shape == (views,) and np.issubdtype(table.dtype, np.integer):
         return table.__getitem__
     raise ValueError(f"a table has a row for each of the {views} states, and this has the shape {table.shape}")
 
 
-def _action(actor: Actor, observation: Any) -> int:
-    masks, starts = np.ones(len(ORDERS[0]), np.bool_), np.ones(1, np.bool_)
-    action = actor.ask(observation, deterministic=True, action_masks=masks, state=None, episode_start=starts)
-    return operator.index(action.item() if hasattr(action, "item") else action)  # No value is rounded into an action.
+def _action(agent: Any, observation: Any, space: Any) -> Any:
+    is_discrete = isinstance(space, gym.spaces.Discrete)
+    if hasattr(agent, "predict"):
+        offered = {"deterministic": True, "state": None, "episode_start": np.ones(1, np.bool_)}
+        if is_discrete:
+            offered["action_masks"] = np.ones(space.n, np.bool_)
+        takes = list(inspect.signature(agent.predict).parameters)[1:]
+        answer = agent.predict(observation, **{key: value for key, value in offered.items() if key in takes})
+        answer = answer[0] if isinstance(answer, tuple) else answer
+    else:
+        answer = agent(observation)
+    action = np.asarray(answer.detach().cpu() if hasattr(answer, "detach") else answer)
+    # A value or a probability must not be taken for an action.
+    return operator.index(action.item()) if is_discrete else action.reshape(space.shape)
 
 
 def _critic_of(agent: Any) -> Any:
     if callable(getattr(agent, "value", None)):
         return agent.value
     policy = getattr(agent, "policy", agent)
-    if not is_model(policy) or hasattr(policy, "lstm_actor"):
+    if not hasattr(policy, "obs_to_tensor") or hasattr(policy, "lstm_actor"):
         return None
     for name in "predict_values", "q_net":
         if hasattr(policy, name):
@@ -91,7 +101,7 @@ def _train(function: str, request: Request) -> dict[str, Any]:
         train = _load(function, Path(request.root))
     except Exception as error:
         cause = users_error(error)
-        return {"refusal": str(error)} if cause is None else sys.exit(users_traceback(cause))
+        return {"bad_input": str(error)} if cause is None else sys.exit(users_traceback(cause))
     try:
         agent = call_users(train, request.env_id, request.steps, request.seed)
     except Exception as error:
@@ -99,7 +109,7 @@ def _train(function: str, request: Request) -> dict[str, Any]:
     try:
         return {} if agent is None else answers_of(agent, request.env_id)
     except Exception as error:
-        return {"note": f"What train returned {_not_asked(error)}, so its play was judged."}
+        return {"agent_note": f"What train returned {_not_asked(error)}, so its play was judged."}
 
 
 def _load(function: str, root: Path) -> Any:
@@ -133,6 +143,7 @@ def main(function: str) -> None:
     usual_imports = list(sys.path)
     for line in lines:
         request = Request(**json.loads(line))
+        os.environ.update(request.variables)
         os.chdir(request.working_folder)
         sys.path[:] = [*request.imports, *usual_imports]
         answers = _train(function, request)

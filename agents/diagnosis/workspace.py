@@ -4,6 +4,7 @@ The copy repeats the whole path of each folder, so a relative path means the sam
 """
 
 import os
+import re
 import shutil
 from collections import deque
 from collections.abc import Iterable
@@ -119,6 +120,12 @@ def in_copy(path: str, root: Path) -> str:
     """A last separator stays, since a name may be added to it."""
     ending = os.sep if path.endswith(("/", os.sep)) else ""
     return f"{under(root, Path(os.path.realpath(path)))}{ending}"
+
+
+def as_the_user_knows(text: str, root: Path) -> str:
+    """With the paths of their own files, in place of the copy's."""
+    drive = r"\\(\w)(?=\\)" if os.name == "nt" else "()"
+    return re.sub(re.escape(str(root)) + drive, lambda found: f"{found[1]}:" if found[1] else "", text)
 
 
 def _entries(folder: Path) -> list[os.DirEntry]:

@@ -16,6 +16,7 @@ from snake_agents.playing.agent import Agent
 from snake_agents.playing.environment import Environment
 from snake_agents.playing.models import ModelActor, SavedModelActor, is_model, is_model_file, models_in
 from snake_agents.playing.normalising import NormalisedModel
+from snake_agents.playing.own import named_object, program_of
 from snake_agents.playing.run import Run
 from snake_env.core import PathLike, blaming, brief, flag, needs
 
@@ -69,6 +70,16 @@ def actor_of(agent: Any, batched: bool = False) -> Actor:
     if callable(agent):
         return BatchActor(agent) if batched else Actor(agent)
     raise TypeError(f"an agent is a name, a model with predict(), a function or a table, not {brief(agent)}")
+
+
+def actor_in_code(name: str) -> Actor:
+    """It has its own modules whenever it plays, though others are loaded beside it."""
+    agent = named_object(name)
+    if isinstance(agent, type):
+        raise ValueError(f"{name} is a class; make an instance of it in that file, and give the instance's name")
+    actor = actor_of(agent)
+    actor.program = program_of(name.rpartition(":")[0])
+    return actor
 
 
 def actor_named(name: PathLike, trust: bool = False) -> Actor:

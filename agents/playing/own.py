@@ -9,9 +9,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from snake_agents.playing.actors import Actor
 from snake_agents.playing.imports import Program
-from snake_agents.playing.loading import actor_of
 from snake_agents.support.blame import call_users
 
 
@@ -19,16 +17,6 @@ def is_code(name: str) -> bool:
     """Whether this is `module:name` or `file.py:name`. An existing path wins over a colon."""
     where, _, attribute = name.rpartition(":")
     return bool(where) and all(part.isidentifier() for part in attribute.split(".")) and not os.path.exists(name)
-
-
-def actor_in_code(name: str) -> Actor:
-    """It has its own modules whenever it plays, though others are loaded beside it."""
-    agent = named_object(name)
-    if isinstance(agent, type):
-        raise ValueError(f"{name} is a class; make an instance of it in that file, and give the instance's name")
-    actor = actor_of(agent)
-    actor.program = _program_of(name.rpartition(":")[0])
-    return actor
 
 
 def named_object(name: str) -> Any:
@@ -39,7 +27,7 @@ def named_object(name: str) -> Any:
     where, _, attribute = name.rpartition(":")
     if not where or not attribute:
         raise ValueError(f"{name!r} must be written module:name or file.py:name")
-    return _program_of(where).run(_find, where, attribute)
+    return program_of(where).run(_find, where, attribute)
 
 
 def _find(where: str, attribute: str) -> Any:
@@ -60,7 +48,7 @@ def _find(where: str, attribute: str) -> Any:
     return found
 
 
-def _program_of(where: str) -> Program:
+def program_of(where: str) -> Program:
     return _program(Path(where).resolve() if where.endswith(".py") else where, Path.cwd())
 
 

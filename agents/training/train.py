@@ -16,10 +16,11 @@ from snake_agents.scoring.cautions import about_curve
 from snake_agents.support.progress import progress_bars
 from snake_agents.training import plan
 from snake_agents.training.callback import CHECK_SEED, curve_point, scalars_of
+from snake_agents.training.jobs import turn_to_train
 from snake_agents.training.lean.learner import LeanLearner
 from snake_agents.training.lock import locked
 from snake_agents.training.sb3_learner import Sb3Learner
-from snake_agents.training.torch_use import torch_for_training
+from snake_agents.training.torch_use import quick_torch
 from snake_env.core import PathLike, needs
 
 
@@ -102,7 +103,7 @@ def carry_out(run: Run, folder: Path | None, tensorboard: bool = False, bar: Cal
     if run.finished and not run.awaits_score:
         return run
     recipe = run.recipe
-    with torch_for_training(recipe.threads):
+    with turn_to_train(recipe.threads), quick_torch():
         learner = _learner_of(run)
         network = learner.network
         if "weights" in run.tensors:

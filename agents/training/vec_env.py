@@ -10,16 +10,13 @@ from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import VecEnv
 
-from snake_env.core import BatchEnv
-from snake_env.puzzles import PuzzleVectorEnv
-
 
 class BatchVecEnv(VecEnv):
     """`gym.make_vec(env_id, num_envs, **kwargs)` for SB3: a `DummyVecEnv` of `Monitor` wrappers, seed for seed."""
 
     def __init__(self, env_id: str | EnvSpec, num_envs: int = 1, **kwargs: Any) -> None:
         native = gym.make_vec(env_id, num_envs, autoreset_mode=AutoresetMode.DISABLED, **kwargs)
-        if not isinstance(native, BatchEnv | PuzzleVectorEnv):
+        if not hasattr(native, "_reset_each"):
             raise ValueError(f"{env_id} is not one of the snake_env environments")
         self._native: Any = native
         super().__init__(num_envs, native.single_observation_space, native.single_action_space)

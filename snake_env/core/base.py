@@ -12,9 +12,9 @@ from gymnasium.error import ResetNeeded
 from snake_env.core.batch import Batch
 from snake_env.core.checks import needs, one_of
 from snake_env.core.seeding import Seeded
-from snake_env.core.specs import fitted
 from snake_env.core.states import States
 from snake_env.core.tape import Recording, Tape
+from snake_env.specs import fitted
 
 RENDER_MODES = ["ansi", "rgb_array", "human"]
 MAX_TILES = 16

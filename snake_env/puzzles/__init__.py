@@ -1,8 +1,11 @@
-"""Puzzles: games of a few states, each of which pays a learner with one kind of bug to choose wrongly.
+"""Puzzles: environments of a few states, each of which pays a learner with one kind of bug to choose wrongly.
+
+A copy of this folder runs in the user's own Python, which may be 3.8 and have only NumPy and a Gymnasium or a gym.
+So its files import each other relatively, and nothing else of this project.
 
 These names are what `snake_agents` may use. They are no promise to other programs.
 """
 
-from snake_env.puzzles.env import PuzzleEnv, PuzzleVectorEnv, env_id_of
-from snake_env.puzzles.log import LOG_VARIABLE, read_log
-from snake_env.puzzles.rules import CHOICE, CUT_OFF, ORDERS, PUZZLES, RIGHT, Puzzle
+from .ids import IDS, Form, env_id_of
+from .log import NO_CHOICE, Folder, Training, read_steps
+from .rules import CHOICE, CUT_OFF, GOES_ON, PUZZLES, Puzzle

@@ -1,37 +1,84 @@
-"""The play that the puzzles saw, written at once, so that it outlives a script that is never closed or that dies."""
+"""What the puzzles tell `diagnose`, written at once, so that it outlives a script that is never closed or that dies."""
 
+from __future__ import annotations
+
+import json
 import os
 import struct
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
-LOG_VARIABLE = "SNAKE_ENV_PUZZLE_LOG"
-"""Names a file, to which every puzzle in every process adds its steps. It lasts for one diagnosis."""
-STEP = np.dtype([("view", "u1"), ("option", "u1"), ("outcome", "u1")])
-_PACKED_STEP = struct.Struct("BBB")
+VARIABLE = "SNAKE_ENV_PUZZLE"
+NO_CHOICE = -1
+STEP = np.dtype(
+    [
+        ("origin", "<u4"),  # Where in the learner's code the environment was made.
+        ("right", "<f4"),  # The probability that the action took the right option.
+        ("copy", "i1"),  # Of the choice, or NO_CHOICE.
+        ("outcome", "u1"),
+        ("is_past_an_end", "?"),
+        ("is_continuous", "?"),
+    ]
+)
+_PACKED_STEP = struct.Struct("<IfbB??")
 
 
-def open_log() -> BinaryIO | None:
-    path = os.environ.get(LOG_VARIABLE)
-    return _opened(path) if path else None
+class Folder(NamedTuple):
+    """Of one training. Every puzzle in every process of it writes here."""
+
+    path: Path
+
+    @property
+    def steps(self) -> Path:
+        """It exists once an environment has been made."""
+        return self.path / "steps"
+
+    @property
+    def refusal(self) -> Path:
+        """Says why no puzzle can stand in for an environment."""
+        return self.path / "refusal.txt"
 
 
-@cache
-def _opened(path: str) -> BinaryIO:
-    return open(path, "ab", buffering=0)
+class Training(NamedTuple):
+    puzzle: str
+    seed: int
+    stands_in: bool
+    """Whether the puzzle takes the place of every other environment. Otherwise the learner is told its id."""
+    folder: Folder
+
+    def as_variables(self) -> dict[str, str]:
+        return {VARIABLE: json.dumps([self.puzzle, self.seed, self.stands_in, str(self.folder.path)])}
 
 
-def log_step(view: int, option: int, outcome: int) -> None:
-    if log := open_log():
-        log.write(_PACKED_STEP.pack(view, option, outcome))
-
-
-def read_log(path: Path) -> np.ndarray | None:
-    """The steps in order, or None if no puzzle was ever made."""
-    if not path.exists():
+def present_training() -> Training | None:
+    """None outside a diagnosis."""
+    if VARIABLE not in os.environ:
         return None
-    data = path.read_bytes()
-    return np.frombuffer(data, STEP, len(data) // STEP.itemsize)
+    puzzle, seed, stands_in, path = json.loads(os.environ[VARIABLE])
+    return Training(puzzle, seed, stands_in, Folder(Path(path)))
+
+
+@lru_cache(maxsize=1)
+def opened(folder: Folder) -> BinaryIO:
+    return open(folder.steps, "ab", buffering=0)
+
+
+def log_step(folder: Folder, *fields: float) -> None:
+    """The fields are those of `STEP`."""
+    opened(folder).write(_PACKED_STEP.pack(*fields))
+
+
+def read_steps(folder: Folder) -> np.ndarray:
+    """The steps of the training, in order.
+
+    A script may make other environments to evaluate in. Training is taken to be where it made the most steps.
+    """
+    data = folder.steps.read_bytes() if folder.steps.exists() else b""
+    steps = np.frombuffer(data, STEP, len(data) // STEP.itemsize)
+    if (steps["origin"] == steps["origin"][:1]).all():
+        return steps
+    origins, counts = np.unique(steps["origin"], return_counts=True)
+    return steps[steps["origin"] == origins[counts.argmax()]]

@@ -8,8 +8,7 @@ import pytest
 from places import ROOT
 
 import snake_agents
-from snake_agents.diagnosis.runner import Evidence
-from snake_agents.diagnosis.trial import BUDGETS, LAST_CHANCE, PuzzleTrial
+from snake_agents.diagnosis.request import NamedFunction
 from snake_env.puzzles import PUZZLES
 
 SCRIPT = """
@@ -94,30 +93,30 @@ def test_a_script_that_closes_nothing_is_judged_by_its_play(arguments, status, s
     from snake_agents.cli import main
 
     assert main(["diagnose", "--discrete", "--", sys.executable, str(script), "{env_id}", *arguments]) == status
-    assert said in capsys.readouterr().out
+    assert said in " ".join(capsys.readouterr().out.split())
 
 
 @pytest.mark.slow
-def test_a_table_that_was_given_floats_is_told_of_discrete():
-    def only_for_tables(env_id, steps, seed):
-        raise AttributeError("'Box' object has no attribute 'n'")
-
-    assert "--discrete" in str(snake_agents.diagnose(only_for_tables))
+def test_discrete_is_suggested_only_where_it_helps(train):
+    assert "--discrete" in str(snake_agents.diagnose(train))
+    assert "--discrete" not in str(snake_agents.diagnose(lambda env_id, steps, seed: 1 / 0))
 
 
 def test_too_little_play_never_passes(train):
     def briefly(env_id, steps, seed):
-        train(env_id, 600, seed)
+        train(env_id, 300, seed)
 
     result = snake_agents.diagnose(briefly, discrete=True)
     assert (result.passed, result.findings) == (False, [])
-    assert "too little to judge: 600 steps" in str(result)
+    assert "too little to judge: 300 steps" in str(result)
 
 
-def test_a_command_that_is_not_told_the_puzzle_is_not_run(tmp_path):
-    result = snake_agents.diagnose([sys.executable, "-c", f"open({str(tmp_path / 'ran')!r}, 'w')"])
-    assert not result.passed and "never played" in str(result)
-    assert not (tmp_path / "ran").exists()
+def test_no_trial_loads_numba(script):
+    script.write_text(
+        SCRIPT + "import snake_env, snake_agents\n"
+        "def lightly(*given): assert 'numba' not in sys.modules; return train(*given)"
+    )
+    assert snake_agents.diagnose(NamedFunction(str(script), "lightly"), discrete=True).passed
 
 
 ONCE_ONLY = """
@@ -146,9 +145,9 @@ def test_what_is_not_an_agent_is_ignored(result):
     from snake_agents.diagnosis.worker import answers_of
 
     table = np.ones((len(PUZZLES["Delay"].views), 3))
-    assert answers_of(table, "snake_env/PuzzleDelayDiscrete-v0")["actions"] == [0] * len(table)
+    assert answers_of(table, "snake_env/PuzzleDelayDiscrete-v1")["agent"] == [0, 1, 0, 1]
     with pytest.raises((TypeError, ValueError)):
-        answers_of(eval(result), "snake_env/PuzzleDelayDiscrete-v0")
+        answers_of(eval(result), "snake_env/PuzzleDelayDiscrete-v1")
 
 
 @pytest.mark.slow
@@ -158,42 +157,6 @@ def test_a_sound_learner_that_returns_its_returns_is_judged_by_its_play(train):
         return [0.0] * steps
 
     assert snake_agents.diagnose(with_returns, discrete=True).passed
-
-
-def test_an_agent_that_trained_too_little_is_never_blamed():
-    trial = PuzzleTrial("Delay", True)
-    while trial.next_budget:
-        trial.take(from_agent([1] * 6)._replace(steps=range(300)))
-    assert trial.finding is None and "too little to judge: 300 steps" in trial.not_judged
-
-
-def test_a_few_wrong_choices_get_a_note_and_no_blame():
-    trial = PuzzleTrial("Delay", True)
-    while trial.next_budget:
-        trial.take(from_agent([1, 1, 0, 0, 0, 0]))
-    assert trial.finding is None and "wrongly in 2 of 6" in trial.doubt
-
-
-def from_agent(options, values=None):
-    return Evidence(range(BUDGETS[-1]), options, True, values, None, None)
-
-
-def test_a_slow_learner_gets_more_steps_and_a_stuck_one_is_blamed():
-    slow, stuck = PuzzleTrial("Delay", True), PuzzleTrial("Delay", True)
-    for budget, wrong in zip(BUDGETS, (6, 5, 4), strict=True):
-        assert slow.next_budget == stuck.next_budget == budget
-        slow.take(from_agent([1] * wrong + [0] * (6 - wrong)))
-        stuck.take(from_agent([1] * 6))
-    assert (slow.next_budget, slow.finding) == (LAST_CHANCE, None)
-    assert "In 6 of 6 copies of that choice, it chose to take 0.4 now." in stuck.finding.text
-
-
-@pytest.mark.parametrize(("scale", "kind"), [(1, None), (0, "wrong-values"), (3, "wrong-values")])
-def test_a_critic_is_compared_with_the_true_values(scale, kind):
-    trial, puzzle = PuzzleTrial("Delay", True), PUZZLES["Delay"]
-    while trial.next_budget:
-        trial.take(from_agent([0] * 6, [scale * puzzle.value(state, 0.95) for state, _ in puzzle.views]))
-    assert (trial.finding and trial.finding.kind) == kind
 
 
 @pytest.mark.parametrize(
@@ -219,6 +182,6 @@ def test_every_bug_of_the_benchmark_can_be_planted(bugs):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("learner", ["PPO", "DQN"])
+@pytest.mark.parametrize("learner", ["PPO", "DQN", "DDPG"])
 def test_the_one_file_learners_pass(learner, bugs):
-    assert snake_agents.diagnose(partial(bugs.train_with, learner, {})).passed
+    assert snake_agents.diagnose(partial(bugs.train_with, learner, {}), continuous=learner == "DDPG").passed

@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from snake_agents.playing.own import actor_in_code, named_object
+from snake_agents.playing.loading import actor_in_code
+from snake_agents.playing.own import named_object
 
 SAVED = """
 import io, pickle, torch

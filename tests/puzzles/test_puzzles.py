@@ -1,63 +1,163 @@
 """The puzzles as environments."""
 
+import ast
+import copy
+import pickle
+from itertools import combinations
+
 import gymnasium as gym
 import numpy as np
 import pytest
+from gymnasium import spaces
+from gymnasium.envs.registration import EnvSpec
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode
+from places import ROOT
 
-from snake_env.puzzles import CHOICE, LOG_VARIABLE, ORDERS, PUZZLES, RIGHT, env_id_of, read_log
+from snake_env import Ending
+from snake_env.puzzles import CHOICE, IDS, PUZZLES, Folder, Form, Training, env_id_of, read_steps
+from snake_env.puzzles.play import ENDING_CODES
+from snake_env.puzzles.spaces import Actions, observations_in, why_unfit
 
-MARGIN = 0.25
+MARGIN = 0.35
+TABLE = Form(discrete=True)
 
 
 @pytest.mark.parametrize("name", PUZZLES)
 def test_the_right_option_is_clearly_best_at_every_discount(name):
     for discount in np.linspace(0.9, 0.999, 100):
-        values = PUZZLES[name].move_values(CHOICE, discount)
-        assert values[RIGHT] >= np.delete(values, RIGHT).max() + MARGIN
+        right, wrong = PUZZLES[name].move_values(CHOICE, discount)
+        assert right >= wrong + MARGIN
+
+
+def random_play(name, steps):
+    env, rng = gym.make(env_id_of(name, TABLE)), np.random.default_rng(0)
+    moves, state = [], env.reset(seed=0)[0]
+    for action in rng.integers(2, size=steps):
+        after, reward, terminated, truncated, _ = env.step(action)
+        moves.append((state, action, reward, after, terminated, terminated or truncated))
+        state = env.reset()[0] if terminated or truncated else after
+    return map(np.array, zip(*moves, strict=True))
 
 
 @pytest.mark.parametrize("name", PUZZLES)
 def test_values_estimated_from_play_alone_agree_with_the_solution(name):
-    env, puzzle, rng = gym.make(env_id_of(name, discrete=True)), PUZZLES[name], np.random.default_rng(0)
-    moves, state = [], env.reset(seed=0)[0]
-    for action in rng.integers(3, size=6000):
-        after, reward, terminated, truncated, _ = env.step(action)
-        moves.append((state, action, reward, after, not terminated))
-        state = env.reset()[0] if terminated or truncated else after
-    states, actions, rewards, afters, goes_on = map(np.array, zip(*moves, strict=True))
-    q = np.zeros((env.observation_space.n, 3))
-    counts = np.zeros_like(q)
+    puzzle = PUZZLES[name]
+    states, actions, rewards, afters, terminated, _ = random_play(name, 12_000)
+    q, counts = np.zeros((2, len(puzzle.views), 2))
     np.add.at(counts, (states, actions), 1)
-    for _ in range(5):
-        targets, q = rewards + 0.9 * goes_on * q[afters].max(axis=1), np.zeros_like(q)
+    for _ in range(60):
+        targets, q = rewards + 0.9 * ~terminated * q[afters].max(axis=1), np.zeros_like(q)
         np.add.at(q, (states, actions), targets / counts[states, actions])
-    for number, order in enumerate(ORDERS):
-        assert q[puzzle.view(CHOICE, number)] == pytest.approx(puzzle.move_values(CHOICE, 0.9)[list(order)])
+    right, wrong = puzzle.move_values(CHOICE, 0.9)
+    for each in range(puzzle.copies):
+        even, odd = q[puzzle.view(CHOICE, each)]
+        assert (even - odd if each % 2 else odd - even) == pytest.approx(right - wrong, abs=0.05)
 
 
-@pytest.mark.parametrize("discrete", [False, True])
 @pytest.mark.parametrize("name", PUZZLES)
-def test_gymnasium_accepts_it(name, discrete):
-    env = gym.make(f"snake_env:{env_id_of(name, discrete)}")
+def test_episodes_are_as_long_as_the_puzzle_says(name):
+    *_, is_last = random_play(name, 1_000)
+    lengths = np.diff(is_last.nonzero()[0])
+    assert PUZZLES[name].episode_steps <= lengths.min() <= lengths.max() <= PUZZLES[name].episode_steps + 2
+
+
+@pytest.mark.parametrize("env_id", IDS)
+def test_gymnasium_accepts_it(env_id):
+    env = gym.make(f"snake_env:{env_id}")
     check_env(env.unwrapped)
-    assert env.action_space == gym.make("snake_env/Snake-v1").action_space
-    assert env.observation_space.dtype == (np.int64 if discrete else np.float32)
+    assert isinstance(env.action_space, spaces.Box) == IDS[env_id]["continuous"]
+    assert env.observation_space.dtype == (np.int64 if IDS[env_id]["discrete"] else np.float32)
+
+
+def test_a_copy_plays_on_alike():
+    env = gym.make(env_id_of("Surprise", TABLE))
+    env.reset(seed=0)
+    plays = [
+        [each.step(0)[:2] for _ in range(5)] for each in (copy.deepcopy(env), pickle.loads(pickle.dumps(env)), env)
+    ]
+    assert plays[0] == plays[1] == plays[2]
+
+
+def test_the_endings_are_snakes():
+    assert list(ENDING_CODES.values()) == [Ending.PLAYING, Ending.WIN, Ending.STALLED]
+
+
+def test_a_stored_spec_of_a_first_version_still_opens():
+    single, vector = "snake_env.puzzles.env:PuzzleEnv", "snake_env.puzzles.env:PuzzleVectorEnv"
+    spec = EnvSpec("snake_env/PuzzleDelay-v0", single, kwargs={"puzzle": "Delay"}, vector_entry_point=vector)
+    assert gym.make(spec).action_space == gym.make_vec(spec, 2).single_action_space == spaces.Discrete(3)
 
 
 @pytest.mark.parametrize("autoreset", AutoresetMode)
 @pytest.mark.parametrize("mode", ["vector_entry_point", "sync", "async"])
-def test_every_kind_of_batch_logs_each_real_step(mode, autoreset, tmp_path, monkeypatch):
-    monkeypatch.setenv(LOG_VARIABLE, str(tmp_path / "log"))
+def test_every_kind_of_vector_environment_logs_each_real_step(mode, autoreset, tmp_path, monkeypatch):
+    for name, value in Training("Limit", 0, False, Folder(tmp_path)).as_variables().items():
+        monkeypatch.setenv(name, value)
     settings = {"autoreset_mode": autoreset}
     settings = settings if mode == "vector_entry_point" else {"vector_kwargs": settings}
-    envs = gym.make_vec(f"snake_env:{env_id_of('Limit', False)}", 2, mode, **settings)
+    envs = gym.make_vec(f"snake_env:{env_id_of('Limit', Form())}", 2, mode, **settings)
     envs.reset(seed=0)
-    for _ in range(10):
+    for _ in range(14):
         observations, _, terminated, truncated, _ = envs.step(np.zeros(2, int))
         assert observations in envs.observation_space
-        if autoreset is AutoresetMode.DISABLED:
+        if autoreset is AutoresetMode.DISABLED and (terminated | truncated).any():
             envs.reset(options={"reset_mask": terminated | truncated})
     envs.close()
-    assert len(read_log(tmp_path / "log")) == (10 if autoreset is AutoresetMode.NEXT_STEP else 20)
+    steps = read_steps(Folder(tmp_path))
+    assert len(steps) == (24 if autoreset is AutoresetMode.NEXT_STEP else 28)
+    assert not steps["is_past_an_end"].any()
+
+
+@pytest.mark.parametrize(
+    "space",
+    [
+        gym.make("CartPole-v1").observation_space,
+        gym.make("MountainCar-v0").observation_space,
+        spaces.Box(-np.inf, np.inf, (1,), np.float64),
+        spaces.Box(5, np.inf, (3,)),
+        spaces.Box(-1000, -999, (2, 2)),
+        spaces.Box(0, 255, (210, 160, 3), np.uint8),
+        spaces.Box(0, 1, (11,), np.int8),
+        spaces.Discrete(16, start=3),
+    ],
+    ids=str,
+)
+def test_the_observations_lie_in_any_space_and_differ(space):
+    observations = observations_in(space, 10, seed=1)
+    assert all(each in space for each in observations)
+    assert not any(np.array_equal(one, other) for one, other in combinations(observations, 2))
+
+
+@pytest.mark.parametrize(
+    ("space", "action", "chance"),
+    [
+        (spaces.Discrete(2), np.array([1]), 1),
+        (spaces.Discrete(3), 2, 0.5),
+        (spaces.Discrete(4, start=-1), 1, 0),
+        (spaces.Box(-2, 2, (1,)), [1.0], 0.75),
+        (spaces.Box(0, 10, (2, 3)), np.full((2, 3), 99), 1),
+        (spaces.Box(-np.inf, np.inf, (2,)), np.zeros(2), 0.5),
+    ],
+)
+def test_an_action_is_a_probability_that_the_odd_copies_reverse(space, action, chance):
+    assert [Actions(space).chance_of_first(action, each) for each in (0, 1)] == [chance, 1 - chance]
+
+
+@pytest.mark.parametrize(
+    ("observations", "actions", "words"),
+    [
+        (gym.make("Blackjack-v1").observation_space, spaces.Discrete(2), "Tuple observations"),
+        (spaces.Discrete(16), spaces.MultiDiscrete([2, 2]), "MultiDiscrete actions"),
+        (spaces.Discrete(5), spaces.Discrete(2), "too few different observations"),
+    ],
+)
+def test_other_spaces_are_named(observations, actions, words):
+    assert words in why_unfit(observations, actions, views=10)
+
+
+def test_the_puzzles_need_nothing_else_of_the_project():
+    for path in [*(ROOT / "snake_env" / "puzzles").glob("*.py"), ROOT / "agents" / "diagnosis" / "startup.py"]:
+        tree = ast.parse(path.read_bytes(), feature_version=(3, 8))
+        imports = [ast.unparse(node) for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom)]
+        assert not [line for line in imports if "snake_" in line]

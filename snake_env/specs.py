@@ -5,12 +5,10 @@ from typing import Any
 
 from gymnasium.envs.registration import EnvSpec, registry
 
-from snake_env.core.batch import Batch
-
 _NOT_OF_THE_GAME = ("num_envs", "vectorization_mode", "vector_kwargs", "render_mode")
 
 
-def fitted(spec: EnvSpec | None, batch: Batch) -> EnvSpec | None:
+def fitted(spec: EnvSpec | None, batch: Any) -> EnvSpec | None:
     """`spec`, with the threshold of these games. An id that a user registered keeps the user's figure."""
     if spec is None:
         return None

@@ -1,0 +1,66 @@
+"""Runs as `sitecustomize` in each Python that a learner starts, beside a copy of the puzzles. It may be Python 3.8.
+
+It imports no library itself. It waits for the learner to import one, and then changes it.
+"""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
+from typing import Any
+
+PUZZLES_COPY = "_snake_env_puzzles"
+
+
+def _stand_in(gym: Any) -> None:
+    importlib.import_module(f"{PUZZLES_COPY}.stand_in").install(gym)
+
+
+def _skip_drawing(pyplot: Any) -> None:
+    """Nobody sees the plot that many scripts draw after every episode."""
+
+    def do_nothing(*args: Any, **kwargs: Any) -> None:
+        pass
+
+    pyplot.pause = pyplot.show = pyplot.draw = do_nothing
+
+
+CHANGES = {"gymnasium": _stand_in, "gym": _stand_in, "matplotlib.pyplot": _skip_drawing}
+
+
+class AfterImport:
+    def __init__(self) -> None:
+        self._is_asking = False
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
+        if name not in CHANGES or self._is_asking:
+            return None
+        self._is_asking = True
+        try:
+            spec: Any = find_spec(name)
+        finally:
+            self._is_asking = False
+        if spec is not None and spec.origin is not None:
+            execute = spec.loader.exec_module
+
+            def execute_and_change(module: Any) -> None:
+                execute(module)
+                CHANGES[name](module)
+
+            spec.loader.exec_module = execute_and_change
+        return spec
+
+
+def _run_the_hidden_sitecustomize() -> None:
+    others = [folder for folder in sys.path if folder != os.path.dirname(__file__)]
+    spec = PathFinder.find_spec("sitecustomize", others)
+    if spec is not None and spec.loader is not None:
+        spec.loader.exec_module(module_from_spec(spec))
+
+
+if __name__ == "sitecustomize":
+    sys.meta_path.insert(0, AfterImport())
+    _run_the_hidden_sitecustomize()

@@ -1,0 +1,119 @@
+"""How a puzzle is judged, on made-up play."""
+
+import numpy as np
+import pytest
+
+from snake_agents.diagnosis import wording
+from snake_agents.diagnosis.runner import Evidence
+from snake_agents.diagnosis.trial import PATIENCE, PuzzleTrial, Schedule
+from snake_env.puzzles import PUZZLES
+from snake_env.puzzles.log import STEP
+from snake_env.puzzles.rules import COPIES
+
+SCRIPT, FUNCTION = Schedule((0,), gives_agent=False), Schedule((8_192, 32_768, 65_536), gives_agent=True)
+
+
+def play(*stretches, copies=COPIES):
+    """Each stretch is a number of steps, all of them choices, and the share that is right, in all copies or in each."""
+    rng, parts = np.random.default_rng(0), []
+    for count, share in stretches:
+        steps = np.zeros(count, STEP)
+        steps["copy"] = rng.integers(copies, size=count)
+        steps["right"] = rng.random(count) < np.broadcast_to(share, copies)[steps["copy"]]
+        parts.append(steps)
+    return np.concatenate(parts)
+
+
+def judged(puzzle, steps, pace=0, has_ended=False):
+    trial = PuzzleTrial(puzzle, SCRIPT)
+    trial.evidence = Evidence(steps, has_ended=has_ended)
+    trial.look(pace)
+    return trial
+
+
+def kinds(trial):
+    return [finding.kind for finding in trial.findings]
+
+
+def test_a_clear_choice_passes_early_and_a_wrong_one_is_given_time():
+    assert judged("Delay", play((2_000, 0.95))).passed_at == 1_000
+    assert not judged("Delay", play((30_000, 0.05))).is_over
+    assert 30_000 < judged("Delay", play((30_000, 0.05), (10_000, 0.95))).passed_at < 40_000
+    assert kinds(judged("Delay", play((40_000, 0.05)))) == ["short-sighted"]
+
+
+def test_a_learner_that_still_explores_most_of_the_time_passes():
+    assert judged("Reward", play((20_000, 0.58), copies=8)).passed_at
+
+
+def test_a_long_warm_up_is_not_blamed_but_endless_random_play_is():
+    assert judged("Reward", play((80_000, 0.5), (20_000, 0.9), copies=8)).passed_at
+    assert kinds(judged("Reward", play((5 * PATIENCE, 0.5), copies=8))) == ["no-learning"]
+
+
+def test_a_bug_that_shows_only_once_values_are_learned_is_waited_for():
+    steps = play((4_000, 0.95), (40_000, 0.05))
+    assert not judged("Ending", steps, pace=None).is_over
+    assert kinds(judged("Ending", steps, pace=4_000)) == ["past-the-end"]
+
+
+def test_a_slow_learner_gets_more_time():
+    assert not judged("Limit", play((50_000, 0.05)), pace=20_000).is_over
+
+
+@pytest.mark.parametrize(("shares", "verdict"), [([1, 1, 1, 0], "passed_at"), ([1, 1, 0, 0], "not_judged")])
+def test_a_learner_that_is_stuck_in_some_copies_is_not_blamed(shares, verdict):
+    trial = PuzzleTrial("Limit", SCRIPT)
+    while not trial.is_over:
+        trial.evidence = Evidence(play((40_000, shares)))
+        trial.look(pace=0)
+    assert trial.retries == (0 if verdict == "passed_at" else 2)
+    assert getattr(trial, verdict) and not trial.findings
+
+
+@pytest.mark.parametrize(("puzzle", "episodes"), [("Delay", "200"), ("Limit", "1,500")])
+def test_a_script_that_ends_too_soon_is_told_how_many_episodes_it_needs(puzzle, episodes):
+    trial = judged(puzzle, play((5_000, 0.05)), has_ended=True)
+    assert not trial.findings and trial.passed_at is None
+    assert f"about {episodes} episodes" in trial.not_judged
+    steps = int(episodes.replace(",", "")) * PUZZLES[puzzle].episode_steps
+    assert judged(puzzle, play((steps, 0.05)), has_ended=True).findings
+
+
+def with_agent(agent, values=None, most_steps=np.inf):
+    trial = PuzzleTrial("Delay", FUNCTION)
+    while not trial.is_over:
+        steps = play((min(trial.budget, most_steps), 0.5))
+        trial.evidence = Evidence(steps, has_ended=True, agent=[agent] * COPIES, values=values)
+        trial.look(pace=0)
+    return trial
+
+
+def test_an_agent_is_believed_over_its_play_but_too_little_play_is_never_blamed():
+    assert with_agent(1).passed_at == 8_192
+    assert kinds(with_agent(0)) == ["short-sighted"]
+    assert "too little to judge: 300 steps" in with_agent(0, most_steps=300).not_judged
+
+
+@pytest.mark.parametrize(("scale", "found"), [(1, []), (0, ["wrong-values"]), (3, ["wrong-values"])])
+def test_a_critic_is_compared_with_the_true_values_whatever_they_share(scale, found):
+    puzzle = PUZZLES["Delay"]
+    values = [7 + scale * puzzle.value(state, 0.95) for state, _ in puzzle.views]
+    assert kinds(with_agent(1, values)) == found
+
+
+def test_a_crash_quotes_the_last_frame_in_the_users_own_file():
+    error = """Traceback (most recent call last):
+  File "C:\\rl\\train.py", line 90, in <module>
+    main()
+  File "C:\\rl\\train.py", line 12, in learn
+    loss = criterion(q, target)
+  File "C:\\rl\\.venv\\Lib\\site-packages\\torch\\nn\\loss.py", line 5, in forward
+    return mse(a, b)
+RuntimeError: sizes differ"""
+    text = wording.crash("Reward", Evidence(play((300, 0.5)), error=error)).text
+    assert [line.strip() for line in text.splitlines()[1:]] == [
+        'File "C:\\rl\\train.py", line 12, in learn',
+        "loss = criterion(q, target)",
+        "RuntimeError: sizes differ",
+    ]
