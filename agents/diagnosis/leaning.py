@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from snake_env.puzzles import NO_CHOICE
+from snake_env.puzzles import NO_CHOICE, tries_both_options
 
 CLEAR_ERRORS, CHANGE_ERRORS = 2, 3
 """In standard errors: how far a lean must be from a coin's to be clear, and from another to differ from it."""
@@ -65,7 +65,8 @@ class Choices:
     def is_strongly_right(self) -> bool:
         before, last = self._last_two(max(SHORTEST_WINDOW, len(self._steps) // WINDOWS))
         is_strong = last.is_all_right and last.shares.min() >= STRONG_SHARE
-        return is_strong and before.share >= FAIR_SHARE and not before.is_above(last)
+        is_lasting = before.share >= FAIR_SHARE and not before.is_above(last)
+        return is_strong and is_lasting and tries_both_options(self._steps)  # An untrained network may be lucky.
 
     def is_steadily_right(self) -> bool:
         """A learner that still explores most of the time leans only a little, so its lean must last."""

@@ -50,8 +50,8 @@ class Command:
         program, *words = self._words
         if self.workspace.has_copy_of(program):
             program = self.workspace.moved(program, root)
-        for gap, value in {"{env_id}": env_id, "{steps}": steps, "{seed}": seed}.items():
-            words = [word.replace(gap, str(value)) for word in words]  # A command may have braces of its own.
+        for gap, value in zip(GAPS, (env_id, steps, seed), strict=True):
+            words = [word.replace(f"{{{gap}}}", str(value)) for word in words]  # It may have braces of its own.
         return [program, *(self._moved_argument(word, root) for word in words)]
 
     def _moved_argument(self, word: str, root: Path) -> str:

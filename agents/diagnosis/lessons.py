@@ -93,8 +93,8 @@ LESSONS = {
     "BestNext": Lesson(
         WRONG_BACKUP,
         "The learner does not value a state by its best action.",
-        "get -0.1 and go to a state whose actions pay 1 and -2",
-        "get 0.1 and go to a state that pays -0.4",
+        "get -0.2 and go to a state whose actions pay 1.5 and -1.5",
+        "get 0 and go to a state that pays 0.2",
         (
             "The target has a mean, a sum or a min where it needs the max: r + gamma * max over a of Q(next, a).",
             "The max runs along the wrong axis, or argmax stands in its place. Take Q(next).max(dim=1).values.",

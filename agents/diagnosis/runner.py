@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +26,8 @@ SILENCE_SECONDS = 60
 MOST_SECONDS_TO_BEGIN, MOST_SILENCE_SECONDS = 120, 600
 """A learner is stopped if it takes so long to make an environment, or to make its next step."""
 ERROR_BYTES = 2**16
+ENTER_PRESSES = 100
+"""For a script that waits for its user."""
 QUIET = {
     "MPLBACKEND": "agg",
     "SDL_VIDEODRIVER": "dummy",
@@ -56,6 +59,10 @@ class Evidence(NamedTuple):
     @property
     def played(self) -> int:
         return len(self.steps)
+
+    def has_used(self, budget: int) -> bool:
+        """Whether it trained for about the steps that it was given. Some of those may only reset an environment."""
+        return self.played >= budget / 2
 
     @property
     def is_continuous(self) -> bool:
@@ -106,11 +113,17 @@ class Runner:
         imports = [str(self._startup_folder), *self._learner.import_path(self._root)]
         variables = {"OMP_NUM_THREADS": "1", **os.environ, **QUIET, **more_variables}  # Each core has a training.
         variables |= {"PWD": working_folder, "PYTHONPATH": os.pathsep.join(imports)}
-        stdin = subprocess.PIPE if isinstance(self._learner, Function) else subprocess.DEVNULL
+        is_command = not isinstance(self._learner, Function)
+        if is_command:
+            variables[startup.COPY_VARIABLE] = str(self._root)
         with tempfile.NamedTemporaryFile(dir=self._keeper.folder, delete=False) as errors:
             self._errors = Path(errors.name)
-            streams = {"stdin": stdin, "stdout": subprocess.DEVNULL, "stderr": errors}
-            return self._keeper.start(words, bufsize=0, cwd=working_folder, env=variables, **streams)
+            streams = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": errors}
+            process = self._keeper.start(words, bufsize=0, cwd=working_folder, env=variables, **streams)
+        if is_command and process.stdin:
+            with suppress(OSError), process.stdin:  # It may have ended already.
+                process.stdin.write(b"\n" * ENTER_PRESSES)
+        return process
 
     def stop(self) -> None:
         if self._process is not None:
@@ -135,16 +148,18 @@ class Runner:
                 raise ValueError(as_the_user_knows(answers["bad_input"], self._root))
             return Evidence(steps, has_made_one, has_ended=True, **answers)
         if status is not None:
-            error = (self._printed() or f"It ended with the status {status}.") if status else None
+            printed = self._printed()
+            has_failed = status != 0 or (not len(steps) and "Traceback" in printed)  # As in a thread or a subprocess.
+            error = (printed or f"It ended with the status {status}.") if has_failed else None
             has_begun = has_made_one or (error is not None and isinstance(self._learner, Function))
             return Evidence(steps, has_begun, has_ended=True, error=error)
         if not has_made_one and self.silent_seconds > MOST_SECONDS_TO_BEGIN:
             return self._stopped(steps, "it made no environment with make() or make_vec() in two minutes.")
         if self.silent_seconds > MOST_SILENCE_SECONDS:
-            return self._stopped(steps, "it made no step for ten minutes.")
+            return self._stopped(steps, None if len(steps) else "it made no step for ten minutes.")
         return Evidence(steps, has_made_one)
 
-    def _stopped(self, steps: np.ndarray, refusal: str) -> Evidence:
+    def _stopped(self, steps: np.ndarray, refusal: str | None) -> Evidence:
         self.stop()
         return Evidence(steps, has_ended=True, refusal=refusal)
 

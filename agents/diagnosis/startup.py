@@ -12,23 +12,27 @@ from importlib.machinery import PathFinder
 from importlib.util import find_spec, module_from_spec
 from typing import Any
 
-PUZZLES_COPY = "_snake_env_puzzles"
+PUZZLES_COPY, COPY_VARIABLE = "_snake_env_puzzles", "SNAKE_ENV_COPY"
 
 
 def _stand_in(gym: Any) -> None:
     importlib.import_module(f"{PUZZLES_COPY}.stand_in").install(gym)
 
 
-def _skip_drawing(pyplot: Any) -> None:
+def _do_nothing(*args: Any, **kwargs: Any) -> int:
+    return -1  # To OpenCV's callers, that no key was pressed.
+
+
+def _skip_plots(pyplot: Any) -> None:
     """Nobody sees the plot that many scripts draw after every episode."""
-
-    def do_nothing(*args: Any, **kwargs: Any) -> None:
-        pass
-
-    pyplot.pause = pyplot.show = pyplot.draw = do_nothing
+    pyplot.pause = pyplot.show = pyplot.draw = _do_nothing
 
 
-CHANGES = {"gymnasium": _stand_in, "gym": _stand_in, "matplotlib.pyplot": _skip_drawing}
+def _skip_windows(cv2: Any) -> None:
+    cv2.imshow = cv2.waitKey = _do_nothing
+
+
+CHANGES = {"gymnasium": _stand_in, "gym": _stand_in, "matplotlib.pyplot": _skip_plots, "cv2": _skip_windows}
 
 
 class AfterImport:
@@ -54,6 +58,15 @@ class AfterImport:
         return spec
 
 
+def _prefer_the_copy(root: str) -> None:
+    """An editable install puts the user's real folder on the path, and a module there may save beside itself."""
+    for folder in list(sys.path):
+        drive, rest = os.path.splitdrive(os.path.realpath(folder))
+        copied = os.path.join(root, drive.replace(":", ""), rest.lstrip(os.sep))
+        if os.path.isdir(copied) and os.path.realpath(copied) == copied:
+            sys.path.insert(sys.path.index(folder), copied)
+
+
 def _run_the_hidden_sitecustomize() -> None:
     others = [folder for folder in sys.path if folder != os.path.dirname(__file__)]
     spec = PathFinder.find_spec("sitecustomize", others)
@@ -64,3 +77,5 @@ def _run_the_hidden_sitecustomize() -> None:
 if __name__ == "sitecustomize":
     sys.meta_path.insert(0, AfterImport())
     _run_the_hidden_sitecustomize()
+    if COPY_VARIABLE in os.environ:
+        _prefer_the_copy(os.environ[COPY_VARIABLE])

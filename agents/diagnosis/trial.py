@@ -13,7 +13,7 @@ from snake_agents.diagnosis import lessons, wording
 from snake_agents.diagnosis.findings import Finding
 from snake_agents.diagnosis.leaning import CLEAR_ERRORS, Choices, Leaning
 from snake_agents.diagnosis.runner import Evidence
-from snake_env.puzzles import PUZZLES
+from snake_env.puzzles import PUZZLES, tries_both_options
 
 FIRST_LOOK, LOOK_GROWTH = 1_000, 1.1
 FEWEST_STEADY = 16_000
@@ -27,8 +27,11 @@ FEWEST_TO_BLAME, FEWEST_TO_BLAME_AT_ENDS, MOST_TO_BLAME = 16_000, 8_000, 60_000
 """For a learner that has ended by itself: in long episodes, in short ones, and if it is slow or has no lean."""
 WAIT_PACES, PATIENCE_PACES = 1.5, 3
 """A slow learner gets more steps, in multiples of those that it took to pass the earlier puzzles."""
+MOST_OVERRUN = 4
 MOST_RETRIES = 2
 """A policy that fixes on one action too soon is stuck by bad luck, so it may begin again with another seed."""
+HARDLY_ANY = 0.25
+"""With no more than this share of its copies clearly wrong, a learner has no lean."""
 VALUE_TOLERANCE = 0.3
 """As a share of the true difference between two states' values."""
 
@@ -37,6 +40,14 @@ class Schedule(NamedTuple):
     budgets: tuple[int, ...]
     """The steps that a learner is given. It gets the next only if a training ends with no clear verdict."""
     gives_agent: bool
+
+
+class Pace(NamedTuple):
+    """How quickly the learner learned the earlier puzzles."""
+
+    steps: int = 0
+    lag: int = 0
+    """The part of them that it took to carry a reward back. The rest may be exploring that ends after some episodes."""
 
 
 class PuzzleTrial:
@@ -74,20 +85,21 @@ class PuzzleTrial:
         return is_again or (self.evidence is not None and self.evidence.played >= FIRST_LOOK)
 
     @property
-    def pace(self) -> int | None:
+    def learned_at(self) -> int | None:
         """The steps that it took to learn the right choice. An agent knows that well before its play shows it."""
         if self.passed_at is not None and self.evidence is not None and self.evidence.agent is not None:
             return min(self.passed_at, self.evidence.played // 2)
         return self.passed_at
 
-    def look(self, pace: int | None) -> None:
-        """Judge the evidence so far. `pace` is that of the earlier puzzles, or None until they are over."""
+    def look(self, pace: Pace | None) -> None:
+        """Judge the evidence so far. `pace` is None until the earlier puzzles are over."""
         evidence = self.evidence
         if evidence is None or self.is_over:
             return
         if not self.findings and (evidence.has_ended or self.has_begun_well) and _steps_on(evidence.steps):
             self.findings.append(wording.no_reset(evidence.steps))
-            self.is_over = self._rules.has_short_episodes  # Long ones still give real play.
+            if self._rules.has_short_episodes:  # Long ones still give real play.
+                self._give_up(wording.STEPS_ON)
         can_pass = pace is not None or not self.lesson.is_right_at_once
         if can_pass:
             self._look_at_play(evidence, pace)
@@ -100,7 +112,9 @@ class PuzzleTrial:
         elif can_pass:
             self._look_at_whole_training(evidence, pace)
 
-    def _look_at_play(self, evidence: Evidence, pace: int | None) -> None:
+    def _look_at_play(self, evidence: Evidence, pace: Pace | None) -> None:
+        if evidence.played * LOOK_GROWTH < self._next_look:  # The steps so far were those of an evaluation.
+            self._next_look = FIRST_LOOK
         while self._next_look <= evidence.played and self.evidence and not self.is_over:
             played, choices = self._next_look, Choices(evidence.steps[: self._next_look], self._rules.copies)
             self._next_look = int(played * LOOK_GROWTH)
@@ -122,7 +136,7 @@ class PuzzleTrial:
                 elif is_settled or is_last_chance:
                     self._conclude(last, played)
 
-    def _look_at_whole_training(self, evidence: Evidence, pace: int | None) -> None:
+    def _look_at_whole_training(self, evidence: Evidence, pace: Pace | None) -> None:
         played, choices = evidence.played, Choices(evidence.steps, self._rules.copies)
         before, in_play = choices.last_thirds()
         if evidence.agent is None:
@@ -134,9 +148,11 @@ class PuzzleTrial:
             is_improving = in_play.is_above(before) or leaning.right > self._right_before
             is_right = leaning.is_all_right
         wrong_values = self._wrong_values(evidence) if is_right else []
-        can_go_on = self.budget < self._schedule.budgets[-1] and played >= self.budget / 2
-        has_waited = played >= self._fewest_to_pass(pace) / (1 if can_go_on else WAIT_PACES)
-        is_settled = leaning.is_all_wrong and not is_improving and played >= _patience(evidence, pace or 0)
+        can_go_on = self.budget < self._schedule.budgets[-1] and evidence.has_used(self.budget)
+        has_waited = played >= self._fewest_to_pass(pace)
+        if not can_go_on and pace is not None:
+            has_waited |= played >= min(pace.steps, max(pace.lag, FEWEST_TO_BLAME_AT_ENDS))
+        is_settled = leaning.is_all_wrong and not is_improving and played >= _patience(evidence, pace or Pace())
 
         if is_right and has_waited and not wrong_values:
             self._pass(self._right_at or played)
@@ -189,19 +205,22 @@ class PuzzleTrial:
 
     def _waits_for_agent(self, evidence: Evidence) -> bool:
         """A critic is checked only once training ends. And a first, short training costs less than a new process."""
+        if evidence.played > MOST_OVERRUN * self.budget:  # It ignores its steps, and may never return.
+            return False
         is_first = self._schedule.gives_agent and self._trainings_done == 0
         if self.puzzle == lessons.CRITIC_PUZZLE:
             return is_first or self._has_critic
         return is_first and not evidence.is_continuous
 
-    def _fewest_to_pass(self, pace: int | None) -> float:
-        return WAIT_PACES * (pace or 0) if self.lesson.is_right_at_once else 0
+    def _fewest_to_pass(self, pace: Pace | None) -> float:
+        return WAIT_PACES * pace.steps if pace and self.lesson.is_right_at_once else 0
 
-    def _fewest_to_blame(self, pace: int, leaning: Leaning) -> int:
+    def _fewest_to_blame(self, pace: Pace, leaning: Leaning) -> int:
         fewest = FEWEST_TO_BLAME_AT_ENDS if self._rules.has_short_episodes else FEWEST_TO_BLAME
-        if self.puzzle == lessons.FIRST_PUZZLE and leaning.wrong <= 2:
+        if self.puzzle == lessons.FIRST_PUZZLE and leaning.wrong <= leaning.copies * HARDLY_ANY:
             fewest = MOST_TO_BLAME
-        return max(fewest, min(round(WAIT_PACES * pace), MOST_TO_BLAME))
+        waited_for = pace.lag if self._rules.has_short_episodes and leaning.is_all_wrong else pace.steps
+        return max(fewest, min(round(WAIT_PACES * waited_for), MOST_TO_BLAME))
 
     def _wrong_values(self, evidence: Evidence) -> list[str]:
         if self.puzzle != lessons.CRITIC_PUZZLE or evidence.values is None:
@@ -215,11 +234,11 @@ class PuzzleTrial:
         return lines
 
 
-def _patience(evidence: Evidence, pace: int) -> int:
-    return max(CONTINUOUS_PATIENCE if evidence.is_continuous else PATIENCE, PATIENCE_PACES * pace)
+def _patience(evidence: Evidence, pace: Pace) -> int:
+    return max(CONTINUOUS_PATIENCE if evidence.is_continuous else PATIENCE, PATIENCE_PACES * pace.steps)
 
 
 def _steps_on(steps: np.ndarray) -> bool:
-    """Whether it goes on past the ends of episodes, and not only in some demonstration before or after training."""
+    """Whether it goes on past the ends of episodes, and not only in some demonstration or evaluation."""
     _, middle, last = np.array_split(steps["is_past_an_end"], 3)
-    return bool(middle.any() and last.any())
+    return bool(middle.any() and last.any()) and tries_both_options(steps)

@@ -2,7 +2,7 @@
 
 from snake_agents.diagnosis.findings import Diagnosis, Finding
 from snake_agents.diagnosis.lessons import CRASH, CRITIC_PUZZLE, EXPLAINS, FIRST_PUZZLE, KINDS, LESSONS, LIMIT_PUZZLE
-from snake_agents.diagnosis.trial import PuzzleTrial, Schedule
+from snake_agents.diagnosis.trial import Pace, PuzzleTrial, Schedule
 
 PACE_AFTER_A_FINDING = 8_192
 AT_ONCE_STEPS = 128
@@ -20,9 +20,9 @@ class Trials:
             for trial in self.all:
                 trial.look(self._pace_for(trial))
 
-    def _pace_for(self, trial: PuzzleTrial) -> int | None:
+    def _pace_for(self, trial: PuzzleTrial) -> Pace | None:
         """How long the learner took to learn a reward, and then to carry one back. Other puzzles take as long."""
-        pace = 0
+        taken = []
         for puzzle in FIRST_PUZZLE, CRITIC_PUZZLE:
             earlier = self._by_puzzle[puzzle]
             if earlier is trial:
@@ -30,10 +30,10 @@ class Trials:
             if not earlier.is_over:
                 return None
             if earlier.not_judged and earlier.evidence:
-                pace = max(pace, earlier.evidence.played)
+                taken.append(earlier.evidence.played)
             else:
-                pace = max(pace, earlier.pace or PACE_AFTER_A_FINDING)
-        return pace
+                taken.append(earlier.learned_at or PACE_AFTER_A_FINDING)
+        return Pace(max(taken), lag=max(taken) - taken[0]) if taken else Pace()
 
     def wanted(self) -> list[PuzzleTrial]:
         """Limit is begun even if its finding would be explained, in case the learner crashes at a time limit."""

@@ -10,7 +10,7 @@ from snake_agents.diagnosis import lessons
 from snake_agents.diagnosis.findings import Finding
 from snake_agents.diagnosis.leaning import Leaning
 from snake_agents.diagnosis.runner import Evidence
-from snake_env.puzzles import CUT_OFF, GOES_ON, PUZZLES
+from snake_env.puzzles import CUT_OFF, PUZZLES
 
 RIGHT_AFTER = 256
 """A crash within this many steps of the first time limit is put down to it."""
@@ -21,6 +21,7 @@ FRAME = re.compile(r'^ +File "(?P<file>.*)", line \d+.*(\n {4}.*)*', re.MULTILIN
 NOT_THE_USERS = re.compile(
     r"site-packages|dist-packages|[/\\]lib[/\\]python\d|[/\\]Lib[/\\]|puzzles[/\\]\w+\.py|^<frozen"
 )
+STEPS_ON = "it steps past the ends of episodes, so its choice could not be read."
 UNCLEAR = "it preferred neither option clearly, or not in all copies of the choice. Try another seed."
 
 
@@ -87,8 +88,7 @@ def never_played(evidence: Evidence) -> str:
 
 
 def too_little(puzzle: str, evidence: Evidence, needed: int, budget: int) -> str:
-    episodes = int(np.sum(evidence.steps["outcome"] != GOES_ON))
-    if budget and evidence.played < budget / 2:
+    if not evidence.has_used(budget):
         return (
             f"it played too little to judge: {evidence.played:,} steps, when it was given {budget:,}. "
             "It must train for the steps that it is given."
@@ -97,8 +97,8 @@ def too_little(puzzle: str, evidence: Evidence, needed: int, budget: int) -> str
     if puzzle == lessons.FIRST_PUZZLE:  # No other is then tried.
         needed_episodes = max(needed_episodes, USUAL_EPISODES)
     return (
-        f"it played too little to judge: {episodes:,} episodes. Let it train for about {needed_episodes:,} episodes, "
-        f"or if it counts steps, for {_rounded_up(needed):,} steps."
+        f"it played too little to judge: {evidence.played:,} steps. Let it train for about {needed_episodes:,} "
+        f"episodes, or if it counts steps, for {_rounded_up(needed):,}. If it stops once it is solved, turn that off."
     )
 
 

@@ -22,7 +22,7 @@ from snake_agents.diagnosis.request import NamedFunction, Request, check_is_trai
 from snake_agents.diagnosis.workspace import in_copy
 from snake_agents.playing.own import named_object
 from snake_agents.support.blame import call_users, users_error, users_traceback
-from snake_env.puzzles import CHOICE
+from snake_env.puzzles import CHOICE, as_array
 
 ASKINGS = 15
 """An agent may draw its actions at random, so it is asked this often."""
@@ -74,7 +74,7 @@ def _action(agent: Any, observation: Any, space: Any) -> Any:
         answer = answer[0] if isinstance(answer, tuple) else answer
     else:
         answer = agent(observation)
-    action = np.asarray(answer.detach().cpu() if hasattr(answer, "detach") else answer)
+    action = as_array(answer)
     # A value or a probability must not be taken for an action.
     return operator.index(action.item()) if is_discrete else action.reshape(space.shape)
 
@@ -93,7 +93,7 @@ def _critic_of(agent: Any) -> Any:
 
 def _greatest(values: Any) -> float:
     """A critic may give one value, or one for each action."""
-    return float(np.max(np.asarray(values.detach().cpu() if hasattr(values, "detach") else values)))
+    return float(as_array(values).max())
 
 
 def _train(function: str, request: Request) -> dict[str, Any]:

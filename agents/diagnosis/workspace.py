@@ -16,7 +16,23 @@ import snake_env
 
 MODULES = tuple(all_suffixes())
 SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg")
-SAVED_AGENTS = (".npy", ".npz", ".pt", ".pth", ".pkl", ".pickle", ".zip", ".ckpt", ".h5", ".keras", ".safetensors")
+SAVED_AGENTS = (
+    ".npy",
+    ".npz",
+    ".pt",
+    ".pth",
+    ".pkl",
+    ".pickle",
+    ".zip",
+    ".ckpt",
+    ".h5",
+    ".keras",
+    ".safetensors",
+    ".tar",
+    ".hdf5",
+    ".joblib",
+    ".p",
+)
 """These are left behind, or a script that goes on from its last checkpoint would bring it to a puzzle."""
 LARGEST_FILE, MOST_BYTES = 2**20, 32 * 2**20
 """Of what is not a module."""
@@ -61,7 +77,7 @@ class Workspace:
         real = Path(os.path.realpath(path))
         if _is_installed(real) or not any(real.is_relative_to(folder) for folder in self._own):
             return False
-        return real in self._folders or real.parent in self._folders or not os.path.exists(real)
+        return real in self._files or shutil.which(real) is None  # A program, such as a Python, is run where it is.
 
     def has_copy_of(self, file: str) -> bool:
         return Path(file).resolve() in self._files

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ def has_five_value_step(gym: Any) -> bool:
     return (major, minor) >= (0, 26)
 
 
-@cache
+@lru_cache(maxsize=None)
 def env_class(gym: Any) -> Any:
     class Env(Play, gym.Env):
         def reset(self, *, seed: int | None = None, options: dict | None = None) -> Any:
@@ -45,7 +45,7 @@ def env_class(gym: Any) -> Any:
     return Env if has_five_value_step(gym) else FourValueEnv
 
 
-@cache
+@lru_cache(maxsize=None)
 def puzzle_class(gym: Any) -> Any:
     class PuzzleEnv(env_class(gym)):  # type: ignore[misc]
         """What a puzzle's own id makes. The arguments are those of a `Form`."""
@@ -67,7 +67,7 @@ def puzzle_class(gym: Any) -> Any:
     return PuzzleEnv
 
 
-@cache
+@lru_cache(maxsize=None)
 def vector_class(gym: Any) -> Any:
     class PuzzleVectorEnv(gym.vector.SyncVectorEnv, gym.vector.VectorEnv):
         """Looks to a learner as Snake's vector environment does."""

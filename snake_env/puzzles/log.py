@@ -74,11 +74,17 @@ def log_step(folder: Folder, *fields: float) -> None:
 def read_steps(folder: Folder) -> np.ndarray:
     """The steps of the training, in order.
 
-    A script may make other environments to evaluate in. Training is taken to be where it made the most steps.
+    A script may make other environments to evaluate in. Training is where it explored, and made the most steps.
     """
     data = folder.steps.read_bytes() if folder.steps.exists() else b""
     steps = np.frombuffer(data, STEP, len(data) // STEP.itemsize)
     if (steps["origin"] == steps["origin"][:1]).all():
         return steps
-    origins, counts = np.unique(steps["origin"], return_counts=True)
-    return steps[steps["origin"] == origins[counts.argmax()]]
+    by_origin = [steps[steps["origin"] == origin] for origin in np.unique(steps["origin"])]
+    return max(by_origin, key=lambda each: (tries_both_options(each), len(each)))
+
+
+def tries_both_options(steps: np.ndarray) -> bool:
+    """Whether its action ever varies within a copy of the choice. That of a fixed, greedy policy does not."""
+    copies = np.unique(steps["copy"][steps["copy"] != NO_CHOICE])
+    return any(np.ptp(steps["right"][steps["copy"] == copy]) > 0 for copy in copies)

@@ -68,7 +68,7 @@ class Play:
         moves, is_choice = self.puzzle.states[self._state]
         if is_choice:
             move = moves[0] if self._random.random() < chance_of_first else moves[1]
-            if self.actions.is_spare(chance_of_first):
+            if self._state == CHOICE and self.actions.is_spare(chance_of_first):
                 move = move._replace(reward=move.reward - SPARE_COST)
         else:
             move = self._random.choice(moves)

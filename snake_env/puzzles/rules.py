@@ -19,7 +19,7 @@ LONG_EPISODE, SHORT_EPISODE = 100, 6
 GOES_ON, ENDS, CUT_OFF = range(3)
 CHOICE, NEXT_ROUND = "choice", "next round"
 SPARE_COST = 1
-"""Among an odd number of actions, one has no option of its own. It costs so much more, so no learner settles on it."""
+"""Of an odd number of actions, one has no option of its own. In CHOICE it costs so much more, so it is dropped."""
 LUCK_CHANCE = 0.5
 """How often a move's `luck` comes. In the other episodes, a learner that normalises each one's returns can learn."""
 
@@ -127,9 +127,9 @@ PUZZLES = {
         LONG_EPISODE,
         (CHOICE, CHOICE, "fork"),
         {
-            CHOICE: choice(Move(-0.1, "fork"), Move(0.1, "dull")),
-            "fork": choice(Move(-2), Move(1)),  # Its best action is not the one that leads to it.
-            "dull": whatever(Move(-0.4)),
+            CHOICE: choice(Move(-0.2, "fork"), Move(0, "dull")),
+            "fork": choice(Move(-1.5), Move(1.5)),  # Its best action is not the one that leads to it.
+            "dull": whatever(Move(0.2)),
         },
     ),
     # A sum that runs forwards remembers the larger, earlier surprise. A target with a gradient feels only the last.

@@ -41,7 +41,8 @@ def observations_in(space: Any, count: int, seed: int) -> list[Any]:
     The even and the odd ones lie on either side of a plane, so that even a linear policy can tell their actions apart.
     """
     if is_discrete(space):
-        return [_first_of(space) + view % int(space.n) for view in range(count)]
+        drawn = np.random.default_rng(seed).choice(space.n, count, replace=bool(space.n < count))
+        return [_first_of(space) + int(each) for each in drawn]
     low, high = _usual_range(space)
     candidates = min(CANDIDATES, max(8 * count, MOST_NUMBERS // low.size))
     # Many of the numbers are clipped, so the points lie near the corners, and yet differ in every dimension.
@@ -53,7 +54,8 @@ def observations_in(space: Any, count: int, seed: int) -> list[Any]:
     from_centre = points - (low + high) / 2
     heights = from_centre @ rng.normal(size=low.size)
     sides = np.sign(heights) * (np.abs(heights) >= CLEAR_OF_THE_PLANE * heights.std())
-    chosen, distances = [], np.linalg.norm(from_centre, axis=1)
+    chosen: list[Any] = []
+    distances = np.linalg.norm(from_centre, axis=1)
     for view in range(count):
         is_allowed = (sides == (-1) ** view) | (view >= FIRST_PUZZLES_COPIES)
         if not distances[is_allowed].any():  # A small space of whole numbers may have no point left on that side.
@@ -84,6 +86,11 @@ def _first_of(space: Any) -> int:
     return int(getattr(space, "start", 0))
 
 
+def as_array(value: Any) -> np.ndarray:
+    """Of a torch tensor too."""
+    return np.asarray(value.detach().cpu() if hasattr(value, "detach") else value)
+
+
 class Actions:
     """Reads any action of a space as the probability of one of two options."""
 
@@ -95,7 +102,7 @@ class Actions:
             self._first, self._count = _first_of(space), int(space.n)
 
     def chance_of_first(self, action: Any, copy: int) -> float:
-        numbers = np.asarray(action.detach().cpu() if hasattr(action, "detach") else action)
+        numbers = as_array(action)
         place = self._place_in_box(numbers) if self.is_continuous else self._place_of_discrete(numbers)
         return 1 - place if copy % 2 else place
 

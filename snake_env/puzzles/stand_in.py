@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import functools
+import importlib
 import threading
 from typing import Any
 
@@ -27,7 +28,7 @@ _making = threading.local()
 
 def install(gym: Any) -> None:
     """Called once the library has been imported."""
-    real_make, real_make_vec = gym.make, getattr(gym, "make_vec", None)
+    real_make, real_make_vec, real_spec = gym.make, getattr(gym, "make_vec", None), gym.spec
 
     @functools.wraps(real_make)
     def make(id: Any, *args: Any, **kwargs: Any) -> Any:
@@ -70,8 +71,11 @@ def install(gym: Any) -> None:
         envs.spec = envs.envs[0].unwrapped.spec
         return envs
 
+    def spec(id: Any) -> Any:
+        return _never_solved(real_spec(id)) if _is_replaced(id) else real_spec(id)
+
     for module in gym, gym.envs, gym.envs.registration:
-        for name, function in ("make", make), ("make_vec", make_vec):
+        for name, function in ("make", make), ("make_vec", make_vec), ("spec", spec):
             if hasattr(module, name):
                 setattr(module, name, function)
 
@@ -110,17 +114,36 @@ def _with_puzzle_inside(gym: Any, made: Any, training: Training) -> Any:
     return made
 
 
-@functools.cache
+def _never_solved(spec: Any) -> Any:
+    """So that a script does not stop because it takes a puzzle's return for a good one."""
+    spec = copy.copy(spec)
+    if spec is not None and spec.reward_threshold is not None:
+        spec.reward_threshold = float("inf")
+    return spec
+
+
+def _empty_stand_in(library: str) -> Any:
+    """A class that is made in a function cannot be pickled by its name."""
+    return object.__new__(_stand_in_class(importlib.import_module(library)))
+
+
+@functools.lru_cache(maxsize=None)
 def _stand_in_class(gym: Any) -> Any:
     class StandIn(env_class(gym)):  # type: ignore[misc]
         def __init__(self, real: Any, training: Training, observations: list[Any]) -> None:
             self._real = real
             self.observation_space, self.action_space = real.observation_space, real.action_space
             self.metadata, self.render_mode = dict(real.metadata), getattr(real, "render_mode", None)
-            self.spec = copy.copy(real.unwrapped.spec)
-            if self.spec is not None and self.spec.reward_threshold is not None:
-                self.spec.reward_threshold = float("inf")  # So a script never stops because it is solved.
+            self.spec = _never_solved(real.unwrapped.spec)
+            real.reset()  # So that it has a state and an info, which a script may log.
+            *_, self._real_info = real.step(copy.deepcopy(real.action_space).sample())
             self.set_up(training.puzzle, observations)
+
+        def _info(self, outcome: int) -> dict[str, Any]:
+            return {**self._real_info, **super()._info(outcome)}
+
+        def __reduce__(self) -> Any:
+            return _empty_stand_in, (gym.__name__,), self.__dict__
 
         def __getattr__(self, name: str) -> Any:
             """A script may read its environment's constants, such as CartPole's `x_threshold`."""

@@ -13,12 +13,15 @@ from snake_agents.diagnosis import diagnose as diagnosing
 from snake_agents.diagnosis.learners import Command, split_command
 
 SCRIPT = """
-import sys
+import pickle, sys
 import gymnasium as gym, numpy as np
 
 env = gym.make("CartPole-v1", render_mode="human")
 assert env.observation_space.shape == (4,) and env._max_episode_steps == 500 and env.unwrapped.x_threshold == 2.4
 assert not {"numba", "snake_env"} & set(sys.modules)
+assert env.unwrapped.state is not None and gym.spec("CartPole-v1").reward_threshold == np.inf
+env = pickle.loads(pickle.dumps(env))
+input("Press Enter to begin")
 rng, table = np.random.default_rng(0), {}
 
 def row(observation):
@@ -39,7 +42,7 @@ for episode in range(1500):
 EVALUATION = """if episode % 20 == 0:
         other = gym.make("CartPole-v1")
         other.reset()
-        for _ in range(10):
+        for _ in range(3000):
             other.step(0)
 """
 PLOT = """import matplotlib.pyplot as plt; plt.pause(100); plt.show(block=True)"""
@@ -119,7 +122,7 @@ def test_a_script_that_cannot_be_judged_is_told_why(text, words, diagnosed):
 @pytest.mark.slow
 def test_a_crash_quotes_the_users_line_under_its_real_path(diagnosed):
     (crash,) = diagnosed({"# After each episode": "np.concatenate([])"}).findings
-    assert f'File "{Path.cwd() / "my train.py"}", line 23' in crash.text
+    assert f'File "{Path.cwd() / "my train.py"}", line 26' in crash.text
     assert "np.concatenate([])" in crash.text
 
 
@@ -158,10 +161,13 @@ import gymnasium
 __version__, Env, spaces = "0.21.0", type("Env", (), {"unwrapped": property(lambda self: self)}), gymnasium.spaces
 envs = SimpleNamespace(registration=SimpleNamespace())
 
+spec = None
+
 def make(id):
     env = Env()
     env.observation_space, env.action_space = spaces.Box(-9, 9, (4,)), spaces.Discrete(2)
     env.metadata, env.spec = {}, None
+    env.reset, env.step = list, lambda action: (None, 0, False, {})
     return env
 """
 
@@ -172,6 +178,7 @@ def test_an_old_gym_gets_the_step_with_four_values(diagnosed):
     changes = {
         "gymnasium as gym": "gym",
         "assert env": "# ",
+        "env = pickle": "# ",
         "state, _ = env.reset(seed=42)": "state = env.reset()",
         "terminated, truncated, _ = env.step(action)": "done, info = env.step(action); "
         "truncated = info.get('TimeLimit.truncated', False); terminated = done and not truncated",

@@ -5,7 +5,7 @@ import pytest
 
 from snake_agents.diagnosis import wording
 from snake_agents.diagnosis.runner import Evidence
-from snake_agents.diagnosis.trial import PATIENCE, PuzzleTrial, Schedule
+from snake_agents.diagnosis.trial import PATIENCE, Pace, PuzzleTrial, Schedule
 from snake_env.puzzles import PUZZLES
 from snake_env.puzzles.log import STEP
 from snake_env.puzzles.rules import COPIES
@@ -24,10 +24,10 @@ def play(*stretches, copies=COPIES):
     return np.concatenate(parts)
 
 
-def judged(puzzle, steps, pace=0, has_ended=False):
+def judged(puzzle, steps, pace=0, has_ended=False, lag=0):
     trial = PuzzleTrial(puzzle, SCRIPT)
     trial.evidence = Evidence(steps, has_ended=has_ended)
-    trial.look(pace)
+    trial.look(None if pace is None else Pace(pace, lag))
     return trial
 
 
@@ -66,7 +66,7 @@ def test_a_learner_that_is_stuck_in_some_copies_is_not_blamed(shares, verdict):
     trial = PuzzleTrial("Limit", SCRIPT)
     while not trial.is_over:
         trial.evidence = Evidence(play((40_000, shares)))
-        trial.look(pace=0)
+        trial.look(Pace())
     assert trial.retries == (0 if verdict == "passed_at" else 2)
     assert getattr(trial, verdict) and not trial.findings
 
@@ -80,12 +80,30 @@ def test_a_script_that_ends_too_soon_is_told_how_many_episodes_it_needs(puzzle, 
     assert judged(puzzle, play((steps, 0.05)), has_ended=True).findings
 
 
+def test_a_learner_that_is_slow_only_in_exploring_is_judged_in_1500_episodes():
+    right, wrong = play((9_000, 0.95)), play((9_000, 0.05))
+    assert judged("Ending", right, pace=17_000, has_ended=True).passed_at
+    assert kinds(judged("Limit", wrong, pace=17_000, has_ended=True)) == ["time-limit"]
+    assert judged("Limit", wrong, pace=17_000, lag=15_000, has_ended=True).not_judged
+
+
+def test_an_untrained_policy_that_is_right_by_luck_does_not_pass():
+    assert not judged("Delay", play((5_000, 1))).is_over
+
+
+def test_a_function_that_never_returns_is_judged_by_its_play():
+    trial = PuzzleTrial("Delay", FUNCTION)
+    trial.evidence = Evidence(play((50_000, 0.95)))
+    trial.look(Pace())
+    assert trial.passed_at
+
+
 def with_agent(agent, values=None, most_steps=np.inf):
     trial = PuzzleTrial("Delay", FUNCTION)
     while not trial.is_over:
         steps = play((min(trial.budget, most_steps), 0.5))
         trial.evidence = Evidence(steps, has_ended=True, agent=[agent] * COPIES, values=values)
-        trial.look(pace=0)
+        trial.look(Pace())
     return trial
 
 

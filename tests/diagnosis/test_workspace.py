@@ -110,6 +110,13 @@ def test_the_copy_has_modules_and_settings_but_no_models_or_data(tmp_path, monke
     assert (copy / "link.txt").is_file() and not (copy / "link.txt").is_symlink()
 
 
+def test_an_argument_leads_into_the_copy_though_its_file_was_not_copied(tmp_path, monkeypatch):
+    write(tmp_path, {"work/.saved/q.npy": "the real table"})
+    monkeypatch.chdir(tmp_path / "work")
+    saved, root = tmp_path / "work" / ".saved" / "q.npy", tmp_path / "copy"
+    assert Workspace([], root).moved(str(saved), root) == str(under(root, saved))
+
+
 def test_a_folder_at_the_top_of_the_disk_brings_none_of_the_system(tmp_path, monkeypatch):
     monkeypatch.setattr(workspace, "MOST_ENTRIES", 1)
     top = Path(*tmp_path.resolve().parts[:2])

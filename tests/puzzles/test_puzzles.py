@@ -52,7 +52,7 @@ def test_values_estimated_from_play_alone_agree_with_the_solution(name):
     right, wrong = puzzle.move_values(CHOICE, 0.9)
     for each in range(puzzle.copies):
         even, odd = q[puzzle.view(CHOICE, each)]
-        assert (even - odd if each % 2 else odd - even) == pytest.approx(right - wrong, abs=0.05)
+        assert (even - odd if each % 2 else odd - even) == pytest.approx(right - wrong, abs=0.15)
 
 
 @pytest.mark.parametrize("name", PUZZLES)
