@@ -133,7 +133,7 @@ class PuzzleTrial:
                     self._stuck.append(last)
                     self._patiences = 1
                     self._begin_again()
-                elif is_settled or is_last_chance:
+                elif is_settled or is_last_chance or last.right >= last.copies - 1:
                     self._conclude(last, played)
 
     def _look_at_whole_training(self, evidence: Evidence, pace: Pace | None) -> None:

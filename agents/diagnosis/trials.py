@@ -71,7 +71,7 @@ class Trials:
             lines += [f"{trial.puzzle}: {finding.kind}" for finding in trial.findings]
             if trial.passed_at is not None:
                 lines.append(f"{trial.puzzle}: right after {trial.passed_at:,} steps")
-            elif trial.not_judged:
+            elif trial.not_judged and not trial.findings:
                 lines.append(f"{trial.puzzle}: not judged")
         return lines
 
