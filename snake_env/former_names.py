@@ -21,6 +21,8 @@ def install() -> None:
 
 
 def _present(name: str) -> Any:
+    if name == "Jumps":
+        return import_module("snake_env.ladders.board").Jumps
     package, public_name = import_module("snake_env"), name.removesuffix("V1")
     if public_name not in package.__all__:
         raise AttributeError(name)

@@ -53,7 +53,7 @@ class Leaning(NamedTuple):
         return bool(self.share - other.share > CHANGE_ERRORS * error)
 
 
-class Choices:
+class Decisions:
     """Those that were made in some steps of a puzzle."""
 
     def __init__(self, steps: np.ndarray, copies: int) -> None:

@@ -18,7 +18,7 @@ from snake_agents.diagnosis.learners import Function, Learner
 from snake_agents.diagnosis.request import Request
 from snake_agents.diagnosis.workspace import as_the_user_knows, under
 from snake_env import puzzles
-from snake_env.puzzles import Folder, Form, Training, env_id_of, read_steps
+from snake_env.puzzles import Assignment, Folder, Form, env_id_of, read_steps
 
 MAX_SEED = 2**32 - 1
 """NumPy's global generator takes no more."""
@@ -98,7 +98,7 @@ class Runner:
 
         seed = (self._seed + retries) % (MAX_SEED + 1)
         env_id = f"snake_env:{env_id_of(puzzle, self.form)}"
-        variables = Training(puzzle, seed, self._learner.is_stood_in_for, self._folder).as_variables()
+        variables = Assignment(puzzle, seed, self._learner.is_stood_in_for, self._folder).as_variables()
         working_folder = str(under(self._root, self._learner.workspace.working_folder))
         if self._process is None or self._process.poll() is not None:
             self.stop()

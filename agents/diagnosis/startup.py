@@ -44,18 +44,18 @@ class AfterImport:
             return None
         self._is_asking = True
         try:
-            spec: Any = find_spec(name)
+            found: Any = find_spec(name)
         finally:
             self._is_asking = False
-        if spec is not None and spec.origin is not None:
-            execute = spec.loader.exec_module
+        if found is not None and found.origin is not None:
+            execute = found.loader.exec_module
 
             def execute_and_change(module: Any) -> None:
                 execute(module)
                 CHANGES[name](module)
 
-            spec.loader.exec_module = execute_and_change
-        return spec
+            found.loader.exec_module = execute_and_change
+        return found
 
 
 def _prefer_the_copy(root: str) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 
 from snake_agents.diagnosis import lessons, wording
 from snake_agents.diagnosis.findings import Finding
-from snake_agents.diagnosis.leaning import CLEAR_ERRORS, Choices, Leaning
+from snake_agents.diagnosis.leaning import CLEAR_ERRORS, Decisions, Leaning
 from snake_agents.diagnosis.runner import Evidence
 from snake_env.puzzles import PUZZLES, tries_both_options
 
@@ -116,7 +116,7 @@ class PuzzleTrial:
         if evidence.played * LOOK_GROWTH < self._next_look:  # The steps so far were those of an evaluation.
             self._next_look = FIRST_LOOK
         while self._next_look <= evidence.played and self.evidence and not self.is_over:
-            played, choices = self._next_look, Choices(evidence.steps[: self._next_look], self._rules.copies)
+            played, choices = self._next_look, Decisions(evidence.steps[: self._next_look], self._rules.copies)
             self._next_look = int(played * LOOK_GROWTH)
             if self._right_at is None and played >= self._fewest_to_pass(pace):
                 if choices.is_strongly_right() or (played >= FEWEST_STEADY and choices.is_steadily_right()):
@@ -137,7 +137,7 @@ class PuzzleTrial:
                     self._conclude(last, played)
 
     def _look_at_whole_training(self, evidence: Evidence, pace: Pace | None) -> None:
-        played, choices = evidence.played, Choices(evidence.steps, self._rules.copies)
+        played, choices = evidence.played, Decisions(evidence.steps, self._rules.copies)
         before, in_play = choices.last_thirds()
         if evidence.agent is None:
             leaning, is_improving = in_play, in_play.is_above(before)

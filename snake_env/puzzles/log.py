@@ -42,7 +42,7 @@ class Folder(NamedTuple):
         return self.path / "refusal.txt"
 
 
-class Training(NamedTuple):
+class Assignment(NamedTuple):
     puzzle: str
     seed: int
     stands_in: bool
@@ -53,12 +53,12 @@ class Training(NamedTuple):
         return {VARIABLE: json.dumps([self.puzzle, self.seed, self.stands_in, str(self.folder.path)])}
 
 
-def present_training() -> Training | None:
+def present_assignment() -> Assignment | None:
     """None outside a diagnosis."""
     if VARIABLE not in os.environ:
         return None
     puzzle, seed, stands_in, path = json.loads(os.environ[VARIABLE])
-    return Training(puzzle, seed, stands_in, Folder(Path(path)))
+    return Assignment(puzzle, seed, stands_in, Folder(Path(path)))
 
 
 @lru_cache(maxsize=1)

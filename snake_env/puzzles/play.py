@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from .log import NO_CHOICE, log_step, opened, present_training
+from .log import NO_CHOICE, log_step, opened, present_assignment
 from .rules import CHOICE, CUT_OFF, ENDS, GOES_ON, LONG_EPISODE, LUCK_CHANCE, NEXT_ROUND, PUZZLES, SPARE_COST
 from .spaces import Actions
 
@@ -28,7 +28,7 @@ class Play:
 
     def set_up(self, puzzle: str, observations: list[Any]) -> None:
         self.puzzle, self.observations = PUZZLES[puzzle], observations
-        self._training, self._origin = present_training(), _origin()
+        self._training, self._origin = present_assignment(), _origin()
         self.actions = Actions(self.action_space)
         self._random = random.Random()
         self._state, self._copy = "", 0

@@ -10,7 +10,7 @@ from typing import Any
 
 from .classes import env_class, puzzle_class, vector_class
 from .ids import IDS
-from .log import Training, present_training
+from .log import Assignment, present_assignment
 from .rules import PUZZLES
 from .spaces import observations_in, why_unfit
 
@@ -32,7 +32,7 @@ def install(gym: Any) -> None:
 
     @functools.wraps(real_make)
     def make(id: Any, *args: Any, **kwargs: Any) -> Any:
-        training = present_training()
+        training = present_assignment()
         if training is None or not _is_replaced(id):
             return real_make(id, *args, **kwargs)
         if _name_of(id) in IDS:
@@ -86,7 +86,7 @@ def _name_of(id: Any) -> str:
 
 
 def _is_replaced(id: Any) -> bool:
-    training = present_training()
+    training = present_assignment()
     if training is None or getattr(_making, "is_busy", False):  # An environment may be made of another.
         return False
     return training.stands_in or _name_of(id) in IDS
@@ -99,7 +99,7 @@ def _registered(gym: Any, name: str) -> str:
     return name
 
 
-def _with_puzzle_inside(gym: Any, made: Any, training: Training) -> Any:
+def _with_puzzle_inside(gym: Any, made: Any, training: Assignment) -> Any:
     holder, real = None, made
     while type(real).__name__ in ADDED_BY_MAKE:
         holder, real = real, real.env
@@ -130,7 +130,7 @@ def _empty_stand_in(library: str) -> Any:
 @functools.lru_cache(maxsize=None)
 def _stand_in_class(gym: Any) -> Any:
     class StandIn(env_class(gym)):  # type: ignore[misc]
-        def __init__(self, real: Any, training: Training, observations: list[Any]) -> None:
+        def __init__(self, real: Any, training: Assignment, observations: list[Any]) -> None:
             self._real = real
             self.observation_space, self.action_space = real.observation_space, real.action_space
             self.metadata, self.render_mode = dict(real.metadata), getattr(real, "render_mode", None)

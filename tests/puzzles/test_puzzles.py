@@ -15,7 +15,7 @@ from gymnasium.vector import AutoresetMode
 from places import ROOT
 
 from snake_env import Ending
-from snake_env.puzzles import CHOICE, IDS, PUZZLES, Folder, Form, Training, env_id_of, read_steps
+from snake_env.puzzles import CHOICE, IDS, PUZZLES, Assignment, Folder, Form, env_id_of, read_steps
 from snake_env.puzzles.play import ENDING_CODES
 from snake_env.puzzles.spaces import Actions, observations_in, why_unfit
 
@@ -92,7 +92,7 @@ def test_a_stored_spec_of_a_first_version_still_opens():
 @pytest.mark.parametrize("autoreset", AutoresetMode)
 @pytest.mark.parametrize("mode", ["vector_entry_point", "sync", "async"])
 def test_every_kind_of_vector_environment_logs_each_real_step(mode, autoreset, tmp_path, monkeypatch):
-    for name, value in Training("Limit", 0, False, Folder(tmp_path)).as_variables().items():
+    for name, value in Assignment("Limit", 0, False, Folder(tmp_path)).as_variables().items():
         monkeypatch.setenv(name, value)
     settings = {"autoreset_mode": autoreset}
     settings = settings if mode == "vector_entry_point" else {"vector_kwargs": settings}

@@ -196,7 +196,7 @@ def test_the_interval_of_the_score_covers_the_truth(games, chance, monkeypatch):
     for _ in range(400):
         finals = np.zeros(games, GAME)
         finals["moves"], finals["ending"] = generator.poisson(50, games), generator.random(games) < chance
-        low, high = _score_interval(Results(finals, np.zeros(1)), oracle)
+        low, high = _score_interval(Results(finals, np.zeros(1)), oracle, stall_chance=1.0)
         covered.append(low <= chance * 40 / 50 <= high)
     assert np.mean(covered) >= 0.93
 
