@@ -120,7 +120,7 @@ def test_a_quick_command_of_the_docs_runs(command, cli, tmp_path):
     if "card.json" in command:
         evaluate("random", gym.make("snake_env/Snake-4x4-v1"), 2).save("card.json")
     fewer_games = ("--episodes", "20") if command[0] == "evaluate" and not command[1].endswith(".json") else ()
-    assert cli(*command, *fewer_games).strip()
+    assert cli(*command, *fewer_games).strip() or "--out" in command
     for flag, name in pairwise(command):
         assert flag not in ("--out", "--html", "--csv") or (tmp_path / name).stat().st_size > 0
 

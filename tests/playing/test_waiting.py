@@ -77,6 +77,7 @@ snake_agents.evaluate(agent, gym.make("snake_env/SnakesAndLadders-v1", max_episo
 """
 FIRST_STEP = """
 import gymnasium as gym, snake_env
+import snake_env.core.waiting
 snake_env.core.waiting.SILENT_SECONDS = 0
 gym.make("snake_env/SnakesAndLadders-v1").reset()
 """

@@ -67,7 +67,11 @@ def screen(program):
     ("arguments", "keys", "verdict"),
     [
         (["ladders"], "h 4 6 6 2 6 6 4", "You won in 7 rolls: score 1.00."),
-        (["snake", "--size", "2x2", "--env", "food=[[1,0],[1,1]]"], "Down d", "You won in 2 moves: score 1.00."),
+        (
+            ["snake", "--size", "2x2", "--env", "food=[[1,0],[1,1]]", "--fps", "1"],
+            "Down d",
+            "You won in 2 moves: score 1.00.",
+        ),
     ],
 )
 @pytest.mark.slow
@@ -80,7 +84,7 @@ def test_real_key_presses(arguments, keys, verdict, screen, program):
     code = "import faulthandler; faulthandler.dump_traceback_later(150, exit=True)"
     code += "; from snake_agents.cli import main; exit(main())"
     with subprocess.Popen(
-        [sys.executable, "-c", code, "play", *arguments, "--fps", "1"], env=screen, stdout=subprocess.PIPE, text=True
+        [sys.executable, "-c", code, "play", *arguments], env=screen, stdout=subprocess.PIPE, text=True
     ) as game:
         window = xdotool("search", "--sync", "--onlyvisible", "--pid", str(game.pid)).stdout.split()[0]
         xdotool("windowfocus", "--sync", window)
