@@ -95,8 +95,8 @@ def check_oldest_libraries(work: Path, tools: Path) -> None:
     run(tools / "snake-env", "watch", "snake-6x6", "--out", "game.gif", cwd=work)
     (work / "on_a_cluster.py").write_text(CLUSTER_USE)
     run(tools / "python", "on_a_cluster.py", cwd=work)
-    suites = ("conformance", "vector", "released", "evaluate_wrapped")
-    run(tools / "pytest", "-q", *(ROOT / "tests" / f"test_{name}.py" for name in suites), cwd=work)
+    suites = ("core/test_conformance", "core/test_vector", "test_released", "scoring/test_evaluate_wrapped")
+    run(tools / "pytest", "-q", *(ROOT / "tests" / f"{name}.py" for name in suites), cwd=work)
 
 
 def main() -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from snake_agents.cli.options import assignments
 
@@ -13,7 +14,7 @@ def refuse_given(names: Iterable[str], reason: str) -> None:
     """Refuse any of these parameters of the running command that was typed, even with its default value."""
     context, names = click.get_current_context(), list(names)
     for option in context.command.params:
-        if option.name in names and context.get_parameter_source(option.name) is click.ParameterSource.COMMANDLINE:
+        if option.name in names and context.get_parameter_source(option.name) is ParameterSource.COMMANDLINE:
             raise ValueError(f"{option.opts[0]} has no effect here, since {reason}; leave it out")
 
 
