@@ -94,7 +94,7 @@ class Runner:
         self._folder = Folder(Path(tempfile.mkdtemp(prefix="", dir=self._keeper.folder)))
         self._root, self._answers = self._folder.path / "copy", self._folder.path / "answers.json"
         self._learner.workspace.lay_out(self._root)
-        self._played, self._played_at = 0, time.monotonic()
+        self._log_size, self._played_at = 0, time.monotonic()
 
         seed = (self._seed + retries) % (MAX_SEED + 1)
         env_id = f"snake_env:{env_id_of(puzzle, self.form)}"
@@ -138,8 +138,8 @@ class Runner:
         assert self._process is not None
         status, has_answered = self._process.poll(), self._answers.exists()
         steps, has_made_one = read_steps(self._folder), self._folder.steps.exists()
-        if has_made_one and (size := self._folder.steps.stat().st_size) != self._played:
-            self._played, self._played_at = size, time.monotonic()
+        if has_made_one and (size := self._folder.steps.stat().st_size) != self._log_size:
+            self._log_size, self._played_at = size, time.monotonic()
         if self._folder.refusal.exists() and (refusal := self._folder.refusal.read_text(encoding="utf-8")):
             return self._stopped(steps, f"{refusal}.")
         if has_answered:

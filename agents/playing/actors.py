@@ -18,6 +18,7 @@ from snake_agents.playing.normalising import check_has_seen_data
 from snake_agents.playing.run import Run
 from snake_agents.support.blame import call_users
 from snake_env.core import stream_of
+from snake_env.puzzles import as_array
 
 WRAP_THE_MODULE = (
     "the torch.nn.Module failed on a NumPy observation. Wrap it in a function that returns an action, as in: "
@@ -116,7 +117,7 @@ class BatchActor(Actor):
     def act(self, observation: Any, playing: np.ndarray) -> Any:
         is_single = self.environment.is_single
         answer = self.ask(_each_part(_as_batch, observation) if is_single else observation)
-        actions = np.asarray(answer.detach().cpu() if hasattr(answer, "detach") else answer)
+        actions = as_array(answer)
         self._check(actions, len(playing))
         if _is_foreign_array(observation) and _is_foreign_array(answer):
             actions = answer  # A wrapper that shows another library's arrays takes them too.

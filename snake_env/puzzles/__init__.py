@@ -8,5 +8,5 @@ These names are what `snake_agents` may use. They are no promise to other progra
 
 from .ids import IDS, Form, env_id_of
 from .log import NO_CHOICE, Assignment, Folder, read_steps, tries_both_options
-from .rules import CHOICE, CUT_OFF, GOES_ON, PUZZLES, Puzzle
+from .rules import CHOICE, CUT_OFF, GOES_ON, PUZZLES
 from .spaces import as_array
