@@ -32,8 +32,9 @@ MOST_RETRIES = 2
 """A policy that fixes on one action too soon is stuck by bad luck, so it may begin again with another seed."""
 HARDLY_ANY = 0.25
 """With no more than this share of its copies clearly wrong, a learner has no lean."""
-VALUE_TOLERANCE = 0.3
-"""As a share of the true difference between two states' values."""
+LEAST_VALUE_GAP, MOST_VALUE_GAP = 0.7, 2.0
+"""The difference between two states' values that a critic may give, in multiples of the true one. A sound critic often
+overstates it: a good policy seldom visits the worse state, whose value then stays behind while all the others rise."""
 
 
 class Schedule(NamedTuple):
@@ -168,6 +169,8 @@ class PuzzleTrial:
             self._blame(wording.wrong_values(wrong_values))
         elif is_improving and evidence.agent is None:
             self._give_up(wording.too_little(self.puzzle, evidence, 2 * played, self.budget))
+        elif 2 * leaning.wrong >= leaning.copies and self._wrong_values(evidence):  # It is blind, and so guesses.
+            self._blame(wording.wrong_choice(self.lesson, leaning, played))
         else:
             self._conclude(leaning, played)
 
@@ -229,7 +232,7 @@ class PuzzleTrial:
         for (better, worse), when in lessons.CRITIC_PAIRS.items():
             said = evidence.values[self._rules.view(better)] - evidence.values[self._rules.view(worse)]
             true = self._rules.value(better, discount=1) - self._rules.value(worse, discount=1)
-            if not abs(said - true) <= VALUE_TOLERANCE * true:
+            if not LEAST_VALUE_GAP * true <= said <= MOST_VALUE_GAP * true:
                 lines.append(f"One state pays {true} more than another {when}, and it values it {said:.2f} higher.")
         return lines
 

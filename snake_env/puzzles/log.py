@@ -23,7 +23,7 @@ STEP = np.dtype(
         ("is_continuous", "?"),
     ]
 )
-_PACKED_STEP = struct.Struct("<IfbB??")
+_PACKED_STEP = struct.Struct("<" + "".join(STEP[name].char for name in STEP.names or ()))
 
 
 class Folder(NamedTuple):

@@ -102,7 +102,7 @@ def with_agent(agent, values=None, most_steps=np.inf):
     trial = PuzzleTrial("Delay", FUNCTION)
     while not trial.is_over:
         steps = play((min(trial.budget, most_steps), 0.5))
-        trial.evidence = Evidence(steps, has_ended=True, agent=[agent] * COPIES, values=values)
+        trial.evidence = Evidence(steps, has_ended=True, agent=np.broadcast_to(agent, COPIES).tolist(), values=values)
         trial.look(Pace())
     return trial
 
@@ -113,11 +113,19 @@ def test_an_agent_is_believed_over_its_play_but_too_little_play_is_never_blamed(
     assert "too little to judge: 300 steps" in with_agent(0, most_steps=300).not_judged
 
 
-@pytest.mark.parametrize(("scale", "found"), [(1, []), (0, ["wrong-values"]), (3, ["wrong-values"])])
-def test_a_critic_is_compared_with_the_true_values_whatever_they_share(scale, found):
+def scaled_values(scale):
     puzzle = PUZZLES["Delay"]
-    values = [7 + scale * puzzle.value(state, 0.95) for state, _ in puzzle.views]
-    assert kinds(with_agent(1, values)) == found
+    return [7 + scale * puzzle.value(state, 0.95) for state, _ in puzzle.views]
+
+
+@pytest.mark.parametrize(("scale", "is_wrong"), [(1, False), (1.7, False), (0, True), (0.5, True), (3, True)])
+def test_a_critic_is_compared_with_the_true_values_whatever_they_share(scale, is_wrong):
+    assert kinds(with_agent(1, scaled_values(scale))) == ["wrong-values"] * is_wrong
+
+
+def test_an_agent_that_guesses_is_blamed_only_if_its_critic_does_not_see_the_later_reward():
+    assert kinds(with_agent([1, 0, 1, 0], scaled_values(0))) == ["short-sighted"]
+    assert with_agent([1, 0, 1, 0], scaled_values(1)).not_judged
 
 
 def test_a_crash_quotes_the_last_frame_in_the_users_own_file():
