@@ -11,7 +11,7 @@ import snake_agents
 from snake_env import Board
 
 MOVES, MAX_GROWTH_MB = 1_000_000, 10
-VIEWS = "grid", "window", "planes", "features", "pixels"
+VIEWS = "grid", "window", "planes", "features", "flood", "pixels"
 rng = np.random.default_rng(0)
 
 

@@ -13,6 +13,7 @@ import naive
 import nbformat
 import numpy as np
 import pytest
+import torch
 from nbclient import NotebookClient
 from places import ROOT
 from stable_baselines3 import PPO
@@ -117,6 +118,10 @@ def test_a_quick_command_of_the_docs_runs(command, cli, tmp_path):
         games = VecNormalize(BatchVecEnv("snake_env/Snake-6x6-v1"), norm_obs="--normalize" in command)
         PPO("MlpPolicy", games, n_steps=64, n_epochs=1).learn(64).save("model.zip")
         games.save("vecnormalize.pkl")
+    if "model/model.pth" in command:
+        (tmp_path / "model").mkdir()
+        layers = torch.nn.ModuleDict({"linear1": torch.nn.Linear(11, 256), "linear2": torch.nn.Linear(256, 3)})
+        torch.save(layers.state_dict(), "model/model.pth")
     if "card.json" in command:
         evaluate("random", gym.make("snake_env/Snake-4x4-v1"), 2).save("card.json")
     fewer_games = ("--episodes", "20") if command[0] == "evaluate" and not command[1].endswith(".json") else ()

@@ -14,6 +14,7 @@ from snake_agents.cli.solve import solve
 from snake_agents.cli.suite import suite
 from snake_agents.cli.train import train
 from snake_agents.support.blame import users_error, users_traceback
+from snake_agents.support.printable import NeedsCode, printable
 
 EXAMPLES = """\b
 Examples:
@@ -78,6 +79,10 @@ def _explain(error: Exception) -> int:
         if isinstance(error.__cause__, EOFError):  # Click takes any file that ends early for Ctrl-D.
             return _fail(f"a file or pipe ended too early: {error.__cause__}")
         return _fail("interrupted", 130)
+    if isinstance(error, NeedsCode):
+        status = _fail(error.cause)
+        print(f"\n{error.example}", file=sys.stderr)
+        return status
     if isinstance(error, OSError):
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     if isinstance(error, MemoryError):
@@ -92,7 +97,5 @@ def _show_warning(message: Any, *source: Any, **more: Any) -> None:
 
 
 def _fail(message: str, status: int = 1) -> int:
-    from snake_agents.support.printable import printable
-
     print(f"snake-env: {printable(message)}", file=sys.stderr)
     return status

@@ -13,6 +13,7 @@ from snake_agents.games import catalogue
 from snake_agents.games.spec import GameSpec
 from snake_agents.games.training import Training
 from snake_agents.playing.actors import Actor
+from snake_agents.playing.checkpoints import is_checkpoint_file
 from snake_agents.playing.environment import Environment
 from snake_agents.playing.fitting import Misfit
 from snake_agents.playing.loading import actor_in_code, actor_named
@@ -30,7 +31,10 @@ def entrants(
     trust, own = options["trust"], [name for name in names if is_code(name) or is_model_file(name)]
     if not own:
         refuse_given(["trust"], "none of these agents has code of its own")
-    actors = {name: actor_in_code(name) if is_code(name) else _named(name, trust) for name in names}
+    checkpoints = list(filter(is_checkpoint_file, names))
+    if not checkpoints:
+        refuse_given(["activation"], "none of these agents is a PyTorch checkpoint")
+    actors = {name: actor_in_code(name) if is_code(name) else _named(name, options) for name in names}
     specs = {name: _spec_of(name, actor, game, options) for name, actor in actors.items() if not actor.is_baseline}
     check_same_protocol([(name, spec.identity()) for name, spec in specs.items()])
     files = _files_given_to({name: actors[name] for name in own}, normalize)
@@ -45,7 +49,8 @@ def entrants(
             environment = Environment(_under_statistics(files[name], actor, spec, games, trust))
         with blaming(name) if name in own else nullcontext():  # Ours name themselves.
             actor.enter(environment)
-    warn_of_idle_arguments(options, specs.values())
+    observed = [actor.environment.spec for actor in actors.values() if actor.sees_observation]
+    warn_of_idle_arguments(options, observed)
     return actors
 
 
@@ -54,15 +59,15 @@ def plain_spec(game: str, options: dict[str, Any]) -> GameSpec:
     return catalogue.spec_for(game, {**catalogue.spec_class(game).plain_interface, **env_kwargs(game, options)})
 
 
-def _named(name: str, trust: bool) -> Actor:
+def _named(name: str, options: dict[str, Any]) -> Actor:
     """Where the name is that of a game, a folder of tables or some other file, the error says so."""
     path = Path(name)
     if name and not (path / "run.json").exists() and any(path.glob("*.npy")):
         raise ValueError(f"{name} is not a run folder; to score its tables, use evaluate {path / '*.npy'} --game GAME")
     try:
-        return actor_named(name, trust)
+        return actor_named(name, options["trust"], options["activation"])
     except ValueError as error:
-        if path.is_dir() or is_model_file(name):
+        if path.is_dir() or is_model_file(name) or is_checkpoint_file(name):
             raise
         if Path(f"{name}.zip").is_file():
             raise ValueError(f"there is no {name}; for the model, write {name}.zip") from None
@@ -71,7 +76,8 @@ def _named(name: str, trust: bool) -> Actor:
         if path.suffix == ".py":
             raise ValueError(f"name the agent in that file too, as in {name}:policy") from None
         if path.is_file():
-            raise ValueError(f"{error}. Your own agent is a .zip of Stable-Baselines3, or FILE.py:NAME") from None
+            kinds = "a .zip of Stable-Baselines3, a .pth or .pt of PyTorch, or FILE.py:NAME"
+            raise ValueError(f"{error}. Your own agent is {kinds}") from None
         raise
 
 
@@ -93,7 +99,8 @@ def _spec_of(name: str, actor: Actor, game: str | None, options: dict[str, Any])
     """The game that a run was trained on, changed as the options say. An id names the whole game, size included."""
     if actor.run is None:
         if game is None:
-            raise ValueError(f"{name} does not say what it was trained on: give --game, as in --game Snake-6x6-v1")
+            example = actor.likely_game or "Snake-6x6-v1"
+            raise ValueError(f"{name} does not say what it was trained on: give --game, as in --game {example}")
         return _spec_named(game, options)
     trained_on = actor.run.spec
     training = Training.of(trained_on)

@@ -21,6 +21,7 @@ EXAMPLES = f"""{AGENT_HELP}
 \b
 Examples:
   snake-env evaluate model.zip --game Snake-6x6-v1
+  snake-env evaluate model/model.pth --game SnakeTutorial-v0
   snake-env evaluate my_agent.py:policy snake-6x6 --game Snake-6x6-v1
   snake-env evaluate snake-10x10
   snake-env evaluate snake-10x10 --size 8x8
@@ -82,7 +83,7 @@ def evaluate(
         refuse_given(["baselines"], "a comparison shows only the agents that are named, which may be baselines")
     if has_tables:
         refuse_given(["episodes", "seed"], NO_GAMES)
-        refuse_given(["normalize", "trust"], "a table holds no code and needs no statistics")
+        refuse_given(["normalize", "trust", "activation"], "a table holds no code, layers or statistics")
         _evaluate_tables(agents, game, options, outputs, 1.0 if discount is None else discount, rows)
         return
 

@@ -114,17 +114,18 @@ def _read_map(path: str, wrap: bool) -> str:
 
 AGENT_HELP = f"""\
 AGENT is a run folder from `train`, a shipped agent (snake-6x6, snake-10x10, snake-any,
-ladders-random) or a baseline (random, bfs, cycle, planner, optimal, furthest). A run that sees Snake
-through a window also plays other sizes, walls and mazes.
+ladders-random) or a baseline (random, bfs, cycle, planner, optimal, greedy, best-table, furthest).
+A run that sees Snake through a window also plays other sizes, walls and mazes.
 
-Your own AGENT is a model saved by Stable-Baselines3 or sb3-contrib, or module:name or file.py:name, and
-needs --game. A module or a .py file is run. A saved model and its statistics run no code without --trust.
+Your own AGENT is a model saved by Stable-Baselines3 or sb3-contrib, a PyTorch checkpoint of linear layers
+(.pth or .pt), or module:name or file.py:name, and needs --game. A module or a .py file is run.
+A saved model and its statistics run no code without --trust.
 
 {GAMES_HELP}"""
 
 
 def agent_options(command: Callable) -> Callable:
-    """Adds --game, --normalize and --trust, and then the options of `game_options`."""
+    """Adds --game, --normalize, --trust and --activation, and then the options of `game_options`."""
     game = click.option("--game", type=GAME, help="Without it a run plays its own game, and a baseline snake.")
     normalize = click.option(
         "--normalize",
@@ -136,7 +137,10 @@ def agent_options(command: Callable) -> Callable:
     trust = click.option(
         "--trust", is_flag=True, help="Let a model or its statistics run the code that they hold, such as a class."
     )
-    return game(normalize(trust(game_options(command))))
+    activation = click.option(
+        "--activation", metavar="NAME", help="What lies between the layers of each .pth file, such as relu or tanh."
+    )
+    return game(normalize(trust(activation(game_options(command)))))
 
 
 def is_card(name: str) -> bool:

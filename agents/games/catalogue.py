@@ -55,7 +55,8 @@ def closest_id(env_id: str, kwargs: dict[str, Any]) -> str:
     batch_class, _ = _registered(env_id)
     siblings = [other for other in registry if batch_class and _registered(other)[0] is batch_class]
     for other in siblings:
-        if (rules := rules_named_by(other)) and rules.items() <= kwargs.items():
+        is_same = all(spec_for(other, {}).kwargs.get(key) == kwargs.get(key) for key in rules_named_by(other))
+        if rules_named_by(other) and is_same:
             return other
     return env_id
 

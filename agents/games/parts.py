@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from enum import Enum, auto
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -43,11 +44,25 @@ class Workload(Part):
         return nullcontext()
 
 
+class Origin(Enum):
+    """Where an agent comes from, as far as that can be told."""
+
+    UNKNOWN = auto()
+    """A function, say, which may as well be scripted as learned."""
+    RUN = auto()
+    CHECKPOINT = auto()
+    """The weights that the user's own code learned."""
+    UNTRAINED_CHECKPOINT = auto()
+
+
 class AgentFacts(NamedTuple):
     """What advice must know of an agent that its card does not say."""
 
-    sees_own_view: bool
-    """Whether it is shown the game's observation, and not some wrapper's."""
+    origin: Origin
+    interface: Fields
+    """The arguments that it plays with, which for a run are its own. Under a wrapper's view, no "observation"."""
+    was_trained_elsewhere: bool
+    """Whether it is known to have learned on other boards."""
     can_sample: bool
     """Whether `deterministic=False` reaches it."""
     games: Sequence[Recording]

@@ -20,6 +20,8 @@ class Player(ABC):
 
     games_at_once = 1024
     """How many games it takes in one part of a baseline's row."""
+    sees_observation = False
+    """Whether the game's `observation` makes a difference to this baseline."""
 
     def __init__(self, sample: Any, seeds: Sequence[int]) -> None:  # noqa: B027
         """Get ready for a batch like `sample`, with a slot for each seed. Raise ValueError if it does not suit."""

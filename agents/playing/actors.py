@@ -10,7 +10,7 @@ import numpy as np
 from gymnasium import spaces
 
 from snake_agents.games.catalogue import baseline_names
-from snake_agents.games.parts import Tables
+from snake_agents.games.parts import Origin, Tables
 from snake_agents.playing.agent import Agent, PlayerFactory
 from snake_agents.playing.environment import Environment
 from snake_agents.playing.imports import Program
@@ -37,6 +37,12 @@ class Actor:
     statistics: Any = None
     """The `VecNormalize` that it brings."""
     saw_normalised_observations = False
+    sees_observation = True
+    origin = Origin.UNKNOWN
+    network: str | None = None
+    """In words, how a file of bare weights was read."""
+    likely_game: str | None = None
+    """The id to suggest, if none is given."""
 
     def __init__(self, agent: Any, name: str | None = None) -> None:
         self.agent = agent
@@ -142,6 +148,7 @@ class OwnActor(Actor):
 
     def __init__(self, name: str, factory: PlayerFactory, run: Run | None = None) -> None:
         self.name, self.factory, self.run = name, factory, run
+        self.origin = Origin.UNKNOWN if run is None else Origin.RUN
         self.is_baseline = run is None and name in baseline_names()
 
     def cautions(self) -> Iterator[str]:
@@ -156,6 +163,7 @@ class OwnActor(Actor):
 
     def enter(self, environment: Environment) -> None:
         self.environment, self.agent = environment, Agent(self.name, self.factory, environment, self.run)
+        self.sees_observation = not self.is_baseline or environment.spec.baselines[self.name].sees_observation
         if environment.space("action_space") != environment.spec.sample.action_space:
             raise ValueError(f"{self.name} plays the game's own actions, which a wrapper of env replaces")
 

@@ -1,7 +1,8 @@
-"""Whether a Stable-Baselines3 model fits an environment, and if not, which settings it would fit."""
+"""Whether a model or a checkpoint fits an environment, and if not, which settings it would fit."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -69,6 +70,26 @@ def check_fits(model: Any, environment: Environment) -> None:
     raise Misfit(cause, settings, [other.env_id for other in others if _suits(own, model.action_space, other)])
 
 
+def check_sizes_fit(checkpoint: Any, environment: Environment) -> None:
+    """Of bare weights, only the numbers of inputs and outputs are known."""
+    observations, actions = environment.space("observation_space"), environment.space("action_space")
+    if checkpoint.fits(observations, actions):
+        return
+    cause = (
+        f"the network has {checkpoint.inputs} inputs and {checkpoint.outputs} outputs, "
+        f"but env shows {_in_words(observations, None)} and takes {actions}"
+    )
+    if not environment.shows_own_observations:
+        raise Misfit(cause, [], [])
+
+    def suits(spec: GameSpec) -> bool:
+        return checkpoint.fits(spec.sample.observation_space, spec.sample.action_space)
+
+    spec = environment.spec
+    settings = [each for each in _settings_that(suits, (checkpoint.inputs,), spec) if _keeps_board(each, spec)]
+    raise Misfit(cause, settings, [other.env_id for game in GAMES if suits(other := spec_for(game, {}))])
+
+
 def _space_of(model: Any, shown: spaces.Space) -> spaces.Space:
     """What the model was given. `VecNormalize` changes the space of a picture, and its statistics are checked apart."""
     own, original = model.observation_space, getattr(model, "_last_original_obs", None)
@@ -119,14 +140,18 @@ def _suits(own: spaces.Space, actions: spaces.Space, spec: GameSpec) -> bool:
 
 
 def _settings_that_fit(own: spaces.Space, actions: spaces.Space, spec: GameSpec) -> list[dict[str, Any]]:
+    return _settings_that(partial(_suits, own, actions), own.shape or (), spec)
+
+
+def _settings_that(suit: Callable[[GameSpec], bool], shape: tuple[int, ...], spec: GameSpec) -> list[dict[str, Any]]:
     found = []
-    for settings in Training.of(spec).settings_showing(own.shape or ()):
+    for settings in Training.of(spec).settings_showing(shape):
         changes = {key: value for key, value in settings.items() if spec.kwargs[key] != value}
         try:
             changed = type(spec)({**spec.kwargs, **changes})
         except ValueError:  # Such as the streets on odd sides.
             continue
-        if _suits(own, actions, changed):
+        if suit(changed):
             found.append(changes)
     return found
 

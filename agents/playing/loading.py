@@ -13,6 +13,7 @@ from snake_agents.games.player import Player
 from snake_agents.games.spec import GameSpec
 from snake_agents.playing.actors import Actor, BatchActor, OwnActor, PredictActor, TableActor
 from snake_agents.playing.agent import Agent
+from snake_agents.playing.checkpoints import SUFFIXES, Checkpoint, CheckpointActor, checkpoints_in, is_checkpoint_file
 from snake_agents.playing.environment import Environment
 from snake_agents.playing.models import ModelActor, SavedModelActor, is_model, is_model_file, models_in
 from snake_agents.playing.normalising import NormalisedModel
@@ -23,17 +24,19 @@ from snake_env.core import PathLike, blaming, brief, flag, needs
 SHIPPED = Path(__file__).parents[1] / "shipped"
 
 
-def load(name: PathLike, env: Any = None, *, trust: bool = False) -> Agent | Any:
-    """A baseline, a shipped agent, a run folder or a Stable-Baselines3 model's file, as a player of `env`.
+def load(name: PathLike, env: Any = None, *, trust: bool = False, activation: str | None = None) -> Agent | Any:
+    """A baseline, a shipped agent, a run folder, a Stable-Baselines3 model or a PyTorch checkpoint, to play `env`.
 
     Args:
-        name: A baseline such as "planner", a shipped agent such as "snake-6x6", or the path of a run folder
-            or of a file that `model.save` wrote.
+        name: A baseline such as "planner", a shipped agent such as "snake-6x6", or the path of a run folder,
+            of a file that `model.save` wrote, or of a .pth or .pt file with the weights of a stack of linear layers.
         env: An Env, a VectorEnv or an SB3 VecEnv. Without it, a trained agent makes the environment
             that it was trained in, as `agent.env`. One that sees Snake through a window plays any size,
             any walls and mazes.
         trust: True lets a model's file, and its statistics, run the code that they hold or name. A stock model
-            needs none.
+            needs none, and a checkpoint's code is never run.
+        activation: What lies between a checkpoint's layers, such as "relu" or "tanh". The Snake tutorial's
+            network needs none.
 
     Returns:
         An agent with Stable-Baselines3's `predict`, which needs no reset between games. Asking twice gives the same
@@ -45,7 +48,9 @@ def load(name: PathLike, env: Any = None, *, trust: bool = False) -> Agent | Any
         A model's file gives the model itself. If it was trained under `VecNormalize` and `env` has none, its
         `predict` applies the statistics that RL Zoo or `CheckpointCallback` left beside the file.
     """
-    return actor_named(name, flag("trust", trust)).loaded(env)
+    if activation is not None and not (isinstance(activation, str) and is_checkpoint_file(name)):
+        raise ValueError("activation is a name such as 'relu', and is only for a PyTorch checkpoint that exists")
+    return actor_named(name, flag("trust", trust), activation).loaded(env)
 
 
 def actor_for(agent: Any, environment: Environment, batched: bool = False) -> Actor:
@@ -63,6 +68,8 @@ def actor_of(agent: Any, batched: bool = False) -> Actor:
         return OwnActor(agent.name, agent._factory, agent._run)
     if isinstance(agent, np.ndarray | list | tuple):
         return TableActor(agent)
+    if isinstance(agent, Checkpoint):
+        return CheckpointActor(agent)
     if isinstance(agent, NormalisedModel):
         return ModelActor(agent.model, agent.statistics)
     if hasattr(agent, "predict"):
@@ -82,24 +89,28 @@ def actor_in_code(name: str) -> Actor:
     return actor
 
 
-def actor_named(name: PathLike, trust: bool = False) -> Actor:
+def actor_named(name: PathLike, trust: bool = False, activation: str | None = None) -> Actor:
     """For a name or a path. An existing path wins."""
     if not isinstance(name, str | os.PathLike):
         raise TypeError(f"load takes a name or a path, not {brief(name)}; pass your own agent to evaluate")
     name, shipped = os.fspath(name), sorted(path.parent.name for path in SHIPPED.glob("*/run.json"))
     if is_model_file(name):
         return SavedModelActor(name, trust)
+    if is_checkpoint_file(name):
+        return CheckpointActor(Checkpoint(name, activation))
     if os.path.isdir(name):
         return _trained(name, Path(name))
     if name in shipped:
         return _trained(name, SHIPPED / name)
     if name in baseline_names():
         return OwnActor(name, partial(_baseline, name))
+    if name.lower().endswith(SUFFIXES):
+        raise ValueError(f"there is no file {name}")
     raise ValueError(f"{name!r} is neither a run folder nor one of {', '.join(baseline_names() + shipped)}")
 
 
 def _trained(name: str, folder: Path) -> OwnActor:
-    if not (folder / "run.json").exists() and (models := models_in(folder)):
+    if not (folder / "run.json").exists() and (models := models_in(folder) or checkpoints_in(folder)):
         raise ValueError(f"{folder} is not a run folder; name the model in it, as in {models[0]}")
     run = Run.load(folder)
     trained = needs("snake_agents.playing.networks.trained", "train")

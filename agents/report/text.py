@@ -82,9 +82,14 @@ def played_line(cards: list[Scorecard]) -> str:
 
 
 def training_lines(groups: dict[str, list[Scorecard]]) -> list[str]:
-    """For the agents that were trained on another game than they played."""
-    games = {name: dict.fromkeys(filter(None, (card.trained_on for card in cards))) for name, cards in groups.items()}
-    return [f"{name} was trained on {'; or on '.join(each)}." for name, each in games.items() if each]
+    """For the agents that were trained on another game than they played, and for those read from bare weights."""
+    lines = []
+    for name, cards in groups.items():
+        if trained_on := dict.fromkeys(card.trained_on for card in cards if card.trained_on):
+            lines.append(f"{name} was trained on {'; or on '.join(trained_on)}.")
+        if networks := dict.fromkeys(card.network for card in cards if card.network):
+            lines.append(f"{name} was read as {'; or as '.join(networks)}.")
+    return lines
 
 
 def oracle_line(card: Scorecard) -> str:

@@ -97,6 +97,7 @@ class Scorecard(Tabular):
     Attributes:
         agent: Its name.
         trained_on: In words, what a run was trained on, if that is not just the game played.
+        network: In words, how a PyTorch checkpoint was read: the sizes of its layers, and what lies between them.
         env_id: With `env_kwargs`, what `gym.make` needs. These have `start` only if it is not the default.
         episodes: The number of games. Like `seed`, it is None for a table, which is scored exactly.
         other_games: A hash of the games, if a wrapper replaced their seeds. Cards compare only if they agree in it.
@@ -133,6 +134,7 @@ class Scorecard(Tabular):
 
     agent: str
     trained_on: str | None = None
+    network: str | None = None
     env_id: str
     env_kwargs: dict[str, Any]
     episodes: int | None

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Any
 
-from snake_agents.games.parts import AgentFacts, Analysis, Tables, TableScorer, Workload
+from snake_agents.games.parts import AgentFacts, Analysis, Fields, Tables, TableScorer, Workload
 from snake_agents.games.spec import GameSpec
 from snake_agents.playing.actors import Actor
 from snake_agents.playing.environment import Environment
@@ -17,7 +17,7 @@ from snake_agents.scoring.analysis import analyse
 from snake_agents.scoring.card import Scorecard
 from snake_agents.support.progress import progress_bars
 from snake_agents.support.versions import versions
-from snake_env.core import flag, items, one_of, real
+from snake_env.core import Recording, flag, items, one_of, real
 
 MOST_ADVICE = 3
 
@@ -75,12 +75,19 @@ def evaluate(
 
         found |= _protocol(environment, deterministic) | _about_training(actor, spec)
         found |= {"agent": actor.name, "episodes": len(seeds), "seed": int(seed), "masks": masks, "advice": []}
-        found["other_games"] = other_games(recordings, seeds)
+        found |= {"other_games": other_games(recordings, seeds), "network": actor.network}
         found["warnings"] += [*cautions.about_seeds(found["other_games"]), *actor.cautions()]
         if not actor.is_baseline:  # A baseline does not learn.
-            facts = AgentFacts(environment.shows_own_observations, actor.can_sample, recordings)
+            facts = _facts_about(actor, environment, recordings, found)
             found["advice"] = list(islice(Analysis.of(spec).advice(found, facts), MOST_ADVICE))
     return _card(spec, found)
+
+
+def _facts_about(actor: Actor, environment: Environment, recordings: list[Recording], card: Fields) -> AgentFacts:
+    interface = (actor.run or environment).spec.own_interface
+    if actor.run is None and not environment.shows_own_observations:
+        interface.pop("observation", None)
+    return AgentFacts(actor.origin, interface, bool(card.get("trained_on")), actor.can_sample, recordings)
 
 
 def table_card(

@@ -8,6 +8,7 @@ from snake_agents.games.catalogue import rules_named_by, spec_classes, spec_for
 from snake_agents.games.recipe import DQN, LEAN, MAX_STEPS, Recipe, Tuning, check_names
 from snake_agents.games.spec import GameSpec
 from snake_agents.games.training import Training
+from snake_agents.playing.checkpoints import is_checkpoint_file
 from snake_agents.playing.loading import actor_named
 from snake_agents.playing.models import is_model_file
 from snake_agents.playing.run import OUR_FILES, Run
@@ -81,10 +82,9 @@ def _named(name: str, spec: GameSpec, changes: dict[str, Any]) -> Tuning:
 
 
 def _source(name: PathLike, spec: GameSpec) -> Run:
-    if is_model_file(name):
-        raise ValueError(
-            f"{name} is a model of Stable-Baselines3, and training starts only from a run or a shipped agent"
-        )
+    if is_model_file(name) or is_checkpoint_file(name):
+        kind = "a model of Stable-Baselines3" if is_model_file(name) else "a PyTorch checkpoint"
+        raise ValueError(f"{name} is {kind}, and training starts only from a run or a shipped agent")
     source = actor_named(name)
     if source.run is None:
         raise ValueError(f'{source.name} has no weights to start from; to learn from the oracle, use "imitate"')

@@ -9,6 +9,16 @@ from snake_env.snake.cycle import NO_SPARE, Cycle, cycle_among, cycle_of
 from snake_env.snake.cycle_search import why_no_cycle
 from snake_env.snake.maps import map_of
 from snake_env.snake.maze_batch import MazeBatch
+from snake_env.snake.observations import (
+    DANGER,
+    FEATURE_VIEWS,
+    FEATURES,
+    FOOD_LIES,
+    HEADED,
+    TURNS,
+    show_features,
+    show_flood,
+)
 from snake_env.snake.rules import (
     ACTION_MODES,
     BLOCK,

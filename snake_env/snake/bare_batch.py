@@ -78,7 +78,7 @@ class BareSnakeBatch(Batch):
         height: int | None = None,
         wrap: bool = False,
         walls: Walls | None = None,
-        start: Sequence[int] | None = None,
+        start: Sequence[int] | str | None = None,
         food: Iterable[Sequence[int]] | None = None,
         observation: str = "grid",
         actions: str = "absolute",

@@ -29,10 +29,12 @@ class SnakeEnv(SingleEnv):
         wrap: Whether opposite edges join. Otherwise they are walls.
         walls: Walls inside the board: a list of (row, col), or a map. A map is text with "#" for a wall and "." for
             an open cell, a `pathlib.Path` to such text, or rows of 0 and 1. The open cells must be connected.
-        start: The (row, col) on which the snake starts. None is the map's mark, or else the first open cell.
+        start: The (row, col) on which the snake starts, or "centre". None is the map's mark, or else the first open
+            cell.
         food: A list of (row, col) in place of random food. Eating all of it wins.
         observation: "grid" (a code for each cell), "planes" (four images, and a fifth for any walls), "window"
-            (the cells around the head), "features" (11 bits) or "pixels" (a small RGB picture).
+            (the cells around the head), "features" (11 bits), "flood" (those, with dead ends as dangers) or "pixels"
+            (a small RGB picture).
         actions: "absolute" (up, right, down, left) or "relative" (straight, right, left). On a board with even
             sides, also "streets" (the two moves of a one-way system) or "two-way" (those and their opposites).
         window: The side of the "window" observation: odd, from 3 to 101.

@@ -26,7 +26,7 @@ class SnakeMazeEnv(SingleEnv):
         wall_share: The share of the 2 × 2 blocks that are wall, from 0 to 0.5. It is rounded to whole blocks.
         levels: (first, count), to draw each episode's level from that range. None is (0, 2**31).
         observation: "window" (the cells around the head), "grid" (a code for each cell), "planes" (five images),
-            "features" (11 bits) or "pixels" (a small RGB picture).
+            "features" (11 bits), "flood" (those, with dead ends as dangers) or "pixels" (a small RGB picture).
         actions: "relative" (straight, right, left), "absolute" (up, right, down, left), "streets" (the two moves
             of a one-way system) or "two-way" (those and their opposites).
         window: The side of the "window" observation: odd, from 3 to 101.

@@ -5,12 +5,16 @@ from gymnasium import spaces
 
 from snake_env.core.compile import routine, rule, uint64
 from snake_env.core.memory import copy_row
+from snake_env.snake.flood import may_part, room_from
 from snake_env.snake.pixels import pixel_space, show_pixels
 from snake_env.snake.rules import BLOCK, DOWN, HEAD, LEFT, NO_FOOD, RIGHT, UP, World, food_offset, is_free, towards_head
 from snake_env.snake.window import show_window_without_trail
 
 FOOD = 9  # Added to its cell's code, as listed food may lie under the snake.
 WALL_PLANE = 4  # The last, which only games with walls have.
+FEATURE_VIEWS, FEATURES = ("features", "flood"), 11
+DANGER, HEADED, FOOD_LIES = 0, 3, 7  # Where each group of the features begins.
+TURNS = (0, 1, 3)  # The right turns from the heading to straight on, right and left.
 
 
 def space_of(view: str, width: int, height: int, window: int, shows_walls: bool) -> spaces.Box:
@@ -20,8 +24,8 @@ def space_of(view: str, width: int, height: int, window: int, shows_walls: bool)
         return spaces.Box(0, 1, (WALL_PLANE + shows_walls, height, width), np.float32)
     if view == "pixels":
         return pixel_space(width, height)
-    if view == "features":
-        return spaces.Box(0, 1, (11,), np.uint8)
+    if view in FEATURE_VIEWS:
+        return spaces.Box(0, 1, (FEATURES,), np.uint8)
     return spaces.Box(-1, 1, (2 * window * window + 2 * (2 * window - 3) + 4,), np.float32)
 
 
@@ -57,14 +61,35 @@ def show_planes(world: World, i: int, out: np.ndarray) -> None:
 
 
 @rule
-def show_features(world: World, i: int, out: np.ndarray) -> None:
+def beside_head(world: World, i: int, turn: int) -> int:
     game = world.games[i]
-    for k, turn in enumerate((0, 1, 3)):
-        out[i, k] = not is_free(world, i, world.neighbours[game.head, (game.heading + turn) & 3])
+    return world.neighbours[game.head, (game.heading + turn) & 3]
+
+
+@rule
+def show_features(world: World, i: int, out: np.ndarray) -> None:
+    for k, turn in enumerate(TURNS):
+        out[i, DANGER + k] = not is_free(world, i, beside_head(world, i, turn))
     for k, direction in enumerate((LEFT, RIGHT, UP, DOWN)):
-        out[i, 3 + k] = game.heading == direction
+        out[i, HEADED + k] = world.games[i].heading == direction
     down, right = food_offset(world, i)
-    out[i, 7], out[i, 8], out[i, 9], out[i, 10] = right < 0, right > 0, down < 0, down > 0
+    for k, is_there in enumerate((right < 0, right > 0, down < 0, down > 0)):
+        out[i, FOOD_LIES + k] = is_there
+
+
+@rule
+def show_flood(world: World, i: int, out: np.ndarray) -> None:
+    """The features, where a move is a danger too if it leads into less room than another does."""
+    show_features(world, i, out)
+    ahead, right, left = (
+        beside_head(world, i, TURNS[0]),
+        beside_head(world, i, TURNS[1]),
+        beside_head(world, i, TURNS[2]),
+    )
+    if may_part(world, i, ahead, right, left):
+        rooms = room_from(world, i, ahead), room_from(world, i, right), room_from(world, i, left)
+        for k, room in enumerate(rooms):
+            out[i, DANGER + k] = room < max(rooms)
 
 
 VIEWS = {
@@ -72,5 +97,6 @@ VIEWS = {
     "window": show_window_without_trail,
     "planes": show_planes,
     "features": show_features,
+    "flood": show_flood,
     "pixels": show_pixels,
 }

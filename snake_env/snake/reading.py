@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from snake_env.snake.bare_batch import BareSnakeBatch
-from snake_env.snake.observations import FOOD, WALL_PLANE
+from snake_env.snake.observations import FOOD, FOOD_LIES, HEADED, WALL_PLANE
 from snake_env.snake.pixels import BLUE, BRIGHT, cell_side
 from snake_env.snake.rules import BLOCK, BODY, EMPTY, HEAD, NO_FOOD, RIGHT
 from snake_env.snake.window import WINDOW_TAIL_AGE
@@ -80,7 +80,7 @@ def _is_window(observation: np.ndarray, batch: BareSnakeBatch) -> bool:
 
 
 def _is_features(observation: np.ndarray, batch: BareSnakeBatch) -> bool:
-    headings = observation[3:7]
+    headings = observation[HEADED:FOOD_LIES]
     return bool(np.isin(observation, (0, 1)).all() and headings.sum() == 1)
 
 
@@ -94,6 +94,7 @@ LOOKS_RIGHT = {
     "planes": _can_be_read,
     "window": _is_window,
     "features": _is_features,
+    "flood": _is_features,
     "pixels": _is_pixels,
 }
 

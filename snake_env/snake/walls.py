@@ -51,7 +51,7 @@ class Site(NamedTuple):
 
 
 def site_of(
-    walls: Walls | None, width: int | None, height: int | None, wrap: bool, start: Sequence[int] | None = None
+    walls: Walls | None, width: int | None, height: int | None, wrap: bool, start: Sequence[int] | str | None = None
 ) -> Site:
     """A side that is None is the map's, or without a map 10."""
     if isinstance(walls, os.PathLike):
@@ -138,11 +138,12 @@ def _check_size(mask: np.ndarray, width: int | None, height: int | None, had_fra
             )
 
 
-def _checked_start(mask: np.ndarray, marked: Cell | None, given: Sequence[int] | None) -> int:
+def _checked_start(mask: np.ndarray, marked: Cell | None, given: Sequence[int] | str | None) -> int:
     height, width = mask.shape
     place = marked
     if given is not None:
-        (place,) = cells_on_board("start", [given], width, height)
+        is_centre = isinstance(given, str) and given == "centre"
+        (place,) = cells_on_board("start", [(height // 2, width // 2) if is_centre else given], width, height)
         if marked not in (None, place):
             raise ValueError(f"the map marks the start at {marked}, but start is {place}; keep one of the two")
         if mask[place]:

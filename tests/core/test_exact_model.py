@@ -140,7 +140,7 @@ def test_a_loop_that_is_seldom_left_keeps_its_digits():
         model.policy_values(chances + 1e-30, 1)
 
 
-VIEWS = ["grid", "planes", "window", "features", "pixels"]
+VIEWS = ["grid", "planes", "window", "features", "flood", "pixels"]
 GAMES = [
     *({"observation": view, "actions": actions} for view in VIEWS for actions in ("absolute", "relative", "two-way")),
     {"observation": "window", "actions": "streets", "window": 5},

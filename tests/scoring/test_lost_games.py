@@ -183,12 +183,13 @@ def test_only_a_6x6_card_says_how_to_get_regret():
 
 
 def test_advice_rests_on_the_cards_figures_and_suits_the_agent():
-    view, bugs, masks = evaluate(lambda seen: 0, naive.snake(4, 4), 8).advice
-    assert "diagnose" in bugs
-    assert "It eats 0.0" in view and "Snake-v1" in view
+    view, masks = evaluate(lambda seen: 0, naive.snake(4, 4), 8).advice
+    assert "It eats 0.0" in view and '"window" and actions="relative"' in view
     assert "8 of 8 games" in masks and "masks" in masks
+    assert "relative" not in evaluate(lambda seen: 0, naive.snake(4, 4, actions="relative"), 8).advice[0]
     wrapped = gym.wrappers.DtypeObservation(naive.snake(4, 4), np.float32)
-    assert evaluate(lambda seen: 0, wrapped, 8).advice == [bugs, masks]
+    assert evaluate(lambda seen: 0, wrapped, 8).advice == [masks]
+    assert "a small one first" in evaluate(lambda seen: 0, naive.snake(20, 20, observation="window"), 8).advice[0]
     assert evaluate("bfs", naive.snake(4, 4), 8).advice == []
 
 

@@ -161,3 +161,18 @@ def test_a_run_starts_from_one_on_another_kind_of_board(tmp_path):
     maze = new_run("snake-maze", 0, {}, None, walled, {}).spec
     assert (larger.describe(), larger.kwargs["window"]) == ("snake 6x6", 7)
     assert (maze.sample.open_cells, maze.kwargs["window"], maze.kwargs["actions"]) == (108, 7, "streets")
+
+
+@pytest.mark.parametrize(
+    ("board", "is_mixed"),
+    [
+        ({"width": 32, "height": 24}, True),
+        ({"width": 20, "height": 20, "wrap": True}, True),
+        ({"width": 16, "height": 16}, False),
+        ({"width": 20, "height": 20, "observation": "grid"}, False),
+    ],
+)
+def test_a_large_board_is_learned_mostly_on_smaller_ones_that_look_the_same(board, is_mixed):
+    own, *others = new_run("snake", 0, board, None, None, {}).games()
+    assert bool(others) == is_mixed
+    assert all(other.sample.cells <= 256 and other.sample.wrap == own.sample.wrap for other in others)

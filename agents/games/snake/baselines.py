@@ -180,7 +180,7 @@ class Pricing(NamedTuple):
     play_meal: Callable[..., None]
 
 
-def _pricing(price: Callable[..., None]) -> Pricing:
+def pricing_of(price: Callable[..., None]) -> Pricing:
     """The kernels around `price(world, i, workspace, costs)`, which writes the cost of each direction in game i."""
 
     def price_all(world: World, slots: np.ndarray, workspace: Any, costs: np.ndarray) -> None:
@@ -202,6 +202,6 @@ def _pricing(price: Callable[..., None]) -> Pricing:
     return Pricing(kernel(price_all), kernel(play_meal))
 
 
-_BY_DISTANCE = _pricing(_price_by_distance)
-_BY_CYCLE = _pricing(_price_by_cycle)
-_AT_RANDOM = _pricing(_price_at_random)
+_BY_DISTANCE = pricing_of(_price_by_distance)
+_BY_CYCLE = pricing_of(_price_by_cycle)
+_AT_RANDOM = pricing_of(_price_at_random)

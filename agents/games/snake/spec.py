@@ -6,6 +6,7 @@ from snake_agents.games.oracle import Expert, Oracle, ResultsOf
 from snake_agents.games.snake import baselines
 from snake_agents.games.snake.analysis import SnakeAnalysis
 from snake_agents.games.snake.exact import exact_policy, exact_solution
+from snake_agents.games.snake.feature_tables import BestTable, Greedy
 from snake_agents.games.snake.pictures import SnakePictures
 from snake_agents.games.snake.planner.planner import MAX_CELLS, VERSION
 from snake_agents.games.snake.solving import SnakeSolver
@@ -14,7 +15,7 @@ from snake_agents.games.snake.walls import starting_cycle, why_no_sure_win
 from snake_agents.games.snake.words import SnakeWords
 from snake_agents.games.snake.workload import SnakeWorkload
 from snake_agents.games.spec import GameSpec, short_hash
-from snake_env.snake import SnakeBatch, map_of
+from snake_env.snake import FEATURE_VIEWS, SnakeBatch, map_of
 
 OPTIMAL, PLANNER = Expert("optimal"), Expert("planner", VERSION, exact=False)
 
@@ -36,6 +37,8 @@ class SnakeSpec(GameSpec):
     )
     baselines = {
         "random": baselines.RandomSnake,
+        "greedy": Greedy,
+        "best-table": BestTable,
         "bfs": baselines.ShortestPath,
         "cycle": baselines.FixedCycle,
         "planner": baselines.Planning,
@@ -60,6 +63,7 @@ class SnakeSpec(GameSpec):
 
     def rows(self) -> list[str]:
         can_play = {"cycle": len(starting_cycle(self.plain.sample).order) > 0, "optimal": self.plain.expert().exact}
+        can_play |= dict.fromkeys(("greedy", "best-table"), self.sample.view in FEATURE_VIEWS)
         return [name for name in self.baselines if can_play.get(name, True)]
 
     def describe(self) -> str:

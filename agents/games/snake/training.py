@@ -10,7 +10,7 @@ from snake_agents.games.recipe import LEAN, Recipe, Tuning
 from snake_agents.games.snake.walls import BOARD, has_loose_walls, has_streets
 from snake_agents.games.spec import GameSpec
 from snake_agents.games.training import Training
-from snake_env.snake import ACTION_MODES, is_drawn
+from snake_env.snake import ACTION_MODES, FEATURE_VIEWS, is_drawn
 
 STREET_ACTIONS = ("streets", "two-way")
 _WINDOW = {"observation": "window", "food_reward": 0.15, "death_reward": -2.0, "win_reward": 2.0}
@@ -61,7 +61,8 @@ NAMED = {
 }
 
 QUICK_SIDE = 10
-QUICK_VIEW = {"window": 9, "food_reward": 0.2, "death_reward": -4.0, "win_reward": 4.0}
+QUICK_REWARDS = {"food_reward": 0.2, "death_reward": -4.0, "win_reward": 4.0}
+QUICK_VIEW = {"window": 9, **QUICK_REWARDS}
 QUICK = {
     "layers": (128, 96),
     "gae_lambda": 0.95,
@@ -72,6 +73,9 @@ QUICK = {
     "learning_rate": 2.2e-3,
 }
 """Where the longer side is the usual one, a smaller view and network learn as well in less time."""
+LARGE_CELLS, MIXED_SIDES = 256, (10, 12, 12, 14, 14, 16, 16)
+LARGE = {**QUICK, "steps": 36_000_000, "checkpoints": 3, "check_games": 20}
+"""A larger board pays too seldom to learn from, so most of the games are played on smaller ones."""
 
 
 class SnakeTraining(Training):
@@ -93,7 +97,16 @@ class SnakeTraining(Training):
             values |= {"steps": max(steps * 5 // 12, min(steps, 3_000_000)), "batch": 2048, "checkpoints": 5}
         if is_lean and side == QUICK_SIDE:
             view, values = view | QUICK_VIEW, values | QUICK
+        if is_lean and self._learns_on_smaller_boards():
+            mix = [{**game, "wrap": True} if board.wrap else game for game in _squares("snake", *MIXED_SIDES)]
+            view, values = view | QUICK_REWARDS, values | LARGE | {"mix": mix}
         return Tuning(view, recipe.changed(values))
+
+    def _learns_on_smaller_boards(self) -> bool:
+        """Those must look like its own, which rules out walls and a view of the whole board."""
+        board = self.sample
+        is_large = board.cells > LARGE_CELLS and min(board.width, board.height) >= min(MIXED_SIDES)
+        return is_large and not board.has_walls and board.view in ("window", *FEATURE_VIEWS)
 
     def rules_with(self, changes: dict[str, Any]) -> dict[str, Any]:
         """A new map sets the size, a new size leaves the old map behind, and a new board has its own start."""

@@ -26,6 +26,8 @@ class SnakeWords(Words):
     }
     players = {
         **Words.players,
+        "greedy": "It sees only the 11 features, and heads for the food by a move that does not lose at once.",
+        "best-table": "The best table of moves that we have found for the 11 features, on the board of 32 × 24.",
         "bfs": "It takes the shortest way to the food, with no thought of getting out again.",
         "cycle": "It goes round and round one fixed tour of the board, which is safe but slow.",
         "planner": "It searches for a short way to each meal that leaves it safe. It is strong, but not perfect.",

@@ -21,7 +21,8 @@ class SnakeWorkload(Workload):
             return 0.0
         is_streetless = (self.sample.wrap and cells % 2 == 1) or has_loose_walls(self.sample)
         planning = cells * (STREETLESS_WORK if is_streetless else 1)
-        return {"random": 0.25, "bfs": cells / 60, "cycle": cells / 500}.get(baseline, planning)
+        others = {"random": 0.25, "greedy": 0.25, "best-table": cells / 500, "bfs": cells / 60, "cycle": cells / 500}
+        return others.get(baseline, planning)
 
     def getting_ready(self) -> AbstractContextManager[None]:
         return nullcontext() if why_no_sure_win(self.spec.plain.sample) else compiling_planner()

@@ -8,7 +8,7 @@ from snake_env.snake.rules import BODY, EMPTY, HEAD, RELATIVE, RIGHT
 from snake_env.snake.solver.floor import Floor
 
 DIRECTIONS, DIRECTION_BITS = 4, 2
-VIEWS_WITH_HEADING = ("grid", "features", "pixels")
+VIEWS_WITH_HEADING = ("grid", "features", "flood", "pixels")
 
 
 class NumberedStates:

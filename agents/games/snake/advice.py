@@ -1,0 +1,117 @@
+"""What to try next with a Snake agent. benchmarks/advice.py tries each piece on boards of three sizes."""
+
+from collections.abc import Iterator
+
+from snake_agents.games.parts import AgentFacts, Fields, Origin
+from snake_agents.games.snake.training import LARGE_CELLS
+from snake_agents.games.snake.turning_points import starved_in_a_loop
+from snake_agents.games.snake.walls import has_streets
+from snake_agents.games.spec import GameSpec
+from snake_env.snake import FEATURE_VIEWS
+
+COMMON = 0.25
+"""The share of all games that a cause must end to be worth a sentence."""
+FAR_BELOW, LEVEL_FROM, LEVEL_UP_TO = 0.5, 0.75, 1.3
+"""An agent's food, in multiples of `greedy`'s."""
+CHECKPOINTS = (Origin.CHECKPOINT, Origin.UNTRAINED_CHECKPOINT)
+
+
+class Advice:
+    def __init__(self, spec: GameSpec, card: Fields, agent: AgentFacts) -> None:
+        self._spec, self._card, self._agent = spec, card, agent
+        self._view, self._actions = agent.interface.get("observation"), agent.interface["actions"]
+        self._food, self._games = card["mean_food"], card["episodes"]
+        self._common = {
+            cause: f"{count:,} of {self._games:,} games"
+            for cause, count in card["causes"].items()
+            if count >= COMMON * self._games
+        }
+        self._is_large = spec.sample.open_cells > LARGE_CELLS
+        has_less_patience = spec.kwargs["patience"] < spec.plain.kwargs["patience"]
+        self._was_stopped_early = "cut off" in self._common or ("starved" in self._common and has_less_patience)
+
+    def sentences(self) -> Iterator[str]:
+        """Those that helped most come first."""
+        if self._is_far_below_greedy() and self._agent.origin in CHECKPOINTS:
+            yield (
+                f"{self._beside_greedy()} Most likely the checkpoint was saved over, as the tutorial does in the first "
+                "game that scores after a restart. Or else it was trained with the 11 features in another order."
+            )
+            return
+        is_on_plateau = self._is_on_plateau()
+        if is_on_plateau:
+            yield from self._about_plateau()
+        yield from self._about_eating_little()
+        if "trapped" in self._common:
+            yield from self._about_traps("To go further," if is_on_plateau else f"{self._shut_in()}:")
+        yield from self._about_loops()
+        if "avoidable" in self._common and not self._card["masks"]:
+            yield (
+                f"In {self._common['avoidable']} it crashed when it had a safe move: train it with action masks, "
+                "as sb3-contrib's MaskablePPO does."
+            )
+
+    def _food_of(self, baseline: str) -> float:
+        """0 if there is nothing fair to compare with."""
+        return 0 if self._was_stopped_early else self._card["baselines"].get(baseline, {}).get("mean_food", 0)
+
+    def _is_far_below_greedy(self) -> bool:
+        return self._view in FEATURE_VIEWS and self._food < FAR_BELOW * self._food_of("greedy")
+
+    def _is_on_plateau(self) -> bool:
+        greedy = self._food_of("greedy")
+        return self._view == "features" and greedy > 0 and LEVEL_FROM <= self._food / greedy <= LEVEL_UP_TO
+
+    def _beside_greedy(self) -> str:
+        greedy = self._food_of("greedy")
+        return f"It eats {self._food:.1f} a game, and greedy, which only heads for the food, eats {greedy:.1f}."
+
+    def _shut_in(self) -> str:
+        return f"In {self._common['trapped']} it shut itself in"
+
+    def _about_plateau(self) -> Iterator[str]:
+        yield (
+            f"{self._beside_greedy()} This is the plateau where networks that see the 11 features stop, so more of "
+            "the same training is unlikely to help."
+        )
+        if "trapped" in self._common and not self._card["masks"]:  # One that relies on masks ignores the dangers.
+            yield (
+                f'{self._shut_in()}: let it play with observation="flood" (--env observation=flood), where a move '
+                "into too little room counts as a danger too. That needs no retraining."
+            )
+
+    def _about_eating_little(self) -> Iterator[str]:
+        by_chance = self._food_of("random")
+        if self._food >= by_chance:
+            return
+        beside = f"It eats {self._food:.1f} a game, and random safe moves eat {by_chance:.1f}"
+        if self._view == "grid":
+            actions = ' and actions="relative"' if self._actions == "absolute" else ""
+            yield f'{beside}: train it with observation="window"{actions}, which shows the board from the head.'
+        elif self._is_large and self._view in ("window", *FEATURE_VIEWS) and not self._agent.was_trained_elsewhere:
+            yield (
+                f"{beside}. On a board this large, a new learner seldom finds the food: train it on a small one "
+                "first, such as 10 x 10, where its observation looks the same."
+            )
+        elif self._agent.origin is Origin.CHECKPOINT:
+            yield f"{beside}, so look for a bug in its learning: snake-env diagnose SCRIPT.py names the usual ones."
+
+    def _about_traps(self, opening: str) -> Iterator[str]:
+        changes = [] if self._view == "window" else ['observation="window"']
+        if has_streets(self._spec.sample) and self._spec.kwargs.get("food") is None and self._actions != "streets":
+            changes.append('actions="streets", a rule of the road that keeps a way out open')
+        elif self._view not in FEATURE_VIEWS:  # Only beside those was the window alone seen to help.
+            return
+        small_first = " On a board this large, begin on smaller ones, as snake-env train does." * self._is_large
+        yield f"{opening} train it with {' and '.join(changes)}.{small_first}"
+
+    def _about_loops(self) -> Iterator[str]:
+        could_sample = self._card["deterministic"] and self._agent.can_sample
+        if "starved" not in self._common or not could_sample or self._is_large:  # There, sampling finds no food either.
+            return
+        looped = sum(starved_in_a_loop(self._spec, game) for game in self._agent.games)
+        if looped >= COMMON * self._games:
+            yield (
+                f"In {looped:,} of {self._games:,} games it went round a loop until it starved: "
+                "let it sample its moves, with deterministic=False in Python."
+            )
