@@ -82,6 +82,13 @@ def test_example(name, arguments, expected, example):
     assert re.search(expected, example(name, *arguments))
 
 
+@pytest.mark.slow
+def test_the_experiment_writes_all_that_is_handed_in(example, tmp_path, cli):
+    assert "rays and nearing" in example("experiment", 1024, tmp_path / "out")
+    assert {"curves.png", "table.md", "report.html", "best.gif"} < {path.name for path in (tmp_path / "out").iterdir()}
+    assert "out/window" in cli("evaluate", "out/rays", "out/window")
+
+
 def test_grading_carries_on_past_a_bad_table(example, tmp_path):
     np.save(tmp_path / "=1+1.npy", np.zeros((3, 3)))
     (tmp_path / "empty.npy").touch()

@@ -33,7 +33,8 @@ Examples:
   snake-env evaluate class/*.npy --game ladders-dice --discount 0.9 --csv grades.csv
 
 A folder made by `train --seeds` counts as one group of runs, if they are finished and differ only in
-their seed. Several runs or groups are compared by their mean score.
+their seed. So does a folder of saved cards. Several runs or groups are compared by their
+mean score.
 
 If one AGENT is a .npy table, all are read as tables, and --game is needed. One that cannot be scored
 does not stop the others: its row says why, and the exit status is {SOME_NOT_SCORED}.
@@ -89,6 +90,7 @@ def evaluate(
 
     _check_none_twice(members)
     stored = {name: snake_agents.Scorecard.load(name) for name in members if is_card(name)}
+    stored |= {name: replace(card, agent=name) for name, card in stored.items() if name not in agents}
     to_play = [name for name in members if name not in stored]
     if not to_play:
         of_play = ["game", "normalize", "episodes", "seed", "baselines", "discount", *options]
@@ -110,7 +112,7 @@ def evaluate(
 
 
 def _members_of(name: str) -> list[str]:
-    """The runs in a folder, which must be finished and differ only in their seed. Any other name stands for itself."""
+    """The runs in a folder, which may differ only in their seed, or else its cards. Other names stand alone."""
     folder = Path(name)
     if not name or (folder / "run.json").exists():
         return [name]
@@ -118,7 +120,7 @@ def _members_of(name: str) -> list[str]:
     if members and (fault := _why_no_group(folder, members)):
         each = f"snake-env evaluate {shlex.quote(str(folder))}/*/"
         raise ValueError(f"{name} is not one group of seeds: {fault}. To score each on its own, name them: {each}")
-    return members or [name]
+    return members or sorted(filter(is_card, map(str, folder.glob("*")))) or [name]
 
 
 def _why_no_group(folder: Path, members: list[str]) -> str | None:

@@ -28,7 +28,7 @@ Examples:
 @click.option("--seed", type=int, help="[default: 0]")
 @click.option("--steps", type=int, help="Steps to train for, rounded up to a whole rollout.")
 @click.option("--algorithm", type=click.Choice(["ppo", "maskable-ppo", "lean-ppo", "dqn", "imitate"]))
-@click.option("--recipe", metavar="NAME", help="Use the recipe of the shipped agent of this name.")
+@click.option("--recipe", metavar="NAME|RUN", help="Use the recipe of a shipped agent, or make a run folder again.")
 @click.option("--set", "values", multiple=True, metavar="KEY=VALUE", help="Change any value of the recipe.")
 @click.option("--start-from", metavar="RUN", help="Begin with the weights of a run or a shipped agent.")
 @click.option("--resume", is_flag=True, help="Go on from the last checkpoint in --out.")

@@ -45,8 +45,10 @@ class Oracle(NamedTuple):
     moves: np.ndarray
     """For each game of a scorecard; nan where it lost."""
     unfinished: Unfinished | None = None
-    played: int | None = None
-    """How many games it played, if it did not play them all to the end."""
+    own_moves: np.ndarray | None = None
+    """Those of the games that it played, if those are not just the scorecard's, each to its end."""
+    is_level: bool = False
+    """Whether it played the board's reference games, whose mean stands for every game."""
     as_far_as_agent: bool = False
     """Whether it left each game at the agent's last meal, so that its `moves` are not known."""
 
@@ -68,15 +70,17 @@ class Oracle(NamedTuple):
 
     def standing_for(self, games: int) -> "Oracle":
         """Its mean stands for those of so many games that it did not play."""
-        played = len(self.moves)
-        if played == games:
+        if len(self.moves) == games:
             return self
-        others = np.full(games - played, mean(self.moves) or np.nan)
-        return self._replace(moves=np.append(self.moves, others), played=played)
+        others = np.full(games - len(self.moves), mean(self.moves) or np.nan)
+        return self._replace(moves=np.append(self.moves, others), own_moves=self.moves)
+
+    def level_for(self, games: int) -> "Oracle":
+        return self._replace(moves=np.full(games, mean(self.moves) or np.nan), own_moves=self.moves, is_level=True)
 
     def unmeasured(self, games: int) -> "Oracle":
         """For one that played only as far as the agent got."""
-        return self._replace(moves=np.full(games, np.nan), played=len(self.moves), as_far_as_agent=True)
+        return self._replace(moves=np.full(games, np.nan), own_moves=self.moves, as_far_as_agent=True)
 
     def cautions(self, any_unfinished: bool, score: float | None) -> Iterator[str]:
         """A card's warnings on how unfinished games were counted."""
@@ -94,11 +98,13 @@ class Oracle(NamedTuple):
         found = {**self.expert._asdict(), "mean_moves": mean(self.moves[won] if won.any() else self.moves)}
         if self.expert == NOBODY:
             return found
-        if self.played is not None:
-            found["games"] = self.played
+        if self.own_moves is not None:
+            found["games"] = len(self.own_moves)
+        if self.is_level:
+            found["is_level"] = True
         if self.as_far_as_agent:
             return {**found, "as_far_as_agent": True}
-        lost = int(np.isnan(self.moves[: self.played]).sum())
+        lost = int(np.isnan(self.moves if self.own_moves is None else self.own_moves).sum())
         return {**found, "games_lost": lost} if lost else found
 
 

@@ -39,6 +39,10 @@ class Workload(Part):
         """The work of earning one point. With 0 a baseline plays every game of a card to its end."""
         return 0.0
 
+    def has_level(self, baseline: str) -> bool:
+        """Whether this baseline is slow, wins every game, and has no luck but that of what is drawn during play."""
+        return False
+
     def getting_ready(self) -> AbstractContextManager[None]:
         """Is open while a scorecard is made, so that what its baselines need can be prepared meanwhile."""
         return nullcontext()
@@ -123,6 +127,8 @@ class Words(Part):
         "optimal": "It plays perfectly.",
     }
     """How each baseline plays."""
+    row_names: dict[str, str] = {}
+    """For the baselines whose name alone would mislead."""
 
     def place(self, position: dict[str, Any]) -> str:
         """A position in a few words."""
@@ -135,10 +141,6 @@ class Words(Part):
         """What was wrong with a move."""
         cost = blunder["kind"] if blunder["cost"] is None else f"wasted {blunder['cost']:.2f} moves"
         return f"{blunder['played']} {cost}; best was {' or '.join(best_moves(blunder))}"
-
-    def how_to_get_regret(self) -> str | None:
-        """For a card that has no regret: a sentence on how to get it, if there is a way."""
-        return None
 
 
 class Pictures(Part):

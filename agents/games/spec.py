@@ -83,6 +83,9 @@ class GameSpec(ABC):
             return gym.make(self.env_id, **self.kwargs, **more)
         return gym.make_vec(self.env_id, count, **self.kwargs, **more)
 
+    def has_exact_oracle(self) -> bool:
+        return self.expert().exact
+
     def check_scorable(self) -> None:  # noqa: B027
         """Raise ValueError if the game is too large for its expert."""
 

@@ -25,6 +25,12 @@ def shipped_results(spec: GameSpec, name: str, streams: Sequence[int]) -> Result
     return Results(**kept).of_games([places[stream] for stream in streams])
 
 
+def shipped_count(spec: GameSpec, name: str, streams: Sequence[int]) -> int:
+    """How many of these games are there. They are always the first."""
+    kept = recall(_file_name(spec, name), ("streams",), FOLDER)
+    return 0 if kept is None else len(set(kept["streams"].tolist()) & set(streams))
+
+
 def ship(spec: GameSpec, name: str, streams: Sequence[int], results: Results) -> None:
     """In the form of the cache, but compressed."""
     stem, games = _file_name(spec, name), np.array(streams, np.uint64)

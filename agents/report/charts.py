@@ -6,28 +6,24 @@ from typing import Any, NamedTuple
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, PercentFormatter
+from matplotlib.ticker import PercentFormatter
 
 from snake_agents.report.chart_style import (
     MOST_NAMED,
-    ORANGE,
+    STYLE,
     ChartWords,
     agent_colours,
     first_card,
     label,
     legend,
-    lines,
     outcome_colours,
 )
+from snake_agents.report.curves import has_curves, learning_curves
 from snake_agents.report.length_charts import lag_of, losses_of, lost_at_length, moves_lost, survival
-from snake_agents.report.side_by_side import labelled, standings_of
+from snake_agents.report.side_by_side import standings_of
 from snake_agents.report.text import HEADINGS, reference_of, shown
-from snake_agents.scoring.card import Scorecard, has_oracle
+from snake_agents.scoring.card import Scorecard
 from snake_agents.scoring.comparison import Groups
-
-# Text stays text, for the browser to draw, and dollar signs in names are not mathematics.
-STYLE: Any = {"svg.fonttype": "none", "svg.hashsalt": "report", "text.parse_math": False, "font.size": 10.5}
-STYLE |= {"axes.spines.top": False, "axes.spines.right": False}
 
 
 class Chart(NamedTuple):
@@ -42,7 +38,7 @@ def charts(groups: Groups) -> list[Chart]:
     cards, card = [card for group in groups.values() for card in group], first_card(groups)
     drawers = {
         "Side by side": (_standings, len(groups) > 1),
-        "Learning curve": (_curve, any(each.learning_curve for each in cards)),
+        "Learning curve": (learning_curves, has_curves(groups)),
         "How games ended": (_endings, True),
         "Length at which games were lost": (
             survival if len(cards) > 1 else lost_at_length,
@@ -78,44 +74,6 @@ def _standings(axes: Any, groups: Groups) -> ChartWords:
     levels = [f"{each.name} has {shown(key, each.figures[key].value)}" for each in named]
     finding = f"In {HEADINGS[key]}, {', and '.join(levels) or 'no agent has a figure'}."
     return ChartWords(finding, "The best is on top. Black lines are 95% intervals.")
-
-
-def _curve(axes: Any, groups: Groups) -> ChartWords:
-    """Until there are wins the score is 0, so food is shown: alone, or under the score if wins came later."""
-    trained = [(card, style) for card, style in lines(groups) if card.learning_curve]
-    points = [point for card, _ in trained for point in card.learning_curve]
-    keys = ["score"]
-    if all(point.get("mean_food") is not None for point in points) and not all(point["score"] for point in points):
-        keys = ["score", "mean_food"] if any(point["score"] for point in points) else ["mean_food"]
-    figure = axes.figure
-    axes.remove()
-    panels = figure.subplots(len(keys), sharex=True, squeeze=False)[:, 0]
-    for panel, key in zip(panels, keys, strict=True):
-        for card, style in trained:
-            steps = [point["steps"] for point in card.learning_curve]
-            values = np.array([point.get(key) for point in card.learning_curve], float)
-            panel.plot(steps, values, ".-", **style)
-        if key == "score":
-            panel.axhline(1, color=ORANGE, linestyle="--", label=" oracle")
-        if panel is panels[0]:
-            legend(panel)
-        panel.set(ylabel=HEADINGS[key], xlim=(0, None), ylim=(0, 1.05 * panel.get_ylim()[1]))
-    panels[-1].set_xlabel("training steps")
-    panels[-1].xaxis.set_major_formatter(EngFormatter(sep=""))
-    caption = "Each point is a short test during training."
-    versions = sorted({point["oracle_version"] for point in points if point["score"]})
-    if versions and versions != [first_card(groups).oracle["version"]]:
-        caption += f" These scores are against version {' or '.join(map(str, versions))} of the oracle."
-    if keys != ["score"] and has_oracle(first_card(groups)):
-        caption += " Until an agent wins, its score is 0 and food shows its progress."
-    name, card = next((name, card) for name, card in labelled(groups) if card.learning_curve)
-    return ChartWords(_progress(name, card.learning_curve, keys[0]), caption)
-
-
-def _progress(name: str, curve: list[Any], key: str) -> str:
-    first, last = (f"{shown(key, point.get(key))} after {point['steps']:,} steps" for point in (curve[0], curve[-1]))
-    change = f"went from {first} to {last}" if len(curve) > 1 else f"was {last}"
-    return f"The {HEADINGS[key]} of {name} {change}."
 
 
 def _outcomes(card: Scorecard, by_cause: bool) -> dict[str, float]:

@@ -50,7 +50,7 @@ def page(groups: Groups) -> str:
     cards = [card for _, card in agents]
     card, spec = cards[0], spec_of(cards[0])
     script = Pictures.of(spec).script()
-    blunders = card.regret["blunders"] if card.regret else []
+    blunders = text.other_blunders(card)
     listed = [*blunders, *card.turning_points]
     return TEMPLATES.get_template("report/page.html").render(
         card=card,
@@ -58,7 +58,7 @@ def page(groups: Groups) -> str:
         groups=groups,
         agents=agents,
         baselines=text.baseline_rows(cards),
-        keys=text.columns(max(cards, key=lambda each: each.win_rate)),
+        keys=text.columns(card),
         game_words=Words.of(spec),
         has_oracle=has_oracle(card),
         text=text,

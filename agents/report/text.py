@@ -18,13 +18,8 @@ MOSTLY_WINS = 0.5
 
 
 def columns(card: Scorecard) -> list[str]:
-    """An agent that never wins scores 0, so then food leads."""
-    usual = ["score", "win_rate", "mean_moves"]
-    if card.mean_food is None:
-        return usual
-    if not has_oracle(card):
-        return ["mean_food", "win_rate", "mean_moves"]
-    return [*usual, "mean_food"] if card.win_rate else ["mean_food", *usual]
+    absent = {"mean_food": card.mean_food is None, "score": not has_oracle(card)}
+    return [key for key in HEADINGS if not absent.get(key)]
 
 
 def shown(key: str, value: float | None) -> str:
@@ -55,13 +50,13 @@ def interval(card: Scorecard, key: str) -> str:
 
 def baseline_rows(cards: list[Scorecard]) -> dict[str, Any]:
     """The baselines' figures by the name of their row, leaving out one that is among the agents already."""
-    rows = {}
+    rows, row_names = {}, Words.of(spec_of(cards[0])).row_names
     for name, figures in cards[0].baselines.items():
         namesakes = [card for card in cards if card.agent == name]
         if "games" in figures:
-            rows[f"{name} ({figures['games']:,} games)"] = figures
+            rows[f"{row_names.get(name, name)} ({games(figures['games'])})"] = figures
         elif not any(all(getattr(card, key) == figures.get(key) for key in HEADINGS) for card in namesakes):
-            rows[f"{name} (baseline)" if namesakes else name] = figures
+            rows[row_names.get(name) or (f"{name} (baseline)" if namesakes else name)] = figures
     return rows
 
 
@@ -104,7 +99,7 @@ def oracle_line(card: Scorecard) -> str:
     kind = "exact" if oracle["exact"] else f"version {oracle['version']}, not exact"
     level = f"It lost {games(oracle['games_lost'])}." if oracle.get("games_lost") else "It scores 1."
     moves = "" if oracle["mean_moves"] is None else f", {shown('mean_moves', oracle['mean_moves'])} moves"
-    if moves and not oracle["exact"] and 0 < card.win_rate < 1:
+    if moves and not oracle["exact"] and not oracle.get("is_level") and 0 < card.win_rate < 1:
         moves += " in the games that this agent won"
     return f"Oracle: {oracle['name']} ({kind}){moves}. {level}{_luck(card)}{_how_far(card)}"
 
@@ -122,6 +117,8 @@ def _how_far(card: Scorecard) -> str:
     played = card.oracle.get("games")
     if played is None:
         return ""
+    if card.oracle.get("is_level"):
+        return f" That is its mean over {games(played)} of this board, and the score's interval allows for its error."
     which = "each game" if played == card.episodes else f"the first {games(played)}"
     if card.oracle.get("as_far_as_agent"):
         return f" The agent never won, so the oracle played {which} only as far as the agent got, for the pace."
@@ -165,7 +162,7 @@ def pace_line(card: Scorecard) -> str | None:
 def regret_line(card: Scorecard) -> str | None:
     regret = card.regret
     if not regret:
-        return Words.of(spec_of(card)).how_to_get_regret()
+        return None
     share = gave_up_share(regret)
     if share is None:
         return None
@@ -190,6 +187,13 @@ def q_error_line(card: Scorecard) -> str | None:
     return line + (f" Entries left out because Q* is infinite: {error['left_out']:,}." if error["left_out"] else "")
 
 
+def other_blunders(card: Scorecard) -> list[Blunder]:
+    """The worst blunders, but for those that are listed as the move at which a game was lost."""
+    listed = [(each["position"], each["played"]) for each in card.turning_points]
+    blunders = card.regret["blunders"] if card.regret else []
+    return [each for each in blunders if (each["position"], each["played"]) not in listed]
+
+
 def blunder_line(words: Words, blunder: Blunder) -> str:
     where = words.place(blunder["position"])
     if blunder["move"]:
@@ -200,7 +204,7 @@ def blunder_line(words: Words, blunder: Blunder) -> str:
 def figures_table(agents: list[tuple[str, Scorecard]]) -> Table:
     """Each named card with its intervals, and then the baselines."""
     cards = [card for _, card in agents]
-    keys, own = columns(max(cards, key=lambda card: card.win_rate)), []
+    keys, own = columns(cards[0]), []
     for name, card in agents:
         own.append(Row([name, *(shown(key, getattr(card, key)) for key in keys)], OWN))
         if card.episodes:
@@ -214,7 +218,7 @@ def renderable(card: Scorecard) -> Group:
     endings = ", ".join(f"{name} {n:,}" if card.episodes else f"{name} {n:.2%}" for name, n in card.endings.items())
     lines = [played_line([card]), *training_lines({card.agent: [card]}), oracle_line(card), f"Endings: {endings}."]
     lines += filter(None, [causes_line(card), pace_line(card), regret_line(card), q_error_line(card)])
-    blunders = card.regret["blunders"] if card.regret else []
+    blunders = other_blunders(card)
     worst = [each for each in blunders if each["cost"] is None][:2] + [each for each in blunders if each["cost"]][:2]
     for heading, listed in ("Worst blunders:", worst), ("Where lost games went wrong:", card.turning_points[:2]):
         lines += [heading, *("  " + blunder_line(words, each) for each in listed)] if listed else []

@@ -10,6 +10,11 @@ CLOSE = 0.9
 """A score and a win rate from which an agent counts as close to the oracle."""
 
 
+def quoted(name: str) -> str:
+    """A player's name in a sentence, where "random" or "window" would read as a word."""
+    return f'"{name}"'
+
+
 def headline(card: Scorecard) -> str:
     if not card.win_rate:
         return "It never won." if card.episodes else "It never wins."

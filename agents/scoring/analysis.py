@@ -48,12 +48,12 @@ def analyse(
     last_moves = LastMoves(recordings, spec.sample.actions)
     results = replay(spec, recordings, judge, last_moves, bar("replay", len(streams)))
     others = BaselineGames(spec, streams, results, rows)
-    baselines = {name: others.results(name) for name in others.rows}
     oracle = others.oracle()
 
-    def row(played: Results) -> dict[str, Any]:
-        games = len(played.moves)
-        return figures(spec, played, oracle) | ({"games": games} if games < len(streams) else {})
+    def row(name: str) -> dict[str, Any]:
+        played = others.results(name)
+        games = {} if others.plays_all_the_same_games(name) else {"games": len(played.moves)}
+        return figures(spec, played, oracle) | games
 
     @cache
     def turning_point(number: int) -> list[dict[str, Any]]:
@@ -67,7 +67,7 @@ def analyse(
         "endings": {ENDINGS[code] or "cut off": int(n) for code, n in enumerate(np.bincount(results.endings)) if n},
         **_counted(analysis.causes(results, last_moves.masks), results),
         "oracle": oracle.to_dict(results.won),
-        "baselines": {name: row(each) for name, each in baselines.items()},
+        "baselines": {name: row(name) for name in others.rows},
         "regret": judge and judge.summary(),
         "turning_points": [point for number in _least_fed_losses(results) for point in turning_point(number)],
         "replays": [
@@ -76,10 +76,10 @@ def analyse(
         ],
     }
     if analysis.most_points:
-        best = others.results(others.best)
-        same_games = results.first(len(best.food))
+        best, is_level = others.results(others.best), others.is_at_level(others.best)
+        same_games = results if is_level else results.first(len(best.food))
         found["moves_per_food"] = {"agent": _moves_per_food(same_games), others.best: _moves_per_food(best)}
-        found["pace"] = pace(results, best)
+        found["pace"] = pace(results, best, is_level)
         if oracle.expert == NOBODY:
             found["food_share"] = food_share(results, best)
     return {**found, "warnings": list(cautions.about_oracle(spec, results, oracle, found))}

@@ -1,10 +1,15 @@
-"""Decides how far the oracle and the other baselines play beside one agent, and has each play once.
+"""Decides which games the oracle and the other baselines play beside one agent, and has each play once.
 
-On a large board that is counted in work, so every machine gives the same card. A unit is what Snake's planner spends
+Most play the agent's own games. A slow one whose luck is only that of the food has a *level* instead: its play of the
+board's reference games, which serves every card of that board.
+
+On a large board, games are limited by work, so every machine gives the same card. A unit is what Snake's planner spends
 on one cell for one meal. `Workload.point_work` puts the others on that scale.
 """
 
+import math
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +19,16 @@ from snake_agents.games.parts import Analysis, Workload
 from snake_agents.games.results import Results
 from snake_agents.games.spec import GameSpec
 from snake_agents.playing.baselines import play_baseline
+from snake_agents.playing.default_games import shipped_count
+from snake_agents.playing.seeds import game_seeds
+from snake_agents.scoring.intervals import of_counts
+from snake_env.core import stream_of
+
+FIRST_LEVEL_GAMES, MOST_LEVEL_GAMES = 32, 1000
+LEVEL_ERROR = 0.01
+"""The reach of the 95% interval of a level, as a share of it."""
+GAMES_FOR_A_ROW = 100
+"""A baseline that could have a level plays no more of the agent's games than this."""
 
 
 class Allowance(NamedTuple):
@@ -37,7 +52,7 @@ CHECKPOINT = Allowance(6_000_000, 1)
 
 
 class BaselineGames:
-    """The baselines on the games of one scorecard. `asked` names the rows, or is None for the usual ones."""
+    """The baselines of one scorecard. `asked` names the rows, or is None for the usual ones."""
 
     def __init__(self, spec: GameSpec, streams: Sequence[int], agent: Results, asked: Sequence[str] | None) -> None:
         self._spec, self._streams, self._agent = spec, streams, agent
@@ -46,29 +61,66 @@ class BaselineGames:
         self.best = spec.rows()[-1]
         """The baseline that sets the pace."""
         is_wanted_whole = agent.won.any() or self.best in (asked or ()) or spec.why_no_oracle()
-        self._best_stops_early = self._workload.point_work(self.best) > 0 and not is_wanted_whole
+        is_free = self._workload.point_work(self.best) == 0 or self._has_shipped_level(self.best)
+        self._best_stops_early = not (is_wanted_whole or is_free)
         left_out = self.best if self._best_stops_early else None
         self.rows = [name for name in spec.rows() if name != left_out and (asked is None or name in asked)]
 
+    def is_at_level(self, name: str) -> bool:
+        """Whether its results are of the reference games. Only an oracle is worth measuring afresh on those."""
+        if not self._workload.has_level(name) or (name == self.best and self._best_stops_early):
+            return False
+        return self._has_shipped_level(name) or not self._spec.has_exact_oracle()
+
+    def plays_all_the_same_games(self, name: str) -> bool:
+        games = len(self.results(name).moves)
+        streams = reference_streams() if self.is_at_level(name) else self._streams
+        return list(streams[:games]) == list(self._streams)
+
     def results(self, name: str) -> Results:
-        """Its play of all the games, or of the first few."""
+        """Its play of the reference games, of all the agent's games, or of the first few of those."""
         if name not in self._played:
-            self._played[name] = self._play(name)
+            self._played[name] = level_of(self._spec, name) if self.is_at_level(name) else self._play(name)
         return self._played[name]
 
     def oracle(self) -> Oracle:
         games = len(self._streams)
         oracle = self._spec.oracle(games, self.results)
-        return oracle.unmeasured(games) if self._best_stops_early else oracle.standing_for(games)
+        return oracle.unmeasured(games) if self._best_stops_early else _for_games(self._spec, oracle, games)
+
+    def _has_shipped_level(self, name: str) -> bool:
+        return self._workload.has_level(name) and shipped_count(self._spec, name, reference_streams()) > 0
 
     def _play(self, name: str) -> Results:
         spec, meals = self._spec, None
+        streams = self._streams[:GAMES_FOR_A_ROW] if self._workload.has_level(name) else self._streams
         if name == self.best and self._best_stops_early:
-            games = PACE.games(self._agent.food * self._workload.point_work(name))
+            games = PACE.games(self._agent.food[: len(streams)] * self._workload.point_work(name))
             meals = self._agent.food[:games]
         else:
-            games = _whole_games(spec, name, len(self._streams), SCORE if name == self.best else ROW)
-        return play_baseline(spec, name, self._streams[:games], meals)
+            games = _whole_games(spec, name, len(streams), SCORE if name == self.best else ROW)
+        return play_baseline(spec, name, streams[:games], meals)
+
+
+@cache
+def reference_streams() -> list[int]:
+    """Those of a card with the seed 0."""
+    return [stream_of(seed) for seed in game_seeds(0, MOST_LEVEL_GAMES)]
+
+
+def level_of(spec: GameSpec, name: str, allowed: Allowance = SCORE) -> Results:
+    """Its play of the reference games: those that are shipped, or else as many as its error calls for."""
+    streams = reference_streams()
+    if shipped := shipped_count(spec, name, streams):
+        return play_baseline(spec, name, streams[:shipped])
+    most = _whole_games(spec, name, len(streams), allowed)
+    first = play_baseline(spec, name, streams[: min(FIRST_LEVEL_GAMES, most)])
+    games, interval = len(first.moves), of_counts(first.moves)
+    if interval is None:
+        return first
+    error = interval[1] / first.moves.mean() - 1
+    needed = min(math.ceil(games * (error / LEVEL_ERROR) ** 2), most)
+    return Results.joined([first, play_baseline(spec, name, streams[games:needed])]) if needed > games else first
 
 
 def checkpoint_oracle(spec: GameSpec, streams: Sequence[int], agent: Results) -> Oracle:
@@ -77,9 +129,16 @@ def checkpoint_oracle(spec: GameSpec, streams: Sequence[int], agent: Results) ->
     def results_of(name: str) -> Results:
         if not agent.won.any():
             return Results(agent.finals[:0], agent.meals[:0])
+        if Workload.of(spec).has_level(name):
+            return level_of(spec, name, CHECKPOINT)
         return play_baseline(spec, name, streams[: _whole_games(spec, name, len(streams), CHECKPOINT)])
 
-    return spec.oracle(len(streams), results_of).standing_for(len(streams))
+    return _for_games(spec, spec.oracle(len(streams), results_of), len(streams))
+
+
+def _for_games(spec: GameSpec, oracle: Oracle, games: int) -> Oracle:
+    has_level = Workload.of(spec).has_level(oracle.expert.name)
+    return oracle.level_for(games) if has_level else oracle.standing_for(games)
 
 
 def _whole_games(spec: GameSpec, name: str, games: int, allowed: Allowance) -> int:

@@ -49,6 +49,7 @@ class OracleFigures(TypedDict):
     mean_moves: float | None
     games_lost: NotRequired[int]
     games: NotRequired[int]
+    is_level: NotRequired[bool]
     as_far_as_agent: NotRequired[bool]
 
 
@@ -108,14 +109,15 @@ class Scorecard(Tabular):
         intervals: The 95% interval of each of those four.
         endings: Games by their ending, with "cut off" for an outside limit. For a table they are chances.
         oracle: Its `name`, `version`, `exact`, and `mean_moves` over the games that the agent won, or over all if
-            it won none. On a large board `games` is how many it played, and `as_far_as_agent` says that it left
-            them early, so that `mean_moves` is None. With the name "none" there is no oracle, and no score.
-        baselines: Each one's figures by its name, with `games` if it played only the first so many.
+            it won none. If it did not play just the agent's episodes, `games` is how many it played. Then `is_level`
+            says that those were the board's own, whose mean stands for every episode, and `as_far_as_agent` that it
+            left them early, so that `mean_moves` is None. With the name "none" there is no oracle, and no score.
+        baselines: Each one's figures by its name, and `games` if it did not play just the agent's episodes.
         warnings: What may make the figures mislead.
         versions: With `wrappers`, `step_limits`, `masks` and `deterministic`, how it was scored.
         causes: Lost games of Snake by their cause, always with all four.
         lost_at_length: For each cause, the games lost at length 1, at length 2, and so on.
-        pace: How quickly a snake ate, where 1 is as quickly as the oracle.
+        pace: How quickly a snake ate, where 1 is as quickly as the oracle. None if it hardly ate.
         food_share: Where there is no oracle, the agent's food ÷ the planner's, in the games that both played.
         advice: Up to three sentences on what to try.
         regret: Where each move has an exact cost: `moves_judged`, `optimal_share`, `mean_regret`,
@@ -128,7 +130,7 @@ class Scorecard(Tabular):
             table has `lost_by` and `proved`.
         moves_per_food: The mean moves to each meal, of the agent and of the best baseline, in the games
             that both played.
-        learning_curve: A run's scores during its training.
+        learning_curve: The agent's figures during its training, from its run or from `evaluate(curve=...)`.
         replays: A typical game and the worst. One that was judged counts its `bad_moves`, and holds the ten worst.
     """
 
@@ -214,6 +216,10 @@ class Scorecard(Tabular):
             about = {"name": name, "kind": "baseline", **game, "games": row.get("games", self.episodes)}
             records.append(dict.fromkeys(own) | about | figures)
         return records
+
+    def to_markdown(self) -> str:
+        """The agent and the baselines as a Markdown table, with rounded figures and their intervals."""
+        return import_module("snake_agents.report.markdown").of_card(self)
 
     def write_html(self, path: PathLike, beside: Iterable["Scorecard"] = ()) -> None:
         """Write the report as one file that needs no network, with any other cards beside this one."""

@@ -31,7 +31,7 @@ def about_oracle(spec: GameSpec, results: Results, oracle: Oracle, card: dict[st
         yield f"No player is known that is sure to win this game, so there is no score: {why}."
     yield from oracle.cautions(not results.won.all(), card["score"])
     if lost := card["oracle"].get("games_lost"):
-        games = oracle.played or len(results.moves)
+        games = card["oracle"].get("games", len(results.moves))
         outcome = "The score compares moves only in the games that both won."
         if card["score"] is None:
             outcome = "It lost every game that the agent won, so there is no score."

@@ -13,7 +13,7 @@ from snake_agents.scoring.over_runs import leads_beyond_luck, standing_over
 from snake_agents.scoring.rebase import on_one_oracle
 from snake_agents.scoring.standings import Estimate, Standing, gap, is_above_zero, ranked
 from snake_agents.support.records import Record, Tabular, with_interval
-from snake_env.core import brief
+from snake_env.core import PathLike, brief, needs
 
 Groups = dict[str, list[Scorecard]]
 """Each agent's cards, one for each training run."""
@@ -48,6 +48,29 @@ class Comparison(dict[str, dict[str, Any]], Tabular):
             }
             for name, group in self.items()
         ]
+
+    def to_markdown(self) -> str:
+        """The groups as a Markdown table, with rounded means and their intervals, and no column of zeros."""
+        return import_module("snake_agents.report.markdown").of_groups(self._groups)
+
+    def plot(self) -> Any:
+        """The learning curves, as a matplotlib `Figure`. This takes the `report` extra.
+
+        Each group has the mean of its runs, and a band from the lowest run to the highest. The figure is the score,
+        or the food where no run ever won, or both. A card has a curve if it is of a run folder, or was given one
+        by `evaluate(curve=...)`.
+        """
+        curves = needs("snake_agents.report.curves", "report")
+        if not curves.has_curves(self._groups):
+            raise ValueError(
+                "no group has learning curves over the same steps: train with an OracleCallback, "
+                "and score with evaluate(model, env, curve=callback.curve)"
+            )
+        return curves.curves_figure(self._groups)
+
+    def write_html(self, path: PathLike) -> None:
+        """Write the report as one file that needs no network. Its replay is of the best group's first run."""
+        needs("snake_agents.report.page", "report").write_report(path, {name: self._groups[name] for name in self})
 
     def __str__(self) -> str:
         return import_module(SIDE_BY_SIDE).summary_of(self._groups).as_text()

@@ -1,8 +1,11 @@
 """`evaluate`: plays an agent, and sets it beside the oracle and the baselines on the same games."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any
+
+from pydantic import TypeAdapter
 
 from snake_agents.games.parts import AgentFacts, Analysis, Fields, Tables, TableScorer, Workload
 from snake_agents.games.spec import GameSpec
@@ -15,9 +18,11 @@ from snake_agents.playing.seeds import game_seeds
 from snake_agents.scoring import cautions
 from snake_agents.scoring.analysis import analyse
 from snake_agents.scoring.card import Scorecard
+from snake_agents.support.figures import CurvePoint
+from snake_agents.support.formats import explained
 from snake_agents.support.progress import progress_bars
 from snake_agents.support.versions import versions
-from snake_env.core import Recording, flag, items, one_of, real
+from snake_env.core import Recording, brief, flag, items, one_of, real
 
 MOST_ADVICE = 3
 
@@ -33,6 +38,7 @@ def evaluate(
     batched: bool = False,
     baselines: Iterable[str] | None = None,
     discount: float | None = None,
+    curve: Sequence[Mapping[str, Any]] | None = None,
 ) -> Scorecard:
     """Score `agent` against the oracle of `env`.
 
@@ -53,6 +59,7 @@ def evaluate(
         baselines: The names of the rows to show, in place of the usual ones. [] shows none. The oracle still plays
             what the score and the pace need.
         discount: For a Q table: the discount of the Q* that its error is against, or else 1. The score stays.
+        curve: The `curve` of the `OracleCallback` that watched this agent's training, for the card to carry.
 
     Returns:
         A `Scorecard`. If no right one can be given, ValueError says why.
@@ -62,18 +69,20 @@ def evaluate(
     spec.check_scorable()
     rows = None if baselines is None else checked_rows(spec, baselines)
     deterministic = flag("deterministic", deterministic)
+    given_curve = {} if curve is None else {"learning_curve": _checked_curve(curve)}
     with progress_bars(progress) as bar:
         actor = actor_for(agent, environment, flag("batched", batched))
         if actor.is_table:
             discount = 1.0 if discount is None else real("discount", discount, 0, 1)
-            return table_card(actor.agent, environment, Tables.of(spec).scorer(discount), rows, deterministic)
+            card = table_card(actor.agent, environment, Tables.of(spec).scorer(discount), rows, deterministic)
+            return replace(card, **given_curve)
         if discount is not None:
             raise ValueError("discount is for a Q table's error against Q*, and this agent is not a table")
         with Workload.of(spec).getting_ready():
             recordings, masks = record_games(actor, environment, seeds, deterministic, bar("agent", len(seeds)))
             found = analyse(spec, recordings, rows, bar, environment.step_limit)
 
-        found |= _protocol(environment, deterministic) | _about_training(actor, spec)
+        found |= _protocol(environment, deterministic) | _about_training(actor, spec) | given_curve
         found |= {"agent": actor.name, "episodes": len(seeds), "seed": int(seed), "masks": masks, "advice": []}
         found |= {"other_games": other_games(recordings, seeds), "network": actor.network}
         found["warnings"] += [*cautions.about_seeds(found["other_games"]), *actor.cautions()]
@@ -81,6 +90,13 @@ def evaluate(
             facts = _facts_about(actor, environment, recordings, found)
             found["advice"] = list(islice(Analysis.of(spec).advice(found, facts), MOST_ADVICE))
     return _card(spec, found)
+
+
+def _checked_curve(curve: Any) -> list[CurvePoint]:
+    if not isinstance(curve, Sequence):
+        raise TypeError(f"curve is a list of points, as in curve=callback.curve, not {brief(curve)}")
+    with explained("curve"):
+        return TypeAdapter(list[CurvePoint]).validate_python(curve)
 
 
 def _facts_about(actor: Actor, environment: Environment, recordings: list[Recording], card: Fields) -> AgentFacts:

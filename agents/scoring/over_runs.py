@@ -28,16 +28,15 @@ def over_runs(spec: GameSpec, key: str, values: Sequence[float]) -> Estimate:
     mean = fmean(values)
     if len(values) < 2:
         return Estimate(mean, None)
-    most_food = Analysis.of(spec).most_points if key == "mean_food" else None
-    best = max(most_food or 1, *values)
+    best = max(Analysis.of(spec).most_points if key == "mean_food" else 1, *values)
     if min(values) < max(values):
         reach = SKEW_ALLOWANCE * _students_reach(values) / math.sqrt(len(values))
         low, high = mean - reach, mean + reach
     else:  # Equal runs show no spread, so the interval is that of the runs which may not have been seen.
         unseen = _unseen_share(values)
         low, high = mean - unseen * mean, mean + unseen * (best - mean)
-    # A score can pass the oracle's, but no snake eats more than the board holds.
-    return Estimate(mean, [max(0.0, low), min(high, float(best)) if most_food else high])
+    # A score can pass the oracle's, but the share won and the food have a limit.
+    return Estimate(mean, [max(0.0, low), high if key == "score" else min(high, float(best))])
 
 
 def leads_beyond_luck(ahead: Sequence[float], behind: Sequence[float]) -> bool:

@@ -13,11 +13,13 @@ from snake_agents.scoring.intervals import Interval, allowing_for_unseen, of_cou
 from snake_agents.scoring.standings import exceeds
 
 SURE_ABOVE, ENOUGH_GAMES = 0.999, 20
+FEWEST_MEALS = 2
+"""With fewer in the mean, a pace would be that of the games whose food happened to lie in the way."""
 
 
 def figures(spec: GameSpec, results: Results, oracle: Oracle) -> dict[str, Any]:
-    """`results` may be of the first few games only."""
-    oracle = oracle._replace(moves=oracle.moves[: len(results.moves)])
+    """`results` may be of the first few games only, or beside an oracle that has one mean for all, of any games."""
+    oracle = oracle._replace(moves=np.resize(oracle.moves, len(results.moves)))
     found = {
         "win_rate": float(results.won.mean()),
         "mean_moves": mean(results.moves[results.won]),
@@ -44,11 +46,17 @@ def food_share(results: Results, reference: Results) -> float | None:
     return float(results.food[: len(reference.food)].sum() / eaten) if eaten else None
 
 
-def pace(results: Results, reference: Results) -> float | None:
-    """The reference's moves over the agent's, for the meals that both ate in the same games."""
-    games = min(len(results.food), len(reference.food))
-    meals = np.minimum(results.food[:games], reference.food[:games])
-    return float(reference.moves_to_eat(meals).sum() / results.moves_to_eat(meals).sum()) if meals.any() else None
+def pace(results: Results, reference: Results, is_level: bool) -> float | None:
+    """The reference's moves over the agent's, for the meals that both ate: in the same games, or on average."""
+    if is_level:
+        meals = np.minimum(results.food, reference.food.min())
+        needed = np.append(0, np.cumsum(reference.meal_moves / len(reference.food)))[meals]
+    else:
+        games = min(len(results.food), len(reference.food))
+        meals = np.minimum(results.food[:games], reference.food[:games])
+        needed = reference.moves_to_eat(meals)
+    eats_enough = meals.mean() >= FEWEST_MEALS or results.won.any()
+    return float(needed.sum() / results.moves_to_eat(meals).sum()) if eats_enough and meals.any() else None
 
 
 def is_surely_above(results: Results, oracle: Oracle) -> bool:
@@ -105,11 +113,10 @@ def _score_interval(results: Results, oracle: Oracle, stall_chance: float) -> In
     each_game = score_of(*terms.T)
     best = terms[each_game.argmax()] if results.won.any() else np.array([1, usual, usual])
     interval = allowing_for_unseen(terms, _worst_unseen(results, oracle, stall_chance), best, score_of)
-    if oracle.played is None or not score:
+    if oracle.own_moves is None or not score:
         return interval
     # The oracle's mean stands for most games, and has its own error, which scales the score.
-    own_games = oracle.moves[: oracle.played]
-    of_oracle = of_counts(own_games[~np.isnan(own_games)])
+    of_oracle = of_counts(oracle.own_moves[~np.isnan(oracle.own_moves)])
     if interval is None or of_oracle is None:
         return None
     return widened(interval, score, score * (of_oracle[1] / usual - 1))

@@ -5,7 +5,7 @@ The older versions stay in `SUITES`, because stored results are read and shown b
 
 from typing import Any, NamedTuple
 
-VERSION = 1
+VERSION = 2
 GAMES_SEED = 1
 """The `seed` of every scorecard."""
 UNSEEN_LEVELS = (2**31, 1_000_000)
@@ -81,4 +81,5 @@ MAZES = Task(
 
 FULL = (LADDERS, DICE, SNAKE_4X4, SNAKE_6X6, SNAKE_10X10, MAZES)
 QUICK = tuple(task._replace(steps=8_192, games=100) for task in (SNAKE_4X4, SNAKE_6X6))
-SUITES: dict[int | str, tuple[Task, ...]] = {1: FULL, "1-quick": QUICK}
+SUITES: dict[int | str, tuple[Task, ...]] = {2: FULL, 1: FULL, "1-quick": QUICK}
+"""Suite 1 scored snake-10x10 against the planner's play of the same games, and suite 2 against its level."""

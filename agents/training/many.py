@@ -24,7 +24,7 @@ def train_seeds(
     *,
     executor: Executor | None = None,
     env_kwargs: dict[str, Any] | None = None,
-    recipe: str | None = None,
+    recipe: PathLike | None = None,
     start_from: PathLike | None = None,
     tensorboard: bool = False,
     progress: bool | None = None,
@@ -63,6 +63,8 @@ def train_seeds(
         pending = {folder: run for folder, run in runs.items() if not run.finished}
         if tensorboard:
             needs("torch.utils.tensorboard", "tensorboard")
+        if progress is not False and pending:
+            plan.say_what_is_trained(model)
         _carry_out_all(pending, executor, tensorboard, progress)
     return list(folders.values())
 

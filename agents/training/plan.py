@@ -1,5 +1,6 @@
 """Turns what the user asked for into a run, before anything is written."""
 
+import sys
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from snake_agents.playing.loading import actor_named
 from snake_agents.playing.models import is_model_file
 from snake_agents.playing.run import OUR_FILES, Run
 from snake_agents.training.lock import LOCK_FILE
-from snake_env.core import PathLike, brief, one_of, whole
+from snake_env.core import PathLike, brief, whole
 
 MAX_SEED = 2**63
 NETWORK_VALUES = ("network", "layers", "street_prior")
@@ -21,12 +22,12 @@ NETWORK_VALUES = ("network", "layers", "street_prior")
 
 
 def new_run(
-    game: str, seed: int, env_kwargs: dict[str, Any], named: str | None, start_from: PathLike | None, changes: dict
+    game: str, seed: int | None, env_kwargs: dict, named: PathLike | None, start_from: PathLike | None, changes: dict
 ) -> Run:
     """Settings come from four places. Each overrides those before it:
 
     1. the game's tuned recipe;
-    2. a named recipe;
+    2. a named recipe, or the run in a folder, which also gives its board and its seed;
     3. the run that is started from, which fixes the environment and the network;
     4. the user's own `env_kwargs` and `changes`, and a size that is part of the id.
     """
@@ -35,7 +36,7 @@ def new_run(
     asked = spec_for(game, env_kwargs)
     source = None if start_from is None else _source(start_from, asked)
     if named is not None:
-        tuning = _named(named, asked, changes)
+        tuning = _named(named, asked, env_kwargs, changes)
     elif source is not None:
         inherited = spec_for(game, {**_inherited_kwargs(source, asked, env_kwargs), **env_kwargs})
         tuning = _tuned(inherited, changes.get("algorithm", _algorithm_after(source.recipe)))
@@ -45,6 +46,14 @@ def new_run(
         network = {key: getattr(source.recipe, key) for key in NETWORK_VALUES}
         tuning = Tuning(_inherited_kwargs(source, asked, env_kwargs), tuning.recipe.changed(network))
     spec = spec_for(game, {**tuning.env_kwargs, **env_kwargs})
+    model = None if named is None else _run_in(named)
+    if model is not None and model.started_from and start_from is None:
+        raise ValueError(
+            f"{named} began with the weights of {model.started_from['name']}, so its recipe alone would not make it "
+            "again; name those with --start-from"
+        )
+    if seed is None:
+        seed = 0 if model is None else model.seed
     run = Run(spec, _with_changes(tuning.recipe, changes), whole("seed", seed, 0, MAX_SEED))
     spec.check_scorable()
     run.games()  # Checks the mix.
@@ -71,11 +80,27 @@ def _algorithm_after(recipe: Recipe) -> str:
     return recipe.algorithm if recipe.algorithm in (LEAN, "dqn") else "maskable-ppo"
 
 
-def _named(name: str, spec: GameSpec, changes: dict[str, Any]) -> Tuning:
+def _run_in(name: PathLike) -> Run | None:
+    """That of a run folder, or the first in a folder of seeds. None for any other name."""
+    folder = Path(name)
+    found = [*folder.glob("run.json"), *sorted(folder.glob("seed-*/run.json"))]
+    return Run.without_tensors(found[0].parent) if found else None
+
+
+def _tuning_of(name: PathLike, run: Run, env_kwargs: dict[str, Any]) -> Tuning:
+    if run.careful_stage or run.recipe.street_prior:
+        raise ValueError(f"the recipe of {name} has a careful stage or a street prior, which can no longer be trained")
+    return Tuning(run.spec.own_interface | Training.of(run.spec).rules_with(env_kwargs), run.recipe)
+
+
+def _named(name: PathLike, spec: GameSpec, env_kwargs: dict[str, Any], changes: dict[str, Any]) -> Tuning:
     owners = {recipe: each.name for each in spec_classes() for recipe in Training.class_for(each).named_recipes}
-    if owners[one_of("recipe", name, owners)] != spec.name:
-        raise ValueError(f"the recipe {name} is for {owners[name]}, not {spec.name}")
-    tuning = Training.of(spec).named_recipes[name]
+    run = _run_in(name)
+    if run is None and name not in owners:
+        raise ValueError(f"recipe must be a run folder or one of {', '.join(owners)}, not {brief(name)}")
+    if (owner := run.spec.name if run else owners[str(name)]) != spec.name:
+        raise ValueError(f"the recipe {name} is for {owner}, not {spec.name}")
+    tuning = _tuning_of(name, run, env_kwargs) if run else Training.of(spec).named_recipes[str(name)]
     if tuning.recipe.algorithm == LEAN and changes.get("algorithm", LEAN) != LEAN:
         raise ValueError(f"the recipe {name} is for {LEAN}, not {changes['algorithm']}; leave out one of the two")
     return tuning
@@ -155,7 +180,7 @@ def check_can_go_on(folder: Path, run: Run) -> None:
 
 
 def check_as_asked(
-    folder: Path, stored: Run, game: str, env_kwargs: dict, named: str | None, start_from: Any, changes: dict
+    folder: Path, stored: Run, game: str, env_kwargs: dict, named: PathLike | None, start_from: Any, changes: dict
 ) -> None:
     """A stored run goes on as it began, so what the user names must agree with it."""
     check_names(changes)
@@ -165,7 +190,7 @@ def check_as_asked(
     if start_from is not None and Path(start_from).name != (stored.started_from or {}).get("name"):
         raise ValueError(f"{folder} holds a run that did not start from {start_from}; leave out --start-from to go on")
     if named is not None:
-        values = _with_changes(_named(named, stored.spec, changes).recipe, changes).to_dict()
+        values = _with_changes(_named(named, stored.spec, env_kwargs, changes).recipe, changes).to_dict()
         inherited = NETWORK_VALUES if stored.started_from else ()
         if any(stored.recipe.to_dict()[key] != value for key, value in values.items() if key not in inherited):
             raise ValueError(f"{folder} holds a run whose recipe is not {named}; leave out --recipe to go on")
@@ -180,3 +205,14 @@ def check_same_settings(folder: Path, stored: Run, asked: dict[str, Any]) -> Non
                 f"{folder} holds a run with {name} {brief(found.get(name))}, not {brief(wanted)}; "
                 "choose another folder, with --start-from to keep the weights"
             )
+
+
+def say_what_is_trained(run: Run) -> None:
+    """A recipe chooses some of the environment's arguments, so these may not be those of the id."""
+    shown = run.spec.own_interface
+    if shown.get("observation") != "window":
+        shown.pop("window", None)
+    line = f"Training {run.recipe.algorithm} for {run.recipe.steps:,} steps on {run.trained_on}"
+    if shown:
+        line += ", with " + ", ".join(f"{key}={value}" for key, value in shown.items())
+    print(f"{line}.", file=sys.stderr)

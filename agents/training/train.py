@@ -11,6 +11,7 @@ from snake_agents.games.recipe import LEAN, Recipe
 from snake_agents.playing.agent import Agent
 from snake_agents.playing.environment import Environment
 from snake_agents.playing.networks import trained
+from snake_agents.playing.networks.build import check_recipe
 from snake_agents.playing.run import UNKNOWN_TEACHER, Run, TeacherName
 from snake_agents.scoring.cautions import about_curve
 from snake_agents.support.progress import progress_bars
@@ -30,7 +31,7 @@ def train(
     *,
     seed: int | None = None,
     env_kwargs: dict[str, Any] | None = None,
-    recipe: str | None = None,
+    recipe: PathLike | None = None,
     start_from: PathLike | None = None,
     resume: bool = False,
     tensorboard: bool = False,
@@ -42,13 +43,14 @@ def train(
     Args:
         game: A short name such as "snake", or an id.
         out: The run folder. One that exists, or that another training is using, is refused.
-        seed: 0 unless given.
+        seed: 0 unless it is given, or `recipe` is a run folder.
         env_kwargs: Arguments for the environment.
-        recipe: The name of a shipped agent, to use its recipe in place of the game's tuned one.
+        recipe: The name of a shipped agent, to use its recipe in place of the game's tuned one. Or a run folder, to
+            make that run again, with its board, observation, actions, rewards and seed unless you give others.
         start_from: A run or a shipped agent whose weights to begin with.
         resume: Go on from the last checkpoint in `out`.
         tensorboard: Also log the learning curve for TensorBoard.
-        progress: As for `evaluate`.
+        progress: As for `evaluate`. False also leaves out the line that says what the recipe chose.
         **changes: New values for the recipe, such as `steps=100_000`, as listed below. The learning rates and the
             entropy bonus fall to zero in a straight line over each stage. A value that the run would never read
             is refused.
@@ -82,7 +84,7 @@ def train(
         raise ValueError(f"there is no run to resume in {folder}")
     with locked(folder):
         if plan.is_vacant(folder):
-            run = plan.new_run(game, 0 if seed is None else seed, env_kwargs, recipe, start_from, changes)
+            run = plan.new_run(game, seed, env_kwargs, recipe, start_from, changes)
             plan.check_all_used(run, changes, env_kwargs, tensorboard)
         elif resume:
             run = Run.load(folder)
@@ -93,6 +95,9 @@ def train(
             raise ValueError(f"{folder} exists already; choose another folder, or go on with --resume")
         if tensorboard:
             needs("torch.utils.tensorboard", "tensorboard")
+        check_recipe(run.recipe, run.spec)
+        if progress is not False and not run.finished:
+            plan.say_what_is_trained(run)
         with progress_bars(progress, keep=True) as bar:
             carry_out(run, folder, tensorboard, lambda: bar(run.spec.describe(), run.recipe.steps))
     return folder

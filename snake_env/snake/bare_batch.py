@@ -163,7 +163,8 @@ class BareSnakeBatch(Batch):
         return self.world.grid[slots, : self.cells] == rules.BLOCK
 
     def walls(self, i: int) -> tuple[Cell, ...]:
-        return tuple(divmod(cell, self.width) for cell in np.flatnonzero(self.walls_of([i])).tolist())
+        cells = np.flatnonzero(self.walls_of([i])).tolist() if self.has_walls else []
+        return tuple(divmod(cell, self.width) for cell in cells)
 
     def could_have(self, walls: np.ndarray) -> bool:
         """Whether a game of this batch could have these walls, a bool for each cell."""

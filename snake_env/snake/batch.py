@@ -17,10 +17,14 @@ class SnakeBatch(BareSnakeBatch):
     start_options: tuple[str, ...] = ("length", "body", "food", "heading")
 
     def position(self, i: int) -> Position:
-        game = self.world.games[i]
-        body = self.snakes(np.array([i], np.int64)).bodies[0]
-        food = None if game.food == rules.NO_FOOD else divmod(int(game.food), self.width)
-        return Position(tuple(divmod(cell, self.width) for cell in body.tolist()), food, int(game.heading))
+        """Wrappers ask at every step, and a short walk in Python costs less than the call of a kernel."""
+        games, grid, neighbours = self.world.games, self.world.grid, self.world.neighbours
+        cell, food, body = games["tail"].item(i), games["food"].item(i), []
+        for _ in range(games["points"].item(i) + 1):
+            body.append(divmod(cell, self.width))
+            cell = neighbours.item(cell, (grid.item(i, cell) - rules.BODY) & 3)
+        place = None if food == rules.NO_FOOD else divmod(food, self.width)
+        return Position(tuple(reversed(body)), place, games["heading"].item(i))
 
     def is_observation(self, observations: np.ndarray) -> bool:
         return all(LOOKS_RIGHT[self.view](each, self) for each in observations)

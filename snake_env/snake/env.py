@@ -8,10 +8,11 @@ from snake_env.core.vector import BatchEnv
 from snake_env.snake.bare_batch import Position
 from snake_env.snake.batch import SnakeBatch
 from snake_env.snake.game import Cell
+from snake_env.snake.sizes import HasBoard
 
 
 @spelled_out
-class SnakeEnv(SingleEnv):
+class SnakeEnv(HasBoard, SingleEnv):
     """Snake, as `gym.make("snake_env/Snake-v1")` makes it.
 
     The snake starts with length 1, as a rule top left and headed right, and each food adds a cell. The tail moves
@@ -60,7 +61,7 @@ class SnakeEnv(SingleEnv):
 
 
 @vector_of(SnakeEnv)
-class SnakeVectorEnv(BatchEnv, VectorEnv):
+class SnakeVectorEnv(HasBoard, BatchEnv, VectorEnv):
     """Many games of `SnakeEnv`, as `gym.make_vec("snake_env/Snake-v1")` makes them.
 
     Observations, actions and rewards are those of `SnakeEnv`, with a row for each game.

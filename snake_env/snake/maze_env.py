@@ -8,10 +8,11 @@ from snake_env.core.vector import BatchEnv
 from snake_env.snake.bare_batch import Position
 from snake_env.snake.game import Cell
 from snake_env.snake.maze_batch import MazeBatch
+from snake_env.snake.sizes import HasBoard
 
 
 @spelled_out
-class SnakeMazeEnv(SingleEnv):
+class SnakeMazeEnv(HasBoard, SingleEnv):
     """Snake in a new maze each episode, as `gym.make("snake_env/SnakeMaze-v0")` makes it.
 
     The rules are those of `SnakeEnv` with walls, and filling the open cells wins. Every maze can be won.
@@ -56,7 +57,7 @@ class SnakeMazeEnv(SingleEnv):
 
 
 @vector_of(SnakeMazeEnv)
-class SnakeMazeVectorEnv(BatchEnv, VectorEnv):
+class SnakeMazeVectorEnv(HasBoard, BatchEnv, VectorEnv):
     """Many games of `SnakeMazeEnv`, as `gym.make_vec("snake_env/SnakeMaze-v0")` makes them.
 
     Each game draws its own levels. Observations, actions and rewards have a row for each game.

@@ -50,6 +50,10 @@ class SnakeSpec(GameSpec):
             return Oracle.expecting(OPTIMAL, solution.expected_moves, games)
         return Oracle.unknown(games) if self.why_no_oracle() else Oracle.playing(PLANNER, results_of)
 
+    def has_exact_oracle(self) -> bool:
+        """It may be known without the table of every move, which the expert needs."""
+        return exact_solution(self.sample) is not None
+
     def why_no_oracle(self) -> str | None:
         why = why_no_sure_win(self.plain.sample)
         return None if why is None or exact_solution(self.sample) else why

@@ -7,7 +7,6 @@ import numpy as np
 from snake_agents.games.parts import Words, best_moves
 from snake_agents.games.player import FIRST
 from snake_agents.games.snake.baselines import free_directions
-from snake_agents.games.snake.exact import exact_solution
 
 DIRECTIONS = ("up", "right", "down", "left")
 LAST_CHANCE, LOOP, WANDERED = "the planner could still win", "began a loop", "never ate again"
@@ -33,6 +32,8 @@ class SnakeWords(Words):
         "planner": "It searches for a short way to each meal that leaves it safe. It is strong, but not perfect.",
     }
 
+    row_names = {"random": "random (safe moves)"}
+
     def place(self, position: dict[str, Any]) -> str:
         return f"length {len(position.get('body', ()))}"
 
@@ -51,14 +52,6 @@ class SnakeWords(Words):
         batch = self.spec.plain.batch(1)
         batch.restart(np.ones(1, np.bool_), {0: batch.start_from(blunder["position"])})
         return not free_directions(batch, FIRST)[0, DIRECTIONS.index(blunder["played"])]
-
-    def how_to_get_regret(self) -> str | None:
-        if (solution := exact_solution(self.sample)) is None or solution.has_policy:
-            return None
-        return (
-            "For the exact regret of every move, run this once, in a few minutes and 6 GB of memory, and score again: "
-            "snake-env solve snake --size 6x6 --large"
-        )
 
 
 def _of_turning_point(point: dict[str, Any]) -> str:

@@ -4,10 +4,10 @@ from contextlib import AbstractContextManager, nullcontext
 
 from snake_agents.games.parts import Workload
 from snake_agents.games.snake.ahead import compiling_planner
-from snake_agents.games.snake.walls import has_loose_walls, why_no_sure_win
+from snake_agents.games.snake.walls import has_loose_walls, has_new_walls, starting_cycle, why_no_sure_win
 
 SMALL_CELLS = 144
-"""Up to this size, every baseline plays every game."""
+"""Up to this size, no limit of work applies."""
 STREETLESS_WORK = 5
 """How much harder the planner looks on a wrapped board with two odd sides, or among loose walls."""
 
@@ -23,6 +23,13 @@ class SnakeWorkload(Workload):
         planning = cells * (STREETLESS_WORK if is_streetless else 1)
         others = {"random": 0.25, "greedy": 0.25, "best-table": cells / 500, "bfs": cells / 60, "cycle": cells / 500}
         return others.get(baseline, planning)
+
+    def has_level(self, baseline: str) -> bool:
+        """A maze's luck is mostly that of its walls, and with listed food or no cycle the planner may lose."""
+        board = self.spec.plain.sample
+        if baseline != "planner" or has_new_walls(board) or board.kwargs["food"] is not None:
+            return False
+        return len(starting_cycle(board).order) > 0
 
     def getting_ready(self) -> AbstractContextManager[None]:
         return nullcontext() if why_no_sure_win(self.spec.plain.sample) else compiling_planner()

@@ -1,0 +1,127 @@
+"""The learning curves of groups of runs: for each group a mean, and a band from its lowest run to its highest."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
+
+from snake_agents.report.chart_style import (
+    MOST_NAMED,
+    ORANGE,
+    STYLE,
+    ChartWords,
+    agent_colours,
+    first_card,
+    label,
+    legend,
+)
+from snake_agents.report.text import HEADINGS, shown
+from snake_agents.report.words import quoted
+from snake_agents.scoring.card import Scorecard, has_oracle
+from snake_agents.scoring.comparison import Groups
+
+BAND = "Each line is the mean of a group's runs, and its band spans the lowest and the highest."
+FEWEST_POINTS, LAST_PART, SLIGHT_CHANGE = 4, 0.25, 0.05
+"""Training has levelled off if its last part changed the figure by no more than this share of its best value."""
+
+
+class Curves(NamedTuple):
+    """One figure of a group's runs."""
+
+    steps: np.ndarray
+    values: np.ndarray  # (runs, steps)
+
+
+def curves_of(cards: list[Scorecard], key: str) -> Curves | None:
+    """Runs may have been tested at different steps. Each is interpolated, over the steps that all of them reach."""
+    runs = []
+    for card in cards:
+        points: list[Any] = sorted(card.learning_curve, key=lambda point: point["steps"])
+        if known := [(point["steps"], point[key]) for point in points if point.get(key) is not None]:
+            runs.append(np.transpose(known))
+    if not runs:
+        return None
+    steps = np.unique(np.concatenate([own_steps for own_steps, _ in runs]))
+    first, last = max(own_steps[0] for own_steps, _ in runs), min(own_steps[-1] for own_steps, _ in runs)
+    steps = steps[(first <= steps) & (steps <= last)]
+    return Curves(steps, np.array([np.interp(steps, *run) for run in runs])) if len(steps) else None
+
+
+def curves_figure(groups: Groups) -> Figure:
+    with rc_context(STYLE):
+        figure = Figure((6.4, 4.4), layout="constrained")
+        learning_curves(figure.subplots(), groups)
+        if any(len(cards) > 1 for cards in groups.values()):
+            figure.supxlabel(BAND, fontsize="small")
+    return figure
+
+
+def has_curves(groups: Groups) -> bool:
+    return any(curves_of(cards, key) for cards in groups.values() for key in ("score", "mean_food"))
+
+
+def learning_curves(axes: Any, groups: Groups) -> ChartWords:
+    points = [point for cards in groups.values() for card in cards for point in card.learning_curve]
+    keys, figure = _figures_to_draw(points), axes.figure
+    axes.remove()
+    panels = figure.subplots(len(keys), sharex=True, squeeze=False)[:, 0]
+    for panel, key in zip(panels, keys, strict=True):
+        _draw(panel, groups, key)
+        if panel is panels[0]:
+            legend(panel)
+    panels[-1].set_xlabel("training steps")
+    panels[-1].xaxis.set_major_formatter(EngFormatter(sep=""))
+
+    caption = "Each point is a short test during training."
+    if any(len(cards) > 1 for cards in groups.values()):
+        caption += f" {BAND}"
+    versions = sorted({point["oracle_version"] for point in points if point["score"]})
+    if versions and versions != [first_card(groups).oracle["version"]]:
+        caption += f" These scores are against version {' or '.join(map(str, versions))} of the oracle."
+    if keys != ["score"] and has_oracle(first_card(groups)):
+        caption += " Until an agent wins, its score is 0 and food shows its progress."
+    findings = []
+    for name, cards in groups.items():
+        key = keys[0] if any(point["score"] for card in cards for point in card.learning_curve) else keys[-1]
+        if curves := curves_of(cards, key):
+            findings.append(_progress(name, curves, key))
+    return ChartWords(" ".join(findings[:MOST_NAMED]), caption)
+
+
+def _figures_to_draw(points: list[Any]) -> list[str]:
+    """Until there are wins the score is 0, so food is shown: alone, or under the score if wins came later."""
+    if any(point.get("mean_food") is None for point in points) or all(point["score"] for point in points):
+        return ["score"]
+    return ["score", "mean_food"] if any(point["score"] for point in points) else ["mean_food"]
+
+
+def _draw(panel: Any, groups: Groups, key: str) -> None:
+    for name, colour in agent_colours(groups).items():
+        if curves := curves_of(groups[name], key):
+            steps, values = curves
+            panel.plot(steps, values.mean(axis=0), ".-", color=colour, label=label(name))
+            if len(values) > 1:
+                panel.fill_between(steps, values.min(axis=0), values.max(axis=0), color=colour, alpha=0.2, linewidth=0)
+    if key == "score":
+        panel.axhline(1, color=ORANGE, linestyle="--", label=" oracle")
+    panel.set(ylabel=HEADINGS[key], xlim=(0, None), ylim=(0, 1.05 * panel.get_ylim()[1]))
+
+
+def _progress(name: str, curves: Curves, key: str) -> str:
+    steps, means = curves.steps, curves.values.mean(axis=0)
+    first, last = (f"{shown(key, means[end])} after {steps[end]:,.0f} steps" for end in (0, -1))
+    change = f"went from {first} to {last}" if len(steps) > 1 else f"was {last}"
+    return f"The {HEADINGS[key]} of {quoted(name)} {change}.{_trend(steps, means)}"
+
+
+def _trend(steps: np.ndarray, means: np.ndarray) -> str:
+    if len(steps) < FEWEST_POINTS or not means.any():
+        return ""
+    change = means[-1] - np.interp((1 - LAST_PART) * steps[-1], steps, means)
+    if abs(change) <= SLIGHT_CHANGE * means.max():
+        return " It had levelled off in the last quarter of training."
+    if change > 0:
+        return " It was still rising in the last quarter, so longer training may help."
+    return " It fell in the last quarter of training."
