@@ -25,11 +25,12 @@ from snake_agents.cli import cli as group
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 NOTEBOOK = ROOT / "docs" / "tutorial.ipynb"
-RUN_ELSEWHERE = ("tutorial.md", "libraries.md")  # By the notebook, and by `make libraries`.
+RUN_ELSEWHERE = ("tutorial.md",)  # By the notebook.
 
 
 def code_of(page):
-    return "\n".join(re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL))
+    text, _, _ = page.read_text(encoding="utf-8").partition("\n## Recipes\n")  # `make libraries` runs those.
+    return "\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL))
 
 
 PAGES_WITH_CODE = [
@@ -48,7 +49,7 @@ def is_quick(command):
     """It trains nothing, needs no screen, and reads nothing that a training or a class made."""
     if "--large" in command or any(word.startswith(("runs/", "class/", "logs/")) for word in command):
         return False
-    return command[0] in ("solve", "evaluate") or (command[0] == "watch" and "--out" in command)
+    return command[0] in ("solve", "evaluate", "questions") or (command[0] == "watch" and "--out" in command)
 
 
 QUICK_COMMANDS = sorted({command for page in PAGES for command in commands_of(page) if is_quick(command)})

@@ -9,6 +9,7 @@ import click
 
 from snake_agents.cli.diagnose import diagnose
 from snake_agents.cli.evaluate import evaluate
+from snake_agents.cli.questions import questions
 from snake_agents.cli.see import play, watch
 from snake_agents.cli.solve import solve
 from snake_agents.cli.suite import suite
@@ -28,6 +29,7 @@ Examples:
 """
 
 
+COMMANDS = (train, evaluate, diagnose, suite, questions, solve, watch, play)
 TRACEBACK = "traceback"
 
 
@@ -42,7 +44,9 @@ def _with_traceback_option(command: Any) -> Any:
 
 @_with_traceback_option
 @click.group(
-    commands=[_with_traceback_option(each) for each in (train, evaluate, diagnose, suite, solve, watch, play)],
+    commands=[
+        _with_traceback_option(each) for each in (train, evaluate, diagnose, suite, questions, solve, watch, play)
+    ],
     epilog=EXAMPLES,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from snake_agents.games.parts import Analysis, Words
+from snake_agents.games.player import HOPELESS
 from snake_agents.games.spec import GameSpec
 
 WASTED, GAVE_UP = "wasted moves", "gave up a sure win"
@@ -33,6 +34,13 @@ def blunder(spec: GameSpec, position: dict[str, Any], played: int, best: Sequenc
 def is_best(costs: np.ndarray, tolerance: float = Analysis.tolerance) -> np.ndarray:
     """Which actions tie for the least cost. The last axis is the action."""
     return costs <= costs.min(axis=-1, keepdims=True) + tolerance
+
+
+def regrets_of(costs: np.ndarray, tolerance: float) -> np.ndarray:
+    """From the expert's costs: 0 for the best actions, inf for one that gives up a sure win, and nan with none sure."""
+    least = costs.min(axis=-1, keepdims=True)
+    extra = np.where(costs < HOPELESS, costs, np.inf) - np.where(least < HOPELESS, least, np.nan)
+    return np.where(extra <= tolerance, 0.0, extra)
 
 
 def best_actions(spec: GameSpec, costs: np.ndarray) -> list[int]:

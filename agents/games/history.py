@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from snake_agents.games.player import FIRST
+from snake_agents.games.results import ENDING_NAMES
 from snake_agents.games.spec import GameSpec
-from snake_env.core import Recording
+from snake_env.core import Ending, Recording
 
 
 def start_of(spec: GameSpec, recording: Recording) -> Any:
@@ -20,6 +21,10 @@ def start_of(spec: GameSpec, recording: Recording) -> Any:
 def records_of(spec: GameSpec, recording: Recording) -> np.ndarray:
     """A game's record at its start and after each move."""
     return start_of(spec, recording).trace(0, recording.actions)
+
+
+def ending_of(spec: GameSpec, recording: Recording) -> str:
+    return ENDING_NAMES[Ending.INVALID_REPLIES if recording.is_forfeit else records_of(spec, recording)[-1]["ending"]]
 
 
 def frames(spec: GameSpec, recording: Recording, stride: int = 1) -> Iterator[Any]:

@@ -120,6 +120,7 @@ class Words(Part):
         "win": "it won",
         "stalled": "it used up the moves that the game allows",
         "cut off": "a step limit or a wrapper stopped the game",
+        "invalid replies": "three replies in a row named no move",
     }
     """What each ending and each cause of a loss means."""
     players = {

@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from snake_env.core import WIN
+from snake_env.core import ENDINGS, WIN
+
+ENDING_NAMES = ("cut off", *ENDINGS[1:], "invalid replies")
+"""By the code of an `Ending`, for a game that is played no further."""
 
 
 class Results(NamedTuple):

@@ -52,5 +52,5 @@ def _from_seeds(spec: GameSpec, recordings: list[Recording], seeds: Sequence[int
             return None
         final = recording.final.copy()
         final["stream"] = seeded[-1]["stream"]
-        found.append(Recording(stream, recording.actions, final))
+        found.append(recording._replace(stream=stream, final=final))
     return found

@@ -9,6 +9,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 
 from snake_agents.playing.actors import Actor
+from snake_agents.playing.conversations import is_in_words, record_conversations
 from snake_agents.playing.environment import Environment, is_sb3
 from snake_agents.playing.loading import actor_of
 from snake_agents.playing.luck import with_luck_checked
@@ -31,6 +32,9 @@ def record_games(
 ) -> tuple[list[Recording], bool]:
     """A recording of each game, and whether the agent had masks."""
     actor, given_layers = actor_of(agent), environment.local_layers()
+    if is_in_words(environment):
+        actor.enter(environment)
+        return record_conversations(actor, seeds, tick).recordings, False
     if environment.is_bare and actor.needs_batch(environment):
         spec, count = environment.spec, min(len(seeds), GAMES_AT_ONCE)
         batch = spec.make(count, max_episode_steps=environment.step_limit)

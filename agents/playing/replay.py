@@ -8,7 +8,7 @@ import numpy as np
 from snake_agents.games.player import Player
 from snake_agents.games.results import Results
 from snake_agents.games.spec import GameSpec
-from snake_env.core import Recording
+from snake_env.core import Ending, Recording
 
 GAMES_AT_ONCE = 1024
 Watcher = Callable[[Any, np.ndarray, np.ndarray, np.ndarray], None]
@@ -72,7 +72,7 @@ def replay(
     """With nobody to watch `each_move`, a game runs up to its last move in one call. `last_move` may see others too."""
     parts = []
     for first in range(0, len(recordings), GAMES_AT_ONCE):
-        streams, actions, finals = zip(*recordings[first : first + GAMES_AT_ONCE], strict=True)
+        streams, actions, finals, are_forfeits = zip(*recordings[first : first + GAMES_AT_ONCE], strict=True)
         games = Playthrough(spec, streams)
         if each_move is None:
             for slot, all_moves in enumerate(actions):
@@ -90,6 +90,7 @@ def replay(
             tick(first + len(streams) - len(slots))
         parts.append(games.results())
         _check_same_ends(parts[-1].finals, np.array(finals))
+        parts[-1].endings[list(are_forfeits)] = Ending.INVALID_REPLIES
     return Results.joined(parts)
 
 

@@ -12,7 +12,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from snake_agents.games.history import frames, records_of
+from snake_agents.games.history import ending_of, frames, records_of
 from snake_agents.games.parts import Analysis, Words
 from snake_agents.games.spec import GameSpec
 from snake_agents.playing.environment import Environment
@@ -22,7 +22,7 @@ from snake_agents.playing.replay import replay
 from snake_agents.playing.seeds import game_seeds
 from snake_agents.report.gif import LONGEST_SECONDS, SHORTEST_SECONDS, palette_of, write_gif
 from snake_agents.scoring.card import Scorecard, recording_of, spec_of
-from snake_env.core import ENDINGS, PathLike, Recording, flag, needs, real, replacing
+from snake_env.core import PathLike, Recording, flag, needs, real, replacing
 
 MOST_FRAMES = 1200
 PALETTE_FRAMES = 6
@@ -35,14 +35,15 @@ class Film:
     """One game, as `watch` returns it. `print(film)` says how it ended, and a notebook plays it.
 
     Attributes:
-        ending: "win", "wall", "self", "starved", "stalled", or "cut off" by a step limit or a wrapper.
+        ending: "win", "wall", "self", "starved", "stalled", "invalid replies", or "cut off" by a step limit or
+            a wrapper.
         moves: How many moves were made.
     """
 
     def __init__(self, spec: GameSpec, recording: Recording) -> None:
         self._spec, self._recording = spec, recording
         self._final = records_of(spec, recording)[-1]
-        self.ending: str = ENDINGS[self._final["ending"]] or "cut off"
+        self.ending: str = ending_of(spec, recording)
         self.moves = len(recording.actions)
 
     def save(self, path: PathLike, fps: float | None = None) -> None:

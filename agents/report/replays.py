@@ -3,13 +3,12 @@
 from typing import Any
 
 from snake_agents.games.blunders import GAVE_UP, MARKED
-from snake_agents.games.history import before_move, records_of
+from snake_agents.games.history import before_move, ending_of, records_of
 from snake_agents.games.parts import Analysis, Pictures, Words
 from snake_agents.games.player import FIRST
 from snake_agents.games.spec import GameSpec
 from snake_agents.scoring.card import Blunder, Replay, Scorecard, recording_of
 from snake_agents.scoring.stored import stream_from
-from snake_env.core import ENDINGS
 
 MOST_MOVES = 500_000
 """A longer game would make the page too large to open: a move takes about 20 bytes."""
@@ -28,7 +27,7 @@ def replay_data(spec: GameSpec, card: Scorecard, kept: Replay) -> dict[str, Any]
     drawn = Pictures.of(spec).replay(batch, records, blunders, last_move)
     marked = zip(blunders, drawn.pop("marks"), strict=True)
     words = Words.of(spec)
-    ending = ENDINGS[records[-1].ending] or "cut off"
+    ending = ending_of(spec, recording)
     return {
         "label": kept["label"],
         "game": kept["game"],

@@ -68,7 +68,9 @@ def title(card: Scorecard) -> str:
 def played_line(cards: list[Scorecard]) -> str:
     """Where cards differ, each value is named once. Only some games have a choice of observation and actions."""
     named = {
-        "Observation": [card.env_kwargs.get("observation") for card in cards],
+        "Observation": [
+            card.env_kwargs.get("observation") if card.invalid_replies is None else "text" for card in cards
+        ],
         "Actions": [card.env_kwargs.get("actions") for card in cards],
         f"Version of {PACKAGE}": [card.versions.get(PACKAGE) for card in cards],
     }
@@ -138,6 +140,10 @@ def _luck(card: Scorecard) -> str:
 def causes_line(card: Scorecard) -> str | None:
     counts = [f"{cause} {count:,}" for cause, count in (card.causes or {}).items() if count]
     return f"Why games were lost: {', '.join(counts)}." if counts else None
+
+
+def replies_line(card: Scorecard) -> str | None:
+    return None if card.invalid_replies is None else f"Invalid replies: {card.invalid_replies:.1%} of all."
 
 
 def reference_of(card: Scorecard) -> str | None:
@@ -217,7 +223,9 @@ def renderable(card: Scorecard) -> Group:
     words, table = Words.of(spec_of(card)), figures_table([(card.agent, card)])
     endings = ", ".join(f"{name} {n:,}" if card.episodes else f"{name} {n:.2%}" for name, n in card.endings.items())
     lines = [played_line([card]), *training_lines({card.agent: [card]}), oracle_line(card), f"Endings: {endings}."]
-    lines += filter(None, [causes_line(card), pace_line(card), regret_line(card), q_error_line(card)])
+    lines += filter(
+        None, [causes_line(card), replies_line(card), pace_line(card), regret_line(card), q_error_line(card)]
+    )
     blunders = other_blunders(card)
     worst = [each for each in blunders if each["cost"] is None][:2] + [each for each in blunders if each["cost"]][:2]
     for heading, listed in ("Worst blunders:", worst), ("Where lost games went wrong:", card.turning_points[:2]):

@@ -9,14 +9,14 @@ import numpy as np
 from snake_agents.games.blunders import KEPT
 from snake_agents.games.oracle import NOBODY, Oracle, mean
 from snake_agents.games.parts import Analysis
-from snake_agents.games.results import Results
+from snake_agents.games.results import ENDING_NAMES, Results
 from snake_agents.games.spec import GameSpec
 from snake_agents.playing.replay import replay
 from snake_agents.scoring import cautions
 from snake_agents.scoring.baseline_games import BaselineGames
 from snake_agents.scoring.regret import Judge
 from snake_agents.scoring.score import figures, food_share, intervals, pace
-from snake_env.core import ENDINGS, Recording
+from snake_env.core import Recording
 
 GAMES_WITHOUT_A_STALL = 300
 """An agent with a memory may stall for reasons that its moves do not show. So many wins put that chance below 1%."""
@@ -57,14 +57,14 @@ def analyse(
 
     @cache
     def turning_point(number: int) -> list[dict[str, Any]]:
-        if results.won[number]:
+        if results.won[number] or recordings[number].is_forfeit:
             return []
         return analysis.turning_point(recordings[number], number, judge.turning_point(number) if judge else None)
 
     found = {
         **figures(spec, results, oracle),
         "intervals": intervals(spec, results, oracle, _stall_chance(spec, oracle, recordings, results, step_limit)),
-        "endings": {ENDINGS[code] or "cut off": int(n) for code, n in enumerate(np.bincount(results.endings)) if n},
+        "endings": {ENDING_NAMES[code]: int(n) for code, n in enumerate(np.bincount(results.endings)) if n},
         **_counted(analysis.causes(results, last_moves.masks), results),
         "oracle": oracle.to_dict(results.won),
         "baselines": {name: row(name) for name in others.rows},
@@ -128,6 +128,7 @@ def _replay(
     """It marks the game's worst blunders, and the move at which it went wrong."""
     stream, actions = f"{recording.stream:016x}", recording.actions.tobytes().hex()
     found = {"label": label, "game": number, "stream": stream, "actions": actions}
+    found |= {"is_forfeit": True} if recording.is_forfeit else {}
     if judge is None:
         return {**found, "bad_moves": None, "blunders": turning_point}
     by_move = {each["move"]: each for each in (*judge.in_game(number), *turning_point)}

@@ -85,6 +85,7 @@ class Replay(TypedDict):
     game: int
     stream: str
     actions: str
+    is_forfeit: NotRequired[bool]
     bad_moves: int | None
     blunders: list[Blunder]
 
@@ -115,10 +116,11 @@ class Scorecard(Tabular):
         baselines: Each one's figures by its name, and `games` if it did not play just the agent's episodes.
         warnings: What may make the figures mislead.
         versions: With `wrappers`, `step_limits`, `masks` and `deterministic`, how it was scored.
-        causes: Lost games of Snake by their cause, always with all four.
+        causes: Lost games of Snake by their cause, always with the usual four.
         lost_at_length: For each cause, the games lost at length 1, at length 2, and so on.
         pace: How quickly a snake ate, where 1 is as quickly as the oracle. None if it hardly ate.
         food_share: Where there is no oracle, the agent's food ÷ the planner's, in the games that both played.
+        invalid_replies: In a `TextEnv`, the share of all replies that named no move, or two.
         advice: Up to three sentences on what to try.
         regret: Where each move has an exact cost: `moves_judged`, `optimal_share`, `mean_regret`,
             `sure_wins_given_up` and `blunders`.
@@ -160,6 +162,7 @@ class Scorecard(Tabular):
     lost_at_length: dict[str, list[int]] = field(default_factory=dict)
     pace: float | None = None
     food_share: float | None = None
+    invalid_replies: float | None = None
     advice: list[str] = field(default_factory=list)
     regret: Regret | None = None
     q_error: QError | None = None
@@ -252,4 +255,5 @@ def gave_up_share(regret: Regret) -> float | None:
 
 
 def recording_of(kept: Replay) -> Recording:
-    return Recording(stream_from(kept["stream"]), np.frombuffer(bytes.fromhex(kept["actions"]), np.uint8))
+    actions = np.frombuffer(bytes.fromhex(kept["actions"]), np.uint8)
+    return Recording(stream_from(kept["stream"]), actions, is_forfeit=kept.get("is_forfeit", False))

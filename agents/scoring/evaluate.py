@@ -1,6 +1,6 @@
 """`evaluate`: plays an agent, and sets it beside the oracle and the baselines on the same games."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 from snake_agents.games.parts import AgentFacts, Analysis, Fields, Tables, TableScorer, Workload
 from snake_agents.games.spec import GameSpec
 from snake_agents.playing.actors import Actor
+from snake_agents.playing.conversations import is_in_words, record_conversations
 from snake_agents.playing.environment import Environment
 from snake_agents.playing.loading import actor_for
 from snake_agents.playing.luck import other_games
@@ -25,12 +26,13 @@ from snake_agents.support.versions import versions
 from snake_env.core import Recording, brief, flag, items, one_of, real
 
 MOST_ADVICE = 3
+USUAL_EPISODES, EPISODES_IN_WORDS = 1000, 10
 
 
 def evaluate(
     agent: Any,
     env: Any,
-    episodes: int = 1000,
+    episodes: int | None = None,
     seed: int = 0,
     *,
     deterministic: bool = True,
@@ -44,10 +46,12 @@ def evaluate(
 
     Args:
         agent: Anything that `load` takes or returns, an SB3 model, a function from one observation
-            to an action, or a policy table or Q table, which is scored exactly.
+            to an action, or a policy table or Q table, which is scored exactly. In a `TextEnv`, a function from a
+            prompt to a reply.
         env: An Env, a VectorEnv or an SB3 VecEnv, with any wrappers that the agent needs. Where the game has luck,
             one that makes games repeat, as by fixing the seed, is refused.
-        episodes: How many games to play.
+        episodes: How many to play: 1,000 unless given, or 10 in a `TextEnv`. There, an error or Ctrl-C after the first
+            episode gives the card of those that were finished, with a warning.
         seed: Which games. The same seed gives every agent the same ones.
         deterministic: False lets a model sample its actions.
         progress: True shows progress bars at once, and False never. Otherwise a terminal or a notebook shows them
@@ -56,6 +60,7 @@ def evaluate(
             actions. Those of finished games do not count. A single `env` is replaced by a batch of up to 1,024
             games, so the function must not read it; but one with your own wrappers is played a row at a time.
             A vector environment is played as it is: pass one to use wrappers at full speed, or to read its masks.
+            In a `TextEnv` it gets a list of up to 64 prompts, and returns a list of replies.
         baselines: The names of the rows to show, in place of the usual ones. [] shows none. The oracle still plays
             what the score and the pace need.
         discount: For a Q table: the discount of the Q* that its error is against, or else 1. The score stays.
@@ -64,7 +69,9 @@ def evaluate(
     Returns:
         A `Scorecard`. If no right one can be given, ValueError says why.
     """
-    environment, seeds = Environment(env), game_seeds(seed, episodes)
+    environment = Environment(env)
+    usual_episodes = EPISODES_IN_WORDS if is_in_words(environment) else USUAL_EPISODES
+    seeds = game_seeds(seed, usual_episodes if episodes is None else episodes)
     spec = environment.spec
     spec.check_scorable()
     rows = None if baselines is None else checked_rows(spec, baselines)
@@ -79,17 +86,28 @@ def evaluate(
         if discount is not None:
             raise ValueError("discount is for a Q table's error against Q*, and this agent is not a table")
         with Workload.of(spec).getting_ready():
-            recordings, masks = record_games(actor, environment, seeds, deterministic, bar("agent", len(seeds)))
+            recordings, about_play = _play(actor, environment, seeds, deterministic, bar("agent", len(seeds)))
             found = analyse(spec, recordings, rows, bar, environment.step_limit)
 
-        found |= _protocol(environment, deterministic) | _about_training(actor, spec) | given_curve
-        found |= {"agent": actor.name, "episodes": len(seeds), "seed": int(seed), "masks": masks, "advice": []}
-        found |= {"other_games": other_games(recordings, seeds), "network": actor.network}
-        found["warnings"] += [*cautions.about_seeds(found["other_games"]), *actor.cautions()]
-        if not actor.is_baseline:  # A baseline does not learn.
+        found["other_games"] = other_games(recordings, seeds[: len(recordings)])
+        found["warnings"] += [*about_play.pop("warnings"), *cautions.about_seeds(found["other_games"])]
+        found |= about_play | _protocol(environment, deterministic) | _about_training(actor, spec) | given_curve
+        found |= {"agent": actor.name, "network": actor.network, "episodes": len(recordings), "seed": int(seed)}
+        if not actor.is_baseline and not is_in_words(environment):  # The advice is on training in the game itself.
             facts = _facts_about(actor, environment, recordings, found)
             found["advice"] = list(islice(Analysis.of(spec).advice(found, facts), MOST_ADVICE))
     return _card(spec, found)
+
+
+def _play(
+    actor: Actor, environment: Environment, seeds: list[int], deterministic: bool, tick: Callable[..., None]
+) -> tuple[list[Recording], Fields]:
+    """The recordings, and what the card says of how they were played."""
+    if is_in_words(environment):
+        recordings, invalid_share, warnings = record_conversations(actor, seeds, tick)
+        return recordings, {"masks": False, "invalid_replies": invalid_share, "warnings": warnings}
+    recordings, masks = record_games(actor, environment, seeds, deterministic, tick)
+    return recordings, {"masks": masks, "warnings": list(actor.cautions())}
 
 
 def _checked_curve(curve: Any) -> list[CurvePoint]:

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from snake_agents.games.blunders import KEPT, MARKED, best_actions, blunder, is_best, summary
+from snake_agents.games.blunders import KEPT, MARKED, best_actions, blunder, regrets_of, summary
 from snake_agents.games.history import before_move
 from snake_agents.games.parts import Analysis
-from snake_agents.games.player import FIRST, HOPELESS
+from snake_agents.games.player import FIRST
 from snake_agents.games.spec import GameSpec
 from snake_agents.playing.replay import GAMES_AT_ONCE
 from snake_env.core import Recording
@@ -28,12 +28,10 @@ class Judge:
         self._found = [np.zeros(0, MISTAKE)]
 
     def __call__(self, batch: Any, slots: np.ndarray, numbers: np.ndarray, actions: np.ndarray) -> None:
-        costs = self._expert.costs(batch, slots)
-        least, paid = costs.min(axis=1), costs[np.arange(len(slots)), actions]
-        safe = least < HOPELESS
-        self._judged += int(safe.sum())
-        regret = np.where(paid < HOPELESS, paid, np.inf) - np.where(safe, least, 0)
-        wrong = safe & ~is_best(costs, self._analysis.tolerance)[np.arange(len(slots)), actions]
+        regrets = regrets_of(self._expert.costs(batch, slots), self._analysis.tolerance)
+        regret = regrets[np.arange(len(slots)), actions]
+        self._judged += int((~np.isnan(regret)).sum())
+        wrong = regret > 0
         if not wrong.any():
             return
         slots, rows = slots[wrong], np.arange(wrong.sum())

@@ -8,6 +8,8 @@ from snake_env.core import PathLike, decoded
 
 PAGE, SHEET, MARKDOWN, GIF, PNG = "an HTML page", "a CSV of results", "Markdown", "a GIF", "a PNG picture"
 KIND_BY_SUFFIX = {".html": PAGE, ".htm": PAGE, ".csv": SHEET, ".md": MARKDOWN, ".gif": GIF, ".png": PNG}
+QUESTIONS = "questions"
+KIND_BY_SUFFIX[".jsonl"] = QUESTIONS
 KIND_BY_SIGNATURE = {
     b"GIF8": GIF,
     b"\x89PNG": PNG,
@@ -19,6 +21,7 @@ BYTES_TO_TELL = 2**16
 
 DOCTYPE = re.compile(r"\s*<!doctype html", re.IGNORECASE)
 OUR_HEADINGS = re.compile(r'("[a-z_]+",){4}')
+OUR_QUESTION = re.compile(r'\{"format": \d+, "game": "[^"]*", "prompt": ')
 JSON_OBJECT = re.compile(r'\s*\{\s*"')
 MAP = re.compile(r"[\s\d#.Ss,;\"'eE+-]+")
 """Walls, open cells and the start, as letters or as numbers such as 1.0e+00."""
@@ -51,11 +54,13 @@ def _kind_held(path: Path) -> str | None:
         return PAGE
     if OUR_HEADINGS.match(text):
         return SHEET
+    if OUR_QUESTION.match(text):
+        return QUESTIONS
     if JSON_OBJECT.match(text):
         return "JSON"
     if named == SHEET and (MAP.fullmatch(text) or any(map(_is_jump, text.splitlines()))):
         return "a map or a board"
-    return named
+    return "another kind of file" if named == QUESTIONS else named
 
 
 def _is_jump(line: str) -> bool:

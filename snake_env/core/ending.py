@@ -15,6 +15,7 @@ class Ending(IntEnum):
         SELF: The snake bit itself.
         STARVED: The snake went `patience` moves without a meal.
         STALLED: The token made `patience` rolls without a win.
+        INVALID_REPLIES: In `TextEnv`, three replies in a row named no move.
     """
 
     PLAYING = loop.PLAYING
@@ -23,3 +24,4 @@ class Ending(IntEnum):
     SELF = loop.SELF
     STARVED = loop.STARVED
     STALLED = loop.STALLED
+    INVALID_REPLIES = len(loop.ENDINGS)

@@ -16,6 +16,8 @@ class Recording(NamedTuple):
     actions: np.ndarray
     final: Any = None
     """The game's record after those actions, where it is known. A replay must arrive at the same."""
+    is_forfeit: bool = False
+    """Whether it was then lost by invalid replies, of which the game itself knows nothing."""
 
 
 class Tape:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from snake_agents.games.ladders.costs import BySearch, ByTable, Furthest, costs_on
+from snake_agents.games.ladders.prompts import BoardPrompts, OneBoardPrompts
 from snake_agents.games.ladders.recipes import NewBoardsTraining, OneBoardTraining
 from snake_agents.games.ladders.replays import BoardPictures
 from snake_agents.games.ladders.solving import BoardSolver
@@ -88,7 +89,7 @@ class LaddersSpec(OneBoardSpec):
     name = "ladders"
     batch_class = LaddersBatch
     baselines = {"random": RandomPlayer, "furthest": Furthest, "bfs": ByTable, "optimal": ByTable}
-    parts = RollWords, BoardPictures, BoardAnalysis, BoardTables, BoardSolver, OneBoardTraining
+    parts = RollWords, BoardPictures, BoardAnalysis, BoardTables, BoardSolver, OneBoardTraining, OneBoardPrompts
 
     def oracle(self, games: int, results_of: ResultsOf) -> Oracle:
         return Oracle.expecting(BFS, self.best_rolls, games)
@@ -98,7 +99,7 @@ class DiceSpec(OneBoardSpec):
     name = "ladders-dice"
     batch_class = DiceBatch
     baselines = {"random": RandomPlayer, "optimal": ByTable}
-    parts = DiceWords, BoardPictures, BoardAnalysis, BoardTables, BoardSolver, OneBoardTraining
+    parts = DiceWords, BoardPictures, BoardAnalysis, BoardTables, BoardSolver, OneBoardTraining, OneBoardPrompts
 
     def oracle(self, games: int, results_of: ResultsOf) -> Oracle:
         unfinished = Unfinished(self.plain.kwargs["patience"], self._rolls_of_unfinished, partial(stall_chance, self))
@@ -120,7 +121,7 @@ class RandomLaddersSpec(BoardSpec):
     name = "ladders-random"
     batch_class = RandomLaddersBatch
     baselines = {"random": RandomPlayer, "furthest": Furthest, "bfs": BySearch, "optimal": BySearch}
-    parts = RollWords, BoardPictures, NewBoardsAnalysis, BoardSolver, NewBoardsTraining
+    parts = RollWords, BoardPictures, NewBoardsAnalysis, BoardSolver, NewBoardsTraining, BoardPrompts
 
     def oracle(self, games: int, results_of: ResultsOf) -> Oracle:
         return Oracle.playing(BFS, results_of)

@@ -8,7 +8,7 @@ from snake_agents.games.parts import AgentFacts, Analysis, Fields
 from snake_agents.games.results import Results
 from snake_agents.games.snake.advice import Advice
 from snake_agents.games.snake.turning_points import bracket, start_of_circling
-from snake_env.core import SELF, STARVED, WALL, Recording
+from snake_env.core import SELF, STARVED, WALL, Ending, Recording
 from snake_env.snake import SnakeBatch
 
 
@@ -26,13 +26,14 @@ class SnakeAnalysis(Analysis):
     def causes(self, results: Results, last_masks: np.ndarray) -> dict[str, np.ndarray]:
         """A trapped snake is allowed every action, so a mask that forbids one shows that another was safe."""
         crashed, had_safe_move = np.isin(results.endings, (WALL, SELF)), ~last_masks.all(axis=1)
-        starved = results.endings == STARVED
-        return {
+        starved, is_forfeit = results.endings == STARVED, results.endings == Ending.INVALID_REPLIES
+        causes = {
             "avoidable": crashed & had_safe_move,
             "trapped": crashed & ~had_safe_move,
             "starved": starved,
-            "cut off": ~(crashed | starved | results.won),
+            "cut off": ~(crashed | starved | is_forfeit | results.won),
         }
+        return causes | ({"invalid replies": is_forfeit} if is_forfeit.any() else {})
 
     def turning_point(self, game: Recording, number: int, judged: list[Fields] | None) -> list[Fields]:
         if game.final["ending"] not in (WALL, SELF):

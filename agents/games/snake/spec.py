@@ -9,6 +9,7 @@ from snake_agents.games.snake.exact import exact_policy, exact_solution
 from snake_agents.games.snake.feature_tables import BestTable, Greedy
 from snake_agents.games.snake.pictures import SnakePictures
 from snake_agents.games.snake.planner.planner import MAX_CELLS, VERSION
+from snake_agents.games.snake.prompts import SnakePrompts
 from snake_agents.games.snake.solving import SnakeSolver
 from snake_agents.games.snake.training import SnakeTraining
 from snake_agents.games.snake.walls import starting_cycle, why_no_sure_win
@@ -34,6 +35,7 @@ class SnakeSpec(GameSpec):
         SnakeAnalysis,
         SnakeTraining,
         SnakeSolver,
+        SnakePrompts,
     )
     baselines = {
         "random": baselines.RandomSnake,

@@ -1,0 +1,75 @@
+"""Snake in words."""
+
+import numpy as np
+
+from snake_agents.games.prompts import Prompts
+from snake_agents.games.snake.baselines import free_directions
+from snake_agents.games.snake.words import DIRECTIONS
+from snake_env.snake import SnakeBatch
+
+MOVES = {
+    "absolute": list(DIRECTIONS),
+    "relative": ["straight", "right", "left"],
+    "streets": ["round", "out"],
+    "two-way": ["round", "out", "inward", "back"],
+}
+STEPS = ("row - 1", "column + 1", "row + 1", "column - 1")
+LANES = "Even rows run right, odd rows left, even columns up and odd columns down."
+ABOUT_MOVES = {
+    "relative": " Moves are turns, as the snake itself sees them, so it cannot turn straight back.",
+    "streets": f" The snake can only move along one-way lanes. {LANES}",
+}
+LEGEND = "H is the head, o the body, T the tail, F the food, # a wall and . an empty cell."
+
+
+class SnakePrompts(Prompts):
+    def moves(self) -> list[str]:
+        self.spec.check_scorable()  # A larger board would make a prompt of megabytes.
+        return MOVES[self.spec.kwargs["actions"]]
+
+    def describe(self, batch: SnakeBatch, slot: int) -> str:
+        body, food, heading = batch.position(slot)
+        (directions,) = batch.moves(np.array([slot]))
+        moves = [
+            f"- {name}: the head goes {DIRECTIONS[way]} on the board ({STEPS[way]})"
+            for name, way in zip(self.moves(), directions, strict=True)
+        ]
+        lines = [self._rules(), "", "Cells are (row, column), and (0, 0) is top left. " + LEGEND]
+        lines += [*self._drawing(batch, slot), "", f"The snake, from head to tail: {', '.join(map(str, body))}."]
+        lines += [
+            f"It is heading {DIRECTIONS[heading]}. " + (f"The food is at {food}." if food else "No food is left.")
+        ]
+        return "\n".join([*lines, "", "Your moves:", *moves])
+
+    def _rules(self) -> str:
+        board, listed = self.sample, self.spec.kwargs.get("food")
+        edges = "Opposite edges are joined, so the head comes back on the other side" if board.wrap else None
+        return (
+            f"You are playing Snake on a board of {board.height} rows and {board.width} columns. Each move takes the "
+            "head to a neighbouring cell, and the body follows. Eating the food makes the snake one cell longer, and "
+            f"new food appears {'elsewhere' if listed else 'on a random empty cell'}. "
+            f"{edges or 'You lose if the head leaves the board'}. You lose if it hits a wall or the body, or after "
+            f"{self.spec.kwargs['patience']} moves without food. The tail moves first, so the head may enter the cell "
+            f"that the tail is leaving.{ABOUT_MOVES.get(self.spec.kwargs['actions'], '')}\n"
+            f"You win when the snake is {board.winning_length} cells long. Your aim is first to be sure of winning, "
+            "wherever the food appears, and then to take as few moves as possible."
+        )
+
+    def _drawing(self, batch: SnakeBatch, slot: int) -> list[str]:
+        body, food, _ = batch.position(slot)
+        signs = {food: "F"} | dict.fromkeys(batch.walls(slot), "#") | dict.fromkeys(body, "o")
+        signs |= {body[-1]: "T"} | {body[0]: "H"}
+        columns, width = range(batch.width), len(str(max(batch.width, batch.height) - 1))
+        rows = [[row, *(signs.get((row, col), ".") for col in columns)] for row in range(batch.height)]
+        return [" ".join(str(sign).rjust(width) for sign in row) for row in [["", *columns], *rows]]
+
+    def greed(self, batch: SnakeBatch, slots: np.ndarray) -> np.ndarray:
+        """The distance to the food after each move that does not crash."""
+        records, sides = batch.records[slots], np.array([batch.height, batch.width])[:, None, None]
+        beside = batch.world.neighbours[records["head"]].astype(np.int64)
+        gaps = np.abs(np.subtract(np.divmod(beside, batch.width), np.divmod(records["food"][:, None], batch.width)))
+        distances = (np.minimum(gaps, sides - gaps) if batch.wrap else gaps).sum(axis=0)
+        return batch.by_action(slots, np.where(free_directions(batch, slots), distances, np.inf))
+
+    def forfeit_reward(self, batch: SnakeBatch) -> float:
+        return self.spec.kwargs["step_reward"] + self.spec.kwargs["death_reward"]

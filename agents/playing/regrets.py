@@ -1,0 +1,42 @@
+"""`regrets`: what each action would cost in an environment's present position."""
+
+from typing import Any
+
+import numpy as np
+
+from snake_agents.games.blunders import regrets_of
+from snake_agents.games.parts import Analysis
+from snake_agents.games.spec import GameSpec
+from snake_agents.playing.environment import Environment
+
+
+def regrets(env: Any) -> np.ndarray:
+    """The exact regret of each of the game's own actions: the moves that it adds, on average, to perfect play.
+
+    A best action has 0, and one that gives up a sure win has inf. Where no win is sure any more, or the episode is
+    over, there is nothing to measure against, and every action has nan.
+
+    Args:
+        env: Any ladders game, or Snake with random food on a board that is solved exactly. Any other raises
+            ValueError. A vector environment gets a row for each of its episodes.
+    """
+    environment = Environment(env)
+    check_is_exact(environment.spec)
+    rows = [regrets_in(environment.spec, batch, np.arange(batch.count)) for batch in environment.ask("_running")]
+    return rows[0][0] if environment.is_single else np.concatenate(rows)
+
+
+def regrets_in(spec: GameSpec, batch: Any, slots: np.ndarray) -> np.ndarray:
+    costs, is_playing = np.full((len(slots), batch.actions), np.inf), np.isin(slots, batch.playing())
+    costs[is_playing] = spec.player(spec.expert().name, range(batch.count)).costs(batch, slots[is_playing])
+    return regrets_of(costs, Analysis.of(spec).tolerance)
+
+
+def check_is_exact(spec: GameSpec) -> None:
+    if spec.expert().exact:
+        return
+    raise ValueError(
+        f"the exact cost of each move is not known for {spec.describe()}. It is for every ladders game, and for Snake "
+        "with random food on up to 30 cells, if a win is sure there. For 6 x 6, first build the table with: "
+        "snake-env solve snake --size 6x6 --large"
+    )
