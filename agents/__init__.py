@@ -1,7 +1,4 @@
-"""Baselines, training and scoring for the snake_env environments.
-
-Names are imported on first use, so that the command line starts at once and torch stays optional.
-"""
+"""Scoring, training, diagnosis and language-model play for the environments of `snake_env`."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +23,7 @@ if TYPE_CHECKING:
     from snake_agents.training.train import train
     from snake_agents.training.vec_env import BatchVecEnv
 
+# Names are imported on first use, so that the command line starts at once and torch stays optional.
 _HOMES = {
     "BatchVecEnv": "training.vec_env",
     "OracleCallback": "training.callback",

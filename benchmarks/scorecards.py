@@ -42,7 +42,7 @@ def large_card(name: str, width: int, height: int, games: int) -> None:
     environment = Environment(env)
     recordings, _ = record_games(snake_agents.load(name, env), environment, snake_agents.game_seeds(0, games))
     with timed(f"{games:,} games of {name} on {width} × {height}"):
-        found = analyse(environment.spec, recordings, None, lambda label, total: lambda done: None)
+        found = analyse(environment.spec, recordings, None, lambda label, total: lambda done: None, None)
     print(f"  it ate {found['mean_food']:.0f} and won {found['win_rate']:.0%}; the oracle: {found['oracle']}")
 
 

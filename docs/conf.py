@@ -27,5 +27,11 @@ def _links_from_docs(app: Any, path: Any, page: str, text: list[str]) -> None:
     text[0] = re.sub(r'(\]\(|src=")(?!http|#)', r"\1../", text[0]).replace("../docs/", "")
 
 
+def _links_to_pages(app: Any, kind: str, name: str, documented: Any, options: Any, lines: list[str]) -> None:
+    """A docstring names a page by its file, which suits `help()`."""
+    lines[:] = [re.sub(r"docs/([\w-]+)\.md", r":doc:`/\1`", line) for line in lines]
+
+
 def setup(app: Any) -> None:
     app.connect("include-read", _links_from_docs)
+    app.connect("autodoc-process-docstring", _links_to_pages)

@@ -19,7 +19,8 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 import snake_agents
 import snake_env  # noqa: F401
 
-ENV_ID, SEEDS, AT_ONCE = "snake_env/Snake-6x6-v1", (0, 1, 2), 16
+SEEDS, AT_ONCE = (0, 1, 2), 16
+make_snake = partial(gym.make, "snake_env/Snake-v1", width=8, height=8)
 RAYS = [(-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1)]  # (down, right), clockwise from up
 
 
@@ -61,10 +62,10 @@ def distance(one: tuple[int, int], other: tuple[int, int]) -> int:
 
 
 VARIANTS = {
-    "rays": lambda: Rays(gym.make(ENV_ID)),
-    "rays and nearing": lambda: NearingReward(Rays(gym.make(ENV_ID))),
-    "features": partial(gym.make, ENV_ID, observation="features"),
-    "window": partial(gym.make, ENV_ID, observation="window"),
+    "rays": lambda: Rays(make_snake()),
+    "rays and nearing": lambda: NearingReward(Rays(make_snake())),
+    "features": partial(make_snake, observation="features"),
+    "window": partial(make_snake, observation="window"),
 }
 
 

@@ -1,7 +1,4 @@
-"""Snake and Snakes and Ladders as Gymnasium environments. Importing this registers their ids.
-
-The names are imported on first use, so that a program which needs only the ids, or a puzzle, does not wait for Numba.
-"""
+"""Snake and Snakes and Ladders as Gymnasium environments. Importing this package registers their ids."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -32,6 +29,7 @@ if TYPE_CHECKING:
     from snake_env.snake.solver.solution import solve_snake
 
 __version__ = "0.3.0"
+# Names are imported on first use, so that a program which needs only the ids, or a puzzle, does not wait for Numba.
 _HOMES = {
     "Board": "ladders.board",
     "DiceLaddersEnv": "ladders.environments",

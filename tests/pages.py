@@ -26,7 +26,9 @@ def full_suite(path):
                 figures = {"score": 0.8 + seed / 50, "win_rate": 1.0, "mean_moves": 9.0}
             about = {"task": task.name, "seed": seed, "games": task.games, "masks": False, "steps": task.steps}
             runs.append({**about, **figures, "seconds": 1.0, "warnings": []})
-    SuiteResults(name="my_algorithms.ppo:train", suite=1, runs=runs, versions={}, settings=None).write_html(path)
+    SuiteResults(name="my_algorithms.ppo:train", suite=tasks.VERSION, runs=runs, versions={}, settings=None).write_html(
+        path
+    )
 
 
 def advice(path):
@@ -49,6 +51,10 @@ def group_of_seeds(path):
     write_report(path, {"mine": seeds, "cycle": [evaluate("cycle", naive.snake(4, 4), 30)]})
 
 
+def large_board(path):
+    evaluate("cycle", naive.snake(20, 20), 3).write_html(path)
+
+
 def lucky_lead(path):
     planner, optimal = (evaluate(name, naive.snake(4, 4), 20) for name in ("planner", "optimal"))
     planner.write_html(path, [optimal])
@@ -68,6 +74,7 @@ WHAT_EACH_SAYS = {
     warnings: "patience of 12",
     table: "Its choice is optimal on",
     group_of_seeds: "the mean of its runs",
+    large_board: "its mean over 80 episodes",
     lucky_lead: "which could be luck",
     map_with_no_score: "so there is no score",
     ladders: "the typical one is in the middle",

@@ -168,8 +168,12 @@ def test_the_readme_is_short():
 
 
 @pytest.mark.slow
-def test_the_sites_search_works_from_disk(browser, tmp_path):
+def test_the_site_finds_its_first_pages_from_disk_and_its_api_links_to_them(browser, tmp_path):
     subprocess.run([sys.executable, "-m", "sphinx", "--quiet", ROOT / "docs", tmp_path], check=True)
     page = browser.new_page()
-    page.goto(f"{(tmp_path / 'search.html').as_uri()}?q=score+my+own+agent")
-    assert page.locator("ul.search li a").first.inner_text() == "Score my own agent"
+    for words, title in ("install", "Install"), ("how+do+I+score+my+agent", "How do I score my agent?"):
+        page.goto(f"{(tmp_path / 'search.html').as_uri()}?q={words}")
+        assert page.locator("ul.search li a").first.inner_text() == title
+    page.goto((tmp_path / "api.html").as_uri())
+    assert not re.search(r"docs/\S+\.md|imported on first use", page.inner_text("article"))
+    assert page.locator('article a[href="states.html"]').count() > 0

@@ -28,11 +28,11 @@ The exit status is {HAS_FINDING} if there is a finding, and otherwise {NOT_JUDGE
 
 @click.command(epilog=EXAMPLES, no_args_is_help=True)
 @click.argument("words", nargs=-1, metavar="[LEARNER]")
-@click.option("--algorithm", type=ALGORITHMS, help="One of Stable-Baselines3's, in place of LEARNER.")
+@click.option("--algorithm", type=ALGORITHMS, help="Diagnose this algorithm of Stable-Baselines3, in place of LEARNER.")
 @click.option("--set", "values", multiple=True, metavar="KEY=VALUE", help="Change one of that algorithm's defaults.")
 @click.option("--discrete", is_flag=True, help="Give a function a puzzle with Discrete observations, for a table.")
 @click.option("--continuous", is_flag=True, help="Give a function a puzzle with continuous actions.")
-@click.option("--seed", default=0, show_default=True, help="Another seed gives another trial.")
+@click.option("--seed", default=0, show_default=True, help="The seed of the learner and of the puzzles.")
 def diagnose(
     words: tuple[str, ...], algorithm: str | None, values: tuple[str, ...], discrete: bool, continuous: bool, seed: int
 ) -> None:

@@ -44,13 +44,13 @@ does not stop the others: its row says why, and the exit status is {SOME_NOT_SCO
 @click.command(epilog=EXAMPLES, no_args_is_help=True, short_help="Score agents or .npy tables against the oracle.")
 @click.argument("agents", nargs=-1, required=True, metavar="AGENT...")
 @agent_options
-@click.option("--episodes", default=1000, show_default=True, help="How many games to play.")
-@click.option("--seed", default=0, show_default=True, help="Another seed gives other games.")
-@click.option("--baselines", metavar="NAMES", help="The rows to show, such as random,cycle, or none.")
+@click.option("--episodes", default=1000, show_default=True, help="How many episodes to play.")
+@click.option("--seed", default=0, show_default=True, help="The seed of the episodes that are played.")
+@click.option("--baselines", metavar="NAMES", help="The baselines to show, such as random,cycle, or none.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the table.")
 @click.option("--html", metavar="FILE.html", help="Write a report on the first agent, with the others beside it.")
 @click.option("--csv", metavar="FILE.csv", help="Write the figures, with a row for each agent or table.")
-@click.option("--markdown", metavar="FILE.md", help="Write the same rows as a Markdown table.")
+@click.option("--markdown", metavar="FILE.md", help="Write the figures as a Markdown table, for a report.")
 @click.option("--discount", type=float, help="The discount that the Q tables were trained with.  [default: 1]")
 def evaluate(
     agents: tuple[str, ...],

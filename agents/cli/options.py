@@ -37,15 +37,15 @@ GAMES_HELP = f"GAME is {', '.join(catalogue.GAMES)}, or an id such as Snake-6x6-
 def game_options(command: Callable) -> Callable:
     """Adds options that reach the command as keywords for `env_kwargs`."""
     options = [
-        click.option("--size", metavar="WxH", help="Snake's board, such as 6x6."),
-        click.option("--wrap", is_flag=True, help="Snake whose opposite edges join."),
-        click.option("--walls", metavar="FILE", help="A map for Snake: # or 1 is a wall, . or 0 is open, S the start."),
-        click.option("--board", metavar="FILE", help="A ladders board in JSON, CSV or text; else the classic."),
+        click.option("--size", metavar="WxH", help="The width and height of Snake's board, such as 6x6."),
+        click.option("--wrap", is_flag=True, help="Join the opposite edges of Snake's board."),
+        click.option("--walls", metavar="FILE", help="A map for Snake, in which # is a wall and . is an open cell."),
+        click.option("--board", metavar="FILE", help="A ladders board in JSON, CSV or text.  [default: the classic]"),
         click.option(
             "--env",
             multiple=True,
             metavar="KEY=VALUE",
-            help='Any argument of the environment, as a word or JSON: actions=relative, "food=[[0,1],[2,2]]".',
+            help='Set an argument of the environment to a word or to JSON: actions=relative, "food=[[0,1],[2,2]]".',
         ),
     ]
     for option in reversed(options):
@@ -115,7 +115,7 @@ def _read_map(path: str, wrap: bool) -> str:
 AGENT_HELP = f"""\
 AGENT is a run folder from `train`, a shipped agent (snake-6x6, snake-10x10, snake-any,
 ladders-random) or a baseline (random, bfs, cycle, planner, optimal, greedy, best-table, furthest).
-A run that sees Snake through a window also plays other sizes, walls and mazes.
+A run that was trained with Snake's window observation also plays other sizes, walls and mazes.
 
 Your own AGENT is a model saved by Stable-Baselines3 or sb3-contrib, a PyTorch checkpoint of linear layers
 (.pth or .pt), or module:name or file.py:name, and needs --game. A module or a .py file is run.
@@ -126,7 +126,12 @@ A saved model and its statistics run no code without --trust.
 
 def agent_options(command: Callable) -> Callable:
     """Adds --game, --normalize, --trust and --activation, and then the options of `game_options`."""
-    game = click.option("--game", type=GAME, help="Without it a run plays its own game, and a baseline snake.")
+    game = click.option(
+        "--game",
+        type=GAME,
+        help="The game to play. Your own agent needs this. If it is left out, a run folder plays the game that it was "
+        "trained on, and a baseline plays Snake.",
+    )
     normalize = click.option(
         "--normalize",
         multiple=True,
@@ -135,10 +140,10 @@ def agent_options(command: Callable) -> Callable:
         "unless RL Zoo or CheckpointCallback left them beside it.",
     )
     trust = click.option(
-        "--trust", is_flag=True, help="Let a model or its statistics run the code that they hold, such as a class."
+        "--trust", is_flag=True, help="Let a saved model run code of its own, such as a custom policy class."
     )
     activation = click.option(
-        "--activation", metavar="NAME", help="What lies between the layers of each .pth file, such as relu or tanh."
+        "--activation", metavar="NAME", help="The activation function of each .pth file, such as relu or tanh."
     )
     return game(normalize(trust(activation(game_options(command)))))
 

@@ -9,7 +9,7 @@ from snake_agents.cli.outputs import check_apart, check_output
 from snake_agents.cli.unused import refuse_given, warn_of_idle_arguments
 
 WATCH_EXAMPLES = f"""{AGENT_HELP}
-A saved scorecard in place of AGENT shows the typical game that it kept.
+A saved scorecard in place of AGENT shows the typical episode that it kept.
 
 \b
 Examples:
@@ -35,13 +35,13 @@ Examples:
   snake-env play snake-maze
   snake-env play ladders-random
 """
-FPS = click.option("--fps", type=click.FloatRange(0.1, 1000), help="Moves a second.")
+FPS = click.option("--fps", type=click.FloatRange(0.1, 1000), help="The speed, in moves per second.")
 
 
 @click.command(epilog=WATCH_EXAMPLES, no_args_is_help=True)
 @click.argument("agent")
 @agent_options
-@click.option("--seed", type=int, help="Another seed gives another game.  [default: 0]")
+@click.option("--seed", type=int, help="Another seed gives another episode.  [default: 0]")
 @click.option("--out", metavar="FILE.gif", help="Write a GIF in place of opening a window.")
 @FPS
 def watch(
@@ -53,7 +53,7 @@ def watch(
     fps: float | None,
     **options: Any,
 ) -> None:
-    """Watch an agent play one game."""
+    """Watch an agent play one episode."""
     from snake_agents import Scorecard
     from snake_agents.cli.agents import entrants
     from snake_env.core import needs
@@ -77,10 +77,10 @@ def watch(
 @click.command(epilog=PLAY_EXAMPLES, no_args_is_help=True)
 @click.argument("game", type=GAME)
 @game_options
-@click.option("--seed", type=int, help="For the same first game every time.")
+@click.option("--seed", type=int, help="Start with the same episode every time.")
 @FPS
 def play(game: str, seed: int | None, fps: float | None, **options: Any) -> None:
-    """Play by hand, and hear how you did against the oracle."""
+    """Play by hand, and see how you did against the oracle."""
     from snake_agents.cli.agents import plain_spec
     from snake_agents.games.controls import Controls
     from snake_agents.games.parts import Pictures

@@ -25,11 +25,11 @@ Examples:
 @game_options
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.option("--out", metavar="FILE.png", help="Draw the ladders board.")
-@click.option("--picture", metavar="NAME", help="What --out draws: route, policy (usual with dice), values or length.")
-@click.option("--within", type=int, help="Give the chance to finish within this many rolls.  [default: 50]")
-@click.option("--seed", type=int, help="Which board of ladders-random.  [default: 0]")
-@click.option("--large", is_flag=True, help="Build a Snake policy table of up to 36 cells: minutes, and 6 GB.")
-@click.option("--discount", type=float, help="Tell how the best policy for Snake's rewards plays, at this discount.")
+@click.option("--picture", metavar="NAME", help="What --out draws: route, policy, values or length.")
+@click.option("--within", type=int, help="Give the probability of finishing in so many rolls.  [default: 50]")
+@click.option("--seed", type=int, help="The seed of the board, for ladders-random.  [default: 0]")
+@click.option("--large", is_flag=True, help="Solve Snake on up to 36 cells, which takes minutes and 6 GB of memory.")
+@click.option("--discount", type=float, help="Describe the policy that maximises Snake's rewards at this discount.")
 def solve(
     game: str,
     as_json: bool,

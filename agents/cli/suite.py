@@ -23,7 +23,9 @@ To run your own algorithm, call snake_agents.run_suite from Python. To find a bu
 @click.option("--algorithm", required=True, type=ALGORITHM)
 @click.option("--out", required=True, metavar="DIR", help="The folder for the results.")
 @click.option("--seeds", metavar="0-4", help="The training seeds.  [default: 0-2]")
-@click.option("--set", "values", multiple=True, metavar="KEY=VALUE", help="Change one of SB3's defaults.")
+@click.option(
+    "--set", "values", multiple=True, metavar="KEY=VALUE", help="Change one of the algorithm's hyperparameters."
+)
 @scheduler_option
 @click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the tables.")
 def suite(

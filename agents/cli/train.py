@@ -21,19 +21,25 @@ Examples:
 """
 
 
-@click.command(epilog=EXAMPLES, no_args_is_help=True)
+@click.command(epilog=EXAMPLES, no_args_is_help=True, short_help="Train an agent with our tuned recipe.")
 @click.argument("game", type=GAME)
-@click.option("--out", required=True, metavar="DIR", help="The run folder to make. None is ever overwritten.")
+@click.option("--out", required=True, metavar="DIR", help="The run folder to make. It must not exist yet.")
 @game_options
-@click.option("--seed", type=int, help="[default: 0]")
+@click.option("--seed", type=int, help="The seed of the training.  [default: 0]")
 @click.option("--steps", type=int, help="Steps to train for, rounded up to a whole rollout.")
-@click.option("--algorithm", type=click.Choice(["ppo", "maskable-ppo", "lean-ppo", "dqn", "imitate"]))
+@click.option(
+    "--algorithm",
+    type=click.Choice(["ppo", "maskable-ppo", "lean-ppo", "dqn", "imitate"]),
+    help="Use this algorithm in place of the recipe's.",
+)
 @click.option("--recipe", metavar="NAME|RUN", help="Use the recipe of a shipped agent, or make a run folder again.")
-@click.option("--set", "values", multiple=True, metavar="KEY=VALUE", help="Change any value of the recipe.")
+@click.option("--set", "values", multiple=True, metavar="KEY=VALUE", help="Change a hyperparameter, such as gamma=0.9.")
 @click.option("--start-from", metavar="RUN", help="Begin with the weights of a run or a shipped agent.")
 @click.option("--resume", is_flag=True, help="Go on from the last checkpoint in --out.")
 @click.option("--tensorboard", is_flag=True, help="Also log the learning curve for TensorBoard.")
-@click.option("--seeds", metavar="0-9", help="A run for each seed, in DIR/seed-N. Lists such as 1,5-7 work too.")
+@click.option(
+    "--seeds", metavar="0-9", help="Train a run for each of these seeds, in DIR/seed-N. A list such as 1,5-7 works too."
+)
 @scheduler_option
 def train(
     game: str,
@@ -50,7 +56,7 @@ def train(
     scheduler: str | None,
     **options: Any,
 ) -> None:
-    """Train an agent with the game's tuned recipe."""
+    """Train an agent with the hyperparameters that we tuned for the game."""
     import snake_agents
     from snake_agents.games.recipe import check_names
     from snake_agents.support.printable import printable

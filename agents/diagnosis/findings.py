@@ -47,12 +47,12 @@ class Diagnosis:
     def __str__(self) -> str:
         parts = [f"{finding.kind}: {finding.text}" for finding in self.findings]
         if self.findings:
-            parts.append("After any mend, run this again: one bug can hide another.")
+            parts.append("Run this again after each fix, because one bug can hide another.")
         parts += [f"Not judged: {reason}" for reason in self.not_judged]
         if self.passed:
             parts.append(
-                "Passed: no puzzle shows a bug. If it still learns badly, look at its settings, its "
-                "network and what it is shown. A bug that only slows learning can pass too."
+                "Passed: no puzzle shows a bug. If it still learns badly, look at its hyperparameters, its "
+                "network and its observations. A bug that only slows learning can pass too."
             )
         elif self.right:
             parts.append(f"It chose rightly in {', '.join(self.right)}.")

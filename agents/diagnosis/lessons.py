@@ -45,7 +45,7 @@ LESSONS = {
             "with both terms of the shape (N,), and not one of them (N, 1).",
             "The weights do not change as they should: check zero_grad(), backward() and step(), what the optimizer "
             "was given, any stray detach(), and that the learner explores.",
-            "The learning rate is so high that the policy fixes on one action before it has learned anything.",
+            "The learning rate is so high that the policy collapses to one action before it has learned anything.",
         ),
         harmless="if your script ignores the environment's reward on purpose, and works out one of its own",
     ),
@@ -57,9 +57,10 @@ LESSONS = {
         "get 0.25 and terminate",
         (
             "Truncation is taken for termination, as in done = terminated or truncated. The target must be "
-            "r + gamma * (1 - terminated) * V(last observation). Only the sum of advantages stops at both.",
-            "The critic learns nothing, so it has no value to give. If train returns an agent with "
-            "value(observation), the critic is checked.",
+            "r + gamma * (1 - terminated) * V(last observation). The sum of advantages, though, must stop at "
+            "both flags.",
+            "The critic learns nothing, so there is no value to bootstrap from. To have it checked, return an agent "
+            "with a method value(observation) from a train function.",
         ),
         harmless="if your episodes never reach a time limit. REINFORCE has no values, and so cannot avoid it",
     ),
@@ -82,7 +83,7 @@ LESSONS = {
         "terminate with 0.25",
         "terminate with -0.25, with a last observation that is worth 1 elsewhere, and before a lucky next episode",
         (
-            "The target goes on past termination. It must be r + gamma * (1 - terminated) * V(next).",
+            "The target bootstraps past termination. It must be r + gamma * (1 - terminated) * V(next).",
             "The sum of returns or advantages is not started afresh. It must be "
             "A[t] = delta[t] + gamma * lambda * (1 - done[t]) * A[t + 1].",
             "The flags are off by one. done[t] must be the flag that came back from the step that took action[t].",
@@ -120,8 +121,8 @@ LESSONS = {
         "get 0.25 and be truncated in a state that is worth 0, before an unlucky next episode",
         "get -0.25 and be truncated in another that is worth 0, before a lucky next episode",
         (
-            "The step that only resets an environment is learned from. In Gymnasium's vector environments, the step "
-            "after an episode's end ignores its action, so leave it out.",
+            "The step that only resets an environment is stored as a transition. In Gymnasium's vector "
+            "environments, the step after an episode's end ignores its action, so leave it out.",
             "After a time limit, the next episode's first observation is stored as the successor. Where a vector "
             'environment resets in the same step, use info["final_obs"], or in SB3 info["terminal_observation"].',
             "The sum of advantages runs on across a time limit. It must be "

@@ -233,7 +233,7 @@ class PuzzleTrial:
             said = evidence.values[self._rules.view(better)] - evidence.values[self._rules.view(worse)]
             true = self._rules.value(better, discount=1) - self._rules.value(worse, discount=1)
             if not LEAST_VALUE_GAP * true <= said <= MOST_VALUE_GAP * true:
-                lines.append(f"One state pays {true} more than another {when}, and it values it {said:.2f} higher.")
+                lines.append(f"One state pays {true} more than another {when}, but the critic's gap is {said:.2f}.")
         return lines
 
 

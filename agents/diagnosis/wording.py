@@ -22,15 +22,15 @@ NOT_THE_USERS = re.compile(
     r"site-packages|dist-packages|[/\\]lib[/\\]python\d|[/\\]Lib[/\\]|puzzles[/\\]\w+\.py|^<frozen"
 )
 STEPS_ON = "it steps past the ends of episodes, so its choice could not be read."
-UNCLEAR = "it preferred neither option clearly, or not in all copies of the choice. Try another seed."
+UNCLEAR = "it preferred neither option clearly, or not in all the states that offer the choice. Try another seed."
 
 
 def wrong_choice(lesson: lessons.Lesson, leaning: Leaning, played: int) -> Finding:
     lines = [
         lesson.summary,
         f"The right option was to {lesson.right}. The wrong one was to {lesson.wrong}.",
-        f"After {played:,} steps it took the right one {leaning.share:.0%} of the time, and preferred it in "
-        f"{leaning.right} of the {leaning.copies} copies of that choice.",
+        f"After {played:,} steps it took the right one {leaning.share:.0%} of the time. The puzzle offers this choice "
+        f"in {leaning.copies} different states, and it preferred the right option in {leaning.right} of them.",
     ]
     return _taught(lesson.kind, lines, lesson.causes, lesson.harmless)
 
@@ -98,7 +98,7 @@ def too_little(puzzle: str, evidence: Evidence, needed: int, budget: int) -> str
         needed_episodes = max(needed_episodes, USUAL_EPISODES)
     return (
         f"it played too little to judge: {evidence.played:,} steps. Let it train for about {needed_episodes:,} "
-        f"episodes, or if it counts steps, for {_rounded_up(needed):,}. If it stops once it is solved, turn that off."
+        f"episodes, or {_rounded_up(needed):,} steps. If it stops early at a target reward, turn that off."
     )
 
 

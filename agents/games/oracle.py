@@ -86,11 +86,11 @@ class Oracle(NamedTuple):
         """A card's warnings on how unfinished games were counted."""
         if self.unfinished and any_unfinished:
             rolls = self.unfinished.patience
-            yield f"Each unfinished game counts as at least {rolls:,} rolls, as one that stalled at the usual patience."
+            yield f"Each unfinished episode counts as at least {rolls:,} rolls, as one that stalled would."
             if score == 0:
                 yield (
-                    "The score is 0 because an unfinished game counts as endless: it stalled, or might have gone on to "
-                    "stall, on a square from which no player is sure to finish."
+                    "The score is 0 because an unfinished episode counts as endless: it stalled, or might have gone "
+                    "on to stall, on a square from which no player is sure to finish."
                 )
 
     def to_dict(self, won: np.ndarray) -> dict[str, Any]:

@@ -115,11 +115,11 @@ def best_moves(blunder: Fields) -> list[str]:
 
 class Words(Part):
     unit = "moves"
-    score = "The share of games won, times the oracle's moves, divided by the agent's moves."
+    score = "The share of episodes won, times the oracle's moves, divided by the agent's moves."
     outcomes = {
         "win": "it won",
         "stalled": "it used up the moves that the game allows",
-        "cut off": "a step limit or a wrapper stopped the game",
+        "cut off": "a step limit or a wrapper stopped the episode",
         "invalid replies": "three replies in a row named no move",
     }
     """What each ending and each cause of a loss means."""
@@ -153,9 +153,12 @@ class Pictures(Part):
         """JavaScript that defines `drawGame`, or None for a report without replays."""
         return None
 
-    def replay(self, batch: Any, records: np.ndarray, blunders: list[Fields], last_move: int | None) -> Fields:
-        """What `drawGame` needs of the game in `batch`. `records` has its record after each move."""
+    def replay(self, batch: Any, records: np.ndarray, blunders: list[Fields], actions: np.ndarray) -> Fields:
+        """What `drawGame` needs of a game. `batch` stands before its last action, and `records` follow each."""
         raise NotImplementedError
+
+    def mark_key(self, expert: str) -> str:
+        return f"✗ is where the agent's move leads, and ✓ where the {expert}'s does."
 
     def position(self, batch: Any, blunder: Fields) -> Fields:
         """As `replay`, with the blunder's position as the last frame. `batch` holds the start of its game."""

@@ -48,7 +48,7 @@ class Conversation:
 
 def is_in_words(environment: Environment) -> bool:
     if TextEnv.__name__ in environment.inner_wrappers:
-        raise ValueError("give a single TextEnv, not a vector of them; batched=True then plays many games at once")
+        raise ValueError("give a single TextEnv, not a vector of them; batched=True then plays many episodes at once")
     return any(isinstance(layer, TextEnv) for layer in environment.layers)
 
 
@@ -91,7 +91,7 @@ def record_conversations(actor: Actor, seeds: Sequence[int], tick: Callable[...,
                     tick(len(games) - len(playing))
     except (Exception, KeyboardInterrupt) as error:
         games = games[: [*(game.recording is None for game in games), True].index(True)]
-        cautions.append(stopped_by(error, len(games), len(seeds), "games"))
+        cautions.append(stopped_by(error, len(games), len(seeds), "episodes"))
     finally:
         environment.ask("_stop_tape")
     recordings = [game.recording for game in games if game.recording is not None]

@@ -39,11 +39,12 @@ def load(name: PathLike, env: Any = None, *, trust: bool = False, activation: st
             network needs none.
 
     Returns:
-        An agent with Stable-Baselines3's `predict`, which needs no reset between games. Asking twice gives the same
-        action, except from "random" and from a network that samples. If the observation is None, is the present one
-        of `env`, or came through a wrapper, the agent reads the position from `env`. It acts on any other
-        observation that shows enough, and otherwise raises an error: a network needs the view that it was trained
-        on, and a baseline the whole position, as in "grid".
+        An agent with Stable-Baselines3's `predict`, which needs no reset between episodes.
+
+        Asking twice gives the same action, except from "random" and from a network that samples. If the observation
+        is None, is the present one of `env`, or came through a wrapper, the agent reads the position from `env`. It
+        acts on any other observation that shows enough, and otherwise raises an error. A network needs the
+        observation that it was trained on, and a baseline needs the whole position, as in "grid".
 
         A model's file gives the model itself. If it was trained under `VecNormalize` and `env` has none, its
         `predict` applies the statistics that RL Zoo or `CheckpointCallback` left beside the file.

@@ -20,9 +20,9 @@ def with_luck_checked(spec: GameSpec, recordings: list[Recording], seeds: Sequen
     that_drew = [each.stream for each in recordings if each.final["stream"] != each.stream]
     if repeats := len(that_drew) - len(set(that_drew)):
         raise ValueError(
-            f"the games repeat: {repeats:,} of the {len(recordings):,} had the same luck as an earlier one, as when a "
-            "wrapper fixes the seed, so their figures would not be the agent's. Score without that wrapper, or let "
-            "its reset() pass on the seed that it is given: the same seed= already gives the same games"
+            f"the episodes repeat: {repeats:,} of the {len(recordings):,} had the same luck as an earlier one, as "
+            "when a wrapper fixes the seed, so their figures would not be the agent's. Score without that wrapper, or "
+            "let its reset() pass on the seed that it is given: the same seed= already gives the same episodes"
         )
     return recordings
 

@@ -103,7 +103,7 @@ def _play_round(actor: Actor, seeds: list[int], show: Callable[[int, int], None]
         states, ended = _look_underneath(environment)
         finished = playing & (np.asarray(done, np.bool_) | ended)
         if (states["moves"][playing if is_check else finished] == 0).any():
-            raise ValueError("env.step() made no move in the game underneath, so there is no game to score")
+            raise ValueError("env.step() made no move in the game underneath, so there is no episode to score")
         finals[finished] = states[finished]
         playing &= ~finished
         left = int(playing.sum())
@@ -114,8 +114,8 @@ def _play_round(actor: Actor, seeds: list[int], show: Callable[[int, int], None]
 def _look_underneath(environment: Environment) -> tuple[np.ndarray, np.ndarray]:
     if any(environment.ask("_ask_tape", "has_jumped")):
         raise ValueError(
-            "a game was put in a position or a state while it was being scored, and the oracle is for whole games "
-            "from the usual start: score without the wrapper that does it, or search in a second environment"
+            "an episode was put in a position or a state while it was being scored, and the oracle is for whole "
+            "episodes from the usual start: score without the wrapper that does it, or search in a second environment"
         )
     states, ended = zip(*environment.ask("_ask_tape", "states"), strict=True)
     return np.concatenate(states), np.concatenate(ended)

@@ -99,5 +99,5 @@ def _check_same_ends(replayed: np.ndarray, played: np.ndarray) -> None:
         if name != "over" and not np.array_equal(replayed[name], played[name]):
             raise ValueError(
                 "the same moves end differently in the plain game, so its oracle does not fit: "
-                "something other than the agent's moves changed a game while it was being scored"
+                "something other than the agent's moves changed an episode while it was being scored"
             )

@@ -1,4 +1,4 @@
-"""The seeds of a scorecard's games."""
+"""The seeds of a scorecard's episodes."""
 
 from snake_env.core import stream_of, whole
 
@@ -6,9 +6,9 @@ MAX_EPISODES = 1_000_000
 
 
 def game_seeds(seed: int, episodes: int) -> list[int]:
-    """The seeds of the games that `evaluate(agent, env, episodes, seed)` plays.
+    """The seeds of the episodes that `evaluate(agent, env, episodes, seed)` plays.
 
-    `env.reset(seed=game_seeds(seed, episodes)[k])` starts game k.
+    `env.reset(seed=game_seeds(seed, episodes)[k])` starts episode k.
     They are all 2**62 or more, far from any seed that training uses.
     """
     seed, episodes = whole("seed", seed, 0), whole("episodes", episodes, 1, MAX_EPISODES)

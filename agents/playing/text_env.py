@@ -58,7 +58,7 @@ class TextEnv(gym.Wrapper, RecordConstructorArgs):
         """Play the move that a reply names, and return the next prompt, the reward, terminated, truncated and info."""
         batch, move = self._batch(), move_in(action, self.moves)
         if self._tries == MOST_TRIES:
-            gym.logger.warn("step() was called after the game ended, and did nothing; call reset() first")
+            gym.logger.warn("step() was called after the episode ended, and did nothing; call reset() first")
             return self._prompt(), 0.0, True, False, self._info_with(invalid_reply=move is None)
         if move is None and not self._is_over:
             return self._ask_again(batch)

@@ -21,7 +21,7 @@ from snake_agents.report.chart_style import (
 from snake_agents.report.curves import has_curves, learning_curves
 from snake_agents.report.length_charts import lag_of, losses_of, lost_at_length, moves_lost, survival
 from snake_agents.report.side_by_side import standings_of
-from snake_agents.report.text import HEADINGS, reference_of, shown
+from snake_agents.report.text import HEADINGS, quoted, reference_of, shown
 from snake_agents.scoring.card import Scorecard
 from snake_agents.scoring.comparison import Groups
 
@@ -39,12 +39,15 @@ def charts(groups: Groups) -> list[Chart]:
     drawers = {
         "Side by side": (_standings, len(groups) > 1),
         "Learning curve": (learning_curves, has_curves(groups)),
-        "How games ended": (_endings, True),
-        "Length at which games were lost": (
+        "How episodes ended": (_endings, True),
+        "Length at which episodes were lost": (
             survival if len(cards) > 1 else lost_at_length,
             any(losses_of(each).any() for each in cards),
         ),
-        f"Moves lost against {reference_of(card)}": (moves_lost, any(len(lag_of(each, card)) > 1 for each in cards)),
+        f"Moves lost against {quoted(str(reference_of(card)))}": (
+            moves_lost,
+            any(len(lag_of(each, card)) > 1 for each in cards),
+        ),
     }
     found = []
     with matplotlib.rc_context(STYLE):
@@ -71,7 +74,7 @@ def _standings(axes: Any, groups: Groups) -> ChartWords:
     axes.set(xlabel=HEADINGS[key], xlim=(0, None), ylim=(len(standings) - 0.4, -0.6))
     best_and_first = [each.name for each in standings[: MOST_NAMED - 1]] + list(groups)[:1]
     named = [each for each in standings if key in each.figures and each.name in best_and_first]
-    levels = [f"{each.name} has {shown(key, each.figures[key].value)}" for each in named]
+    levels = [f"{quoted(each.name)} has {shown(key, each.figures[key].value)}" for each in named]
     finding = f"In {HEADINGS[key]}, {', and '.join(levels) or 'no agent has a figure'}."
     return ChartWords(finding, "The best is on top. Black lines are 95% intervals.")
 
@@ -98,7 +101,7 @@ def _endings(axes: Any, groups: Groups) -> ChartWords:
         axes.set_yticks(rows, [label(name) for name in groups])
         axes.invert_yaxis()
         legend(axes)
-    axes.set_xlabel("share of games")
+    axes.set_xlabel("share of episodes")
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     findings = [
         _how_it_ended(name, dict(zip(kinds, row, strict=True))) for name, row in zip(groups, shares, strict=True)
@@ -107,9 +110,9 @@ def _endings(axes: Any, groups: Groups) -> ChartWords:
 
 
 def _how_it_ended(name: str, shares: dict[str, float]) -> str:
-    won = f"{name} won {shown('win_rate', shares.get('win', 0))} of its games"
+    won = f"{quoted(name)} won {shown('win_rate', shares.get('win', 0))} of its episodes"
     losses = {kind: share for kind, share in shares.items() if kind != "win" and share > 0}
     if not losses:
         return f"{won}."
     commonest = max(losses, key=lambda kind: losses[kind])
-    return f'{won}, and its commonest loss was "{commonest}" ({100 * losses[commonest]:.3g}%).'
+    return f'{won}, and its most common loss was "{commonest}" ({100 * losses[commonest]:.3g}%).'

@@ -1,4 +1,4 @@
-"""`watch`: one game of an agent, as a GIF, in a notebook or in a window."""
+"""`watch`: one episode of an agent, as a GIF, in a notebook or in a window."""
 
 import base64
 import io
@@ -28,11 +28,11 @@ MOST_FRAMES = 1200
 PALETTE_FRAMES = 6
 LAST_FRAME_SECONDS = 2
 LONG_GAME = 400
-"""A game of more moves than this is shown at twice the speed."""
+"""An episode of more moves than this is shown at twice the speed."""
 
 
 class Film:
-    """One game, as `watch` returns it. `print(film)` says how it ended, and a notebook plays it.
+    """One episode, as `watch` returns it. `print(film)` says how it ended, and a notebook plays it.
 
     Attributes:
         ending: "win", "wall", "self", "starved", "stalled", "invalid replies", or "cut off" by a step limit or
@@ -47,9 +47,9 @@ class Film:
         self.moves = len(recording.actions)
 
     def save(self, path: PathLike, fps: float | None = None) -> None:
-        """Write a GIF, with `fps` moves a second. A long game or a high speed has several moves to a frame.
+        """Write a GIF, with `fps` moves a second. A long episode or a high speed has several moves to a frame.
 
-        Without `fps`, a game of more than 1,200 moves is sped up to last no longer than one of 1,200.
+        Without `fps`, an episode of more than 1,200 moves is sped up to last no longer than one of 1,200.
         """
         if Path(path).suffix.lower() != ".gif":
             raise ValueError(f"{path} must end in .gif")
@@ -68,7 +68,7 @@ class Film:
         self._write(gif, self._gif_speed(None))
         source = f"data:image/gif;base64,{base64.b64encode(gif.getvalue()).decode()}"
         food = f", with {self._final['points']} food" if Analysis.of(self._spec).most_points else ""
-        words = f"The game ended after {self.moves} moves{food}: {Words.of(self._spec).outcomes[self.ending]}."
+        words = f"The episode ended after {self.moves} moves{food}: {Words.of(self._spec).outcomes[self.ending]}."
         return f'<figure><img src="{source}" alt="{words}"><figcaption>{words}</figcaption></figure>'
 
     def _speed(self, fps: float | None) -> float:
@@ -93,12 +93,12 @@ class Film:
 
 
 def watch(agent: Any, env: Any, seed: int = 0, *, deterministic: bool = True, batched: bool = False) -> Film:
-    """Film the first game that `evaluate` would play with this seed. This takes the `render` extra.
+    """Film the first episode that `evaluate` would play with this seed. This takes the `render` extra.
 
     Args:
         agent: Anything that `evaluate` takes.
         env: An Env, a VectorEnv or an SB3 VecEnv, with any wrappers that the agent needs. It needs no render mode.
-        seed: Another seed gives another game.
+        seed: Another seed gives another episode.
         deterministic: False lets a model sample its actions.
         batched: True gives a function a batch of observations, as in `evaluate`.
 

@@ -5,7 +5,7 @@ from statistics import median_low
 from typing import Any
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from snake_agents.report.chart_style import (
     MOST_NAMED,
@@ -18,13 +18,14 @@ from snake_agents.report.chart_style import (
     named_cards,
     outcome_colours,
 )
-from snake_agents.report.text import MOSTLY_WINS, reference_of, shown
+from snake_agents.report.text import MOSTLY_WINS, quoted, reference_of, shown
+from snake_agents.report.words import NEARLY_ALL
 from snake_agents.scoring.card import Scorecard, has_oracle
 from snake_agents.scoring.comparison import Groups
 
 MOST_BARS = 25
-MARGIN = 0.15
-"""The room that is left around the first agent's lines, as a share of their height."""
+WIDE_RANGE = 10
+"""If one agent loses so many times the moves of another, the axis is logarithmic, so that both can be read."""
 
 
 def losses_of(card: Scorecard) -> np.ndarray:
@@ -47,7 +48,7 @@ def lost_at_length(axes: Any, groups: Groups) -> ChartWords:
             axes.bar(
                 firsts + (width + 1) / 2, heights, 0.9 * width, bottoms, color=colours.get(cause), label=label(cause)
             )
-    axes.set(ylabel="games lost", xlim=(0, losses.shape[1] + width), ylim=(0, 1.05 * binned.sum(axis=0).max()))
+    axes.set(ylabel="episodes lost", xlim=(0, losses.shape[1] + width), ylim=(0, 1.05 * binned.sum(axis=0).max()))
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
     _by_length(axes)
     return ChartWords(_where_lost("It", [card]), "" if width == 1 else f"Each bar covers {width} lengths.")
@@ -63,12 +64,11 @@ def survival(axes: Any, groups: Groups) -> ChartWords:
 
     for card, style in lines(known):
         axes.plot(np.arange(1, longest + 1), still_going(card), drawstyle="steps-pre", **style)
-    scale = _scale_to_first(axes, {name: list(map(still_going, cards)) for name, cards in known.items()})
-    axes.set_ylabel("games that got this far")
+    axes.set_ylabel("episodes that got this far")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     _by_length(axes)
-    finding = " ".join([_where_lost(name, cards) for name, cards in known.items() if cards][:MOST_NAMED])
-    return ChartWords(finding, f"A line falls at the lengths where that agent loses.{scale}")
+    finding = " ".join([_where_lost(quoted(name), cards) for name, cards in known.items() if cards][:MOST_NAMED])
+    return ChartWords(finding, "A line falls at the lengths where that agent loses.")
 
 
 def _where_lost(name: str, cards: list[Scorecard]) -> str:
@@ -77,9 +77,11 @@ def _where_lost(name: str, cards: list[Scorecard]) -> str:
         counts = losses_of(card).sum(axis=0)
         lengths += np.repeat(np.arange(1, len(counts) + 1), counts).tolist()
     if len(lengths) < 2:
-        return f"{name} lost one game, at length {lengths[0]:,}." if lengths else f"{name} lost no game."
+        return f"{name} lost one episode, at length {lengths[0]:,}." if lengths else f"{name} lost no episode."
     games = sum(card.episodes or 0 for card in cards)
-    return f"{name} lost {len(lengths):,} of {games:,} games, half or more of them by length {median_low(lengths):,}."
+    return (
+        f"{name} lost {len(lengths):,} of {games:,} episodes, half or more of them by length {median_low(lengths):,}."
+    )
 
 
 def lag_of(card: Scorecard, first: Scorecard) -> np.ndarray:
@@ -101,12 +103,13 @@ def moves_lost(axes: Any, groups: Groups) -> ChartWords:
         lag = lag_of(card, first)
         axes.plot(np.arange(1, len(lag) + 1), lag, **style)
     axes.axhline(0, color=ORANGE, linestyle="--", label=label(f"{reference} (zero)"))
-    scale = _scale_to_first(axes, {name: [lag_of(card, first) for card in cards] for name, cards in groups.items()})
+    scale = _fit_all(axes, [lag_of(card, first) for card, _ in lines(groups)])
     axes.set_ylabel("extra moves so far")
     _by_length(axes)
-    caption = f"The moves taken to reach each length, less those of {reference}. Time is lost where a line rises."
+    caption = f"The moves taken to reach each length, minus those of {quoted(str(reference))}."
+    caption += " Time is lost where a line rises."
     if any(card.win_rate < MOSTLY_WINS for card, _ in lines(groups)):
-        caption += " For an agent that mostly loses, the line ends near its mean length, since few games go further."
+        caption += " For an agent that mostly loses, the line ends near its mean length, since few episodes go further."
     finding = " ".join(_how_far_behind(name, card, first) for name, card in named_cards(groups))
     return ChartWords(finding, caption + scale + _why_not_the_oracle(first))
 
@@ -114,16 +117,31 @@ def moves_lost(axes: Any, groups: Groups) -> ChartWords:
 def _how_far_behind(name: str, card: Scorecard, first: Scorecard) -> str:
     lag = lag_of(card, first)
     if len(lag) == 1:
-        return f"{name} has too few meals to draw."
-    start, reference, moves = f"By length {len(lag):,}, {name}", reference_of(first), round(lag[-1], 1)
+        return f"{quoted(name)} has too few meals to draw."
+    start, reference = f"By length {len(lag):,}, {quoted(name)}", quoted(str(reference_of(first)))
+    moves = round(lag[-1], 1)
     if moves == 0:
         return f"{start} is level with {reference}."
     if moves > 0:
-        return f"{start} has taken {moves:,.1f} moves more than {reference}."
+        return f"{start} has taken {moves:,.1f} moves more than {reference}. {_where_time_goes(lag)}"
     ahead = f"{start} has taken {-moves:,.1f} moves fewer than {reference}"
     if card.win_rate == 1:
         return f"{ahead}."
-    return f"{ahead}, but that is speed without safety: it won {shown('win_rate', card.win_rate)} of its games."
+    won = f"it won {shown('win_rate', card.win_rate)} of its episodes"
+    return (
+        f"{ahead}, and {won}." if card.win_rate >= NEARLY_ALL else f"{ahead}, but that is speed without safety: {won}."
+    )
+
+
+def _where_time_goes(lag: np.ndarray) -> str:
+    """The shortest run of lengths over which the line rises by half of its final height."""
+    for lengths in range(1, len(lag)):
+        rises = lag[lengths:] - lag[:-lengths]
+        if rises.max() >= lag[-1] / 2:
+            break
+    first = int(rises.argmax()) + 1
+    where = f"length {first:,}" if lengths == 1 else f"lengths {first:,} to {first + lengths - 1:,}"
+    return f"At least half of those are lost at {where}."
 
 
 def _why_not_the_oracle(card: Scorecard) -> str:
@@ -133,21 +151,19 @@ def _why_not_the_oracle(card: Scorecard) -> str:
     optimum = shown("mean_moves", card.oracle["mean_moves"])
     return (
         f" The score is against perfect play, of which only the total of {optimum} moves is known here. "
-        f"So this chart uses {reference}, which is a little slower."
+        f"So this chart uses {quoted(str(reference))}, which is a little slower."
     )
 
 
-def _scale_to_first(axes: Any, heights: dict[str, list[np.ndarray]]) -> str:
-    """Fit the axis to the first agent whose lines are not flat. Returns a sentence if others then run off it."""
-    joined = {name: np.concatenate(each) for name, each in heights.items() if each}
-    name = next((name for name, each in joined.items() if np.ptp(each) > 0), None)
-    if name is None:
+def _fit_all(axes: Any, lags: list[np.ndarray]) -> str:
+    """Returns a sentence if the axis needs one."""
+    heights = [height for lag in lags if (height := np.abs(lag).max()) > 0]
+    if not heights or max(heights) <= WIDE_RANGE * min(heights):
         return ""
-    margin = MARGIN * np.ptp(joined[name])
-    low, high = joined[name].min() - margin, joined[name].max() + margin
-    axes.set_ylim(low, high)
-    beyond = [other for other, each in joined.items() if each.min() < low or each.max() > high]
-    return f" The axis is fitted to {name}, so it cuts off {' and '.join(beyond)}." if beyond else ""
+    linear_up_to = 10 ** math.floor(math.log10(max(min(heights), 1)))
+    axes.set_yscale("symlog", linthresh=linear_up_to)
+    axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
+    return f" The agents differ widely, so the axis is logarithmic beyond {linear_up_to:,}."
 
 
 def _by_length(axes: Any) -> None:

@@ -60,7 +60,7 @@ def page(groups: Groups) -> str:
         baselines=text.baseline_rows(cards),
         keys=text.columns(card),
         game_words=Words.of(spec),
-        has_oracle=has_oracle(card),
+        mark_key=Pictures.of(spec).mark_key("oracle" if has_oracle(card) else "planner"),
         text=text,
         words=words,
         comparison=side_by_side,

@@ -15,7 +15,7 @@ function show(wanted) {
   const about = draw(element("board"), game, frame, blunder);
   const when = isOver ? `after move ${frame}` : `before move ${frame + 1}`;
   Object.assign(element("slider"), { max: lastFrame(), value: frame });
-  element("status").textContent = `Game ${game.game}, ${when} of ${lastFrame()}: ${about}.`;
+  element("status").textContent = `Episode ${game.game}, ${when} of ${lastFrame()}: ${about}.`;
   element("verdict").textContent = blunder ? `Move ${blunder.move}: ${blunder.text}.` : "";
   element("count").textContent = blunder ? `${index + 1} of ${game.blunders.length}` : `${game.blunders.length} marked`;
   // Not `disabled`, which would take the keyboard's focus away.

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from snake_agents.games.blunders import GAVE_UP, MARKED
+from snake_agents.games.blunders import GAVE_UP
 from snake_agents.games.history import before_move, ending_of, records_of
 from snake_agents.games.parts import Analysis, Pictures, Words
-from snake_agents.games.player import FIRST
 from snake_agents.games.spec import GameSpec
 from snake_agents.scoring.card import Blunder, Replay, Scorecard, recording_of
 from snake_agents.scoring.stored import stream_from
@@ -20,11 +19,9 @@ def fits(kept: Replay) -> bool:
 
 def replay_data(spec: GameSpec, card: Scorecard, kept: Replay) -> dict[str, Any]:
     recording = recording_of(kept)
-    records, blunders, last_move = records_of(spec, recording), [dict(each) for each in kept["blunders"]], None
+    blunders = _each_once(kept["blunders"])
     batch = before_move(spec, recording, max(1, len(recording.actions)))
-    if len(recording.actions):
-        last_move = int(batch.moves(FIRST)[0, recording.actions[-1]])
-    drawn = Pictures.of(spec).replay(batch, records, blunders, last_move)
+    drawn = Pictures.of(spec).replay(batch, records_of(spec, recording), blunders, recording.actions)
     marked = zip(blunders, drawn.pop("marks"), strict=True)
     words = Words.of(spec)
     ending = ending_of(spec, recording)
@@ -32,23 +29,30 @@ def replay_data(spec: GameSpec, card: Scorecard, kept: Replay) -> dict[str, Any]
         "label": kept["label"],
         "game": kept["game"],
         "ending": words.outcomes.get(ending, ending),
-        "note": _what_is_marked(spec, card, kept, ending == "win"),
+        "note": _what_is_marked(spec, card, kept, len(blunders), ending == "win"),
         "blunders": [{"move": each["move"], "text": words.verdict(each), **marks} for each, marks in marked],
         **drawn,
     }
 
 
-def _what_is_marked(spec: GameSpec, card: Scorecard, kept: Replay, won: bool) -> str:
+def _each_once(blunders: list[Blunder]) -> list[dict[str, Any]]:
+    """The first time that each mistake was made. Stored cards may hold one several times."""
+    firsts: dict[str, dict[str, Any]] = {}
+    for each in blunders:
+        firsts.setdefault(str((each["position"], each["played"])), dict(each))
+    return list(firsts.values())
+
+
+def _what_is_marked(spec: GameSpec, card: Scorecard, kept: Replay, count: int, won: bool) -> str:
     if card.regret is None:
-        marked = " Only the move at which the game went wrong is marked." if kept["blunders"] else ""
+        marked = " Only the move at which the episode went wrong is marked." if kept["blunders"] else ""
         return f"Moves are not judged, because the exact cost of each is not known for {spec.describe()}.{marked}"
     bad_moves = kept["bad_moves"]
-    if bad_moves is None:
-        note = f"Only the {MARKED} worst blunders of this game are marked."
-    elif bad_moves > MARKED:
-        note = f"Only the {MARKED} worst of this game's {bad_moves:,} blunders are marked."
+    if bad_moves is None or bad_moves > count:
+        of_all = "blunders of this episode" if bad_moves is None else f"of this episode's {bad_moves:,} blunders"
+        note = f"Only the {count} worst {of_all} are marked, and one that is repeated only the first time."
     else:
-        note = "Every blunder of this game is marked." if bad_moves else "No move of this game was a blunder."
+        note = "Every blunder of this episode is marked." if bad_moves else "No move of this episode was a blunder."
     if not won or any(each["kind"] == GAVE_UP for each in kept["blunders"]):
         note += " Moves made while no win is sure are not judged."
     return note

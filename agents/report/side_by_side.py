@@ -17,10 +17,10 @@ from snake_agents.support.printable import printable
 ENOUGH_RUNS = 3
 """With fewer, hardly any lead is more than luck explains."""
 INTERVALS_NOTE = (
-    "A learner's figure is the mean of its runs, with its 95% interval in brackets. "
-    "That allows for runs unlike those seen, so a few runs give a wide one."
+    "Each figure is the mean of its runs, with a 95% interval in brackets. "
+    "The interval is wide when there are few runs, since further ones could differ from them."
 )
-GROUPS_NOTE = f"{INTERVALS_NOTE} The interval of a single run is over its games."
+GROUPS_NOTE = f"{INTERVALS_NOTE} The interval of a single run is over its episodes."
 
 
 def one_group_each(cards: list[Scorecard]) -> Groups:
@@ -52,7 +52,9 @@ def findings(groups: Groups) -> list[str]:
     standings = standings_of(groups)
     scored = [each for each in standings if each.figures]
     lines = [line for ahead, behind in pairwise(scored) for line in _between(groups, ahead, behind)]
-    lines += [f"{each.name} has no score, so it is not ranked." for each in standings if each not in scored]
+    lines += [
+        f"{text.quoted(each.name)} has no score, so it is not ranked." for each in standings if each not in scored
+    ]
     if len(scored) > 1 and any(1 < each.runs < ENOUGH_RUNS for each in scored):
         lines.append(f"Fewer than {ENOUGH_RUNS} runs can seldom tell a better learner from luck: train more seeds.")
     if any(each.runs == 1 for each in scored) and any(each.runs > 1 for each in scored):
@@ -72,21 +74,22 @@ def _between(groups: Groups, ahead: Standing, behind: Standing) -> list[str]:
         if leads(fed, hungry, "mean_food"):
             lines.append(_finding(groups, fed, hungry, "mean_food"))
     in_what = "" if "score" in ahead.figures else " in food"
-    return lines or [f"{ahead.name} and {behind.name} are level{in_what}."]
+    return lines or [f"{text.quoted(ahead.name)} and {text.quoted(behind.name)} are level{in_what}."]
 
 
 def _finding(groups: Groups, ahead: Standing, behind: Standing, key: str) -> str:
     difference = gap(ahead.figures[key], behind.figures[key])
-    amount = f"by {text.shown(key, difference.value)} " + ("in score" if key == "score" else "food a game")
+    first, second = text.quoted(ahead.name), text.quoted(behind.name)
+    amount = f"by {text.shown(key, difference.value)} " + ("in score" if key == "score" else "meals per episode")
     if difference.interval is None:
-        return f"{ahead.name} is ahead of {behind.name} {amount}, but one game cannot tell skill from luck."
+        return f"{first} is ahead of {second} {amount}, but one episode cannot tell skill from luck."
     low, high = difference.interval
     is_judged_by_interval = 1 in (ahead.runs, behind.runs)
     if is_judged_by_interval and low < high:
         amount += f" (95% interval {text.shown(key, low)} to {text.shown(key, high)})"
     if is_sure_lead(groups[ahead.name], groups[behind.name], key):
-        return f"{ahead.name} is better than {behind.name} {amount}, which is more than luck explains."
-    return f"{ahead.name} is ahead of {behind.name} {amount}, which could be luck."
+        return f"{first} is better than {second} {amount}, which is more than luck explains."
+    return f"{first} is ahead of {second} {amount}, which could be luck."
 
 
 def warning_lines(agents: list[tuple[str, Scorecard]]) -> list[str]:

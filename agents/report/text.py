@@ -9,7 +9,7 @@ from snake_agents.games.parts import Words
 from snake_agents.report.tables import ASIDE, OWN, Row, Summary, Table, printed
 from snake_agents.scoring.card import Blunder, Scorecard, gave_up_share, has_oracle, spec_of, typed_id
 
-HEADINGS = {"score": "score", "win_rate": "won", "mean_moves": "moves a win", "mean_food": "food"}
+HEADINGS = {"score": "score", "win_rate": "won", "mean_moves": "moves per win", "mean_food": "food"}
 FORMS = {"score": ".3f", "win_rate": ".1%", "mean_moves": ".1f", "mean_food": ".1f"}
 PACKAGE = "gymnasium-snakes"
 MOST_DECIMALS = 6
@@ -29,7 +29,12 @@ def shown(key: str, value: float | None) -> str:
 
 
 def games(count: int) -> str:
-    return "1 game" if count == 1 else f"{count:,} games"
+    return "1 episode" if count == 1 else f"{count:,} episodes"
+
+
+def quoted(name: str) -> str:
+    """A player's name in a sentence, where "random" or "window" would read as a word."""
+    return f'"{name}"'
 
 
 def span(key: str, ends: list[float] | None) -> str:
@@ -83,9 +88,9 @@ def training_lines(groups: dict[str, list[Scorecard]]) -> list[str]:
     lines = []
     for name, cards in groups.items():
         if trained_on := dict.fromkeys(card.trained_on for card in cards if card.trained_on):
-            lines.append(f"{name} was trained on {'; or on '.join(trained_on)}.")
+            lines.append(f"{quoted(name)} was trained on {'; or on '.join(trained_on)}.")
         if networks := dict.fromkeys(card.network for card in cards if card.network):
-            lines.append(f"{name} was read as {'; or as '.join(networks)}.")
+            lines.append(f"{quoted(name)} was read as {'; or as '.join(networks)}.")
     return lines
 
 
@@ -94,15 +99,14 @@ def oracle_line(card: Scorecard) -> str:
         line = "With no oracle, there is no score."
         if card.food_share is None:
             return line
-        return (
-            f"{line} {card.agent} ate {card.food_share:.0%} as much as the {_pace_setter(card)}{_in_which_games(card)}."
-        )
+        share = f"{card.food_share:.0%} as much as the {_pace_setter(card)}{_in_which_games(card)}"
+        return f"{line} {quoted(card.agent)} ate {share}."
     oracle = card.oracle
     kind = "exact" if oracle["exact"] else f"version {oracle['version']}, not exact"
     level = f"It lost {games(oracle['games_lost'])}." if oracle.get("games_lost") else "It scores 1."
     moves = "" if oracle["mean_moves"] is None else f", {shown('mean_moves', oracle['mean_moves'])} moves"
     if moves and not oracle["exact"] and not oracle.get("is_level") and 0 < card.win_rate < 1:
-        moves += " in the games that this agent won"
+        moves += " in the episodes that this agent won"
     return f"Oracle: {oracle['name']} ({kind}){moves}. {level}{_luck(card)}{_how_far(card)}"
 
 
@@ -121,7 +125,7 @@ def _how_far(card: Scorecard) -> str:
         return ""
     if card.oracle.get("is_level"):
         return f" That is its mean over {games(played)} of this board, and the score's interval allows for its error."
-    which = "each game" if played == card.episodes else f"the first {games(played)}"
+    which = "each episode" if played == card.episodes else f"the first {games(played)}"
     if card.oracle.get("as_far_as_agent"):
         return f" The agent never won, so the oracle played {which} only as far as the agent got, for the pace."
     return f" It played {which}, which give the pace. Its mean stands for the others, and the interval allows for that."
@@ -134,12 +138,12 @@ def _luck(card: Scorecard) -> str:
     if not card.episodes or not card.oracle["exact"] or sampled is None or shown("score", sampled) == shown("score", 1):
         return ""
     luck = "luckier" if sampled > 1 else "less lucky"
-    return f" Its row has {shown('score', sampled)} because these games were {luck} than average."
+    return f" Its row has {shown('score', sampled)} because these episodes were {luck} than average."
 
 
 def causes_line(card: Scorecard) -> str | None:
     counts = [f"{cause} {count:,}" for cause, count in (card.causes or {}).items() if count]
-    return f"Why games were lost: {', '.join(counts)}." if counts else None
+    return f"Why episodes were lost: {', '.join(counts)}." if counts else None
 
 
 def replies_line(card: Scorecard) -> str | None:
@@ -158,8 +162,8 @@ def _pace_setter(card: Scorecard) -> str:
 def pace_line(card: Scorecard) -> str | None:
     if card.pace is None:
         return None
-    reference = _pace_setter(card)
-    caveat = "" if card.win_rate >= MOSTLY_WINS else " This is speed alone: most games were lost."
+    reference = quoted(_pace_setter(card))
+    caveat = "" if card.win_rate >= MOSTLY_WINS else " This is speed alone: most episodes were lost."
     return (
         f"Pace: {card.pace:.2f}. For the same meals, {reference} takes {card.pace:.0%} of this agent's moves.{caveat}"
     )
@@ -175,7 +179,7 @@ def regret_line(card: Scorecard) -> str | None:
     line = f"Optimal moves: {regret['optimal_share']:.1%}."
     line += f" Moves that gave up a sure win: {100 * share:.3g}% ({regret['sure_wins_given_up']:,.6g})."
     if card.episodes and regret["sure_wins_given_up"] > card.episodes - card.endings.get("win", 0):
-        line += " That is more than the games lost, since luck can make a win sure again."
+        line += " That is more than the episodes lost, since luck can make a win sure again."
     if regret["mean_regret"] is not None:
         line += f" Mean regret of the moves that kept the win: {regret['mean_regret']:.3f} moves."
     return line
@@ -203,7 +207,7 @@ def other_blunders(card: Scorecard) -> list[Blunder]:
 def blunder_line(words: Words, blunder: Blunder) -> str:
     where = words.place(blunder["position"])
     if blunder["move"]:
-        where = f"game {blunder['game']}, move {blunder['move']}, {where}"
+        where = f"episode {blunder['game']}, move {blunder['move']}, {where}"
     return f"{where}: {words.verdict(dict(blunder))}"
 
 
@@ -228,7 +232,7 @@ def renderable(card: Scorecard) -> Group:
     )
     blunders = other_blunders(card)
     worst = [each for each in blunders if each["cost"] is None][:2] + [each for each in blunders if each["cost"]][:2]
-    for heading, listed in ("Worst blunders:", worst), ("Where lost games went wrong:", card.turning_points[:2]):
+    for heading, listed in ("Worst blunders:", worst), ("Where lost episodes went wrong:", card.turning_points[:2]):
         lines += [heading, *("  " + blunder_line(words, each) for each in listed)] if listed else []
     lines += ["What to try:", *("- " + sentence for sentence in card.advice)] if card.advice else []
     return Summary(title(card), [table], lines, card.warnings).for_terminal()

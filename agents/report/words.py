@@ -1,7 +1,7 @@
 """What the report says about a card, for a reader who has met none of its terms."""
 
 from snake_agents.games.parts import Words
-from snake_agents.report.text import baseline_rows, shown
+from snake_agents.report.text import baseline_rows, quoted, shown
 from snake_agents.scoring.card import Scorecard, has_oracle
 from snake_agents.scoring.standings import exceeds
 
@@ -10,44 +10,39 @@ CLOSE = 0.9
 """A score and a win rate from which an agent counts as close to the oracle."""
 
 
-def quoted(name: str) -> str:
-    """A player's name in a sentence, where "random" or "window" would read as a word."""
-    return f'"{name}"'
-
-
 def headline(card: Scorecard) -> str:
     if not card.win_rate:
         return "It never won." if card.episodes else "It never wins."
     if not has_oracle(card):
-        return f"It wins {shown('win_rate', card.win_rate)} of its games, but is not scored against an oracle."
+        return f"It wins {shown('win_rate', card.win_rate)} of its episodes, but is not scored against an oracle."
     if card.score is None:
-        return "It won only games that the oracle lost, so it has no score."
+        return "It won only episodes that the oracle lost, so it has no score."
     if min(card.score, card.win_rate) >= CLOSE:
         best = "perfect play" if card.oracle["exact"] else "the best known player"
         return f"It is {'close to' if exceeds(1, card.score) else 'at least level with'} {best}{_here(card)}."
     if card.win_rate >= NEARLY_ALL:
-        return f"It wins {'every' if card.win_rate == 1 else 'nearly every'} game, but slowly."
+        return f"It wins {'every' if card.win_rate == 1 else 'nearly every'} episode, but slowly."
     if card.win_rate > MOST:
-        return "It wins most games."
-    return "It wins some games, but not most." if card.win_rate > FEW else "It hardly ever wins."
+        return "It wins most episodes."
+    return "It wins some episodes, but not most." if card.win_rate > FEW else "It hardly ever wins."
 
 
 def _here(card: Scorecard) -> str:
-    return " in these games" if card.episodes else ""
+    return " in these episodes" if card.episodes else ""
 
 
 def verdict(card: Scorecard, words: Words) -> list[str]:
     """The sentences under the headline."""
     lines = []
     if card.win_rate and card.score is not None:
-        wins = f"It wins {shown('win_rate', card.win_rate)} of its games"
+        wins = f"It wins {shown('win_rate', card.win_rate)} of its episodes"
         wins += f", in {shown('mean_moves', card.mean_moves)} {words.unit} on average"
         if card.oracle["mean_moves"] is not None:
             wins += f", where the oracle needs {shown('mean_moves', card.oracle['mean_moves'])}"
         lines += [f"{wins}.", f"Its score is {shown('score', card.score)}, on a scale where the oracle has 1."]
     elif card.mean_food is not None:
         reason = "It has no score" if card.score is None else "With no wins its score is 0"
-        lines.append(f"{reason}, so look at its food: it ate {shown('mean_food', card.mean_food)} a game.")
+        lines.append(f"{reason}, so look at its food: it ate {shown('mean_food', card.mean_food)} per episode.")
     return [*lines, *_among_baselines(card)]
 
 
@@ -58,8 +53,12 @@ def _among_baselines(card: Scorecard) -> list[str]:
         return []
     rows = [(name, figures) for name, figures in baseline_rows([card]).items() if "games" not in figures]
     levels = sorted((level, name) for name, figures in rows if (level := figures.get(key)) is not None)
-    below = [f"better than {name} ({shown(key, level)})" for level, name in levels if exceeds(interval[0], level)]
-    above = [f"worse than {name} ({shown(key, level)})" for level, name in levels if exceeds(level, interval[1])]
+    below = [
+        f"better than {quoted(name)} ({shown(key, level)})" for level, name in levels if exceeds(interval[0], level)
+    ]
+    above = [
+        f"worse than {quoted(name)} ({shown(key, level)})" for level, name in levels if exceeds(level, interval[1])
+    ]
     nearest = below[-1:] + above[:1]
     return [f"Among the baselines, that is {' and '.join(nearest)}."] if nearest else []
 
@@ -70,7 +69,7 @@ def glossary(card: Scorecard, words: Words) -> dict[str, str]:
     if not card.oracle["exact"]:
         kind = "It is strong but not perfect, so a score can pass 1."
     terms = {
-        "oracle": f"The best known player of this game, here {card.oracle['name']}. {kind}",
+        "oracle": f"The best known player of this game, here {quoted(card.oracle['name'])}. {kind}",
         "score": f"{words.score} 1 is the oracle's level, and both losing and being slow lower it.",
         "baseline": "A built-in player that needs no training, to measure your agent against.",
     }
@@ -80,8 +79,8 @@ def glossary(card: Scorecard, words: Words) -> dict[str, str]:
         del terms["score"]
     if card.episodes:
         terms["95% interval"] = (
-            "Other games would give other figures. The true figure lies in such a range 95 times in 100, "
-            "and more games narrow it."
+            "Other episodes would give other figures. The true figure lies in such a range 95 times in 100, "
+            "and more episodes narrow it."
         )
     if card.pace is not None:
         terms["pace"] = (

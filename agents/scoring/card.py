@@ -101,25 +101,25 @@ class Scorecard(Tabular):
         trained_on: In words, what a run was trained on, if that is not just the game played.
         network: In words, how a PyTorch checkpoint was read: the sizes of its layers, and what lies between them.
         env_id: With `env_kwargs`, what `gym.make` needs. These have `start` only if it is not the default.
-        episodes: The number of games. Like `seed`, it is None for a table, which is scored exactly.
-        other_games: A hash of the games, if a wrapper replaced their seeds. Cards compare only if they agree in it.
+        episodes: The number of episodes. Like `seed`, it is None for a table, which is scored exactly.
+        other_games: A hash of the episodes, if a wrapper replaced their seeds. Cards compare only if they agree in it.
         score: The win rate × the oracle's moves ÷ the agent's moves. 1 is the oracle's level.
-        win_rate: The share of games won.
-        mean_moves: Of the games that were won.
-        mean_food: Of all games, in Snake.
+        win_rate: The share of episodes won.
+        mean_moves: Of the episodes that were won.
+        mean_food: Of all episodes, in Snake.
         intervals: The 95% interval of each of those four.
-        endings: Games by their ending, with "cut off" for an outside limit. For a table they are chances.
-        oracle: Its `name`, `version`, `exact`, and `mean_moves` over the games that the agent won, or over all if
+        endings: Episodes by their ending, with "cut off" for an outside limit. For a table they are probabilities.
+        oracle: Its `name`, `version`, `exact`, and `mean_moves` over the episodes that the agent won, or over all if
             it won none. If it did not play just the agent's episodes, `games` is how many it played. Then `is_level`
             says that those were the board's own, whose mean stands for every episode, and `as_far_as_agent` that it
             left them early, so that `mean_moves` is None. With the name "none" there is no oracle, and no score.
         baselines: Each one's figures by its name, and `games` if it did not play just the agent's episodes.
         warnings: What may make the figures mislead.
         versions: With `wrappers`, `step_limits`, `masks` and `deterministic`, how it was scored.
-        causes: Lost games of Snake by their cause, always with the usual four.
-        lost_at_length: For each cause, the games lost at length 1, at length 2, and so on.
+        causes: Lost episodes of Snake by their cause, always with the usual four.
+        lost_at_length: For each cause, the episodes lost at length 1, at length 2, and so on.
         pace: How quickly a snake ate, where 1 is as quickly as the oracle. None if it hardly ate.
-        food_share: Where there is no oracle, the agent's food ÷ the planner's, in the games that both played.
+        food_share: Where there is no oracle, the agent's food ÷ the planner's, in the episodes that both played.
         invalid_replies: In a `TextEnv`, the share of all replies that named no move, or two.
         advice: Up to three sentences on what to try.
         regret: Where each move has an exact cost: `moves_judged`, `optimal_share`, `mean_regret`,
@@ -128,12 +128,12 @@ class Scorecard(Tabular):
             many `entries`. So many more are `left_out` because their Q* is infinite.
         table: What the report draws of a table, on up to 2,500 squares: each square's action in `policy`, and a
             Q table's greatest entry in `values`.
-        turning_points: Where lost games of Snake went wrong. A loop has `loop_moves`, and a crash with no exact
+        turning_points: Where lost episodes of Snake went wrong. A loop has `loop_moves`, and a crash with no exact
             table has `lost_by` and `proved`.
-        moves_per_food: The mean moves to each meal, of the agent and of the best baseline, in the games
+        moves_per_food: The mean moves to each meal, of the agent and of the best baseline, in the episodes
             that both played.
         learning_curve: The agent's figures during its training, from its run or from `evaluate(curve=...)`.
-        replays: A typical game and the worst. One that was judged counts its `bad_moves`, and holds the ten worst.
+        replays: A typical episode and the worst. One that was judged counts its `bad_moves`, and holds the ten worst.
     """
 
     agent: str

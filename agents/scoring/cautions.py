@@ -14,16 +14,16 @@ def about_endings(spec: GameSpec, endings: dict[str, float]) -> Iterator[str]:
     usual = spec.plain.kwargs["patience"]
     if "cut off" in endings:
         yield (
-            f"A step limit or a wrapper cut off {100 * endings['cut off'] / sum(endings.values()):.3g}% of the games, "
-            "so the score may differ from that of whole games. The baselines have no such limit."
+            f"A step limit or a wrapper cut off {100 * endings['cut off'] / sum(endings.values()):.3g}% of the "
+            "episodes, so the score may differ from that of whole episodes. The baselines have no such limit."
         )
     if spec.kwargs["patience"] < usual and endings.keys() & {"starved", "stalled"}:
-        yield f"A patience of {spec.kwargs['patience']} ended games. The baselines have the usual {usual}."
+        yield f"A patience of {spec.kwargs['patience']} ended episodes. The baselines have the usual {usual}."
 
 
 def about_seeds(other_games: str | None) -> Iterator[str]:
     if other_games:
-        yield "env did not start its games from the seeds given to reset(), so they are not the games of other cards."
+        yield "env did not start its episodes from the seeds given to reset(), so they are not those of other cards."
 
 
 def about_oracle(spec: GameSpec, results: Results, oracle: Oracle, card: dict[str, Any]) -> Iterator[str]:
@@ -32,14 +32,14 @@ def about_oracle(spec: GameSpec, results: Results, oracle: Oracle, card: dict[st
     yield from oracle.cautions(not results.won.all(), card["score"])
     if lost := card["oracle"].get("games_lost"):
         games = card["oracle"].get("games", len(results.moves))
-        outcome = "The score compares moves only in the games that both won."
+        outcome = "The score compares moves only in the episodes that both won."
         if card["score"] is None:
-            outcome = "It lost every game that the agent won, so there is no score."
-        yield f"The oracle lost {lost:,} of the {games:,} games: no sure win is known here. {outcome}"
+            outcome = "It lost every episode that the agent won, so there is no score."
+        yield f"The oracle lost {lost:,} of the {games:,} episodes: no sure win is known here. {outcome}"
     if oracle.expert.exact and is_surely_above(results, oracle):
         yield (
             "The score is above the exact oracle's, with 99.9% confidence. Check that the agent cannot see the food "
-            "or dice to come, as it can by replaying the game's seed. In Snake, taking risks can also do it."
+            "or dice to come, as it can by replaying the episode's seed. In Snake, taking risks can also do it."
         )
 
 

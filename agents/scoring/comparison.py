@@ -89,11 +89,16 @@ def compare(groups: Mapping[str, Iterable[Any]]) -> Comparison:
         groups: Lists of cards by name, such as {"ppo": cards, "dqn": others}. A card is a `Scorecard` or its JSON.
 
     Returns:
-        For each group, the best first: "rank", "runs", and the score's "mean", the "interval" of that mean, the
-        interquartile mean "iqm" and the runs' own "scores". Snake adds "food_mean", "food_interval", "food_iqm" and
-        "foods". Equal groups share a rank. Cards of different games raise ValueError. Scores against an older
-        version of the oracle are rebased on the newest, and their group has "notes" that say so. Where any card has
-        no oracle, food alone ranks the groups, and the score's figures are None.
+        A `Comparison`, which prints as a table and is a dict of the groups, the best first.
+
+        Each group has its "rank" and its number of "runs". For the score it has the "mean", the "interval" of that
+        mean, the interquartile mean "iqm", and the runs' own "scores". Snake adds "food_mean", "food_interval",
+        "food_iqm" and "foods". Equal groups share a rank. Where any card has no oracle, food alone ranks the groups,
+        and the score's figures are None. Scores against another version of the oracle are rebased on the newest,
+        and their group has "notes" that say so.
+
+    Raises:
+        ValueError: If the cards are of different games or episodes.
     """
     if not isinstance(groups, Mapping) or not groups:
         raise ValueError(f'compare takes named groups of cards, as in {{"ppo": cards}}, not {brief(groups)}')

@@ -1,4 +1,4 @@
-"""`evaluate`: plays an agent, and sets it beside the oracle and the baselines on the same games."""
+"""`evaluate`: plays an agent, and sets it beside the oracle and the baselines on the same episodes."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -49,16 +49,17 @@ def evaluate(
             to an action, or a policy table or Q table, which is scored exactly. In a `TextEnv`, a function from a
             prompt to a reply.
         env: An Env, a VectorEnv or an SB3 VecEnv, with any wrappers that the agent needs. Where the game has luck,
-            one that makes games repeat, as by fixing the seed, is refused.
+            one that makes episodes repeat, as by fixing the seed, is refused.
         episodes: How many to play: 1,000 unless given, or 10 in a `TextEnv`. There, an error or Ctrl-C after the first
             episode gives the card of those that were finished, with a warning.
-        seed: Which games. The same seed gives every agent the same ones.
+        seed: Which episodes. The same seed gives every agent the same ones.
         deterministic: False lets a model sample its actions.
         progress: True shows progress bars at once, and False never. Otherwise a terminal or a notebook shows them
             after two seconds.
-        batched: True gives a function a row for each game, for which it returns a NumPy, PyTorch or JAX array of
-            actions. Those of finished games do not count. A single `env` is replaced by a batch of up to 1,024
-            games, so the function must not read it; but one with your own wrappers is played a row at a time.
+        batched: True gives a function a row for each episode, for which it returns a NumPy, PyTorch or JAX array of
+            actions. Those of finished episodes do not count. A single `env` is replaced by a vector
+            environment of up to 1,024, so the function must not read it. One with your own wrappers is played a
+            row at a time.
             A vector environment is played as it is: pass one to use wrappers at full speed, or to read its masks.
             In a `TextEnv` it gets a list of up to 64 prompts, and returns a list of replies.
         baselines: The names of the rows to show, in place of the usual ones. [] shows none. The oracle still plays
@@ -76,7 +77,7 @@ def evaluate(
     spec.check_scorable()
     rows = None if baselines is None else checked_rows(spec, baselines)
     deterministic = flag("deterministic", deterministic)
-    given_curve = {} if curve is None else {"learning_curve": _checked_curve(curve)}
+    given_curve: Fields = {} if curve is None else {"learning_curve": _checked_curve(curve)}
     with progress_bars(progress) as bar:
         actor = actor_for(agent, environment, flag("batched", batched))
         if actor.is_table:

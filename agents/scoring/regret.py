@@ -51,7 +51,7 @@ class Judge:
 
     def in_game(self, number: int) -> list[dict[str, Any]]:
         mistakes = self._worst_first()
-        worst = mistakes[mistakes["game"] == number][:MARKED]
+        worst = _distinct(mistakes[mistakes["game"] == number])[:MARKED]
         return self._described(np.sort(worst, order="move"))
 
     def count_in_game(self, number: int) -> int:

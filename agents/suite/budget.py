@@ -70,5 +70,5 @@ class Budget:
         if self.spent > self.steps * (1 + SLACK):
             raise ValueError(
                 f"training went over its budget of {self.steps:,} steps; "
-                "every game of a batch counts, and so does a last rollout that is rounded up"
+                "every sub-environment of a vector environment counts, and so does a last rollout that is rounded up"
             )

@@ -9,7 +9,7 @@ from snake_agents.suite.results import SuiteResults
 from snake_agents.suite.tasks import SUITES
 
 RANKS = "Ranks go by score, and then by food. Where intervals overlap, the order could be luck."
-LOOK_FOR_BUGS = "To look for bugs, run snake-env diagnose, or snake_agents.diagnose(train)."
+LOOK_FOR_BUGS = "To look for bugs in your own algorithm, pass the same train function to snake_agents.diagnose."
 
 
 def summary_of(results: SuiteResults) -> Summary:

@@ -35,7 +35,7 @@ LADDERS = Task(
     steps=16_384,
     games=20,
     oracle=OracleName("bfs", 1),
-    tests="Whether credit for the end of a game reaches the moves before it, when there is no luck.",
+    tests="Whether credit for the end of an episode reaches the moves before it, when there is no luck.",
 )
 DICE = Task(
     "ladders-dice",
@@ -51,7 +51,7 @@ SNAKE_4X4 = Task(
     steps=32_768,
     games=500,
     oracle=OracleName("optimal", 1),
-    tests="Whether a whole short game is mastered, with all of the board in view.",
+    tests="Whether a whole short episode is mastered, with all of the board in view.",
 )
 SNAKE_6X6 = Task(
     "snake-6x6",

@@ -14,7 +14,7 @@ from snake_agents.scoring.score import figures
 from snake_env.core import whole
 
 CHECK_SEED = 2**31
-"""Apart from the seeds that people type, so that a final scorecard is on fresh games."""
+"""Apart from the seeds that people type, so that a final scorecard is on fresh episodes."""
 
 
 def curve_point(agent: Any, environment: Environment, episodes: int, seed: int, steps: int) -> dict[str, Any]:
@@ -37,8 +37,8 @@ class OracleCallback(BaseCallback):
     Args:
         env: An environment kept for this, with the same wrappers as the training environment.
         every: Steps between two scores.
-        episodes: Games for each score.
-        seed: Which games. The default is apart from those of a final scorecard.
+        episodes: Episodes for each score.
+        seed: Which episodes. The default is apart from those of a final scorecard.
     """
 
     def __init__(self, env: Any, every: int = 50_000, episodes: int = 100, seed: int = CHECK_SEED) -> None:
@@ -54,7 +54,9 @@ class OracleCallback(BaseCallback):
         training = layers_of(self.training_env)
         training += [layer for inner in getattr(training[-1], "envs", ()) for layer in layers_of(inner)]
         if any(layer is self._environment.base for layer in training):
-            raise ValueError("OracleCallback needs an environment of its own: scoring would reset the training games")
+            raise ValueError(
+                "OracleCallback needs an environment of its own: scoring would reset the training episodes"
+            )
         self._source = self.model.get_vec_normalize_env()
         self._target = unwrap_vec_normalize(self._env) if is_sb3(self._env) else None
         if self._source is not None and self._source.norm_obs and self._target is None:

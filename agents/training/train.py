@@ -62,8 +62,8 @@ def train(
             says that each move would cost there. It has its own `imitation_rate` and `imitation_epochs`.
         network: "mlp", with the ReLU `layers`; "table"; or "graph", which passes messages along a board's own
             moves, and whose `layers` are (width, rounds).
-        games: How many are played at once.
-        rollout: The steps of each game between two updates.
+        games: How many sub-environments are stepped at once.
+        rollout: The steps of each sub-environment between two updates.
         batch: The size of a minibatch. "maskable-ppo" raises it a little if it would leave a last one of one step.
         epochs: Passes over a rollout, or for DQN gradient steps.
         learning_rate: As in Stable-Baselines3, like `gamma`, `gae_lambda` and `max_grad_norm`.
@@ -71,12 +71,13 @@ def train(
         muon_factor: In "lean-ppo" the hidden layers learn by Muon, at this × `learning_rate`. With 0 they use Adam.
         bfloat16: Whether "lean-ppo" may use 16-bit numbers in the hidden layers, on a processor that has them.
         mix: More games for "lean-ppo", such as `[{"game": "snake-maze", "width": 8, "height": 8}]`. They take the
-            run's view, actions and rewards, and share `games` evenly with its own game, on which the curve is scored.
+            run's observation, actions and rewards, and share `games` evenly with its own game, on which the curve
+            is scored.
         replay: The size of DQN's buffer.
         exploration: DQN's final epsilon.
         target_interval: The steps between two updates of DQN's target network.
         checkpoints: How many are saved.
-        check_games: The games that are scored at each checkpoint, for the learning curve. 0 turns that off.
+        check_games: The episodes that are scored at each checkpoint, for the learning curve. 0 turns that off.
         threads: torch's threads. Another number gives other weights.
     """
     folder, env_kwargs = Path(out), env_kwargs or {}

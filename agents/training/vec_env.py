@@ -62,7 +62,7 @@ class BatchVecEnv(VecEnv):
 
     def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
         if len(list(self._get_indices(indices))) != self.num_envs:
-            raise ValueError("the games of a batch share their attributes, so none can be set for only some")
+            raise ValueError("the sub-environments share their attributes, so none can be set for only some")
         setattr(self._native, attr_name, value)
 
     def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> list[Any]:

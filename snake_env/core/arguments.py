@@ -29,7 +29,7 @@ def spelled_out(kind: Class) -> Class:
 
 
 def vector_of(single: type) -> Callable[[Class], Class]:
-    """Make a `BatchEnv` the twin of `single`: it has that game, its arguments, and their descriptions."""
+    """Make a `BatchEnv` the vector form of `single`: it has that game, its arguments, and their descriptions."""
 
     def decorate(kind: Class) -> Class:
         kind._batch_class = single._batch_class  # type: ignore[attr-defined]

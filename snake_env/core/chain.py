@@ -17,7 +17,7 @@ class TooManyMoves(ValueError):
     def __str__(self) -> str:
         return (
             "some games take too many moves (about 10**15 or more) to compute in double precision; "
-            "a lower discount helps, or rounding a policy's tiny chances to 0"
+            "a lower discount helps, or rounding a policy's tiny probabilities to 0"
         )
 
 

@@ -6,11 +6,11 @@ from snake_env.core import loop
 
 
 class Ending(IntEnum):
-    """How a game ended. `info["ending"]` is a plain number that equals one of these.
+    """How an episode ended. `info["ending"]` is a plain number that equals one of these.
 
     Attributes:
-        PLAYING: The game goes on, or `max_episode_steps` cut it off.
-        WIN: The game is won.
+        PLAYING: The episode goes on, or `max_episode_steps` cut it off.
+        WIN: The episode is won.
         WALL: The snake hit a wall.
         SELF: The snake bit itself.
         STARVED: The snake went `patience` moves without a meal.

@@ -58,7 +58,9 @@ class ExactModel(ABC):
         native = getattr(envs, "unwrapped", None)
         native = getattr(native, "_native", native)  # A BatchVecEnv holds one.
         if not isinstance(native, EnvBase):
-            raise TypeError(f"numbers takes a batch as gym.make_vec makes it by default, not {brief(envs)}")
+            raise TypeError(
+                f"numbers takes a vector environment as gym.make_vec makes it by default, not {brief(envs)}"
+            )
         batch = native._running()
         if board_of(batch) != self._board:
             raise ValueError("these games are of another board than this model, so they have none of its states")
@@ -127,7 +129,9 @@ class ExactModel(ABC):
         is_right = (given >= 0).all(axis=1) & (abs(sums - 1) <= SUM_TOLERANCE)
         if not is_right.all():
             state = is_right.argmin()
-            raise ValueError(f"the chances of state {state} must be at least 0 and add up to 1, not {given[state]}")
+            raise ValueError(
+                f"the probabilities of state {state} must be at least 0 and add up to 1, not {given[state]}"
+            )
         return given / sums[:, None]
 
     def _rows_of(self, layer: slice) -> Any:

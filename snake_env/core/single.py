@@ -64,10 +64,10 @@ class SingleEnv(EnvBase, SeededGame, gym.Env):
         self._connect(*self._buffers)
 
     def reset(self, *, seed: int | None = None, options: dict | None = None) -> tuple[Any, dict[str, Any]]:
-        """Start a new game, and return its observation and info.
+        """Start a new episode, and return its observation and info.
 
         Args:
-            seed: The same seed gives the same game. Without one, the random numbers go on from the last game.
+            seed: The same seed gives the same episode. Without one, the random numbers go on from the last.
             options: Where to start: `{"position": ...}` or `{"length": n}` in Snake, `{"square": n}` in the
                 ladders games, or a blunder from a scorecard. See docs/states.md.
         """
@@ -96,7 +96,7 @@ class SingleEnv(EnvBase, SeededGame, gym.Env):
         """Go back to a state, and return its observation. A bad state raises an error and changes nothing.
 
         Args:
-            state: What `get_state` gave in this game on this board, or one row of a batch's states.
+            state: What `get_state` gave in this game on this board, or one row of a vector environment's.
             seed: Without one, the future is the same again. With one, the food and the dice to come are fresh.
         """
         batch = self._batch
@@ -114,7 +114,7 @@ class SingleEnv(EnvBase, SeededGame, gym.Env):
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """Make a move, and return the observation, the reward, terminated, truncated and info.
 
-        `info` has "action_mask", "is_success" and "ending", which is `Ending.PLAYING` until the game ends.
+        `info` has "action_mask", "is_success" and "ending", which is `Ending.PLAYING` until the episode ends.
         After the end, a step warns and does nothing.
         """
         batch = self._batch
@@ -128,7 +128,7 @@ class SingleEnv(EnvBase, SeededGame, gym.Env):
             return self._observe(), reward, _TERMINAL[ending], ending >= STARVED, self._info(ending, points)
         game = self._running().world.games[0]
         ending, points = int(game.ending), int(game.points)
-        gym.logger.warn("step() was called after the game ended, and did nothing; call reset() first")
+        gym.logger.warn("step() was called after the episode ended, and did nothing; call reset() first")
         return self._observe(), 0.0, _TERMINAL[ending], not _TERMINAL[ending], self._info(ending, points)
 
     def _info(self, ending: int, points: int) -> dict[str, Any]:

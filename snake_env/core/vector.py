@@ -44,10 +44,10 @@ class BatchEnv(EnvBase, SeededBatch, VectorEnv):
         """`kwargs` are the game's own arguments.
 
         Args:
-            num_envs: The number of games.
+            num_envs: The number of sub-environments.
             max_episode_steps: An episode is truncated after this many moves. None sets no limit.
-            autoreset_mode: When an ended game starts again: at the next step, in the same step, or only by `reset`.
-            threads: How many threads share a step. It changes no result, and pays from some thousands of games.
+            autoreset_mode: When an ended episode starts again: at the next step, in the same step, or only by `reset`.
+            threads: How many threads share a step. It changes no result, and pays from some thousands of them.
             render_mode: "ansi" for text, "rgb_array" for an image, "human" for a window, or None.
         """
         self.num_envs = whole("num_envs", num_envs, 1, MAX_GAMES)
@@ -63,16 +63,16 @@ class BatchEnv(EnvBase, SeededBatch, VectorEnv):
 
     @cached_property
     def observation_space(self) -> Any:  # type: ignore[override]
-        """The space of all the games. Made on demand, as its bounds take several times the memory of the games."""
+        """The space of all the sub-environments. Made on demand, as its bounds take much memory."""
         return batch_space(self.single_observation_space, self.num_envs)
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
-        """Start new games, and return their observations and infos.
+        """Start new episodes, and return their observations and infos.
 
         Args:
-            seed: A number, which gives game i the seed `seed + i`, or a list with a seed or None for each game.
-            options: `{"reset_mask": bools}` starts only the games that are marked. The single environment's
-                options apply to each game that is started. Games that start again by themselves have none.
+            seed: A number, which gives sub-environment i the seed `seed + i`, or a list with a seed or None for each.
+            options: `{"reset_mask": bools}` starts only those that are marked. The single environment's
+                options apply to each that is started. Episodes that start again by themselves have none.
         """
         start = self._batch.start_from(options)
         chosen = self._everyone
@@ -84,7 +84,7 @@ class BatchEnv(EnvBase, SeededBatch, VectorEnv):
         return self._restart(seed, chosen, dict.fromkeys(np.flatnonzero(chosen).tolist(), start) if start else {})
 
     def _reset_each(self, seed: Any, options: Sequence[Any]) -> tuple[Any, dict[str, Any]]:
-        """`reset`, with options for each game."""
+        """`reset`, with options for each sub-environment."""
         starts = [self._batch.start_from(each) for each in items("options", options, self.num_envs)]
         return self._restart(seed, self._everyone, {i: start for i, start in enumerate(starts) if start})
 
@@ -97,17 +97,17 @@ class BatchEnv(EnvBase, SeededBatch, VectorEnv):
         return out.observation, self._info(out, chosen)
 
     def get_state(self) -> np.ndarray:
-        """The single environment's `get_state()`, with a row for each game."""
+        """The single environment's `get_state()`, with a row for each sub-environment."""
         self._running()
         self._follow_generator()
         return self._states.save()
 
     def set_state(self, state: np.ndarray, seed: int | None = None) -> np.ndarray:
-        """Put each game in a state, and return the observations. A bad state raises an error and changes nothing.
+        """Put each sub-environment in a state, and return the observations. A bad state changes nothing.
 
         Args:
-            state: A row for each game, from `get_state` of any batch or single game on this board.
-            seed: Without one, each future is the same again. With one, game i gets fresh food and dice from `seed + i`.
+            state: A row for each sub-environment, from `get_state` of any single or vector environment on this board.
+            seed: Without one, each future is the same again. With one, row i gets fresh food and dice from `seed + i`.
         """
         games = self._batch.world.games
         streams = None if seed is None else fresh_streams(seed, self.num_envs)
@@ -123,7 +123,7 @@ class BatchEnv(EnvBase, SeededBatch, VectorEnv):
         return self._batch.look()[0]
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
-        """Make a move in each game. Returns arrays of observations, rewards, terminated and truncated, and infos."""
+        """Make a move in each sub-environment. Returns the observations, rewards, terminated, truncated and infos."""
         out = self._move(actions)
         observation, info = out.observation, self._info(out)
         if self.autoreset_mode is AutoresetMode.SAME_STEP and (done := out.terminated | out.truncated).any():
@@ -147,13 +147,13 @@ class BatchEnv(EnvBase, SeededBatch, VectorEnv):
             self._follow_generator()
         if self.autoreset_mode is AutoresetMode.DISABLED and batch.world.games["over"].any():
             ended = np.flatnonzero(batch.world.games["over"])[0]
-            raise ResetNeeded(f'game {ended} has ended; reset it with options={{"reset_mask": ...}}')
+            raise ResetNeeded(f'sub-environment {ended} has ended; reset it with options={{"reset_mask": ...}}')
         if batch.tape is not None:
             batch.tape.before_step(given)
         out = batch.blank()
         if not self._stepper.step(batch.kernels, (batch.world, given.astype(np.int64), self._limit, out)):
             i = np.flatnonzero((given < 0) | (given >= batch.actions))[0]
-            raise ValueError(f"the action of game {i} must be from 0 to {batch.actions - 1}, not {given[i]}")
+            raise ValueError(f"the action of sub-environment {i} must be from 0 to {batch.actions - 1}, not {given[i]}")
         return out
 
     def _info(self, out: Outcome, chosen: np.ndarray | None = None) -> dict[str, Any]:
@@ -170,11 +170,11 @@ class BatchEnv(EnvBase, SeededBatch, VectorEnv):
         return info
 
     def action_masks(self) -> np.ndarray:
-        """The single environment's `action_masks()`, with a row for each game."""
+        """The single environment's `action_masks()`, with a row for each sub-environment."""
         return self._running().masks()
 
     def render(self) -> Any:
-        """A tuple with the text ("ansi") or the image ("rgb_array") of each game. In other modes, None."""
+        """A tuple with the text ("ansi") or the image ("rgb_array") of each sub-environment. In other modes, None."""
         frames = self._frames()
         return frames and tuple(frames)
 
@@ -183,9 +183,9 @@ class BatchEnv(EnvBase, SeededBatch, VectorEnv):
         self._close_window()
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
-        """For each game, the single environment's attribute `name`, or what that method returns."""
+        """For each sub-environment, the single environment's attribute `name`, or what that method returns."""
         if name in ("reset", "set_state", "step"):
-            raise ValueError(f"the games of a batch move together: call {name}() on the vector environment itself")
+            raise ValueError(f"the sub-environments move together: call {name}() on the vector environment itself")
         values = self._share(name)
         if name in self._user_attributes or not callable(values[0]):
             return tuple(value(*args, **kwargs) if callable(value) else value for value in values)
@@ -197,22 +197,22 @@ class BatchEnv(EnvBase, SeededBatch, VectorEnv):
         return self.call(name)
 
     def set_attr(self, name: str, values: Any) -> None:
-        """Set `np_random`, `render_mode` or an attribute of your own. A list or tuple has a value for each game."""
+        """Set `np_random`, `render_mode` or an attribute of your own. A list has a value for each sub-environment."""
         listed = isinstance(values, list | tuple)
         each = tuple(items("values", values, self.num_envs)) if listed else (values,) * self.num_envs
         if name in ("np_random", "render_mode"):
             if any(value != each[0] for value in each):
-                raise ValueError(f'the games of a batch share one {name}; vectorization_mode="sync" gives each its own')
+                raise ValueError(f'the sub-environments share one {name}; vectorization_mode="sync" gives each its own')
             if name == "render_mode" and each[0] is not None:
                 one_of(name, each[0], RENDER_MODES)
             setattr(self, name, each[0])
         elif name in self._batch.kwargs or name == "max_episode_steps" or name in dir(self):
-            raise AttributeError(f"{name} cannot be set on the games of a batch; make a new one with gym.make_vec")
+            raise AttributeError(f"{name} cannot be set on the sub-environments; make a new one with gym.make_vec")
         else:
             self._user_attributes = {**self._user_attributes, name: each}
 
     def _share(self, name: str) -> tuple[Any, ...]:
-        """The attribute `name` of each game. A method is the batch's own, and is not called."""
+        """The attribute `name` of each sub-environment. A method is the batch's own, and is not called."""
         if name in self._user_attributes:
             return self._user_attributes[name]
         if name == "np_random_seed":

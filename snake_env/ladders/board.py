@@ -110,7 +110,26 @@ class Board:
 
     @classmethod
     def load(cls, path: PathLike) -> "Board":
-        """From a file of JSON, or of two columns of CSV or text. docs/formats.md lists the forms."""
+        """Read a board from a file of JSON, CSV or text. The contents decide which, and not the file's name.
+
+        docs/formats.md shows the usual forms. These are read as well.
+
+        In JSON, the whole file may be a dict of jumps, a list of pairs, or a list of objects such as
+        `{"from": 3, "to": 22}`. Each of those may also stand under "snakes", "ladders" or "jumps", beside a "size",
+        "boardSize" or "board_size". An object names its ends from/to, start/end, head/tail or bottom/top, and may
+        have a "type". Without one, head/tail is a snake and bottom/top a ladder. Its "id", "name" and "color" are
+        ignored, and any other unknown key is an error. An n × n matrix is read as by `from_matrix`, even one of two
+        pairs.
+
+        In text, a comma, semicolon, tab, space, bar, "->" or "to" may separate a jump's two squares, and a third
+        cell may say "snake" or "ladder". A header with the names above says which column is which. A line "Snakes"
+        or "Ladders" gives the kind of the jumps below it, and a lone number above the first jump is the size. Between
+        semicolons or tabs, "22,0" is 22.
+
+        The file may be in UTF-8 or UTF-16. Words may be in any letter case, a chute is a snake, and 22.0 or "22" is
+        22. A square that is given twice is an error. So are a flat list with an entry for each square, counts
+        followed by pairs, YAML and workbooks.
+        """
         return _from_file(path, default_start=None)
 
     def save(self, path: PathLike) -> None:

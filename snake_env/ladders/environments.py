@@ -39,7 +39,7 @@ class _SingleOnOneBoard(_OnOneBoard, SingleEnv):
 class _VectorOnOneBoard(_OnOneBoard, BatchEnv):
     @property
     def board(self) -> tuple[Board, ...]:
-        """The board of each game: here, the same one."""
+        """The board of each sub-environment: here, the same one."""
         return (self._batch.board(),) * self.num_envs
 
 
@@ -55,7 +55,7 @@ class LaddersEnv(_SingleOnOneBoard):
     Args:
         render_mode: "ansi" for text, "rgb_array" for an image, "human" for a window, or None.
         board: A `Board`, the path of a board file, or its contents as a dict or list. None is the classic board.
-        patience: The rolls after which a game is truncated. None is 10 × size, and at least 1,000.
+        patience: The rolls after which an episode is truncated. None is 10 × size, and at least 1,000.
     """
 
     _batch_class = LaddersBatch
@@ -63,9 +63,9 @@ class LaddersEnv(_SingleOnOneBoard):
 
 @vector_of(LaddersEnv)
 class LaddersVectorEnv(_VectorOnOneBoard, VectorEnv):
-    """Many games of `LaddersEnv`, as `gym.make_vec("snake_env/SnakesAndLadders-v1")` makes them.
+    """A vector environment of `LaddersEnv`, as `gym.make_vec("snake_env/SnakesAndLadders-v1")` makes it.
 
-    Observations, actions and rewards are those of `LaddersEnv`, with a row for each game.
+    Observations, actions and rewards are those of `LaddersEnv`, with a row for each sub-environment.
     """
 
 
@@ -82,7 +82,7 @@ class DiceLaddersEnv(_SingleOnOneBoard):
         render_mode: "ansi" for text, "rgb_array" for an image, "human" for a window, or None.
         board: A `Board`, the path of a board file, or its contents as a dict or list. None is the classic board.
         dice: Each die is a list of equally likely faces, from 0 up. The default is Efron's four dice.
-        patience: The rolls after which a game is truncated. None is 10 × size, and at least 1,000.
+        patience: The rolls after which an episode is truncated. None is 10 × size, and at least 1,000.
     """
 
     _batch_class = DiceBatch
@@ -90,9 +90,9 @@ class DiceLaddersEnv(_SingleOnOneBoard):
 
 @vector_of(DiceLaddersEnv)
 class DiceLaddersVectorEnv(_VectorOnOneBoard, VectorEnv):
-    """Many games of `DiceLaddersEnv`, as `gym.make_vec("snake_env/SnakesAndLaddersDice-v1")` makes them.
+    """A vector environment of `DiceLaddersEnv`, as `gym.make_vec("snake_env/SnakesAndLaddersDice-v1")` makes it.
 
-    Observations, actions and rewards are those of `DiceLaddersEnv`, with a row for each game.
+    Observations, actions and rewards are those of `DiceLaddersEnv`, with a row for each sub-environment.
     """
 
 
@@ -111,7 +111,7 @@ class RandomLaddersEnv(SingleEnv):
         size: The number of squares, from 4 to 30,000.
         snakes: The number of snakes. None is 10% of the size.
         ladders: The number of ladders. None is 12% of the size. With the snakes, half the size at most.
-        patience: The rolls after which a game is truncated. None is the size.
+        patience: The rolls after which an episode is truncated. None is the size.
     """
 
     _batch_class = RandomLaddersBatch
@@ -124,12 +124,12 @@ class RandomLaddersEnv(SingleEnv):
 
 @vector_of(RandomLaddersEnv)
 class RandomLaddersVectorEnv(BatchEnv, VectorEnv):
-    """Many games of `RandomLaddersEnv`, as `gym.make_vec("snake_env/SnakesAndLaddersRandom-v1")` makes them.
+    """A vector environment of `RandomLaddersEnv`, as `gym.make_vec("snake_env/SnakesAndLaddersRandom-v1")` makes it.
 
-    Observations, actions and rewards are those of `RandomLaddersEnv`, with a row for each game.
+    Observations, actions and rewards are those of `RandomLaddersEnv`, with a row for each sub-environment.
     """
 
     @property
     def board(self) -> tuple[Board, ...]:
-        """The board of each game's present episode."""
+        """The board of each sub-environment's present episode."""
         return tuple(self._running().board(i) for i in range(self.num_envs))

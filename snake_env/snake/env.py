@@ -62,19 +62,19 @@ class SnakeEnv(HasBoard, SingleEnv):
 
 @vector_of(SnakeEnv)
 class SnakeVectorEnv(HasBoard, BatchEnv, VectorEnv):
-    """Many games of `SnakeEnv`, as `gym.make_vec("snake_env/Snake-v1")` makes them.
+    """A vector environment of `SnakeEnv`, as `gym.make_vec("snake_env/Snake-v1")` makes it.
 
-    Observations, actions and rewards are those of `SnakeEnv`, with a row for each game.
+    Observations, actions and rewards are those of `SnakeEnv`, with a row for each sub-environment.
     """
 
     _batch: SnakeBatch
 
     @property
     def position(self) -> tuple[Position, ...]:
-        """The position of each game."""
+        """The position of each sub-environment."""
         return tuple(self._running().position(i) for i in range(self.num_envs))
 
     @property
     def walls(self) -> tuple[tuple[Cell, ...], ...]:
-        """The walls of each game."""
+        """The walls of each sub-environment."""
         return (self._batch.walls(0),) * self.num_envs

@@ -58,22 +58,22 @@ class SnakeMazeEnv(HasBoard, SingleEnv):
 
 @vector_of(SnakeMazeEnv)
 class SnakeMazeVectorEnv(HasBoard, BatchEnv, VectorEnv):
-    """Many games of `SnakeMazeEnv`, as `gym.make_vec("snake_env/SnakeMaze-v0")` makes them.
+    """A vector environment of `SnakeMazeEnv`, as `gym.make_vec("snake_env/SnakeMaze-v0")` makes it.
 
-    Each game draws its own levels. Observations, actions and rewards have a row for each game.
+    Each sub-environment draws its own levels. Observations, actions and rewards have a row for each sub-environment.
     """
 
     @property
     def position(self) -> tuple[Position, ...]:
-        """The position of each game."""
+        """The position of each sub-environment."""
         return tuple(self._running().position(i) for i in range(self.num_envs))
 
     @property
     def walls(self) -> tuple[tuple[Cell, ...], ...]:
-        """The walls of each game."""
+        """The walls of each sub-environment."""
         return tuple(self._running().walls(i) for i in range(self.num_envs))
 
     @property
     def level(self) -> tuple[int, ...]:
-        """The level of each game."""
+        """The level of each sub-environment."""
         return tuple(self._running().levels_of(range(self.num_envs)).tolist())

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from snake_env.core.checks import brief, items, whole
+from snake_env.core.checks import brief, items, one_of, whole
 from snake_env.core.compile import kernel
 from snake_env.core.files import blaming, map_text
 from snake_env.snake import maps
@@ -142,8 +142,10 @@ def _checked_start(mask: np.ndarray, marked: Cell | None, given: Sequence[int] |
     height, width = mask.shape
     place = marked
     if given is not None:
-        is_centre = isinstance(given, str) and given == "centre"
-        (place,) = cells_on_board("start", [(height // 2, width // 2) if is_centre else given], width, height)
+        if isinstance(given, str):
+            one_of("a start that is a word", given, ["centre"])
+            given = height // 2, width // 2
+        (place,) = cells_on_board("start", [given], width, height)
         if marked not in (None, place):
             raise ValueError(f"the map marks the start at {marked}, but start is {place}; keep one of the two")
         if mask[place]:

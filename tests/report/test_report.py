@@ -2,7 +2,6 @@ import dataclasses
 
 import gymnasium as gym
 import naive
-import numpy as np
 import pages
 import pytest
 from matplotlib.figure import Figure
@@ -189,6 +188,7 @@ def test_every_kind_of_page_fits_a_phone_and_explains_itself(write, opened):
     assert pages.WHAT_EACH_SAYS[write] in page.inner_text("main")
     assert "`" not in page.inner_text("body")
     for table in page.locator("table").all():
+        assert table.evaluate("(table) => table.offsetWidth <= table.parentElement.clientWidth")
         assert table.evaluate("(table) => table.getBoundingClientRect().right") <= 360
     for chart in page.locator(".chart").all():
         finding = chart.locator(".finding").inner_text()
@@ -229,13 +229,39 @@ def test_a_ladders_replay_tells_the_judged_roll_with_its_jump_and_every_best_rol
 
 
 @pytest.mark.parametrize("draw", [length_charts.survival, length_charts.moves_lost])
-def test_the_first_agent_sets_the_axis_of_a_chart_of_length(draw):
-    bfs, cycle, random = (evaluate(name, naive.snake(4, 4), 100) for name in ("bfs", "cycle", "random"))
-    rarely_loses = dataclasses.replace(bfs, episodes=10_000)
+def test_no_agent_is_off_a_chart_of_length(draw):
+    cards = {name: [evaluate(name, naive.snake(4, 4), 100)] for name in ("planner", "cycle", "bfs")}
     axes = Figure().subplots()
-    reading = draw(axes, {"first": [rarely_loses], "cycle": [cycle], "random": [random]})
-    assert np.ptp(axes.lines[0].get_ydata()) > 0.7 * np.ptp(axes.get_ylim())
-    assert "fitted to first, so it cuts off" in reading.caption
+    draw(axes, cards)
+    low, high = axes.get_ylim()
+    assert all(low <= min(line.get_ydata()) and max(line.get_ydata()) <= high for line in axes.lines)
+
+
+def test_the_chart_of_lost_moves_says_where_they_go_and_spares_a_rare_loser():
+    card = evaluate("cycle", naive.snake(4, 4), 2)
+
+    def finding(own, win_rate):
+        changed = dataclasses.replace(card, win_rate=win_rate, moves_per_food={"agent": own, "optimal": [3.0] * 6})
+        return length_charts.moves_lost(Figure().subplots(), {"mine": [changed]}).finding
+
+    assert '"mine" has taken 10.0 moves more' in finding([3, 4, 7, 7, 4, 3], 1)
+    assert "lost at lengths 3 to 4." in finding([3, 4, 7, 7, 4, 3], 1)
+    assert "without safety" not in finding([2.0] * 6, 0.987)
+
+
+@pytest.mark.slow
+def test_the_dice_replay_names_the_die_marks_a_mistake_once_and_fits_a_laptop(opened):
+    card = evaluate(lambda square: 0, gym.make(naive.DICE), 20)
+    for kept in card.replays:
+        squares = [each["position"]["square"] for each in kept["blunders"]]
+        assert len(squares) == len(set(squares)) > 0
+    page = opened(card)
+    page.set_viewport_size({"width": 1366, "height": 650})
+    page.click("#blunder")
+    assert "It throws die 1 [0, 0, 4, 4, 4, 4] and rolls" in page.inner_text("#status")
+    assert "several marks" in page.inner_text("#key")
+    board, verdict = (page.locator(part).bounding_box() for part in ("#board", "#verdict"))
+    assert verdict["y"] + verdict["height"] - board["y"] < 650
 
 
 def test_a_losers_line_ends_where_many_games_are_left_and_its_lead_is_explained():

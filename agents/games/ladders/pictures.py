@@ -79,19 +79,19 @@ class Painter:
             notes.append(f"The median length is {length.median:,}.")
         if (beyond := 1 - chances[:end].sum()) > 1e-9:
             share = f"{beyond:.2%}" if beyond >= 1e-4 else "Under 0.01%"
-            notes.append(f"{share} of games are not over after {len(chances[:end]) - 1:,} rolls.")
+            notes.append(f"{share} of episodes are not over after {len(chances[:end]) - 1:,} rolls.")
         if table is None:
-            title = "Length of a game, " + ("with one six-sided die" if self._dice is D6 else "under optimal play")
+            title = "Length of an episode, " + ("with one six-sided die" if self._dice is D6 else "under optimal play")
             return self._diagrams.length_picture(chances[:end], None, title, notes)
-        notes = ["The bars are the table's games, and the line is optimal play.", *notes]
-        return self._diagrams.length_picture(chances[:end], best_chances[:end], "Length of a game", notes)
+        notes = ["The bars are the table's episodes, and the line is optimal play.", *notes]
+        return self._diagrams.length_picture(chances[:end], best_chances[:end], "Length of an episode", notes)
 
     def for_report(self, policy: list[int], values: list[float | None] | None, discount: float) -> list[Picture]:
         """A table beside optimal play. As in the score, its choices are judged by the rolls that they cost."""
         squares, start, costs = self._squares, self._board.start, optimal_costs(self._model, 1.0)
         right = is_best(costs)[squares, self._policy_of(policy)[squares]].sum()
         own_choices = f"Its choice is optimal on {right:,} of {len(squares):,} squares."
-        best_choices = f"With these choices a game takes {costs[start].min():.1f} rolls on average."
+        best_choices = f"With these choices an episode takes {costs[start].min():.1f} rolls on average."
         pictures = [
             Picture("Its policy", own_choices, self.policy(policy, 1.0)),
             Picture("The oracle's policy", best_choices, self.policy(None, 1.0)),
@@ -107,10 +107,10 @@ class Painter:
                 Picture("The true values", true_values, self.values(None, discount, both)),
             ]
         length = game_length(self._board, self._dice, policy)
-        lengths = f"Even with no step limit, most of its games are not won after {self._horizon:,} rolls."
+        lengths = f"Even with no step limit, most of its episodes are not won after {self._horizon:,} rolls."
         if length.within(self._horizon) >= 0.5:
-            lengths = f"With no step limit, half or more of its games are won within {length.median:,} rolls."
-        return [*pictures, Picture("How long its games take", lengths, self.length(policy, 1.0))]
+            lengths = f"With no step limit, half or more of its episodes are won within {length.median:,} rolls."
+        return [*pictures, Picture("How long its episodes take", lengths, self.length(policy, 1.0))]
 
     @cached_property
     def _squares(self) -> list[int]:

@@ -48,6 +48,7 @@ function nextRoll(game, move) {
   const [square, roll, landing] = game.frames[move];
   if (roll === undefined) return "";
   const [rest] = game.frames[move + 1];
-  if (rest !== landing) return `. It rolls ${roll} to ${landing}, and takes the ${rest > landing ? "ladder up" : "snake down"} to ${rest}`;
-  return rest === square ? `. It rolls ${roll}, and stays there` : `. It rolls ${roll} to ${rest}`;
+  const rolls = `. It ${game.dice ? `throws ${game.dice[game.thrown[move]]} and ` : ""}rolls ${roll}`;
+  if (rest !== landing) return `${rolls} to ${landing}, and takes the ${rest > landing ? "ladder up" : "snake down"} to ${rest}`;
+  return rest === square ? `${rolls}, and stays there` : `${rolls} to ${rest}`;
 }

@@ -27,12 +27,26 @@ class BoardPictures(Pictures):
         return resources.files(__package__).joinpath("replay.js").read_text("utf-8")
 
     def replay(
-        self, batch: LaddersBatch, records: np.ndarray, blunders: list[dict[str, Any]], last_move: int | None
+        self, batch: LaddersBatch, records: np.ndarray, blunders: list[dict[str, Any]], actions: np.ndarray
     ) -> dict[str, Any]:
         board, squares = batch.board(), records["square"].tolist()
         rolls = records["roll"][1:].tolist()
         frames = [[square, roll, _landing(board, square, roll)] for square, roll in zip(squares, rolls, strict=False)]
-        return self._drawing(board, [*frames, squares[-1:]], blunders)
+        drawing = self._drawing(board, [*frames, squares[-1:]], blunders)
+        if isinstance(batch, DiceBatch):
+            drawing |= {
+                "dice": list(map(Words.of(self.spec).move_name, range(batch.actions))),
+                "thrown": actions.tolist(),
+            }
+        return drawing
+
+    def mark_key(self, expert: str) -> str:
+        if not isinstance(self.sample, DiceBatch):
+            return super().mark_key(expert)
+        return (
+            "A die can land on several squares, so it has several marks: ✗ on each square that the agent's die can "
+            f"reach, and ✓ on each that the {expert}'s can, before any snake or ladder."
+        )
 
     def position(self, batch: LaddersBatch, blunder: dict[str, Any]) -> dict[str, Any]:
         return self._drawing(batch.board(), [[blunder["position"]["square"]]], [blunder])

@@ -22,7 +22,7 @@ class Advice:
         self._view, self._actions = agent.interface.get("observation"), agent.interface["actions"]
         self._food, self._games = card["mean_food"], card["episodes"]
         self._common = {
-            cause: f"{count:,} of {self._games:,} games"
+            cause: f"{count:,} of {self._games:,} episodes"
             for cause, count in card["causes"].items()
             if count >= COMMON * self._games
         }
@@ -35,7 +35,7 @@ class Advice:
         if self._is_far_below_greedy() and self._agent.origin in CHECKPOINTS:
             yield (
                 f"{self._beside_greedy()} Most likely the checkpoint was saved over, as the tutorial does in the first "
-                "game that scores after a restart. Or else it was trained with the 11 features in another order."
+                "episode that scores after a restart. Or else it was trained with the 11 features in another order."
             )
             return
         is_on_plateau = self._is_on_plateau()
@@ -64,7 +64,7 @@ class Advice:
 
     def _beside_greedy(self) -> str:
         greedy = self._food_of("greedy")
-        return f"It eats {self._food:.1f} a game, and greedy, which only heads for the food, eats {greedy:.1f}."
+        return f"It eats {self._food:.1f} per episode, and greedy, which only heads for the food, eats {greedy:.1f}."
 
     def _shut_in(self) -> str:
         return f"In {self._common['trapped']} it shut itself in"
@@ -84,7 +84,7 @@ class Advice:
         by_chance = self._food_of("random")
         if self._food >= by_chance:
             return
-        beside = f"It eats {self._food:.1f} a game, and random safe moves eat {by_chance:.1f}"
+        beside = f"It eats {self._food:.1f} per episode, and random safe moves eat {by_chance:.1f}"
         if self._view == "grid":
             actions = ' and actions="relative"' if self._actions == "absolute" else ""
             yield f'{beside}: train it with observation="window"{actions}, which shows the board from the head.'
@@ -102,7 +102,7 @@ class Advice:
             changes.append('actions="streets", a rule of the road that keeps a way out open')
         elif self._view not in FEATURE_VIEWS:  # Only beside those was the window alone seen to help.
             return
-        small_first = " On a board this large, begin on smaller ones, as snake-env train does." * self._is_large
+        small_first = " On a board this large, begin on smaller ones, as our own recipe does." * self._is_large
         yield f"{opening} train it with {' and '.join(changes)}.{small_first}"
 
     def _about_loops(self) -> Iterator[str]:
@@ -112,6 +112,6 @@ class Advice:
         looped = sum(starved_in_a_loop(self._spec, game) for game in self._agent.games)
         if looped >= COMMON * self._games:
             yield (
-                f"In {looped:,} of {self._games:,} games it went round a loop until it starved: "
+                f"In {looped:,} of {self._games:,} episodes it went round a loop until it starved: "
                 "let it sample its moves, with deterministic=False in Python."
             )

@@ -30,7 +30,9 @@ class MazeTraining(SnakeTraining):
 class MazeSolver(Solver):
     @classmethod
     def solve(cls, game: type[GameSpec], kwargs: Fields, options: SolveOptions, say: Callable[[str], None]) -> Fields:
-        raise ValueError(f"{game.name} has new walls in each game; to solve a small maze, use solve snake --walls FILE")
+        raise ValueError(
+            f"{game.name} has new walls in each episode; to solve a small maze, use solve snake --walls FILE"
+        )
 
 
 class MazeSpec(SnakeSpec):

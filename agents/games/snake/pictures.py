@@ -59,10 +59,11 @@ class SnakePictures(Pictures):
         return resources.files(__package__).joinpath("replay.js").read_text("utf-8")
 
     def replay(
-        self, batch: SnakeBatch, records: np.ndarray, blunders: list[dict[str, Any]], last_move: int | None
+        self, batch: SnakeBatch, records: np.ndarray, blunders: list[dict[str, Any]], actions: np.ndarray
     ) -> dict[str, Any]:
         frames = np.column_stack([records["head"], records["points"] + 1, records["food"], records["heading"]]).tolist()
-        return self._drawing(batch, frames, blunders, last_move if records[-1].ending in (WALL, SELF) else None)
+        crash = int(batch.moves(FIRST)[0, actions[-1]]) if records[-1].ending in (WALL, SELF) else None
+        return self._drawing(batch, frames, blunders, crash)
 
     def position(self, batch: SnakeBatch, blunder: dict[str, Any]) -> dict[str, Any]:
         position, width = blunder["position"], self.sample.width

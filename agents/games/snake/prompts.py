@@ -57,8 +57,8 @@ class SnakePrompts(Prompts):
 
     def _drawing(self, batch: SnakeBatch, slot: int) -> list[str]:
         body, food, _ = batch.position(slot)
-        signs = {food: "F"} | dict.fromkeys(batch.walls(slot), "#") | dict.fromkeys(body, "o")
-        signs |= {body[-1]: "T"} | {body[0]: "H"}
+        signs = dict.fromkeys([food] if food else [], "F") | dict.fromkeys(batch.walls(slot), "#")
+        signs |= dict.fromkeys(body, "o") | {body[-1]: "T"} | {body[0]: "H"}
         columns, width = range(batch.width), len(str(max(batch.width, batch.height) - 1))
         rows = [[row, *(signs.get((row, col), ".") for col in columns)] for row in range(batch.height)]
         return [" ".join(str(sign).rjust(width) for sign in row) for row in [["", *columns], *rows]]

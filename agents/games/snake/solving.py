@@ -79,9 +79,9 @@ def solve_for_rewards(title: str, batch: SnakeBatch, discount: float, say: Calla
     say(f"Rewards: {rewards}")
     say("The best policy for these rewards, which sees the whole position and has no limit on patience:")
     say(f"  value at the start   {value:.6f}" + ("" if math.isfinite(value) else ": use a discount below 1"))
-    say(f"  chance to win        {win_chance:.2%}")
+    say(f"  win probability      {win_chance:.2%}")
     if endless_chance:
-        say(f"  circles for ever     {endless_chance:.2%} of games, which are not won")
+        say(f"  circles for ever     {endless_chance:.2%} of episodes, which are not won")
     if moves is not None:
         say(f"  moves a win          {moves:,.2f}")
     say("  score                " + ("none, since this game has no exact oracle" if score is None else f"{score:.3f}"))

@@ -66,7 +66,7 @@ def _of_turning_point(point: dict[str, Any]) -> str:
     if "safe" not in point["proved"]:
         return f"went {played}, and then no win was possible (proved); it may have been lost before"
     if lost_by == point["move"]:
-        return f"going {played} lost the game, and going {best} was a sure win (both proved)"
+        return f"going {played} lost the episode, and going {best} was a sure win (both proved)"
     return (
         f"went {played}, where going {best} was a sure win; after move {lost_by} no win was possible "
         "(both proved, so the mistake is one of these moves)"

@@ -48,7 +48,7 @@ def check_recipe(recipe: Recipe, spec: GameSpec) -> None:
     if owners and spec.name not in owners:
         raise ValueError(f"the {recipe.network} network is for {' and '.join(owners)} only")
     if recipe.algorithm == LEAN and not Training.of(spec).loses_if_cut_off:
-        raise ValueError(f"{LEAN} counts a game that is cut off as lost, which does not suit {spec.name}")
+        raise ValueError(f"{LEAN} counts an episode that is cut off as lost, which does not suit {spec.name}")
     if recipe.street_prior and (recipe.network, spec.kwargs.get("observation")) != ("mlp", "window"):
         raise ValueError('the weights of a run with a street_prior need the mlp and observation="window"')
     if is_image_space(spec.sample.observation_space):

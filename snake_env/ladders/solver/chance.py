@@ -1,4 +1,4 @@
-"""Snakes and Ladders under chance: expected rolls, the best choice of die, and a game's length.
+"""Snakes and Ladders under chance: expected rolls, the best choice of die, and an episode's length.
 
 scipy is imported inside the functions, to keep it out of `import snake_env`.
 """
@@ -23,7 +23,7 @@ class TooLong(ValueError):
 
 
 def expected_rolls(board: Board, dice: Dice = D6) -> float:
-    """The mean length of a game under the best choice of die; inf unless a finish is certain.
+    """The mean length of an episode under the best choice of die; inf unless a finish is certain.
 
     `dice` lists the equally likely faces of each die. The default is one six-sided die.
     """
@@ -89,7 +89,7 @@ def squares_in_reach(model: Model, start: int) -> np.ndarray:
 
 
 def squares_with_a_move(model: Model, start: int) -> np.ndarray:
-    """The squares on which some game has to choose an action, in order: those in reach, but for the last."""
+    """The squares on which some episode has to choose an action, in order: those in reach, but for the last."""
     return np.setdiff1d(squares_in_reach(model, start), [len(model.rests) - 1])
 
 
@@ -110,7 +110,7 @@ def _sure_to_finish(model: Model) -> tuple[np.ndarray, np.ndarray]:
 
 
 def occupancy(model: Model, weights: np.ndarray, start: int) -> Iterator[np.ndarray]:
-    """The chance of being on each square after 0, 1, 2, ... throws. The last square keeps its own."""
+    """The probability of being on each square after 0, 1, 2, ... throws. The last square keeps its own."""
     forward = transitions(model, weights).T.tocsr()
     chances = np.zeros(len(weights))
     chances[start] = 1
@@ -121,7 +121,7 @@ def occupancy(model: Model, weights: np.ndarray, start: int) -> Iterator[np.ndar
 
 
 class GameLength:
-    """The distribution of a game's length. Only as much of it is computed as a question needs."""
+    """The distribution of an episode's length. Only as much of it is computed as a question needs."""
 
     def __init__(self, model: Model, policy: np.ndarray, start: int) -> None:
         self._steps = occupancy(model, model.chances[policy], start)
@@ -141,16 +141,16 @@ class GameLength:
         return True
 
     def within(self, rolls: int) -> float:
-        """The chance to be done within this many rolls."""
+        """The probability to be done within this many rolls."""
         rolls = whole("rolls", rolls, 0)
         while len(self._done) <= rolls and self._extend():
             pass
         return self._done[min(rolls, len(self._done) - 1)]
 
     def probabilities(self, rolls: int | None = None) -> np.ndarray:
-        """Entry k is the chance that a game takes exactly k rolls, for k from 0 to `rolls`.
+        """Entry k is the probability that an episode takes exactly k rolls, for k from 0 to `rolls`.
 
-        Without `rolls`, it goes on until less than 1e-15 is to come. Games that never end are in no entry.
+        Without `rolls`, it goes on until less than 1e-15 is to come. Episodes that never end are in no entry.
         """
         if rolls is None:
             while self._extend():
@@ -162,7 +162,7 @@ class GameLength:
         return np.pad(chances, (0, rolls + 1 - len(chances)))
 
     def quantile(self, share: float) -> int | None:
-        """The fewest rolls within which this share of all games are done; None if so many never are."""
+        """The fewest rolls within which this share of all episodes are done; None if so many never are."""
         if not 0 < real("share", share) < 1:
             raise ValueError(f"share must be above 0 and below 1, not {share}")
         enough = float(share) * (1 - 2e-12)  # Rounding must not hide a share that is met exactly.
@@ -172,12 +172,12 @@ class GameLength:
 
     @property
     def median(self) -> int | None:
-        """The fewest rolls within which half of all games are done; None if half never are."""
+        """The fewest rolls within which half of all episodes are done; None if half never are."""
         return self.quantile(0.5)
 
     @property
     def most_likely(self) -> int | None:
-        """The most likely length; None if no game ends."""
+        """The most likely length; None if no episode ends."""
         self.within(0)
         peak = float(np.diff(self._done, prepend=0).max())
         while self._to_come > peak and self._extend():
@@ -186,7 +186,7 @@ class GameLength:
 
 
 def game_length(board: Board, dice: Dice = D6, policy: Any = None) -> GameLength:
-    """How long a game takes under `policy`, or else when each die is chosen for the fewest expected rolls.
+    """How long an episode takes under `policy`, or else when each die is chosen for the fewest expected rolls.
 
     `dice` lists the equally likely faces of each die. The default is one six-sided die.
     `policy` has the index of a die for each square from 0, or is a Q table, whose first greatest entry is played.
