@@ -107,7 +107,7 @@ def test_the_public_names():
         "solve_snake Ending Position SnakeEnv SnakeVectorEnv SnakeMazeEnv SnakeMazeVectorEnv LaddersEnv "
         "LaddersVectorEnv RandomLaddersEnv RandomLaddersVectorEnv DiceLaddersEnv DiceLaddersVectorEnv",
         snake_agents: "BatchVecEnv OracleCallback Scorecard compare evaluate game_seeds load train train_seeds "
-        "SuiteResults diagnose draw run_suite watch",
+        "SuiteResults diagnose draw run_suite watch TextEnv grade questions quiz regrets",
     }
     for package, names in released.items():
         assert set(names.split()) == set(package.__all__)

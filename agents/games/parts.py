@@ -48,7 +48,7 @@ class Workload(Part):
         return nullcontext()
 
 
-class Origin(Enum):
+class Provenance(Enum):
     """Where an agent comes from, as far as that can be told."""
 
     UNKNOWN = auto()
@@ -62,7 +62,7 @@ class Origin(Enum):
 class AgentFacts(NamedTuple):
     """What advice must know of an agent that its card does not say."""
 
-    origin: Origin
+    origin: Provenance
     interface: Fields
     """The arguments that it plays with, which for a run are its own. Under a wrapper's view, no "observation"."""
     was_trained_elsewhere: bool

@@ -10,7 +10,7 @@ import numpy as np
 from gymnasium import spaces
 
 from snake_agents.games.catalogue import baseline_names
-from snake_agents.games.parts import Origin, Tables
+from snake_agents.games.parts import Provenance, Tables
 from snake_agents.playing.agent import Agent, PlayerFactory
 from snake_agents.playing.environment import Environment
 from snake_agents.playing.imports import Program
@@ -38,7 +38,7 @@ class Actor:
     """The `VecNormalize` that it brings."""
     saw_normalised_observations = False
     sees_observation = True
-    origin = Origin.UNKNOWN
+    origin = Provenance.UNKNOWN
     network: str | None = None
     """In words, how a file of bare weights was read."""
     likely_game: str | None = None
@@ -148,7 +148,7 @@ class OwnActor(Actor):
 
     def __init__(self, name: str, factory: PlayerFactory, run: Run | None = None) -> None:
         self.name, self.factory, self.run = name, factory, run
-        self.origin = Origin.UNKNOWN if run is None else Origin.RUN
+        self.origin = Provenance.UNKNOWN if run is None else Provenance.RUN
         self.is_baseline = run is None and name in baseline_names()
 
     def cautions(self) -> Iterator[str]:

@@ -26,7 +26,7 @@ FUNCTION = """\
         return int(network(torch.as_tensor(observation).float()[None]).argmax())"""
 
 
-class Layer(NamedTuple):
+class LinearLayer(NamedTuple):
     name: str
     weight: torch.Tensor
     bias: torch.Tensor | None
@@ -42,7 +42,7 @@ class Unread:
         pass
 
 
-def read_layers(path: PathLike) -> list[Layer]:
+def read_layers(path: PathLike) -> list[LinearLayer]:
     try:
         return _stacked(_weights_in(_contents(Path(path))))
     except ValueError as error:
@@ -100,7 +100,7 @@ def _is_state_dict(value: Any) -> bool:
     return all(isinstance(key, str) and isinstance(each, torch.Tensor) for key, each in value.items())
 
 
-def _stacked(weights: Mapping[str, torch.Tensor]) -> list[Layer]:
+def _stacked(weights: Mapping[str, torch.Tensor]) -> list[LinearLayer]:
     """In the order of the file, in which each must feed the next."""
     layers = []
     for key, tensor in weights.items():
@@ -119,11 +119,11 @@ def _stacked(weights: Mapping[str, torch.Tensor]) -> list[Layer]:
     return layers
 
 
-def _linear(name: str, weight: torch.Tensor, bias: torch.Tensor | None) -> Layer:
+def _linear(name: str, weight: torch.Tensor, bias: torch.Tensor | None) -> LinearLayer:
     if weight.ndim != 2 or (bias is not None and bias.shape != weight.shape[:1]):
         likely = "a convolution" if weight.ndim > 2 else "a normalisation or some other kind of layer"
         raise ValueError(f"{brief(name)} has weights of the shape {tuple(weight.shape)}, so it is {likely}, not linear")
     for tensor in [weight] if bias is None else [weight, bias]:
         if not tensor.is_floating_point() or not tensor.isfinite().all():
             raise ValueError(f"{brief(name)} has weights that are not finite floats, as after training that diverged")
-    return Layer(name, weight.detach().float(), None if bias is None else bias.detach().float())
+    return LinearLayer(name, weight.detach().float(), None if bias is None else bias.detach().float())

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from snake_agents.games.parts import Origin
+from snake_agents.games.parts import Provenance
 from snake_agents.playing import fitting
 from snake_agents.playing.actors import Actor
 from snake_agents.playing.environment import Environment
@@ -87,7 +87,7 @@ class CheckpointActor(Actor):
     def __init__(self, checkpoint: Checkpoint) -> None:
         super().__init__(checkpoint)
         self.network = checkpoint.description
-        self.origin = Origin.CHECKPOINT if checkpoint.is_trained() else Origin.UNTRAINED_CHECKPOINT
+        self.origin = Provenance.CHECKPOINT if checkpoint.is_trained() else Provenance.UNTRAINED_CHECKPOINT
         self.likely_game = TUTORIAL_ID if checkpoint.has_tutorials_ends else None
 
     def needs_batch(self, environment: Environment) -> bool:

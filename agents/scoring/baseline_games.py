@@ -80,7 +80,7 @@ class BaselineGames:
     def results(self, name: str) -> Results:
         """Its play of the reference games, of all the agent's games, or of the first few of those."""
         if name not in self._played:
-            self._played[name] = level_of(self._spec, name) if self.is_at_level(name) else self._play(name)
+            self._played[name] = level_of(self._spec, name, SCORE) if self.is_at_level(name) else self._play(name)
         return self._played[name]
 
     def oracle(self) -> Oracle:
@@ -108,7 +108,7 @@ def reference_streams() -> list[int]:
     return [stream_of(seed) for seed in game_seeds(0, MOST_LEVEL_GAMES)]
 
 
-def level_of(spec: GameSpec, name: str, allowed: Allowance = SCORE) -> Results:
+def level_of(spec: GameSpec, name: str, allowed: Allowance) -> Results:
     """Its play of the reference games: those that are shipped, or else as many as its error calls for."""
     streams = reference_streams()
     if shipped := shipped_count(spec, name, streams):

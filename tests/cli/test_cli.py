@@ -31,9 +31,9 @@ def test_help_names_every_agent(command, cli):
 def test_a_wrong_kind_of_agent_is_told_what_to_do(cli, tmp_path):
     (tmp_path / "class").mkdir()
     np.save(tmp_path / "class" / "dice.npy", np.zeros((101, 4)))
-    (tmp_path / "model.pt").touch()
+    (tmp_path / "model.h5").touch()
     assert "*.npy" in cli("evaluate", "class", fails=True)
-    assert "FILE.py:NAME" in cli("evaluate", "model.pt", fails=True)
+    assert "FILE.py:NAME" in cli("evaluate", "model.h5", fails=True)
     assert "give --game ladders or" in cli("evaluate", "class/dice.npy", fails=True)
     assert "--game" not in cli("evaluate", "class/dice.npy", "--game", "ladders", fails=True)
 

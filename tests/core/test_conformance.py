@@ -110,7 +110,7 @@ def test_stepping_before_a_reset_or_after_the_end(env_id):
     with pytest.raises(ResetNeeded):
         env.step(0)
     _, info = play(env, lambda _: 0, 0)
-    with pytest.warns(UserWarning, match="after the game ended"):
+    with pytest.warns(UserWarning, match="after the episode ended"):
         _, reward, terminated, truncated, again = env.step(1)
     assert (reward, terminated or truncated, again["ending"]) == (0, True, info["ending"])
 

@@ -238,7 +238,7 @@ def test_bad_arguments_are_named():
     model = model_of(3, 2)
     even = uniform(model)
     for chances in even * 0.9, even * np.nan, even + np.array([-1, 1, 0, 0]):
-        with pytest.raises(ValueError, match="chances of state 0 must be at least 0 and add up to 1"):
+        with pytest.raises(ValueError, match="probabilities of state 0 must be at least 0 and add up to 1"):
             model.policy_values(chances, 0.9)
     for chances in even[1:], even[:, 0], None, "even", [[1], [1, 0]]:
         with pytest.raises((TypeError, ValueError), match=r"shape \(states, actions\)"):
@@ -260,7 +260,7 @@ def test_bad_arguments_are_named():
 
 def test_solve_tells_how_the_best_policy_plays(cli):
     solve = ("solve", "snake", "--size", "3x3", "--env", "actions=absolute", "--discount")
-    assert re.search(r"value at the start +3\.830485\n +chance to win +99\.35%", cli(*solve, 0.9))
+    assert re.search(r"value at the start +3\.830485\n +win probability +99\.35%", cli(*solve, 0.9))
     hurried = ("--env", "step_reward=-1", "--env", "death_reward=-1e6")
     found = json.loads(cli(*solve, 1, *hurried, "--json"))
     assert (found["win_chance"], found["moves_to_win"], found["score"]) == pytest.approx((1, 17.526538, 1))

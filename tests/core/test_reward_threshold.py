@@ -48,7 +48,7 @@ def test_the_threshold_follows_the_arguments(name, kwargs, threshold):
 
 def test_an_ids_own_threshold_is_that_of_its_game():
     specs = [spec for spec in gym.registry.values() if spec.namespace == "snake_env" and spec.reward_threshold]
-    assert len(specs) == 7
+    assert len(specs) == 8
     for spec in specs:
         copies = spec, EnvSpec.from_json(spec.to_json()), pickle.loads(pickle.dumps(spec))
         assert {each.reward_threshold for each in copies} == {gym.make(spec.id).spec.reward_threshold}

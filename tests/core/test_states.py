@@ -83,7 +83,7 @@ def test_an_ended_game_stays_ended():
     ended = env.get_state()
     env.reset()
     env.set_state(ended, seed=1)
-    with pytest.warns(UserWarning, match="after the game ended"):
+    with pytest.warns(UserWarning, match="after the episode ended"):
         _, reward, terminated, _, info = env.step(0)
     assert (reward, terminated, info["ending"]) == (0, True, Ending.WALL)
 

@@ -145,7 +145,7 @@ def test_a_batch_must_be_reset():
         env.step([0, 1])
     env.reset(seed=0)
     env.step([0, 1])
-    with pytest.raises(ResetNeeded, match="game 0"):
+    with pytest.raises(ResetNeeded, match="sub-environment 0"):
         env.step([1, 1])
     with pytest.raises(ValueError, match="reset_mask"):
         env.reset(options={"reset_mask": np.ones(3, bool)})
@@ -173,7 +173,7 @@ def test_threads_change_nothing():
     assert helped_game()
     env = gym.make_vec(SNAKE, 1001, threads=3)
     assert rollout(env, 30) == rollout(gym.make_vec(SNAKE, 1001), 30)
-    with pytest.raises(ValueError, match="game 1000"):
+    with pytest.raises(ValueError, match="sub-environment 1000"):
         env.step([1] * 1000 + [4])
     assert rollout(pickle.loads(pickle.dumps(env)), 5, seed=None) == rollout(env, 5, seed=None)
 

@@ -123,5 +123,5 @@ def test_it_is_trained_scored_and_reported_from_the_command_line(cli, tmp_path):
     assert (card["score"], card["oracle"]["mean_moves"]) == (1, 5)
     assert card["baselines"]["random"]["score"] < 0.8
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert "count: 20 games" in page
+    assert "count: 20 episodes" in page
     assert "Learning curve" in page

@@ -131,7 +131,7 @@ def test_the_third_invalid_reply_in_a_row_loses_and_never_pays(env_id, price):
         assert not env.step(reply)[2]
     _, *outcome, info = env.step("")
     assert (outcome, info["ending"]) == ([price, True, False], Ending.INVALID_REPLIES)
-    with pytest.warns(UserWarning, match="after the game ended"):
+    with pytest.warns(UserWarning, match="after the episode ended"):
         assert env.step(env.moves[0])[1:3] == (0, True)
     with pytest.raises(TypeError, match="must be text"):
         env.step(0)
@@ -191,7 +191,7 @@ def fails_after(calls, chat):
 
 
 def test_an_error_keeps_what_was_finished_before_it():
-    with pytest.warns(UserWarning, match="first 9 of 10 games"):
+    with pytest.warns(UserWarning, match="first 9 of 10 episodes"):
         card = evaluate(fails_after(28, lambda prompt: ""), tiny())
     assert card.episodes == 9 and "no credit left" in card.warnings[0]
     with pytest.warns(UserWarning, match="first 7 of 20 questions"):

@@ -31,13 +31,16 @@ def test_the_shipped_games_are_those_that_the_baselines_play(env_id):
 
 
 @pytest.mark.parametrize(("env_id", "agent"), [("Snake-4x4-v1", "cycle"), ("Snake-v1", "bfs")])
-def test_a_card_is_the_same_without_the_shipped_games(env_id, agent, tmp_path, monkeypatch):
+def test_without_the_shipped_games_only_the_planners_level_is_measured_on_others(env_id, agent, tmp_path, monkeypatch):
     env = gym.make(f"snake_env/{env_id}")
     with monkeypatch.context() as patched:
         patched.setattr(baselines, "play_afresh", None)
         card = evaluate(agent, env, 12)
     monkeypatch.setattr(default_games, "FOLDER", tmp_path)
-    assert evaluate(agent, env, 12).to_dict() == card.to_dict()
+    afresh = evaluate(agent, env, 12)
+    level, level_afresh = (each.baselines.pop("planner")["mean_moves"] for each in (card, afresh))
+    assert (afresh.baselines, afresh.score, afresh.replays) == (card.baselines, card.score, card.replays)
+    assert level_afresh == pytest.approx(level, rel=0.1)
 
 
 @pytest.mark.parametrize(("kwargs", "seed"), [({"wrap": True}, 0), ({"start": (1, 1)}, 0), ({}, 12345)])

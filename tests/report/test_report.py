@@ -83,7 +83,7 @@ def test_the_replay_steps_through_its_marks_and_every_listed_blunder_opens(agent
     if card.regret is None:
         assert "not judged, because" in page.inner_text("#note")
     elif card.replays[1]["bad_moves"] > 10:
-        assert f"10 worst of this game's {card.replays[1]['bad_moves']} " in page.inner_text("#note")
+        assert f"10 worst of this episode's {card.replays[1]['bad_moves']} " in page.inner_text("#note")
     assert len(open_every_position(page)) == len((card.regret or {}).get("blunders", [])) + len(card.turning_points)
 
 
@@ -120,7 +120,7 @@ def test_starved_games_with_a_warning(opened):
     assert page.text_content("#advice li") == NAME
     assert "patience of 20" in page.inner_text(".warning")
     assert f"{card.causes['starved']} starved" in page.inner_text("#causes")
-    assert "Length at which games were lost" in page.inner_text("main")
+    assert "Length at which episodes were lost" in page.inner_text("main")
     page.click("text='worst'")
     page.click("#end")
     assert "without food" in page.inner_text("#verdict")
@@ -129,11 +129,11 @@ def test_starved_games_with_a_warning(opened):
 def test_a_released_card_renders_whole(opened):
     card = Scorecard.load(RELEASED / "scorecard-v1.json")
     page = opened(card)
-    assert "It wins 60.0% of its games" in page.inner_text("#summary")
+    assert "It wins 60.0% of its episodes" in page.inner_text("#summary")
     assert page.locator(".chart h2").all_inner_texts() == [
         "Learning curve",
-        "How games ended",
-        "Moves lost against optimal",
+        "How episodes ended",
+        'Moves lost against "optimal"',
     ]
     assert len(set(open_every_position(page))) == len(card.regret["blunders"])
     assert "Only the 10 worst" in page.inner_text("#note")
@@ -286,5 +286,5 @@ def test_a_headline_claims_no_more_than_the_figures():
     policy[38] = 3
     assert headline(evaluate(policy, env)) == "It is close to perfect play."
     lucky = dataclasses.replace(evaluate("bfs", naive.snake(4, 4), 1), score=0.9, win_rate=0.6)
-    assert headline(lucky) == "It wins most games."
-    assert "1 game, seed 0" in str(lucky)
+    assert headline(lucky) == "It wins most episodes."
+    assert "1 episode, seed 0" in str(lucky)

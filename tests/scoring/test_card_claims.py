@@ -54,7 +54,7 @@ def test_sampling_is_advised_only_where_games_looped_and_the_agent_can_sample():
     impatient = evaluate("snake-10x10", gym.make(SNAKE, patience=12), 10, baselines=[])
     assert (impatient.causes["starved"], impatient.advice) == (10, [])
     circling = evaluate(GoesRound(), gym.make(SNAKE, width=4, height=4, wrap=True), 10, baselines=[])
-    assert f"In {circling.causes['starved']} of 10 games it went round a loop" in " ".join(circling.advice)
+    assert f"In {circling.causes['starved']} of 10 episodes it went round a loop" in " ".join(circling.advice)
     assert evaluate(CannotSample(), gym.make(SNAKE, width=4, height=4, wrap=True), 10, baselines=[]).advice == []
 
 

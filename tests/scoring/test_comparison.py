@@ -25,11 +25,14 @@ def test_a_gaps_interval_joins_the_sides_that_face_each_other():
 @pytest.mark.parametrize(
     ("cards", "expected"),
     [
-        ([card("a", 0.5), card("b", 0.7)], "b is better than a by 0.200 in score (95% interval 0.150 to 0.250)"),
-        ([card("a", 0.52), card("b", 0.5)], "a is ahead of b by 0.020 in score (95% interval -0.030 to 0.070), which"),
-        ([card("a", 0.0, 3.0), card("b", 0.0, 9.0)], "b is better than a by 6.0 food a game (95% interval 5.5 to 6.5)"),
-        ([card("a", 0.5), card("a", 0.5)], "a and a (2) are level."),
-        ([dataclasses.replace(STORED, agent="a", score=None), card("b", 0.5)], "a has no score"),
+        ([card("a", 0.5), card("b", 0.7)], '"b" is better than "a" by 0.200 in score (95% interval 0.150 to 0.250)'),
+        ([card("a", 0.52), card("b", 0.5)], '"a" is ahead of "b" by 0.020 in score (95% interval -0.030 to 0.070), wh'),
+        (
+            [card("a", 0.0, 3.0), card("b", 0.0, 9.0)],
+            '"b" is better than "a" by 6.0 meals per episode (95%',
+        ),
+        ([card("a", 0.5), card("a", 0.5)], '"a" and "a (2)" are level.'),
+        ([dataclasses.replace(STORED, agent="a", score=None), card("b", 0.5)], '"a" has no score'),
     ],
 )
 def test_findings(cards, expected):
@@ -47,4 +50,4 @@ def test_groups_are_ranked_by_their_runs_and_few_runs_are_called_few():
 def test_a_baseline_keeps_its_row_unless_it_is_the_agent():
     assert "cycle (baseline)" in baseline_rows([card("cycle", 0.1)])
     itself = dataclasses.replace(STORED, agent="cycle", **STORED.baselines["cycle"])
-    assert list(baseline_rows([itself])) == ["random", "bfs", "planner", "optimal"]
+    assert list(baseline_rows([itself])) == ["random (safe moves)", "bfs", "planner", "optimal"]

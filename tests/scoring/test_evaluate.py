@@ -62,7 +62,7 @@ def test_an_outside_cap_is_reported_and_spares_the_baselines():
     assert (card.endings, card.score, card.mean_moves) == ({"cut off": 10}, 0, None)
     assert "step limit" in card.warnings[0]
     assert card.baselines["cycle"]["mean_food"] == 63
-    assert str(card).splitlines()[2].split()[0] == "food"
+    assert str(card).splitlines()[2].split()[-1] == "food"
     assert "optimal" not in json.dumps(card.to_dict()).lower() + str(card).lower()
     assert "patience of 5" in evaluate("cycle", naive.snake(4, 4, patience=5), 10).warnings[0]
 

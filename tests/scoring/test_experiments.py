@@ -122,6 +122,6 @@ def test_mazes_and_listed_food_keep_their_paired_games():
 def test_a_card_keeps_its_columns_in_order_lists_a_crash_once_and_has_no_pace_without_meals():
     crashes, wins = (evaluate(agent, gym.make("snake_env/Snake-4x4-v1"), 5) for agent in (lambda seen: 0, "cycle"))
     assert str(crashes).splitlines()[2].split() == str(wins).splitlines()[2].split()
-    listed = [line for line in str(crashes).splitlines() if line.startswith("  game ")]
+    listed = [line for line in str(crashes).splitlines() if line.startswith("  episode ")]
     assert len(listed) == len(set(listed)) > 0
     assert crashes.pace is None and wins.pace > 0

@@ -213,7 +213,7 @@ def test_a_wrapper_that_fixes_the_seed_is_refused_and_one_that_drops_it_gets_a_w
 
     env = Seeded(naive.snake(4, 4))
     env.fixed = 7
-    with pytest.raises(ValueError, match="the games repeat"):
+    with pytest.raises(ValueError, match="the episodes repeat"):
         evaluate("cycle", env, 20)
     env.fixed = None
     assert warned(evaluate("cycle", env, 20), "seeds given")

@@ -2,6 +2,7 @@
 
 import json
 
+import gymnasium as gym
 import naive
 import numpy as np
 import pytest
@@ -44,11 +45,11 @@ def test_whole_meals_are_the_moves_of_predict_and_both_replays_agree(name, board
 
 @pytest.fixture
 def large(monkeypatch):
-    """6 × 8 counts as large, and the oracle can afford five whole games of it."""
+    """A maze of 48 open cells counts as large, and the oracle can afford five whole games of it."""
     monkeypatch.setattr("snake_agents.games.snake.workload.SMALL_CELLS", 0)
     monkeypatch.setattr(baseline_games, "SCORE", baseline_games.Allowance(5 * 48 * 47, 2))
     monkeypatch.setattr(baseline_games, "ROW", baseline_games.Allowance(0, 3))
-    return naive.snake(6, 8)
+    return gym.make(naive.MAZE, width=8, height=8, **naive.PLAIN)
 
 
 def test_up_to_twelve_by_twelve_no_work_is_counted():
@@ -64,12 +65,13 @@ def test_the_oracles_mean_stands_for_the_games_that_it_did_not_play(large):
         "cycle": 3,
         "planner": 5,
     }
+    assert evaluate("cycle", naive.snake(6, 8), 20).oracle["games"] == 5
     assert card.score == pytest.approx(first.oracle["mean_moves"] / card.mean_moves)
     assert (card.pace, card.baselines["planner"]["score"], card.oracle["games"]) == (first.pace, 1, 5)
     assert "games" not in first.oracle
     for shown in " ".join(str(card).split()), page({"cycle": [card]}):
-        assert "planner (5 games)" in shown
-        assert "It played the first 5 games" in shown
+        assert "planner (5 episodes)" in shown
+        assert "It played the first 5 episodes" in shown
 
 
 def test_beside_an_agent_that_never_wins_the_oracle_plays_only_as_far(large):
@@ -136,7 +138,7 @@ def test_after_a_game_by_hand_the_oracle_plays_only_the_start_of_a_long_one():
 
 
 def test_rebasing_needs_no_row_and_uses_the_games_that_the_newer_agent_lost_too():
-    env = naive.snake(6, 8)
+    env = gym.make(naive.MAZE, width=8, height=8, **naive.PLAIN)
     new = evaluate("cycle", env, 5)
     found = new.to_dict()
     found["oracle"]["version"] = 1

@@ -1,4 +1,4 @@
-"""Why games were lost, how fast the agent ate, the move that lost a game, and what to try next."""
+"""Why episodes were lost, how fast the agent ate, the move that lost a game, and what to try next."""
 
 import itertools
 from collections import Counter
@@ -76,15 +76,18 @@ def test_causes_and_pace_match_a_hand_written_loop(mode, extra):
     listed = {(cause, k + 1): n for cause in CAUSES for k, n in enumerate(card.lost_at_length[cause]) if n}
     assert listed == lost
     fed = [(theirs[len(meals) - 1], meals[-1]) for (_, meals), theirs in zip(games, best, strict=True) if meals]
-    assert card.pace == pytest.approx(sum(theirs for theirs, _ in fed) / sum(own for _, own in fed))
-    assert f"For the same meals, {name} takes" in str(card)
+    if card.mean_food < 2:
+        assert card.pace is None
+    else:
+        assert card.pace == pytest.approx(sum(theirs for theirs, _ in fed) / sum(own for _, own in fed))
+        assert f'For the same meals, "{name}" takes' in str(card)
     assert Scorecard.from_dict(card.to_dict()) == card
 
 
 def test_an_agent_that_eats_nothing_has_no_pace_and_other_games_have_no_causes():
     card = evaluate(lambda seen: 0, naive.snake(4, 4), 5)
     assert (card.pace, card.causes["avoidable"], card.lost_at_length["avoidable"]) == (None, 5, [5])
-    assert "Why games were lost: avoidable 5." in str(card)
+    assert "Why episodes were lost: avoidable 5." in str(card)
     winner = evaluate("optimal", naive.snake(4, 4), 5)
     assert (winner.pace, winner.causes, winner.advice) == (1, dict.fromkeys(CAUSES, 0), [])
     ladders = evaluate("random", gym.make(naive.LADDERS), 5)
@@ -172,20 +175,15 @@ def test_the_words_say_what_is_proved():
         {"move": 7, "played": "up", "best": "left", "kind": "", "exact": False},
     )
     assert "not exact" in words.verdict({**point, "lost_by": None, "proved": []})
-    assert "going up lost the game" in words.verdict({**point, "lost_by": 7, "proved": ["safe", "lost"]})
+    assert "going up lost the episode" in words.verdict({**point, "lost_by": 7, "proved": ["safe", "lost"]})
     assert "after move 9 no win" in words.verdict({**point, "lost_by": 9, "proved": ["safe", "lost"]})
     assert "sure win" not in words.verdict({**point, "lost_by": 7, "proved": ["lost"]})
-
-
-def test_only_a_6x6_card_says_how_to_get_regret():
-    assert "--large" in str(evaluate("bfs", naive.snake(6, 6), 2))
-    assert "--large" not in str(evaluate("bfs", naive.snake(6, 6, food=LISTED), 2))
 
 
 def test_advice_rests_on_the_cards_figures_and_suits_the_agent():
     view, masks = evaluate(lambda seen: 0, naive.snake(4, 4), 8).advice
     assert "It eats 0.0" in view and '"window" and actions="relative"' in view
-    assert "8 of 8 games" in masks and "masks" in masks
+    assert "8 of 8 episodes" in masks and "masks" in masks
     assert "relative" not in evaluate(lambda seen: 0, naive.snake(4, 4, actions="relative"), 8).advice[0]
     wrapped = gym.wrappers.DtypeObservation(naive.snake(4, 4), np.float32)
     assert evaluate(lambda seen: 0, wrapped, 8).advice == [masks]

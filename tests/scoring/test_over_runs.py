@@ -137,5 +137,5 @@ def test_a_comparison_prints_as_a_table_with_its_findings():
     shown = str(compare({"[b]low": cards(0.1, 0.11, 0.12), "high": cards(0.7, 0.72, 0.74)}))
     rows = [line.split()[:4] for line in shown.splitlines()]
     assert rows.index(["high", "1", "3", "0.720"]) + 1 == rows.index(["[b]low", "2", "3", "0.110"])
-    assert f"high is better than [b]low by 0.610 in score, which is {SURE}." in shown
+    assert f'"high" is better than "[b]low" by 0.610 in score, which is {SURE}.' in shown
     assert "{" not in shown

@@ -61,12 +61,12 @@ def test_a_name_stays_text(name, card, tmp_path):
 def test_markdown_keeps_its_rows_and_does_not_round_a_loss_away(card):
     table = replace(card, agent="two\nlines", win_rate=0.99999).to_markdown()
     assert len(table.splitlines()) == 5
-    assert "| 0.99999 |" in table
+    assert "| 99.99% (" in table
 
 
 def test_the_command_line_writes_both(cli, tmp_path):
     game = "--game", "ladders", "--episodes", 2
     cli("evaluate", "bfs", "furthest", *game, "--csv", "both.csv", "--markdown", "both.md")
     assert [row["name"] for row in read_csv(tmp_path / "both.csv")] == ["bfs", "furthest"]
-    assert "| bfs | 1 | 1 | 1.0 |" in (tmp_path / "both.md").read_text()
+    assert "| bfs | 1 | 1.000 (" in (tmp_path / "both.md").read_text()
     assert "must end in .md" in cli("evaluate", "bfs", *game, "--markdown", "both.csv", fails=True)

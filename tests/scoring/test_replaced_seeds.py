@@ -31,13 +31,13 @@ def card_of(env, episodes=12, agent="random"):
 @pytest.mark.parametrize("seeds", [[7], [1, 2, 3, 4, 5]])
 def test_games_that_repeat_their_luck_are_refused(game, seeds):
     turns = cycle(seeds)
-    with pytest.raises(ValueError, match=f"the games repeat: {12 - len(seeds)} of the 12"):
+    with pytest.raises(ValueError, match=f"the episodes repeat: {12 - len(seeds)} of the 12"):
         card_of(Reseeded(gym.make(game), lambda _: next(turns)))
 
 
 def test_a_fixed_seed_in_each_part_of_a_vector_is_refused():
     env = gym.vector.SyncVectorEnv([lambda: Reseeded(gym.make(SNAKE), lambda _: 7)] * 3)
-    with pytest.raises(ValueError, match="the games repeat"):
+    with pytest.raises(ValueError, match="the episodes repeat"):
         card_of(env)
 
 
@@ -52,7 +52,7 @@ def test_luck_that_is_fixed_after_the_start_is_refused():
             self.unwrapped.np_random = np.random.default_rng(0)
             return start
 
-    with pytest.raises(ValueError, match="changed a game"):
+    with pytest.raises(ValueError, match="changed an episode"):
         card_of(FixedLuck(gym.make(DICE)))
 
 
@@ -81,7 +81,7 @@ def test_a_card_of_other_seeds_does_not_compare_even_once_saved(new_seed, tmp_pa
     usual = card_of(gym.make(SNAKE))
     card_of(Reseeded(gym.make(SNAKE), new_seed)).save(tmp_path / "card.json")
     other = Scorecard.load(tmp_path / "card.json")
-    assert "not the games of other cards" in other.warnings[0]
+    assert "not those of other cards" in other.warnings[0]
     for groups in {"usual": usual, "other": other}, {"both": [other, usual]}:
         with pytest.raises(ValueError, match="replaced the seeds"):
             compare(groups)
@@ -102,7 +102,7 @@ def test_cards_under_the_same_shift_are_of_the_same_games():
     "warning",
     [
         "The 12 games repeat: only 1 started differently, as when a wrapper fixes the seed of reset().",
-        "env did not start its games from the seeds given to reset(), so they are not the games of other cards.",
+        "env did not start its games from the seeds given to reset(), so they are not those of other cards.",
     ],
 )
 def test_a_stored_card_that_only_warns_of_its_seeds_opens_but_does_not_compare(warning):

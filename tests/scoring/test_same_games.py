@@ -23,6 +23,6 @@ def test_the_planner_is_level_with_itself_when_its_row_has_only_the_first_games(
     assert card.baselines["planner"]["games"] == 2
     assert card.baselines["planner"]["mean_food"] != card.mean_food
     assert (card.food_share, card.pace) == (1, 1)
-    assert "100% as much as the planner, in the 2 games that both played" in " ".join(str(card).split())
+    assert "100% as much as the planner, in the 2 episodes that both played" in " ".join(str(card).split())
     assert not np.any(lag_of(card, card))
     assert "than planner" not in " ".join(verdict(card, Words.of(spec_of(card))))

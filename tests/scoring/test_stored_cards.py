@@ -74,7 +74,7 @@ def test_a_stored_turning_point_gets_the_level_of_its_maze():
 
 
 def test_a_replay_that_did_not_count_its_blunders_has_a_count_where_all_are_marked():
-    card = evaluate("random", gym.make(naive.LADDERS, board={"size": 30}), 30, baselines=[])
+    card = evaluate("random", gym.make(naive.LADDERS, board={"size": 70, "finish": "overshoot"}), 30, baselines=[])
     old = Scorecard.from_dict(without(card.to_dict(), "bad_moves"))
     counts = [kept["bad_moves"] for kept in card.replays]
     assert min(counts) < 10 <= max(counts)

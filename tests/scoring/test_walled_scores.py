@@ -148,14 +148,14 @@ def test_a_board_with_no_sure_oracle_has_a_pace_and_a_share_of_the_food_but_no_s
     assert sum(card.causes.values()) == 30 - card.endings.get("win", 0)
     assert all("safe" not in point.get("proved", ()) for point in card.turning_points)
     assert why in card.warnings[0]
-    assert f"there is no score. bfs ate {card.food_share:.0%} as much as the planner" in str(card)
+    assert f'there is no score. "bfs" ate {card.food_share:.0%} as much as the planner' in str(card)
     assert snake_agents.Scorecard.from_dict(card.to_dict()) == card
 
 
 def test_food_ranks_agents_where_there_is_no_oracle(cli, tmp_path):
     (tmp_path / "map.txt").write_text("\n".join(PILLARS))
     said = cli("evaluate", "random", "bfs", "--walls", "map.txt", "--episodes", 20, "--html", "report.html")
-    assert "bfs is better than random" in said
+    assert '"bfs" is better than "random"' in said
     assert said.count("No player is known") == 1
     assert "do without one" in (tmp_path / "report.html").read_text()
     assert replayed_in(tmp_path / "report.html")[0]["walls"] == [18, 20, 43, 45]

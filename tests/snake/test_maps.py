@@ -1,5 +1,6 @@
 """Maps as people draw them, the start, and the planner on any map."""
 
+import html
 import json
 import math
 from dataclasses import replace
@@ -274,4 +275,4 @@ def test_a_card_from_before_a_map_had_an_oracle_compares_by_food(tmp_path):
     assert [(name, group["iqm"]) for name, group in comparison.items()] == [("new", None), ("old", None)]
     assert "food is compared" in comparison["new"]["notes"][0]
     new.write_html(tmp_path / "report.html", [old])
-    assert "cycle is better than bfs" in (tmp_path / "report.html").read_text()
+    assert '"cycle" is better than "bfs"' in html.unescape((tmp_path / "report.html").read_text())

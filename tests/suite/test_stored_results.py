@@ -55,9 +55,9 @@ def test_the_records_are_those_of_the_stored_sheet_and_cards(folder):
 
 
 def test_a_folder_resumes_once_it_is_vouched_for_and_loses_no_field(tmp_path, monkeypatch):
-    monkeypatch.setitem(tasks.SUITES, 1, tuple(task._replace(games=2) for task in tasks.FULL))
+    monkeypatch.setitem(tasks.SUITES, tasks.VERSION, tuple(task._replace(games=2) for task in tasks.FULL))
     folder = shutil.copytree(FULL, tmp_path / "suite")
-    before = json.loads((folder / "suite.json").read_text()) | {"added_later": 1}
+    before = json.loads((folder / "suite.json").read_text()) | {"added_later": 1, "suite": tasks.VERSION}
     before["runs"][0]["added_later"] = 2
     (folder / "suite.json").write_text(json.dumps(before))
     with ThreadPoolExecutor(1) as executor:
@@ -72,6 +72,6 @@ def test_a_folder_resumes_once_it_is_vouched_for_and_loses_no_field(tmp_path, mo
 def test_a_folder_of_the_quick_check_takes_no_more_runs_and_is_left_as_it_is(tmp_path):
     folder = shutil.copytree(RELEASED / "0.2.0" / "suite", tmp_path / "suite")
     before = contents(folder)
-    with pytest.raises(ValueError, match="results of suite 1-quick, not 1; choose another folder"):
+    with pytest.raises(ValueError, match="results of suite 1-quick, not 2; choose another folder"):
         run_suite(train, folder, name=SuiteResults.load(folder).name)
     assert contents(folder) == before

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from snake_agents.games.parts import AgentFacts, Fields, Origin
+from snake_agents.games.parts import AgentFacts, Fields, Provenance
 from snake_agents.games.snake.training import LARGE_CELLS
 from snake_agents.games.snake.turning_points import starved_in_a_loop
 from snake_agents.games.snake.walls import has_streets
@@ -13,7 +13,7 @@ COMMON = 0.25
 """The share of all games that a cause must end to be worth a sentence."""
 FAR_BELOW, LEVEL_FROM, LEVEL_UP_TO = 0.5, 0.75, 1.3
 """An agent's food, in multiples of `greedy`'s."""
-CHECKPOINTS = (Origin.CHECKPOINT, Origin.UNTRAINED_CHECKPOINT)
+CHECKPOINTS = (Provenance.CHECKPOINT, Provenance.UNTRAINED_CHECKPOINT)
 
 
 class Advice:
@@ -93,7 +93,7 @@ class Advice:
                 f"{beside}. On a board this large, a new learner seldom finds the food: train it on a small one "
                 "first, such as 10 x 10, where its observation looks the same."
             )
-        elif self._agent.origin is Origin.CHECKPOINT:
+        elif self._agent.origin is Provenance.CHECKPOINT:
             yield f"{beside}, so look for a bug in its learning: snake-env diagnose SCRIPT.py names the usual ones."
 
     def _about_traps(self, opening: str) -> Iterator[str]:
