@@ -1,4 +1,4 @@
-"""How long people wait, now and at an earlier commit, in one run. Usage: waiting.py [first] [training] [batches]
+"""How long people wait, now and at an earlier commit. Usage: waiting.py [first] [cards] [training] [batches]
 
 Each wait is that of a new process. For the first uses nothing is cached: no compiled code, and no baseline's games.
 """
@@ -14,7 +14,7 @@ from statistics import median
 
 import snake_agents
 
-ROOT, EARLIER = Path(__file__).resolve().parents[1], "b96f718"
+ROOT, EARLIER = Path(__file__).resolve().parents[1], "1b160e7"
 SEEDS, GAMES = (101, 102, 103), 1000
 STEP = "import gymnasium as gym, snake_env; env = gym.make('snake_env/Snake-v1'); env.reset(); env.step(0)"
 CARD = """
@@ -22,6 +22,18 @@ import gymnasium as gym, snake_agents, snake_env
 env = gym.make('snake_env/{}', **{})
 snake_agents.evaluate(lambda observation: env.action_space.sample(), env, {})
 """
+TIMED_CARD = """
+import gymnasium as gym, os, snake_agents, snake_env, sys, time
+agent, side, seed, os.environ['SNAKE_ENV_CACHE'] = sys.argv[1], int(sys.argv[2]), int(sys.argv[3]), sys.argv[4]
+snake_agents.evaluate(agent, gym.make('snake_env/Snake-v1', width=8, height=4), 2)
+start = time.process_time()
+snake_agents.evaluate(agent, gym.make('snake_env/Snake-v1', width=side, height=side), seed=seed)
+print(time.process_time() - start)
+"""
+CARDS = {
+    "`snake-10x10`, with seed 5": ("snake-10x10", 10, 5),
+    "`snake-any` on 12 × 12": ("snake-any", 12, 0),
+}
 COMMAND = "from snake_agents.cli import main; exit(main())"
 BATCH = """
 import runpy, sys
@@ -72,6 +84,19 @@ def first_uses(earlier: Path, now: Path) -> None:
         print(f"| {label} | {before:.1f} s | {first:.1f} s | {first / before:.2f} | {again:.1f} s |", flush=True)
 
 
+def cards(earlier: Path, now: Path) -> None:
+    """CPU time, with the code compiled and no baseline's games cached."""
+    print(f"| CPU time of a card | At {EARLIER} | Now | Share |")
+    for label, arguments in CARDS.items():
+        before, after = (card_seconds(packages, *arguments) for packages in (earlier, now))
+        print(f"| {label} | {before:.1f} s | {after:.1f} s | {after / before:.2f} |", flush=True)
+
+
+def card_seconds(packages: Path, agent: str, side: int, seed: int) -> float:
+    with tempfile.TemporaryDirectory() as cache:
+        return float(output_of(packages, packages / "cache", TIMED_CARD, agent, side, seed, cache))
+
+
 def train(packages: Path, name: str, *options: object) -> float:
     return seconds(packages, packages / "cache", COMMAND, "train", "snake", "--out", packages / name, *options)
 
@@ -102,7 +127,7 @@ def batches(earlier: Path, now: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {"first": first_uses, "training": trainings, "batches": batches}
+    parts = {"first": first_uses, "cards": cards, "training": trainings, "batches": batches}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         archive = subprocess.run(["git", "archive", EARLIER], cwd=ROOT, check=True, capture_output=True).stdout

@@ -1,11 +1,13 @@
 """Sphinx's settings, for `make docs`."""
 
 import re
+from pathlib import Path
 from typing import Any
 
 project = html_title = "gymnasium-snakes"
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 html_theme = "furo"
+html_search_scorer = str(Path(__file__).with_name("scorer.js"))
 html_show_copyright = False
 smartquotes = False  # Quotes and dashes are often meant to be typed.
 

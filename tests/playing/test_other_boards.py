@@ -59,7 +59,7 @@ def test_a_card_on_another_board_names_the_training_and_has_no_curve(cli, tmp_pa
     assert (other["trained_on"], other["learning_curve"]) == ("snake 6x6", [])
     assert (other["env_kwargs"]["width"], other["step_limits"]["patience"]) == (8, 128)
     assert "snake-6x6&#34; was trained on snake 6x6." in (tmp_path / "report.html").read_text()
-    assert "snake-6x6 was trained on snake 6x6." in str(snake_agents.Scorecard.from_dict(other))
+    assert '"snake-6x6" was trained on snake 6x6.' in str(snake_agents.Scorecard.from_dict(other))
 
 
 def test_the_options_choose_the_game(maze_run, cli, tmp_path):

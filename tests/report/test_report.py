@@ -11,6 +11,7 @@ from snake_agents import Scorecard, evaluate, game_seeds
 from snake_agents.games.parts import Words
 from snake_agents.report import length_charts
 from snake_agents.report.replays import position_data
+from snake_agents.report.text import other_blunders
 from snake_agents.report.words import headline
 from snake_agents.scoring.card import spec_of
 from snake_env import Board
@@ -84,7 +85,7 @@ def test_the_replay_steps_through_its_marks_and_every_listed_blunder_opens(agent
         assert "not judged, because" in page.inner_text("#note")
     elif card.replays[1]["bad_moves"] > 10:
         assert f"10 worst of this episode's {card.replays[1]['bad_moves']} " in page.inner_text("#note")
-    assert len(open_every_position(page)) == len((card.regret or {}).get("blunders", [])) + len(card.turning_points)
+    assert len(open_every_position(page)) == len(other_blunders(card)) + len(card.turning_points)
 
 
 @pytest.mark.slow
@@ -145,7 +146,7 @@ def test_several_agents_are_ranked_alike_in_the_page_and_the_terminal(opened, cl
     cycle, optimal = (evaluate(name, naive.snake(4, 4), 30) for name in ("cycle", "optimal"))
     page = opened(cycle, [optimal])
     finding = page.inner_text("#comparison p")
-    assert finding.startswith(f"optimal is better than cycle by {optimal.score - cycle.score:.3f} in score")
+    assert finding.startswith(f'"optimal" is better than "cycle" by {optimal.score - cycle.score:.3f} in score')
     assert finding in " ".join(shown.split())
     assert page.locator("#scorecard tbody th").all_inner_texts() == ["cycle", "optimal", "random", "bfs", "planner"]
     assert shown.count("  95% interval") == 2

@@ -76,7 +76,7 @@ def test_causes_and_pace_match_a_hand_written_loop(mode, extra):
     listed = {(cause, k + 1): n for cause in CAUSES for k, n in enumerate(card.lost_at_length[cause]) if n}
     assert listed == lost
     fed = [(theirs[len(meals) - 1], meals[-1]) for (_, meals), theirs in zip(games, best, strict=True) if meals]
-    if card.mean_food < 2:
+    if card.mean_food < 2 and not card.win_rate:
         assert card.pace is None
     else:
         assert card.pace == pytest.approx(sum(theirs for theirs, _ in fed) / sum(own for _, own in fed))
@@ -210,3 +210,15 @@ def test_a_training_bar_shows_food_until_there_are_wins():
 
 def test_a_fatal_move_is_called_a_crash():
     assert "going up was a crash" in str(evaluate(lambda seen: 0, naive.snake(4, 4), 2))
+
+
+@pytest.mark.parametrize("actions", ["absolute", "relative", "streets"])
+def test_a_lone_heads_crash_is_judged_without_the_planner(actions, monkeypatch):
+    monkeypatch.setattr("snake_agents.games.snake.turning_points.Planner", None)
+    env = naive.snake(10, 10, actions=actions)
+    card = evaluate(lambda seen: 1 if actions == "streets" else 0, env, 20, baselines=[])
+    assert len(card.turning_points) == 5
+    for point in card.turning_points:
+        (head,) = map(tuple, point["position"]["body"])
+        assert point["proved"] == ["safe", "lost"]
+        assert naive.snake_move((head,), None, WAYS.index(point["best"]), 10, 10, False) != "wall"

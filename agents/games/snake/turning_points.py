@@ -1,6 +1,7 @@
 """Names the move at which a game of Snake went wrong."""
 
 from bisect import bisect_left
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,11 +12,11 @@ from snake_agents.games.player import FIRST
 from snake_agents.games.snake.ahead import wait_for_planner
 from snake_agents.games.snake.doom import is_proved_lost
 from snake_agents.games.snake.planner.planner import SURE, Planner
-from snake_agents.games.snake.walls import any_walls, why_no_sure_win
+from snake_agents.games.snake.walls import any_walls, starting_cycle, why_no_sure_win
 from snake_agents.games.snake.words import LAST_CHANCE, LOOP, NO_WAY_OUT, WANDERED
 from snake_agents.games.spec import GameSpec
 from snake_env.core import STARVED, Recording
-from snake_env.snake import Snakes
+from snake_env.snake import NO_SPARE, Snakes
 
 NEAR = 16
 """The planner is asked about each of this many positions before the loss, and about ever fewer before those."""
@@ -37,10 +38,11 @@ class History:
         self._spec, self._recording = spec, recording
         self._batch = start_of(spec, recording)
         self._records = records_of(spec, recording)
-        self._planner = None
-        if why_no_sure_win(self._batch) is None:
-            wait_for_planner()
-            self._planner = Planner(self._batch, 1)
+
+    @cached_property
+    def _planner(self) -> Planner:
+        wait_for_planner()
+        return Planner(self._batch, 1)
 
     def lost_by(self) -> int:
         """The first move after which the search proves the game lost: the crash at the latest, and 0 for the start.
@@ -92,10 +94,26 @@ class History:
         return int(batch.moves(FIRST)[0, self._recording.actions[moves]])
 
     def _proof(self, moves: int) -> Safe | None:
-        if self._planner is None:
+        if why_no_sure_win(self._batch) is not None:
             return None
+        if self._records[moves]["points"] == 0 and (safe := self._lone_head_on_cycle(moves)):
+            return safe
         (costs,) = self._planner.costs(FIRST, self._after(moves), any_walls(self._batch, FIRST))
         return Safe(moves, int(costs.argmin())) if costs.min() == SURE else None
+
+    def _lone_head_on_cycle(self, moves: int) -> Safe | None:
+        """It may go round either way. This spares the first card of an untrained agent the planner's compiling."""
+        cycle = starting_cycle(self._batch, self._batch.walls_of(FIRST)[0])
+        if cycle.spare != NO_SPARE or not len(cycle.order):
+            return None
+        batch, head = before_move(self._spec, self._recording, moves + 1), self._records[moves]["head"]
+        (directions,) = batch.moves(FIRST)
+        place = cycle.order.tolist().index(head)
+        for cell in cycle.order[(place + 1) % len(cycle.order)], cycle.order[place - 1]:
+            for direction in directions.tolist():
+                if batch.world.neighbours[head, direction] == cell:
+                    return Safe(moves, direction)
+        return None
 
     def _after(self, moves: int) -> Snakes:
         """The body is the last so many cells of the head."""
