@@ -82,23 +82,23 @@ def main() -> None:
     jumanji, peer = modes[max(speeds, key=speeds.get)], "gymnasium-snake-game"
 
     print("| Work | M steps/s | Against | M steps/s | Ratio (range) |\n|---|---|---|---|---|")
-    batch = row("Snake, 1,024 games", "Jumanji", random_batch(SNAKE, 1024, **TWELVE), jumanji)
+    batch = row("Snake, 1,024 environments", "Jumanji", random_batch(SNAKE, 1024, **TWELVE), jumanji)
     row("the same, long snakes", "Jumanji, random play", long_snakes(), jumanji)
     planes = random_batch(SNAKE, 1024, **TWELVE | {"observation": "planes"})
     row("the same, four float32 planes", "Jumanji", planes, jumanji)
-    row("Snake, 4,096 games", "filling a fresh array", random_batch(SNAKE, 4096, **TWELVE), fresh_array(4096))
+    row("Snake, 4,096 environments", "filling a fresh array", random_batch(SNAKE, 4096, **TWELVE), fresh_array(4096))
     window = random_batch(SNAKE, 1024, **TWELVE | WINDOW)
-    row("the window, 1,024 games", "Jumanji", window, jumanji)
+    row("the window, 1,024 environments", "Jumanji", window, jumanji)
     row("the window, long snakes", "Jumanji, random play", long_snakes(**WINDOW), jumanji)
-    row("the window, 1,024 games", "filling a fresh array", window, fresh_array(1024, **WINDOW))
+    row("the window, 1,024 environments", "filling a fresh array", window, fresh_array(1024, **WINDOW))
     ours, theirs = gym.make(SNAKE, **TWELVE), pypi_snake()
-    single = row("one game, unwrapped", peer, random_single(ours.unwrapped), random_single(theirs.unwrapped))
-    row("one game, wrapped", peer, random_single(ours), random_single(theirs))
+    single = row("one environment, unwrapped", peer, random_single(ours.unwrapped), random_single(theirs.unwrapped))
+    row("one environment, wrapped", peer, random_single(ours), random_single(theirs))
     for name, env_id in LADDERS.items():
         sync = random_batch(env_id, 1024, 20, vectorization_mode="sync")
-        row(f"{name}, 1,024 games", '"sync" mode', random_batch(env_id, 1024), sync)
+        row(f"{name}, 1,024 environments", '"sync" mode', random_batch(env_id, 1024), sync)
     one, two = (random_batch(SNAKE, 16_384, threads=threads, **TWELVE) for threads in (1, 2))
-    row("Snake, 16,384 games, two threads", "one thread", two, one)
+    row("Snake, 16,384 environments, two threads", "one thread", two, one)
     chart(
         {
             "Snake 12 × 12, 1,024 games": dict(zip(("ours", "Jumanji"), batch, strict=True)),

@@ -2,7 +2,7 @@
 
     python examples/experiment.py [STEPS] [FOLDER]
 
-It writes a figure of the learning curves, a table, a report, a GIF of the best agent, and each agent's scorecard.
+It writes a figure of the learning curves, a table, a report, a GIF of the best variant, and each agent's scorecard.
 """
 
 import sys
@@ -37,12 +37,12 @@ class Rays(gym.ObservationWrapper):
         obstacles, seen = {*body, *game.walls}, np.zeros((len(RAYS), 2), np.float32)
         for ray in range(len(RAYS)):
             down, right = RAYS[(2 * heading + ray) % len(RAYS)]
-            row, col, distance = body[0][0] + down, body[0][1] + right, 1
+            row, col, steps = body[0][0] + down, body[0][1] + right, 1
             while 0 <= row < game.height and 0 <= col < game.width and (row, col) not in obstacles:
                 if (row, col) == food:
                     seen[ray, 1] = 1
-                row, col, distance = row + down, col + right, distance + 1
-            seen[ray, 0] = 1 / distance
+                row, col, steps = row + down, col + right, steps + 1
+            seen[ray, 0] = 1 / steps
         return seen
 
 

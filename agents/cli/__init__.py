@@ -14,8 +14,8 @@ from snake_agents.cli.see import play, watch
 from snake_agents.cli.solve import solve
 from snake_agents.cli.suite import suite
 from snake_agents.cli.train import train
-from snake_agents.support.blame import users_error, users_traceback
-from snake_agents.support.printable import NeedsCode, printable
+from snake_agents.support.blame import NeedsCode, users_error, users_traceback
+from snake_agents.support.printable import printable
 
 EXAMPLES = """\b
 Examples:

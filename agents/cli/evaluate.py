@@ -113,6 +113,9 @@ def evaluate(
 
 def _members_of(name: str) -> list[str]:
     """The runs in a folder, which may differ only in their seed, or else its cards. Other names stand alone."""
+    from snake_agents.playing.checkpoints import checkpoints_in
+    from snake_agents.playing.models import models_in
+
     folder = Path(name)
     if not name or (folder / "run.json").exists():
         return [name]
@@ -120,7 +123,9 @@ def _members_of(name: str) -> list[str]:
     if members and (fault := _why_no_group(folder, members)):
         each = f"snake-env evaluate {shlex.quote(str(folder))}/*/"
         raise ValueError(f"{name} is not one group of seeds: {fault}. To score each on its own, name them: {each}")
-    return members or sorted(filter(is_card, map(str, folder.glob("*")))) or [name]
+    if members or models_in(folder) or checkpoints_in(folder):  # Any JSON beside a model is not a card.
+        return members or [name]
+    return sorted(filter(is_card, map(str, folder.glob("*")))) or [name]
 
 
 def _why_no_group(folder: Path, members: list[str]) -> str | None:

@@ -52,8 +52,7 @@ class Provenance(Enum):
     """Where an agent comes from, as far as that can be told."""
 
     UNKNOWN = auto()
-    """A function, say, which may as well be scripted as learned."""
-    RUN = auto()
+    """A function, which may as well be scripted as learned, or what a well-tried library has trained."""
     CHECKPOINT = auto()
     """The weights that the user's own code learned."""
     UNTRAINED_CHECKPOINT = auto()

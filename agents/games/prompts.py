@@ -8,7 +8,7 @@ import numpy as np
 from snake_agents.games.blunders import regrets_of
 from snake_agents.games.parts import Analysis, Part
 
-DETOUR_CHANCE, KEPT_SHARE = 0.4, 0.25
+DETOUR_SHARE, KEPT_SHARE = 0.4, 0.25
 """In the games that questions come from: how often a move is random, and how many positions are used."""
 
 
@@ -43,6 +43,11 @@ class Prompts(Part):
         while len(slots := batch.playing()):
             yield batch, slots[rng.random(len(slots)) < KEPT_SHARE]
             regrets = regrets_of(expert.costs(batch, slots), Analysis.of(self.spec).tolerance)
-            is_detour = rng.random((len(slots), 1)) < DETOUR_CHANCE
+            is_detour = rng.random((len(slots), 1)) < DETOUR_SHARE
             is_allowed = np.where(is_detour, regrets < np.inf, regrets == 0)
-            batch.advance(slots, (is_allowed + rng.random(regrets.shape)).argmax(axis=1))
+            batch.advance(slots, _random_among(is_allowed, rng))
+
+
+def _random_among(is_allowed: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """An allowed action for each row, or any action in a row that has none."""
+    return (is_allowed + rng.random(is_allowed.shape)).argmax(axis=1)

@@ -148,7 +148,6 @@ class OwnActor(Actor):
 
     def __init__(self, name: str, factory: PlayerFactory, run: Run | None = None) -> None:
         self.name, self.factory, self.run = name, factory, run
-        self.origin = Provenance.UNKNOWN if run is None else Provenance.RUN
         self.is_baseline = run is None and name in baseline_names()
 
     def cautions(self) -> Iterator[str]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import torch
 
-from snake_agents.support.printable import NeedsCode
+from snake_agents.support.blame import NeedsCode
 from snake_env.core import PathLike, brief
 
 MAX_BYTES = 2**30

@@ -4,6 +4,7 @@ import copy
 import textwrap
 import warnings
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from snake_agents.playing.actors import Actor, BatchActor
@@ -83,14 +84,15 @@ def record_conversations(actor: Actor, seeds: Sequence[int], tick: Callable[...,
     try:
         with seeded(seeds[0], actor.agent, *environment.layers):
             for first in range(0, len(seeds), at_once):
-                games += map(Conversation, envs, seeds[first : first + at_once])
+                for env, seed in zip(envs, seeds[first : first + at_once], strict=False):
+                    games.append(Conversation(env, seed))
                 while playing := [game for game in games[first:] if game.recording is None]:
                     prompts = [game.prompt for game in playing]
                     for game, reply in zip(playing, replies_to(actor, prompts), strict=True):
                         game.reply(reply)
                     tick(len(games) - len(playing))
     except (Exception, KeyboardInterrupt) as error:
-        games = games[: [*(game.recording is None for game in games), True].index(True)]
+        games = list(takewhile(lambda game: game.recording is not None, games))
         cautions.append(stopped_by(error, len(games), len(seeds), "episodes"))
     finally:
         environment.ask("_stop_tape")

@@ -13,8 +13,8 @@ from snake_agents.playing.environment import Environment
 def regrets(env: Any) -> np.ndarray:
     """The exact regret of each of the game's own actions: the moves that it adds, on average, to perfect play.
 
-    A best action has 0, and one that gives up a sure win has inf. Where no win is sure any more, or the episode is
-    over, there is nothing to measure against, and every action has nan.
+    A best action has 0, and one that gives up a sure win has inf. Where no win is sure any more, as after a crash
+    or a win, there is nothing to measure against, and every action has nan.
 
     Args:
         env: Any ladders game, or Snake with random food on a board that is solved exactly. Any other raises

@@ -45,27 +45,26 @@ class TextEnv(gym.Wrapper, RecordConstructorArgs):
         self.moves = list(self._prompts.moves())
         self.observation_space = gym.spaces.Text(LONGEST_PROMPT, charset=string.printable)
         self.action_space = gym.spaces.Text(LONGEST_SAMPLE, min_length=0, charset=string.printable)
-        self._tries, self._is_over = 0, False
+        self._tries = 0
         self._info: dict[str, Any] = {}
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[str, dict[str, Any]]:
         """Start a new episode, and return its first prompt and its info."""
         _, self._info = self.env.reset(seed=seed, options=options)
-        self._tries, self._is_over = 0, False
+        self._tries = 0
         return self._prompt(), self._info_with()
 
     def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
         """Play the move that a reply names, and return the next prompt, the reward, terminated, truncated and info."""
         batch, move = self._batch(), move_in(action, self.moves)
-        if self._tries == MOST_TRIES:
+        if move is None and self._tries < MOST_TRIES and len(batch.playing()):
+            return self._ask_again(batch)
+        if move is None or self._tries == MOST_TRIES:
             gym.logger.warn("step() was called after the episode ended, and did nothing; call reset() first")
             return self._prompt(), 0.0, True, False, self._info_with(invalid_reply=move is None)
-        if move is None and not self._is_over:
-            return self._ask_again(batch)
-        move = move or 0  # After the end, the game underneath warns and does nothing.
         regret = float(regrets_in(self._game, batch, FIRST)[0, move]) if self._game.expert().exact else math.nan
         _, reward, terminated, truncated, self._info = self.env.step(move)
-        self._tries, self._is_over = 0, terminated or truncated
+        self._tries = 0
         known = {} if math.isnan(regret) else {"regret": regret}
         return self._prompt(), float(reward), terminated, truncated, self._info_with(invalid_reply=False, **known)
 

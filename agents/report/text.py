@@ -37,7 +37,7 @@ def quoted(name: str) -> str:
     return f'"{name}"'
 
 
-def span(key: str, ends: list[float] | None) -> str:
+def span(key: str, ends: list[float] | None, between: str = "-") -> str:
     """Ends that differ get the decimals that it takes to show it."""
     if not ends:
         return ""
@@ -46,7 +46,7 @@ def span(key: str, ends: list[float] | None) -> str:
     while low == high and not math.isclose(*ends) and decimals < MOST_DECIMALS:
         decimals += 1
         low, high = (f"{end:.{decimals}{kind}}" for end in ends)
-    return f"{low}-{high}"
+    return f"{low}{between}{high}"
 
 
 def interval(card: Scorecard, key: str) -> str:

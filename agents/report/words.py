@@ -52,6 +52,8 @@ def _among_baselines(card: Scorecard) -> list[str]:
     if not (interval := card.intervals.get(key)):
         return []
     rows = [(name, figures) for name, figures in baseline_rows([card]).items() if "games" not in figures]
+    if card.oracle.get("is_level") and "games" in card.baselines.get(card.oracle["name"], {}):
+        rows.append((card.oracle["name"], card.baselines[card.oracle["name"]]))
     levels = sorted((level, name) for name, figures in rows if (level := figures.get(key)) is not None)
     below = [
         f"better than {quoted(name)} ({shown(key, level)})" for level, name in levels if exceeds(interval[0], level)

@@ -56,9 +56,9 @@ class Comparison(dict[str, dict[str, Any]], Tabular):
     def plot(self) -> Any:
         """The learning curves, as a matplotlib `Figure`. This takes the `report` extra.
 
-        Each group has the mean of its runs, and a band from the lowest run to the highest. The figure is the score,
-        or the food where no run ever won, or both. A card has a curve if it is of a run folder, or was given one
-        by `evaluate(curve=...)`.
+        Each group has the mean of its runs, and a band from the lowest run to the highest. It shows the food if no
+        run ever won, the score if every test had wins, and otherwise both. A card has a curve if it is of a run
+        folder, or was given one by `evaluate(curve=...)`.
         """
         curves = needs("snake_agents.report.curves", "report")
         if not curves.has_curves(self._groups):

@@ -50,8 +50,8 @@ def evaluate(
             prompt to a reply.
         env: An Env, a VectorEnv or an SB3 VecEnv, with any wrappers that the agent needs. Where the game has luck,
             one that makes episodes repeat, as by fixing the seed, is refused.
-        episodes: How many to play: 1,000 unless given, or 10 in a `TextEnv`. There, an error or Ctrl-C after the first
-            episode gives the card of those that were finished, with a warning.
+        episodes: How many to play: 1,000 unless given, or 10 in a `TextEnv`. There, an error or Ctrl-C gives the card
+            of the episodes before the first unfinished one, with a warning. If there are none, it is raised.
         seed: Which episodes. The same seed gives every agent the same ones.
         deterministic: False lets a model sample its actions.
         progress: True shows progress bars at once, and False never. Otherwise a terminal or a notebook shows them

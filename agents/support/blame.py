@@ -30,3 +30,14 @@ def users_traceback(error: BaseException) -> str:
     while entry is not None and "importlib" in entry.tb_frame.f_code.co_filename:
         entry = entry.tb_next
     return "".join(traceback.format_exception(type(error), error, entry))
+
+
+class NeedsCode(ValueError):
+    """A refusal with a few lines of code to copy, which the shell prints below its one line."""
+
+    def __init__(self, cause: str, example: str) -> None:
+        super().__init__(cause, example)
+        self.cause, self.example = cause, example
+
+    def __str__(self) -> str:
+        return f"{self.cause}\n\n{self.example}"

@@ -7,7 +7,14 @@ from typing import Any
 from snake_agents.support.printable import printable
 
 END_OF_THINKING = "</think>"
-LABEL = r"""\banswer(?:\s+is)?[*_`"'\s]{0,8}[:=：]|\*\*answer\*\*|#\s*answer\b|<answer>|\\boxed\{"""
+LABELS = (
+    r"""\banswer(?:\s+is)?[*_`"'\s]{0,8}[:=：]""",  # Answer: left, **Answer**: left, "answer": "left"
+    r"\*\*answer\*\*|#\s*answer\b",  # A heading, with the move below it.
+    r"<answer>|\\boxed\{",
+)
+SENTENCE = r"\b(?:the|my)(?: final| best| correct)? answer is"
+"""This is a label only where a move follows it closely."""
+END_OF_ANSWER = re.compile(r"\n|</answer>|\}(?![^a-z0-9]{0,8}(?:or|and)\b)")
 WORD = re.compile(r"(?:-(?=\d))?[^\W_]+(?:[.,'’-][^\W_]+)*")
 """So neither "3.5" nor "left-right" names a move."""
 DENIALS = {"not", "never", "avoid", "don't", "don’t"}
@@ -29,15 +36,22 @@ def move_in(reply: Any, moves: Sequence[str]) -> int | None:
 
 
 def _answer_in(text: str, moves: Sequence[str]) -> list[str]:
-    """The words after the last label, to the end of their line. "The answer is" counts only before a move."""
-    sentence = rf"\banswer is(?=[^\n]{{0,20}}?(?<![^\W_])(?:{'|'.join(map(re.escape, moves))})(?![^\W_]))"
-    ends = [label.end() for label in re.finditer(f"{LABEL}|{sentence}", text)]
-    if not ends:
-        lines = [line for line in text.splitlines() if WORD.search(line)]
-        words = WORD.findall(lines[-1]) if lines else []
-        return words if len(words) <= (LONGEST_BARE_REPLY if len(lines) == 1 else 1) else []
-    first_word = WORD.search(text, ends[-1])
-    return WORD.findall(text[first_word.start() :].partition("\n")[0]) if first_word else []
+    """The words after the last label, to the end of their line or to a closing mark."""
+    any_move = "|".join(map(re.escape, moves))
+    sentence = rf"{SENTENCE}(?=[^\n]{{0,20}}?\b_?(?:{any_move})_?\b)"
+    labels = list(re.finditer("|".join([*LABELS, sentence]), text))
+    if not labels:
+        return _bare_answer(text)
+    first_word = WORD.search(text, labels[-1].end())
+    return WORD.findall(END_OF_ANSWER.split(text[first_word.start() :], maxsplit=1)[0]) if first_word else []
+
+
+def _bare_answer(text: str) -> list[str]:
+    """A last line that is one word, or a whole reply of a few."""
+    lines = [line for line in text.splitlines() if WORD.search(line)]
+    words = WORD.findall(lines[-1]) if lines else []
+    most_words = LONGEST_BARE_REPLY if len(lines) == 1 else 1
+    return words if len(words) <= most_words else []
 
 
 def grade(question: Mapping[str, Any], reply: str) -> float:

@@ -28,32 +28,29 @@ def new_run(
 
     1. the game's tuned recipe;
     2. a named recipe, or the run in a folder, which also gives its board and its seed;
-    3. the run that is started from, which fixes the environment and the network;
+    3. the run that is started from, which fixes the environment and the network, unless a run is made again;
     4. the user's own `env_kwargs` and `changes`, and a size that is part of the id.
     """
     check_names(changes)
     env_kwargs = {**rules_named_by(game), **env_kwargs}
     asked = spec_for(game, env_kwargs)
     source = None if start_from is None else _source(start_from, asked)
+    original = None if named is None else _run_in(named)
+    if original is not None:
+        _check_same_start(str(named), original, start_from)
     if named is not None:
-        tuning = _named(named, asked, env_kwargs, changes)
+        tuning = _named(named, original, asked, env_kwargs, changes)
     elif source is not None:
         inherited = spec_for(game, {**_inherited_kwargs(source, asked, env_kwargs), **env_kwargs})
         tuning = _tuned(inherited, changes.get("algorithm", _algorithm_after(source.recipe)))
     else:
         tuning = _tuned(asked, changes.get("algorithm"))
-    if source is not None:
+    if source is not None and original is None:
         network = {key: getattr(source.recipe, key) for key in NETWORK_VALUES}
         tuning = Tuning(_inherited_kwargs(source, asked, env_kwargs), tuning.recipe.changed(network))
     spec = spec_for(game, {**tuning.env_kwargs, **env_kwargs})
-    model = None if named is None else _run_in(named)
-    if model is not None and model.started_from and start_from is None:
-        raise ValueError(
-            f"{named} began with the weights of {model.started_from['name']}, so its recipe alone would not make it "
-            "again; name those with --start-from"
-        )
     if seed is None:
-        seed = 0 if model is None else model.seed
+        seed = 0 if original is None else original.seed
     run = Run(spec, _with_changes(tuning.recipe, changes), whole("seed", seed, 0, MAX_SEED))
     spec.check_scorable()
     run.games()  # Checks the mix.
@@ -80,11 +77,25 @@ def _algorithm_after(recipe: Recipe) -> str:
     return recipe.algorithm if recipe.algorithm in (LEAN, "dqn") else "maskable-ppo"
 
 
+def _owners_of_recipes() -> dict[str, str]:
+    return {recipe: each.name for each in spec_classes() for recipe in Training.class_for(each).named_recipes}
+
+
 def _run_in(name: PathLike) -> Run | None:
-    """That of a run folder, or the first in a folder of seeds. None for any other name."""
-    folder = Path(name)
-    found = [*folder.glob("run.json"), *sorted(folder.glob("seed-*/run.json"))]
+    """That of a run folder, or the first in a folder of seeds. A shipped recipe's name is never taken for a folder."""
+    if name in _owners_of_recipes():
+        return None
+    found = [*Path(name).glob("run.json"), *sorted(Path(name).glob("seed-*/run.json"))]
     return Run.without_tensors(found[0].parent) if found else None
+
+
+def _check_same_start(name: str, original: Run, start_from: PathLike | None) -> None:
+    began_with = original.started_from and original.started_from["name"]
+    if began_with and start_from is None:
+        raise ValueError(
+            f"{name} began with the weights of {began_with}, so its recipe alone would not make it again; "
+            "name those with --start-from"
+        )
 
 
 def _tuning_of(name: PathLike, run: Run, env_kwargs: dict[str, Any]) -> Tuning:
@@ -93,9 +104,9 @@ def _tuning_of(name: PathLike, run: Run, env_kwargs: dict[str, Any]) -> Tuning:
     return Tuning(run.spec.own_interface | Training.of(run.spec).rules_with(env_kwargs), run.recipe)
 
 
-def _named(name: PathLike, spec: GameSpec, env_kwargs: dict[str, Any], changes: dict[str, Any]) -> Tuning:
-    owners = {recipe: each.name for each in spec_classes() for recipe in Training.class_for(each).named_recipes}
-    run = _run_in(name)
+def _named(name: PathLike, run: Run | None, spec: GameSpec, env_kwargs: dict, changes: dict) -> Tuning:
+    """`run` is the one that `name` holds, if it is a folder."""
+    owners = _owners_of_recipes()
     if run is None and name not in owners:
         raise ValueError(f"recipe must be a run folder or one of {', '.join(owners)}, not {brief(name)}")
     if (owner := run.spec.name if run else owners[str(name)]) != spec.name:
@@ -190,7 +201,8 @@ def check_as_asked(
     if start_from is not None and Path(start_from).name != (stored.started_from or {}).get("name"):
         raise ValueError(f"{folder} holds a run that did not start from {start_from}; leave out --start-from to go on")
     if named is not None:
-        values = _with_changes(_named(named, stored.spec, env_kwargs, changes).recipe, changes).to_dict()
+        tuning = _named(named, _run_in(named), stored.spec, env_kwargs, changes)
+        values = _with_changes(tuning.recipe, changes).to_dict()
         inherited = NETWORK_VALUES if stored.started_from else ()
         if any(stored.recipe.to_dict()[key] != value for key, value in values.items() if key not in inherited):
             raise ValueError(f"{folder} holds a run whose recipe is not {named}; leave out --recipe to go on")

@@ -144,6 +144,8 @@ def test_what_a_file_does_not_say_is_asked_for(saved, cli):
     assert "give --activation" in cli("evaluate", other, "--game", "SnakeTutorial-v0", fails=True)
     assert "18 inputs" in cli("evaluate", other, "--game", "SnakeTutorial-v0", "--activation", "relu", fails=True)
     assert "activation must be" in cli("evaluate", other, "--activation", "softmax", fails=True)
+    Path(tutorial).with_name("config.json").write_text("{}")
+    assert "name the model in it" in cli("evaluate", Path(tutorial).parent, fails=True)
     assert "no effect" in cli("evaluate", "greedy", "--activation", "relu", fails=True)
     assert "a PyTorch checkpoint" in cli("train", "snake", "--start-from", tutorial, "--out", "run", fails=True)
 

@@ -88,6 +88,11 @@ def test_train_says_what_its_recipe_chose_and_a_run_folder_makes_the_run_again(t
     again = train("snake", tmp_path / "again", recipe=first, progress=False)
     assert (again / "run.json").read_text() == (first / "run.json").read_text()
     assert capsys.readouterr().err == ""
+    tuned = train("snake", tmp_path / "tuned", start_from=first, env_kwargs={"width": 6, "food_reward": 2}, **quick)
+    with pytest.raises(ValueError, match="began with the weights of first"):
+        train("snake", tmp_path / "tuned-again", recipe=tuned)
+    tuned_again = train("snake", tmp_path / "tuned-again", recipe=tuned, start_from=first)
+    assert (tuned_again / "run.json").read_text() == (tuned / "run.json").read_text()
     with pytest.raises(ValueError, match="is for snake, not ladders"):
         train("ladders", tmp_path / "other", recipe=first)
 

@@ -102,8 +102,10 @@ class Advice:
             changes.append('actions="streets", a rule of the road that keeps a way out open')
         elif self._view not in FEATURE_VIEWS:  # Only beside those was the window alone seen to help.
             return
-        small_first = " On a board this large, begin on smaller ones, as our own recipe does." * self._is_large
-        yield f"{opening} train it with {' and '.join(changes)}.{small_first}"
+        advice = f"{opening} train it with {' and '.join(changes)}."
+        if self._is_large and not self._agent.was_trained_elsewhere:
+            advice += " On a board this large, begin the training on a small one."
+        yield advice
 
     def _about_loops(self) -> Iterator[str]:
         could_sample = self._card["deterministic"] and self._agent.can_sample

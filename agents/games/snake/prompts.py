@@ -65,10 +65,13 @@ class SnakePrompts(Prompts):
 
     def greed(self, batch: SnakeBatch, slots: np.ndarray) -> np.ndarray:
         """The distance to the food after each move that does not crash."""
-        records, sides = batch.records[slots], np.array([batch.height, batch.width])[:, None, None]
-        beside = batch.world.neighbours[records["head"]].astype(np.int64)
-        gaps = np.abs(np.subtract(np.divmod(beside, batch.width), np.divmod(records["food"][:, None], batch.width)))
-        distances = (np.minimum(gaps, sides - gaps) if batch.wrap else gaps).sum(axis=0)
+        records = batch.records[slots]
+        rows, columns = np.divmod(batch.world.neighbours[records["head"]].astype(np.int64), batch.width)
+        food_row, food_column = np.divmod(records["food"][:, None], batch.width)
+        down, across = np.abs(rows - food_row), np.abs(columns - food_column)
+        if batch.wrap:
+            down, across = np.minimum(down, batch.height - down), np.minimum(across, batch.width - across)
+        distances = down + across
         return batch.by_action(slots, np.where(free_directions(batch, slots), distances, np.inf))
 
     def forfeit_reward(self, batch: SnakeBatch) -> float:

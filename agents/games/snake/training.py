@@ -105,7 +105,7 @@ class SnakeTraining(Training):
     def _learns_on_smaller_boards(self) -> bool:
         """Those must look like its own, which rules out walls and a view of the whole board."""
         board = self.sample
-        is_large = board.cells > LARGE_CELLS and min(board.width, board.height) >= min(MIXED_SIDES)
+        is_large = board.open_cells > LARGE_CELLS and min(board.width, board.height) >= min(MIXED_SIDES)
         return is_large and not board.has_walls and board.view in ("window", *FEATURE_VIEWS)
 
     def rules_with(self, changes: dict[str, Any]) -> dict[str, Any]:
