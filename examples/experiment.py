@@ -5,7 +5,7 @@
 It writes a figure of the learning curves, a table, a report, a GIF of the best variant, and each agent's scorecard.
 """
 
-import sys
+import argparse
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -97,6 +97,8 @@ def main(steps: int, folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description="Compare four observations and rewards, with three seeds each.")
+    parser.add_argument("steps", nargs="?", type=int, default=49_152, help="how long to train each agent")
+    parser.add_argument("folder", nargs="?", type=Path, default="runs/experiment", help="where the results go")
     torch.set_num_threads(1)
-    steps = int(sys.argv[1]) if len(sys.argv) > 1 else 49_152
-    main(steps, Path(sys.argv[2] if len(sys.argv) > 2 else "runs/experiment"))
+    main(**vars(parser.parse_args()))

@@ -74,7 +74,7 @@ WHAT_EACH_SAYS = {
     warnings: "patience of 12",
     table: "Its choice is optimal on",
     group_of_seeds: "the mean of its runs",
-    large_board: "its mean over 80 episodes",
+    large_board: "the mean of 80 episodes",
     lucky_lead: "which could be luck",
     map_with_no_score: "so there is no score",
     ladders: "the typical one is in the middle",

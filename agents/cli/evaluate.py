@@ -25,7 +25,7 @@ Examples:
   snake-env evaluate my_agent.py:policy snake-6x6 --game Snake-6x6-v1
   snake-env evaluate snake-10x10
   snake-env evaluate snake-10x10 --size 8x8
-  snake-env evaluate snake-10x10 --game snake-maze
+  snake-env evaluate snake-any --game snake-maze
   snake-env evaluate runs/small --html report.html
   snake-env evaluate bfs --game snake --size 8x8 --json
   snake-env evaluate runs/ppo runs/dqn

@@ -1,6 +1,7 @@
 """Reads a stack of linear layers from a file that `torch.save` wrote. None of the file's code is run."""
 
 import io
+import re
 import zipfile
 from collections.abc import Mapping
 from itertools import pairwise
@@ -62,8 +63,8 @@ def _contents(path: Path) -> Any:
             return torch.load(io.BytesIO(data), map_location="cpu", weights_only=True)
     except Exception:  # Damage shows as any of several errors.
         raise ValueError(
-            "it is damaged, or is not from torch.save, or holds objects that cannot be read without running code; "
-            "torch.save(network.state_dict(), path) saves the weights alone"
+            "it is damaged, or holds what cannot be read without running code, such as a replay memory; "
+            "torch.save(network.state_dict(), path), with no other argument, saves the weights alone"
         ) from None
 
 
@@ -84,7 +85,8 @@ def _weights_in(contents: Any) -> Mapping[str, torch.Tensor]:
         raise ValueError(f"it holds a {type(contents).__name__}, and not a network's state_dict")
     found = {key: value for key, value in contents.items() if _is_state_dict(value)}
     if not found:
-        found = {"": contents} if _is_state_dict(contents) else {}
+        tensors = {key: value for key, value in contents.items() if isinstance(value, torch.Tensor)}
+        found = {"": tensors} if _is_state_dict(tensors) else {}
     if len(found) > 1:
         found = {key: value for key, value in found.items() if "target" not in str(key).lower()} or found
     if not found:
@@ -95,7 +97,7 @@ def _weights_in(contents: Any) -> Mapping[str, torch.Tensor]:
 
 
 def _is_state_dict(value: Any) -> bool:
-    if not isinstance(value, Mapping) or not value:
+    if not isinstance(value, Mapping) or not any("weight" in str(key) for key in value):
         return False
     return all(isinstance(key, str) and isinstance(each, torch.Tensor) for key, each in value.items())
 
@@ -116,7 +118,18 @@ def _stacked(weights: Mapping[str, torch.Tensor]) -> list[LinearLayer]:
                 f"{brief(before.name)} has {outputs} outputs and the next layer, {brief(after.name)}, has {inputs} "
                 "inputs, so this is not one plain stack: it may have two heads"
             )
+    _check_in_order([layer.name for layer in layers])
     return layers
+
+
+def _check_in_order(names: list[str]) -> None:
+    """Of names that differ only in their numbers, such as fc1 and fc2, the file and the numbers must agree."""
+    last_numbers: dict[str, list[int]] = {}
+    for name in names:
+        stem, numbers = re.sub(r"\d+", "", name), list(map(int, re.findall(r"\d{1,9}", name)))
+        if numbers < last_numbers.get(stem, []):
+            raise ValueError(f"its layers are stored as {brief(names)}, so it does not say in which order they run")
+        last_numbers[stem] = numbers
 
 
 def _linear(name: str, weight: torch.Tensor, bias: torch.Tensor | None) -> LinearLayer:

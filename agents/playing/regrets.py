@@ -32,9 +32,16 @@ def regrets_in(spec: GameSpec, batch: Any, slots: np.ndarray) -> np.ndarray:
     return regrets_of(costs, Analysis.of(spec).tolerance)
 
 
+def has_regrets(spec: GameSpec) -> bool:
+    """The solution knows nothing of patience, so with less than the usual, its best move could starve."""
+    return spec.expert().exact and spec.kwargs["patience"] >= spec.plain.kwargs["patience"]
+
+
 def check_is_exact(spec: GameSpec) -> None:
-    if spec.expert().exact:
+    if has_regrets(spec):
         return
+    if spec.expert().exact:
+        raise ValueError(f"regrets are exact only with a patience of at least {spec.plain.kwargs['patience']:,}")
     raise ValueError(
         f"the exact cost of each move is not known for {spec.describe()}. It is for every ladders game, and for Snake "
         "with random food on up to 30 cells, if a win is sure there. For 6 x 6, first build the table with: "

@@ -10,7 +10,7 @@ from gymnasium.utils import RecordConstructorArgs
 from snake_agents.games.player import FIRST
 from snake_agents.games.prompts import Prompts
 from snake_agents.playing.environment import Environment
-from snake_agents.playing.regrets import regrets_in
+from snake_agents.playing.regrets import has_regrets, regrets_in
 from snake_agents.support.replies import move_in
 from snake_env.core import Ending
 
@@ -40,6 +40,8 @@ class TextEnv(gym.Wrapper, RecordConstructorArgs):
         environment = Environment(env)
         if not environment.is_single or env.action_space != environment.spec.sample.action_space:
             raise ValueError(f"TextEnv wraps a single environment that takes the game's own actions, not {env}")
+        if any(isinstance(layer, gym.ActionWrapper | gym.RewardWrapper) for layer in environment.layers):
+            raise ValueError("a wrapper of actions or rewards must go around TextEnv, and not inside it")
         super().__init__(env)
         self._game, self._prompts = environment.spec, Prompts.of(environment.spec)
         self.moves = list(self._prompts.moves())
@@ -62,7 +64,7 @@ class TextEnv(gym.Wrapper, RecordConstructorArgs):
         if move is None or self._tries == MOST_TRIES:
             gym.logger.warn("step() was called after the episode ended, and did nothing; call reset() first")
             return self._prompt(), 0.0, True, False, self._info_with(invalid_reply=move is None)
-        regret = float(regrets_in(self._game, batch, FIRST)[0, move]) if self._game.expert().exact else math.nan
+        regret = float(regrets_in(self._game, batch, FIRST)[0, move]) if has_regrets(self._game) else math.nan
         _, reward, terminated, truncated, self._info = self.env.step(move)
         self._tries = 0
         known = {} if math.isnan(regret) else {"regret": regret}

@@ -1,5 +1,6 @@
 """The learning curves of groups of runs: for each group a mean, and a band from its lowest run to its highest."""
 
+import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,6 +50,11 @@ def curves_of(cards: list[Scorecard], key: str) -> Curves | None:
 
 
 def curves_figure(groups: Groups) -> Figure:
+    for name, cards in groups.items():
+        curves = curves_of(cards, "win_rate")
+        if (drawn := len(curves.values) if curves else 0) < len(cards):
+            why = "the others have no learning curve, or none over the same steps"
+            warnings.warn(f"only {drawn} of the {len(cards)} runs of {quoted(name)} are drawn: {why}", stacklevel=3)
     with rc_context(STYLE):
         figure = Figure((6.4, 4.4), layout="constrained")
         learning_curves(figure.subplots(), groups)

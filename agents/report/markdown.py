@@ -20,7 +20,8 @@ def of_card(card: Scorecard) -> str:
     intervals = card.intervals if card.episodes else {}
     rows = [([card.agent], _figures(vars(card), intervals))]
     rows += [([name], _figures(figures, {})) for name, figures in text.baseline_rows([card]).items()]
-    return _table(["Player"], rows, card.warnings)
+    about_replies = text.replies_line(card)
+    return _table(["Player"], rows, card.warnings) + (f"\n{about_replies}\n" if about_replies else "")
 
 
 def of_groups(groups: Groups) -> str:

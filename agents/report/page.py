@@ -54,6 +54,7 @@ def page(groups: Groups) -> str:
     listed = [*blunders, *card.turning_points]
     return TEMPLATES.get_template("report/page.html").render(
         card=card,
+        heading=", ".join(groups) if len(cards) > len(groups) else card.agent,
         played_on=text.played_line(cards),
         groups=groups,
         agents=agents,

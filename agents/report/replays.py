@@ -50,7 +50,7 @@ def _what_is_marked(spec: GameSpec, card: Scorecard, kept: Replay, count: int, w
     bad_moves = kept["bad_moves"]
     if bad_moves is None or bad_moves > count:
         of_all = "blunders of this episode" if bad_moves is None else f"of this episode's {bad_moves:,} blunders"
-        note = f"Only the {count} worst {of_all} are marked, and one that is repeated only the first time."
+        note = f"Only the {count} worst {of_all} are marked. A repeated mistake is marked only once."
     else:
         note = "Every blunder of this episode is marked." if bad_moves else "No move of this episode was a blunder."
     if not won or any(each["kind"] == GAVE_UP for each in kept["blunders"]):

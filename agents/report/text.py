@@ -6,6 +6,7 @@ from typing import Any
 from rich.console import Group
 
 from snake_agents.games.parts import Words
+from snake_agents.playing.environment import WATCHING_WRAPPERS
 from snake_agents.report.tables import ASIDE, OWN, Row, Summary, Table, printed
 from snake_agents.scoring.card import Blunder, Scorecard, gave_up_share, has_oracle, spec_of, typed_id
 
@@ -73,14 +74,23 @@ def title(card: Scorecard) -> str:
 def played_line(cards: list[Scorecard]) -> str:
     """Where cards differ, each value is named once. Only some games have a choice of observation and actions."""
     named = {
-        "Observation": [
-            card.env_kwargs.get("observation") if card.invalid_replies is None else "text" for card in cards
-        ],
+        "Observation": list(map(_observation, cards)),
         "Actions": [card.env_kwargs.get("actions") for card in cards],
         f"Version of {PACKAGE}": [card.versions.get(PACKAGE) for card in cards],
     }
     choices = [f"{label}: {', '.join(map(str, dict.fromkeys(each)))}." for label, each in named.items() if all(each)]
     return " ".join([f"Played on {typed_id(cards[0])}.", *choices])
+
+
+def _observation(card: Scorecard) -> str | None:
+    """A wrapper may replace the game's own."""
+    if card.invalid_replies is not None:
+        return "text"
+    own, changing = (
+        card.env_kwargs.get("observation"),
+        [each for each in card.wrappers if each not in WATCHING_WRAPPERS],
+    )
+    return f"{own} through {' and '.join(changing)}" if own and changing else own
 
 
 def training_lines(groups: dict[str, list[Scorecard]]) -> list[str]:
@@ -124,7 +134,7 @@ def _how_far(card: Scorecard) -> str:
     if played is None:
         return ""
     if card.oracle.get("is_level"):
-        return f" That is its mean over {games(played)} of this board, and the score's interval allows for its error."
+        return f" Its moves are the mean of {games(played)} of this board, whose error is in the score's interval."
     which = "each episode" if played == card.episodes else f"the first {games(played)}"
     if card.oracle.get("as_far_as_agent"):
         return f" The agent never won, so the oracle played {which} only as far as the agent got, for the pace."
@@ -163,7 +173,7 @@ def pace_line(card: Scorecard) -> str | None:
     if card.pace is None:
         return None
     reference = quoted(_pace_setter(card))
-    caveat = "" if card.win_rate >= MOSTLY_WINS else " This is speed alone: most episodes were lost."
+    caveat = "" if card.win_rate >= MOSTLY_WINS else " The pace takes no account of lost episodes."
     return (
         f"Pace: {card.pace:.2f}. For the same meals, {reference} takes {card.pace:.0%} of this agent's moves.{caveat}"
     )

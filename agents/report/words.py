@@ -47,7 +47,7 @@ def verdict(card: Scorecard, words: Words) -> list[str]:
 
 
 def _among_baselines(card: Scorecard) -> list[str]:
-    """Names the nearest baseline on each side, of those that played the same games and lie outside its interval."""
+    """Names the nearest baseline on each side of its interval, and one within it."""
     key = "score" if (card.win_rate and has_oracle(card)) or card.mean_food is None else "mean_food"
     if not (interval := card.intervals.get(key)):
         return []
@@ -61,7 +61,9 @@ def _among_baselines(card: Scorecard) -> list[str]:
     above = [
         f"worse than {quoted(name)} ({shown(key, level)})" for level, name in levels if exceeds(level, interval[1])
     ]
-    nearest = below[-1:] + above[:1]
+    within = [(level, name) for level, name in levels if level and interval[0] <= level <= interval[1]]
+    same = [f"about the same as {quoted(name)} ({shown(key, level)})" for level, name in within]
+    nearest = below[-1:] + same[:1] + above[:1]
     return [f"Among the baselines, that is {' and '.join(nearest)}."] if nearest else []
 
 

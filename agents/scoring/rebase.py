@@ -17,8 +17,13 @@ def on_one_oracle(groups: dict[str, list[Scorecard]]) -> dict[str, list[Scorecar
     measured = [card for card in every_card if _oracle_moves(card)]
     if not measured:
         return groups
-    newest = max(measured, key=lambda card: (card.oracle["version"], card.oracle["name"] in card.baselines))
+    newest = max(measured, key=lambda card: (*_age(card), card.oracle["name"] in card.baselines))
     return {name: [_rebased(card, newest) for card in cards] for name, cards in groups.items()}
+
+
+def _age(card: Scorecard) -> tuple[int, bool]:
+    """Greater is newer. A stored card may be against the planner's play of its own games, where a level now serves."""
+    return card.oracle["version"], card.oracle.get("is_level", False)
 
 
 def _by_food(card: Scorecard, unscored: Scorecard) -> Scorecard:
@@ -33,6 +38,8 @@ def _by_food(card: Scorecard, unscored: Scorecard) -> Scorecard:
 def _oracle_moves(card: Scorecard) -> float:
     """The oracle's mean over all its games, where `card.oracle` has only those that the agent won. 0 if unknown."""
     oracle = card.oracle
+    if oracle.get("is_level"):
+        return oracle["mean_moves"] or 0.0
     if row := card.baselines.get(oracle["name"]):
         return row["mean_moves"] or 0.0
     won_all_its_games = not oracle.get("as_far_as_agent") and not oracle.get("games_lost")
@@ -45,7 +52,7 @@ def _rebased(card: Scorecard, newest: Scorecard) -> Scorecard:
     """The score is proportional to the oracle's moves, so the card's wins and moves need not be played again."""
     old, new = card.oracle["version"], newest.oracle["version"]
     old_moves, new_moves = card.oracle["mean_moves"], _oracle_moves(newest)
-    if old >= new or card.score is None or not old_moves:
+    if _age(card) >= _age(newest) or card.score is None or not old_moves or (old == new and not card.score):
         return card
     factor = new_moves / old_moves if card.score else 1.0
     interval = card.intervals.get("score")
@@ -53,6 +60,8 @@ def _rebased(card: Scorecard, newest: Scorecard) -> Scorecard:
         f"Its score of {card.score:.3f} was against {card.oracle['name']} version {old}, and is rebased here on the "
         f"mean moves of version {new}. Any pace or learning curve is still against version {old}."
     )
+    if old == new:
+        note = f"Its score of {card.score:.3f} is rebased here on the planner's level, as the other cards are scored."
     return replace(
         card,
         score=card.score * factor,

@@ -21,7 +21,7 @@ BYTES_TO_TELL = 2**16
 
 DOCTYPE = re.compile(r"\s*<!doctype html", re.IGNORECASE)
 OUR_HEADINGS = re.compile(r'("[a-z_]+",){4}')
-OUR_QUESTION = re.compile(r'\{"format": \d+, "game": "[^"]*", "prompt": ')
+OUR_QUESTION = re.compile(r'\{"format": \d+, "game": "[^"]*", "prompt": .*"trap": (true|false)\}\n')
 JSON_OBJECT = re.compile(r'\s*\{\s*"')
 MAP = re.compile(r"[\s\d#.Ss,;\"'eE+-]+")
 """Walls, open cells and the start, as letters or as numbers such as 1.0e+00."""

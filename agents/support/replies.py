@@ -6,28 +6,33 @@ from typing import Any
 
 from snake_agents.support.printable import printable
 
-END_OF_THINKING = "</think>"
+THINKING, END_OF_THINKING = "<think>", "</think>"
 LABELS = (
-    r"""\banswer(?:\s+is)?[*_`"'\s]{0,8}[:=：]""",  # Answer: left, **Answer**: left, "answer": "left"
+    r"""(?<![a-z])(?<!of the )answer(?:\s+is)?[*_`"'\s]{0,8}[:=：]""",  # Answer: left, or "final_answer": "left"
     r"\*\*answer\*\*|#\s*answer\b",  # A heading, with the move below it.
     r"<answer>|\\boxed\{",
 )
+LEAD_WORDS = ("to", "go", "turn", "move", "roll", "throw", "a", "die")
 SENTENCE = r"\b(?:the|my)(?: final| best| correct)? answer is"
-"""This is a label only where a move follows it closely."""
-END_OF_ANSWER = re.compile(r"\n|</answer>|\}(?![^a-z0-9]{0,8}(?:or|and)\b)")
+"""This is a label only where a move follows it, with nothing but lead words between."""
+ENDS_OF_ANSWER = (
+    r"\n(?![^a-z0-9\n]*(?:or )?[a-z0-9]+[^a-z0-9\n]*(?:\n|$))",  # A next line of one word may be a second answer.
+    r"</answer>|\}(?![^a-z0-9]{0,8}(?:or|and)\b)",
+    r'"\s*,\s*"\w+"\s*:',  # The next key of a JSON object.
+)
 WORD = re.compile(r"(?:-(?=\d))?[^\W_]+(?:[.,'’-][^\W_]+)*")
 """So neither "3.5" nor "left-right" names a move."""
-DENIALS = {"not", "never", "avoid", "don't", "don’t"}
-LONGEST_BARE_REPLY = 3
-"""In words, for a reply with no label, such as "Go left."."""
+DENIALS = {"no", "not", "never", "avoid", "but", "except", "cannot", "can't", "don't", "won't", "isn't"}
 
 
 def move_in(reply: Any, moves: Sequence[str]) -> int | None:
     """The number of the move that the reply's last answer names. None if that names no move, or several."""
     if not isinstance(reply, str):
         raise TypeError(f"a reply must be text, not {printable(type(reply).__name__)}")
-    text = reply.lower().rpartition(END_OF_THINKING)[2]
-    words = _answer_in(text, moves)
+    after_thinking = reply.lower().replace("’", "'").rpartition(END_OF_THINKING)[2]
+    text, _, _ = after_thinking.partition(THINKING)  # Thinking that was cut off has no answer.
+    label = _last_label(text, moves)
+    words = _bare_answer(text, moves) if label is None else _words_after(text, label)
     named = {word for word in words if word in moves}
     if len(named) != 1:
         return None
@@ -35,23 +40,29 @@ def move_in(reply: Any, moves: Sequence[str]) -> int | None:
     return None if DENIALS & set(words[: words.index(move)]) else moves.index(move)
 
 
-def _answer_in(text: str, moves: Sequence[str]) -> list[str]:
-    """The words after the last label, to the end of their line or to a closing mark."""
-    any_move = "|".join(map(re.escape, moves))
-    sentence = rf"{SENTENCE}(?=[^\n]{{0,20}}?\b_?(?:{any_move})_?\b)"
-    labels = list(re.finditer("|".join([*LABELS, sentence]), text))
-    if not labels:
-        return _bare_answer(text)
-    first_word = WORD.search(text, labels[-1].end())
-    return WORD.findall(END_OF_ANSWER.split(text[first_word.start() :], maxsplit=1)[0]) if first_word else []
+def _last_label(text: str, moves: Sequence[str]) -> int | None:
+    """Where it ends. Once an answer has been given, "my answer is right" only confirms it."""
+    ends = [label.end() for label in re.finditer("|".join(LABELS), text)]
+    meant = "|".join(re.escape(move) for move in moves if move != "right" or not ends)
+    lead_words = rf"(?:[\W_]{{1,4}}(?:{'|'.join(LEAD_WORDS)})){{0,3}}"
+    sentence = rf"{SENTENCE}(?={lead_words}[\W_]{{1,4}}(?:{meant})(?![a-z0-9]))"
+    ends += [label.end() for label in re.finditer(sentence, text)]
+    return max(ends, default=None)
 
 
-def _bare_answer(text: str) -> list[str]:
-    """A last line that is one word, or a whole reply of a few."""
-    lines = [line for line in text.splitlines() if WORD.search(line)]
-    words = WORD.findall(lines[-1]) if lines else []
-    most_words = LONGEST_BARE_REPLY if len(lines) == 1 else 1
-    return words if len(words) <= most_words else []
+def _words_after(text: str, place: int) -> list[str]:
+    first_word = WORD.search(text, place)
+    if first_word is None:
+        return []
+    answer, *_ = re.split("|".join(ENDS_OF_ANSWER), text[first_word.start() :], maxsplit=1)
+    return WORD.findall(answer)
+
+
+def _bare_answer(text: str, moves: Sequence[str]) -> list[str]:
+    """A last line such as "Left" or "Go left.", which says nothing but a move."""
+    last_line = next((line for line in reversed(text.splitlines()) if WORD.search(line)), "")
+    words = WORD.findall(last_line)
+    return words if set(words) <= {*moves, *LEAD_WORDS} else []
 
 
 def grade(question: Mapping[str, Any], reply: str) -> float:

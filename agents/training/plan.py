@@ -1,5 +1,6 @@
 """Turns what the user asked for into a run, before anything is written."""
 
+import math
 import sys
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -224,7 +225,9 @@ def say_what_is_trained(run: Run) -> None:
     shown = run.spec.own_interface
     if shown.get("observation") != "window":
         shown.pop("window", None)
-    line = f"Training {run.recipe.algorithm} for {run.recipe.steps:,} steps on {run.trained_on}"
+    rollout = run.recipe.games * run.recipe.rollout
+    steps = math.ceil(run.recipe.steps / rollout) * rollout
+    line = f"Training {run.recipe.algorithm} for {steps:,} steps on {run.trained_on}"
     if shown:
         line += ", with " + ", ".join(f"{key}={value}" for key, value in shown.items())
     print(f"{line}.", file=sys.stderr)

@@ -83,6 +83,8 @@ def test_the_weights_may_lie_in_a_dict_beside_other_things(saved):
     others |= {"optimizer": torch.optim.Adam(network.parameters()).state_dict(), "target_net": network.state_dict()}
     files = [
         saved({"model_state_dict": greedy_weights(), **others}, "in-dict.PT"),
+        saved({"model": greedy_weights(), "metrics": {"loss": torch.ones(1)}}, "metrics.pth"),
+        saved({**greedy_weights(), "epoch": 3}, "flat.pth"),
         saved(greedy_weights(), "old.pth", _use_new_zipfile_serialization=False),
         saved({key: each.half() for key, each in greedy_weights().items()}, "half.pth"),
     ]
@@ -118,6 +120,7 @@ def weights_of(**layers):
         (weights_of(memory=nn.LSTM(11, 3)), "neither the weight nor the bias"),
         ({"actor": greedy_weights(), "critic": greedy_weights()}, "several networks"),
         ({**greedy_weights(), "linear2.bias": torch.full((3,), torch.nan)}, "not finite"),
+        (weights_of(fc1=nn.Linear(11, 8), fc3=nn.Linear(8, 8), fc2=nn.Linear(8, 8)), "in which order"),
         ({"epoch": 3}, "none of its entries"),
         (tutorial_network(), "whole pickled object"),
         (torch.zeros(3), "holds a Tensor"),

@@ -41,6 +41,16 @@ TURNS, ROLLS = ["straight", "right", "left"], list("123456")
         ("<answer>left</answer> since right is a wall", "left"),
         ("\\boxed{left}, as right is a wall", "left"),
         ("\\boxed{\\text{left} or \\text{right}}", None),
+        ("Answer: left\nI checked, and my answer is right.", "left"),
+        ("Answer: Left\n\nExplanation of the answer: right hits a wall.", "left"),
+        ('{"final_answer": "left", "reason": "right is a wall"}', "left"),
+        ("The answer is right.", "right"),
+        ("Answer: left\nThanks!", "left"),
+        ("Answer:\n- left\n- right", None),
+        ("Answer: left\nor right", None),
+        ("Answer: anything but left", None),
+        ("No moves left.", None),
+        ("<think>Answer: left", None),
         ("Answer: left or right", None),
         ("Answer: left/right", None),
         ("Answer: not left", None),
@@ -245,3 +255,16 @@ def test_the_command_writes_json_lines_and_replaces_only_its_own_files(cli, tmp_
     assert list(map(json.loads, lines)) == questions(gym.make(SMALL), 10)
     (tmp_path / "mine.jsonl").write_text('{"reply": "left"}\n')
     assert "holds JSON" in cli(*command, "mine.jsonl", fails=True)
+    (tmp_path / "replies.jsonl").write_text(json.dumps(json.loads(lines[0]) | {"reply": "left"}) + "\n")
+    assert "holds JSON" in cli(*command, "replies.jsonl", fails=True)
+
+
+def test_what_would_make_a_regret_or_a_reward_untrue_is_refused():
+    with pytest.raises(ValueError, match="patience of at least 100"):
+        questions(gym.make(SMALL, patience=8))
+    impatient = TextEnv(gym.make(SMALL, patience=8))
+    impatient.reset(seed=0)
+    assert "regret" not in impatient.step("straight")[4]
+    for inner in gym.wrappers.StickyAction(gym.make(SMALL), 0.5), gym.wrappers.ClipReward(gym.make(SMALL), -0.1, 1):
+        with pytest.raises(ValueError, match="around TextEnv"):
+            TextEnv(inner)

@@ -218,10 +218,10 @@ def test_a_ladders_replay_tells_the_judged_roll_with_its_jump_and_every_best_rol
         told.append(page.inner_text("#status").partition(": ")[2])
         page.click("#forward")
     assert told == [
-        "square 1. It rolls 2 to 3, and takes the ladder up to 8.",
-        "square 8. It rolls 1 to 9, and takes the snake down to 2.",
-        "square 2. It rolls 2 to 4.",
-        "square 4. It rolls 6 to 10.",
+        "square 1. It rolls a 2, lands on 3, and takes the ladder up to 8.",
+        "square 8. It rolls a 1, lands on 9, and takes the snake down to 2.",
+        "square 2. It rolls a 2, and lands on 4.",
+        "square 4. It rolls a 6, and lands on 10.",
     ]
     for agent in [0] * 11, lambda square: 0:
         first = next(each for each in evaluate(agent, env, 1).regret["blunders"] if each["position"]["square"] == 1)

@@ -40,7 +40,8 @@ def test_a_card_carries_the_curve_that_it_is_given():
 def test_the_figure_has_each_groups_mean_and_band_in_food_where_nobody_wins(loser, tmp_path):
     runs = [replace(loser, learning_curve=each) for each in (curve([0, 2, 4, 6, 8]), curve([4, 10], every=200))]
     comparison = compare({"mine": runs, "untrained": [loser]})
-    (axes,) = comparison.plot().axes
+    with pytest.warns(UserWarning, match='0 of the 1 runs of "untrained"'):
+        (axes,) = comparison.plot().axes
     (line,), (band,) = axes.lines, axes.collections
     assert axes.get_ylabel() == "food"
     assert line.get_xydata().tolist() == [[200, 3], [300, 5.5], [400, 8]]
@@ -115,6 +116,13 @@ def test_the_score_allows_for_the_error_of_the_level():
     card = evaluate("cycle", naive.snake(14, 14), 1000, seed=3, baselines=[])
     (_, high), (fewest_moves, _) = card.intervals["score"], card.intervals["mean_moves"]
     assert high / card.score > card.mean_moves / fewest_moves + 0.004
+
+
+def test_a_stored_card_of_paired_games_ties_with_a_new_card_of_the_same_play():
+    new = evaluate("cycle", naive.snake(8, 8), 5, baselines=[])
+    paired = {"name": "planner", "version": 2, "exact": False, "mean_moves": 0.96 * new.oracle["mean_moves"]}
+    groups = compare({"old": [replace(new, oracle=paired, score=0.96 * new.score)], "new": [new]})
+    assert groups["old"]["mean"] == pytest.approx(new.score) and groups["old"]["rank"] == groups["new"]["rank"]
 
 
 def test_mazes_and_listed_food_keep_their_paired_games():

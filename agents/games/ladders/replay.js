@@ -48,7 +48,7 @@ function nextRoll(game, move) {
   const [square, roll, landing] = game.frames[move];
   if (roll === undefined) return "";
   const [rest] = game.frames[move + 1];
-  const rolls = `. It ${game.dice ? `throws ${game.dice[game.thrown[move]]} and ` : ""}rolls ${roll}`;
-  if (rest !== landing) return `${rolls} to ${landing}, and takes the ${rest > landing ? "ladder up" : "snake down"} to ${rest}`;
-  return rest === square ? `${rolls}, and stays there` : `${rolls} to ${rest}`;
+  const rolls = `. It ${game.dice ? `throws ${game.dice[game.thrown[move]]} and ` : ""}rolls a ${roll}`;
+  if (rest !== landing) return `${rolls}, lands on ${landing}, and takes the ${rest > landing ? "ladder up" : "snake down"} to ${rest}`;
+  return rest === square ? `${rolls}, and stays there` : `${rolls}, and lands on ${rest}`;
 }

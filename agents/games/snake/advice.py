@@ -60,7 +60,9 @@ class Advice:
 
     def _is_on_plateau(self) -> bool:
         greedy = self._food_of("greedy")
-        return self._view == "features" and greedy > 0 and LEVEL_FROM <= self._food / greedy <= LEVEL_UP_TO
+        if self._view != "features" or self._card["win_rate"] >= COMMON:
+            return False
+        return greedy > 0 and LEVEL_FROM <= self._food / greedy <= LEVEL_UP_TO
 
     def _beside_greedy(self) -> str:
         greedy = self._food_of("greedy")

@@ -69,7 +69,8 @@ class SnakeSpec(GameSpec):
 
     def rows(self) -> list[str]:
         can_play = {"cycle": len(starting_cycle(self.plain.sample).order) > 0, "optimal": self.plain.expert().exact}
-        can_play |= dict.fromkeys(("greedy", "best-table"), self.sample.view in FEATURE_VIEWS)
+        can_play["greedy"] = self.sample.view in FEATURE_VIEWS
+        can_play["best-table"] = can_play["greedy"] and not self.sample.has_walls  # It circles round walls.
         return [name for name in self.baselines if can_play.get(name, True)]
 
     def describe(self) -> str:

@@ -69,5 +69,5 @@ def _of_turning_point(point: dict[str, Any]) -> str:
         return f"going {played} lost the episode, and going {best} was a sure win (both proved)"
     return (
         f"went {played}, where going {best} was a sure win; after move {lost_by} no win was possible "
-        "(both proved, so the mistake is one of these moves)"
+        "(both proved, so the mistake lies between the two)"
     )
