@@ -13,6 +13,7 @@ import snake_agents
 
 TWELVE = {"width": 12, "height": 12, **GRID}
 WINDOW = {"observation": "window", "actions": "relative"}
+OURS, THEIRS = "#0062a8", "#d55400"
 JUMANJI_MODES = [(10, "carry"), (10, "sum"), (100, "carry"), (100, "sum"), (200, "state")]
 LADDERS = {
     "ladders": "snake_env/SnakesAndLadders-v1",
@@ -66,9 +67,10 @@ def row(work: str, against: str, ours: Trial, theirs: Trial) -> tuple[float, flo
 def chart(panels: dict[str, dict[str, float]]) -> None:
     figure = Figure((8, 1.9), layout="constrained")
     for axes, (title, rates) in zip(figure.subplots(1, len(panels)), panels.items(), strict=True):
-        bars = axes.barh(list(rates), list(rates.values()), 0.6, color=["#0062a8", "#d55400"])
+        bars = axes.barh(list(rates), list(rates.values()), 0.6, color=[OURS] * (len(rates) - 1) + [THEIRS])
         axes.bar_label(bars, fmt="{:.3g}", padding=3)
-        axes.set(title=title, xlabel="million steps a second", xlim=(0, 1.25 * max(rates.values())), ylim=(1.6, -0.6))
+        axes.set(title=title, xlabel="million steps a second", xlim=(0, 1.25 * max(rates.values())))
+        axes.invert_yaxis()
         axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(Path(__file__).parent.parent / "docs" / "images" / "speed.png", dpi=110)
 
@@ -82,13 +84,13 @@ def main() -> None:
     jumanji, peer = modes[max(speeds, key=speeds.get)], "gymnasium-snake-game"
 
     print("| Work | M steps/s | Against | M steps/s | Ratio (range) |\n|---|---|---|---|---|")
-    batch = row("Snake, 1,024 environments", "Jumanji", random_batch(SNAKE, 1024, **TWELVE), jumanji)
+    with_grid, _ = row("Snake, 1,024 environments", "Jumanji", random_batch(SNAKE, 1024, **TWELVE), jumanji)
     row("the same, long snakes", "Jumanji, random play", long_snakes(), jumanji)
     planes = random_batch(SNAKE, 1024, **TWELVE | {"observation": "planes"})
     row("the same, four float32 planes", "Jumanji", planes, jumanji)
     row("Snake, 4,096 environments", "filling a fresh array", random_batch(SNAKE, 4096, **TWELVE), fresh_array(4096))
     window = random_batch(SNAKE, 1024, **TWELVE | WINDOW)
-    row("the window, 1,024 environments", "Jumanji", window, jumanji)
+    with_window, of_jumanji = row("the window, 1,024 environments", "Jumanji", window, jumanji)
     row("the window, long snakes", "Jumanji, random play", long_snakes(**WINDOW), jumanji)
     row("the window, 1,024 environments", "filling a fresh array", window, fresh_array(1024, **WINDOW))
     ours, theirs = gym.make(SNAKE, **TWELVE), pypi_snake()
@@ -99,12 +101,9 @@ def main() -> None:
         row(f"{name}, 1,024 environments", '"sync" mode', random_batch(env_id, 1024), sync)
     one, two = (random_batch(SNAKE, 16_384, threads=threads, **TWELVE) for threads in (1, 2))
     row("Snake, 16,384 environments, two threads", "one thread", two, one)
-    chart(
-        {
-            "Snake 12 × 12, 1,024 games": dict(zip(("ours", "Jumanji"), batch, strict=True)),
-            "One game": dict(zip(("ours", "gymnasium-\nsnake-game"), single, strict=True)),
-        }
-    )
+    vectors = {"ours, grid": with_grid, "ours, window": with_window, "Jumanji": of_jumanji}
+    singles = dict(zip(("ours", "gymnasium-\nsnake-game"), single, strict=True))
+    chart({"Snake 12 × 12, 1,024 environments": vectors, "One environment": singles})
 
 
 if __name__ == "__main__":

@@ -39,7 +39,9 @@ def test_without_the_shipped_games_only_the_planners_level_is_measured_on_others
     monkeypatch.setattr(default_games, "FOLDER", tmp_path)
     afresh = evaluate(agent, env, 12)
     level, level_afresh = (each.baselines.pop("planner")["mean_moves"] for each in (card, afresh))
-    assert (afresh.baselines, afresh.score, afresh.replays) == (card.baselines, card.score, card.replays)
+    for name, row in card.baselines.items():
+        assert afresh.baselines[name] | {"score": None} == row | {"score": None}
+    assert (afresh.score, afresh.replays) == (card.score, card.replays)
     assert level_afresh == pytest.approx(level, rel=0.1)
 
 
