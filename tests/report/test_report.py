@@ -148,7 +148,8 @@ def test_several_agents_are_ranked_alike_in_the_page_and_the_terminal(opened, cl
     finding = page.inner_text("#comparison p")
     assert finding.startswith(f'"optimal" is better than "cycle" by {optimal.score - cycle.score:.3f} in score')
     assert finding in " ".join(shown.split())
-    assert page.locator("#scorecard tbody th").all_inner_texts() == ["cycle", "optimal", "random", "bfs", "planner"]
+    rows = ["cycle", "optimal", "random (safe moves)", "bfs", "planner (1,000 episodes)"]
+    assert page.locator("#scorecard tbody th").all_inner_texts() == rows
     assert shown.count("  95% interval") == 2
     assert f"Its row has {optimal.score:.3f} because" in page.inner_text("#scorecard")
     page.emulate_media(media="print")
