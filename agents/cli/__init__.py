@@ -44,9 +44,7 @@ def _with_traceback_option(command: Any) -> Any:
 
 @_with_traceback_option
 @click.group(
-    commands=[
-        _with_traceback_option(each) for each in (train, evaluate, diagnose, suite, questions, solve, watch, play)
-    ],
+    commands=[_with_traceback_option(each) for each in COMMANDS],
     epilog=EXAMPLES,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -31,8 +31,7 @@ def entrants(
     trust, own = options["trust"], [name for name in names if is_code(name) or is_model_file(name)]
     if not own:
         refuse_given(["trust"], "none of these agents has code of its own")
-    checkpoints = list(filter(is_checkpoint_file, names))
-    if not checkpoints:
+    if not any(map(is_checkpoint_file, names)):
         refuse_given(["activation"], "none of these agents is a PyTorch checkpoint")
     actors = {name: actor_in_code(name) if is_code(name) else _named(name, options) for name in names}
     specs = {name: _spec_of(name, actor, game, options) for name, actor in actors.items() if not actor.is_baseline}

@@ -86,10 +86,8 @@ def _observation(card: Scorecard) -> str | None:
     """A wrapper may replace the game's own."""
     if card.invalid_replies is not None:
         return "text"
-    own, changing = (
-        card.env_kwargs.get("observation"),
-        [each for each in card.wrappers if each not in WATCHING_WRAPPERS],
-    )
+    own = card.env_kwargs.get("observation")
+    changing = [each for each in card.wrappers if each not in WATCHING_WRAPPERS]
     return f"{own} through {' and '.join(changing)}" if own and changing else own
 
 

@@ -55,14 +55,10 @@ def _among_baselines(card: Scorecard) -> list[str]:
     if card.oracle.get("is_level") and "games" in card.baselines.get(card.oracle["name"], {}):
         rows.append((card.oracle["name"], card.baselines[card.oracle["name"]]))
     levels = sorted((level, name) for name, figures in rows if (level := figures.get(key)) is not None)
-    below = [
-        f"better than {quoted(name)} ({shown(key, level)})" for level, name in levels if exceeds(interval[0], level)
-    ]
-    above = [
-        f"worse than {quoted(name)} ({shown(key, level)})" for level, name in levels if exceeds(level, interval[1])
-    ]
-    within = [(level, name) for level, name in levels if level and interval[0] <= level <= interval[1]]
-    same = [f"about the same as {quoted(name)} ({shown(key, level)})" for level, name in within]
+    named = [(level, f"{quoted(name)} ({shown(key, level)})") for level, name in levels]
+    below = [f"better than {player}" for level, player in named if exceeds(interval[0], level)]
+    above = [f"worse than {player}" for level, player in named if exceeds(level, interval[1])]
+    same = [f"about the same as {player}" for level, player in named if level and interval[0] <= level <= interval[1]]
     nearest = below[-1:] + same[:1] + above[:1]
     return [f"Among the baselines, that is {' and '.join(nearest)}."] if nearest else []
 

@@ -7,9 +7,16 @@ from pathlib import Path
 from snake_env.core import PathLike, decoded
 
 PAGE, SHEET, MARKDOWN, GIF, PNG = "an HTML page", "a CSV of results", "Markdown", "a GIF", "a PNG picture"
-KIND_BY_SUFFIX = {".html": PAGE, ".htm": PAGE, ".csv": SHEET, ".md": MARKDOWN, ".gif": GIF, ".png": PNG}
 QUESTIONS = "questions"
-KIND_BY_SUFFIX[".jsonl"] = QUESTIONS
+KIND_BY_SUFFIX = {
+    ".html": PAGE,
+    ".htm": PAGE,
+    ".csv": SHEET,
+    ".md": MARKDOWN,
+    ".gif": GIF,
+    ".png": PNG,
+    ".jsonl": QUESTIONS,
+}
 KIND_BY_SIGNATURE = {
     b"GIF8": GIF,
     b"\x89PNG": PNG,

@@ -38,6 +38,7 @@ class History:
         self._spec, self._recording = spec, recording
         self._batch = start_of(spec, recording)
         self._records = records_of(spec, recording)
+        self._can_prove = why_no_sure_win(self._batch) is None
 
     @cached_property
     def _planner(self) -> Planner:
@@ -94,7 +95,7 @@ class History:
         return int(batch.moves(FIRST)[0, self._recording.actions[moves]])
 
     def _proof(self, moves: int) -> Safe | None:
-        if why_no_sure_win(self._batch) is not None:
+        if not self._can_prove:
             return None
         if self._records[moves]["points"] == 0 and (safe := self._lone_head_on_cycle(moves)):
             return safe
