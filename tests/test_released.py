@@ -138,10 +138,11 @@ def test_a_stored_turning_point_starts_the_maze_that_it_did():
         assert env.unwrapped.level == level
 
 
-def test_specs_states_and_a_board_of_the_second_release_open():
-    assert pickle.loads((SECOND / "board.pickle").read_bytes()).snakes == {27: 1, 17: 4}
-    with np.load(SECOND / "states.npz") as states:
-        for spec in map(EnvSpec.from_json, (SECOND / "specs.jsonl").read_text().splitlines()):
+@pytest.mark.parametrize("release", [SECOND, RELEASED / "a3dbe86"], ids=lambda release: release.name)
+def test_specs_states_and_a_board_of_a_release_open(release):
+    assert pickle.loads((release / "board.pickle").read_bytes()).snakes == {27: 1, 17: 4}
+    with np.load(release / "states.npz") as states:
+        for spec in map(EnvSpec.from_json, (release / "specs.jsonl").read_text().splitlines()):
             env = gym.make(spec)
             env.reset(seed=5)
             observation = env.step(0)[0]

@@ -18,6 +18,7 @@ SUITE_OF_FILE = {
     "0.2.0/suite/suite.json": "1-quick",
     "0.3.0/suite.json": "1-quick",
     "1b160e7/suite/suite.json": 1,
+    "a3dbe86/suite/suite.json": 2,
 }
 
 
@@ -41,7 +42,7 @@ def test_stored_results_open_whole_and_are_shown(file, suite, tmp_path):
     scores = pd.DataFrame(stored["runs"]).groupby("task")["score"].mean()
     for shown in str(results), results.to_markdown(), (tmp_path / "page.html").read_text(encoding="utf-8"):
         assert all(task in shown and f"{score:.3f}" in shown for task, score in scores.items())
-        assert ("(reference)" in shown) == (suite == 1)
+        assert ("(reference)" in shown) == (suite != "1-quick")
 
 
 @pytest.mark.parametrize("folder", [RELEASED / "0.2.0" / "suite", FULL])

@@ -100,3 +100,14 @@ def test_seeds_with_a_street_prior_are_finished_but_none_is_added(tmp_path):
             train_seeds("snake", tmp_path, [0, 1], executor=executor)
         (folder,) = train_seeds("snake", tmp_path, [0], executor=executor)
     assert (about(folder)["steps"], about(folder)["recipe"]["caution"]) == (2048, 10)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["tutorial-run", "relative-run"])
+def test_an_unfinished_run_of_version_0_4_plays_and_resumes_in_its_own_game(name, tmp_path):
+    folder = shutil.copytree(RELEASED / "a3dbe86" / name, tmp_path / "run")
+    before, agent = about(folder), load(folder)
+    assert evaluate(agent, agent.env, 2, baselines=[]).env_kwargs == before["env_kwargs"]
+    after = about(train("snake", folder, resume=True))
+    assert (after["steps"], after["env_kwargs"]) == (2048, before["env_kwargs"])
+    assert after["learning_curve"][0] == before["learning_curve"][0]
