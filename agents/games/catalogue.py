@@ -16,6 +16,10 @@ GAMES: dict[str, str | type[GameSpec]] = {
     "ladders-random": "snake_agents.games.ladders.spec:RandomLaddersSpec",
     "ladders-dice": "snake_agents.games.ladders.spec:DiceSpec",
 }
+FOR_OTHER_ENVIRONMENTS = (
+    "Only our games have an oracle to score against. To test a learner of another environment, run "
+    "snake-env diagnose SCRIPT.py; or train the same agent on one of our ids, such as snake_env/Snake-6x6-v1"
+)
 
 
 def spec_classes() -> list[type[GameSpec]]:
@@ -28,7 +32,10 @@ def spec_class(game: str) -> type[GameSpec]:
     for candidate in spec_classes():
         if game in (candidate.name, candidate.batch_class.env_id) or candidate.batch_class is batch_class:
             return candidate
-    raise ValueError(f"game must be one of {', '.join(GAMES)}, or an id such as Snake-v1, not {reprlib.repr(game)}")
+    raise ValueError(
+        f"game must be one of {', '.join(GAMES)}, or an id such as Snake-v1, not {reprlib.repr(game)}. "
+        f"{FOR_OTHER_ENVIRONMENTS}"
+    )
 
 
 def spec_for(game: str, kwargs: dict[str, Any]) -> GameSpec:

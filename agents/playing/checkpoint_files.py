@@ -1,26 +1,27 @@
 """Reads a stack of linear layers from a file that `torch.save` wrote. None of the file's code is run."""
 
-import io
 import re
-import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
 
+from snake_agents.playing.torch_files import Unread, read_saved
 from snake_agents.support.blame import NeedsCode
-from snake_env.core import PathLike, brief
+from snake_env.core import PathLike, blaming, brief
 
 MAX_BYTES = 2**30
+WEIGHT = re.compile(r"(.*\.)?weight(_\w+)?")
+TOP_LEVEL = "the one at its top level"
+SAVE_ALONE = "torch.save(network.state_dict(), path), with no other argument, saves the weights alone"
 USE_A_FUNCTION = "Any network can play through a function: put such lines in my_agent.py, and give my_agent.py:policy"
 FUNCTION = """\
     import torch
     from model import MyNetwork  # your own class
 
-    network = MyNetwork()
-    network.load_state_dict(torch.load({path!r}, map_location="cpu"))
+    {loading}
     network.eval()
 
     def policy(observation):
@@ -33,73 +34,119 @@ class LinearLayer(NamedTuple):
     bias: torch.Tensor | None
 
 
-class Unread:
-    """Stands in for each object in a file that is neither a tensor nor plain data, such as a NumPy score."""
+class Network(NamedTuple):
+    place: str
+    """How Python reaches it in what was saved, as in "['agent'].model"."""
+    weights: dict[str, torch.Tensor]
+    is_module: bool
 
-    def __init__(self, *arguments: Any) -> None:
-        pass
-
-    def __setstate__(self, state: Any) -> None:
-        pass
+    def is_target(self) -> bool:
+        return _says_target(self.place) or all(map(_says_target, self.weights))
 
 
 def read_layers(path: PathLike) -> list[LinearLayer]:
+    with blaming(path):
+        contents, unread = read_saved(_bytes_of(Path(path)), remedy=SAVE_ALONE)
+        found = list(_networks_in(contents, "", set()))
+        online = sorted((each for each in found if not each.is_target()), key=lambda each: each.is_module)
+        if not online:
+            kind = "pickled object" if isinstance(contents, Unread) else type(contents).__name__
+            held = f"has {brief(list(contents))}" if isinstance(contents, Mapping) else f"holds a {kind}"
+            but = ", other than a target network's" if found else ""
+            raise ValueError(f"none of its entries is a network's state_dict{but}: it {held}; {SAVE_ALONE}")
+        network = online[0]
+        if any(each.is_floating_point() and not each.isfinite().all() for each in network.weights.values()):
+            raise ValueError("it has weights that are not finite, as after training that diverged")
     try:
-        return _stacked(_weights_in(_contents(Path(path))))
+        _check_can_play(network, online, found)
+        return _stacked(_without_target(network.weights))
     except ValueError as error:
-        raise NeedsCode(f"{path}: {error}. {USE_A_FUNCTION}", FUNCTION.format(path=str(path))) from None
+        raise NeedsCode(f"{path}: {error}. {USE_A_FUNCTION}", _function_for(network, str(path), unread)) from None
 
 
-def _contents(path: Path) -> Any:
+def _bytes_of(path: Path) -> bytes:
     if path.stat().st_size > MAX_BYTES:
-        raise ValueError("the file is larger than the limit of 1 GB")
+        raise ValueError(f"the file is larger than the limit of 1 GB; {SAVE_ALONE}")
     data = path.read_bytes()
     if not data:
         raise ValueError("the file is empty, so it holds no weights")
     if data.startswith(b"version https://git-lfs"):
         raise ValueError("this is only Git LFS's pointer to the file, which `git lfs pull` would fetch")
-    try:
-        with torch.serialization.safe_globals([(Unread, name) for name in _other_objects(data)]):
-            return torch.load(io.BytesIO(data), map_location="cpu", weights_only=True)
-    except Exception:  # Damage shows as any of several errors.
-        raise ValueError(
-            "it is damaged, or holds what cannot be read without running code, such as a replay memory; "
-            "torch.save(network.state_dict(), path), with no other argument, saves the weights alone"
-        ) from None
+    return data
 
 
-def _other_objects(data: bytes) -> list[str]:
-    """PyTorch cannot list them in its format from before 1.6."""
-    is_listable = zipfile.is_zipfile(io.BytesIO(data))
-    return torch.serialization.get_unsafe_globals_in_checkpoint(io.BytesIO(data)) if is_listable else []
-
-
-def _weights_in(contents: Any) -> Mapping[str, torch.Tensor]:
-    """The state dict, which may be one entry of a dict. A target network beside it is not the one that plays."""
-    if isinstance(contents, Unread):
-        raise ValueError(
-            "it holds a whole pickled object, such as a module, whose code would have to be run; "
-            "torch.save(network.state_dict(), path) saves the weights alone"
+def _networks_in(value: Any, place: str, seen: set[tuple[int, bool]]) -> Iterator[Network]:
+    """Every module and state dict, however deep it lies."""
+    visit = id(value), _says_target(place)
+    if not isinstance(value, Mapping | list | tuple | Unread | torch.nn.Module) or visit in seen:
+        return
+    seen.add(visit)
+    if isinstance(value, Mapping):
+        tensors = {key: each for key, each in value.items() if isinstance(key, str) and torch.is_tensor(each)}
+        if any(map(WEIGHT.fullmatch, tensors)):
+            yield Network(place, tensors, is_module=False)
+        parts = {f"[{key!r}]": each for key, each in value.items() if isinstance(key, str | int)}
+    elif isinstance(value, list | tuple):
+        parts = {f"[{index}]": each for index, each in enumerate(value)}
+    else:
+        state = value.state if isinstance(value, Unread) else vars(value)
+        parts = (
+            {f".{key}": each for key, each in state.items() if str(key).isidentifier()} if type(state) is dict else {}
         )
-    if not isinstance(contents, Mapping):
-        raise ValueError(f"it holds a {type(contents).__name__}, and not a network's state_dict")
-    found = {key: value for key, value in contents.items() if _is_state_dict(value)}
-    if not found:
-        tensors = {key: value for key, value in contents.items() if isinstance(value, torch.Tensor)}
-        found = {"": tensors} if _is_state_dict(tensors) else {}
-    if len(found) > 1:
-        found = {key: value for key, value in found.items() if "target" not in str(key).lower()} or found
-    if not found:
-        raise ValueError(f"none of its entries is a network's state_dict: it has {brief(list(contents))}")
-    if len(found) > 1:
-        raise ValueError(f"it holds several networks, {brief(list(found))}, and does not say which of them plays")
-    return next(iter(found.values()))
+    if "._modules" not in parts:
+        for step, part in parts.items():
+            yield from _networks_in(part, place + step, seen)
+    elif layers := [layer for step, part in parts.items() for layer in _networks_in(part, place + step, seen)]:
+        weights = {f"{layer.place}.{key}": each for layer in layers for key, each in layer.weights.items()}
+        yield Network(place, weights, is_module=True)
 
 
-def _is_state_dict(value: Any) -> bool:
-    if not isinstance(value, Mapping) or not any("weight" in str(key) for key in value):
-        return False
-    return all(isinstance(key, str) and isinstance(each, torch.Tensor) for key, each in value.items())
+def _says_target(name: str) -> bool:
+    return "target" in name.lower()
+
+
+def _check_can_play(network: Network, online: list[Network], found: list[Network]) -> None:
+    """The same weights may have been saved twice, as a module and as its state dict."""
+    names = ", ".join(each.place or TOP_LEVEL for each in found)
+    ours = list(network.weights.values())
+    for other in online[1:]:
+        if len(other.weights) != len(ours) or not all(map(torch.equal, other.weights.values(), ours)):
+            raise ValueError(
+                f"it holds several networks ({names}), and does not say which of them plays; "
+                f"the lines below take {network.place or TOP_LEVEL}"
+            )
+    if network.is_module:
+        which = f"of its networks ({names}), {network.place} is" if network.place and found[1:] else "it holds"
+        raise ValueError(f"{which} a whole pickled object, whose code would have to be run; {SAVE_ALONE}")
+
+
+def _without_target(weights: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+    """One state dict may hold both. Layers that are called so are a target network only if they mirror the rest."""
+    online = {key: each for key, each in weights.items() if not _says_target(key)}
+    target_shapes = [each.shape for key, each in weights.items() if _says_target(key)]
+    return online if target_shapes == [each.shape for each in online.values()] else weights
+
+
+def _function_for(network: Network, path: str, unread: list[str]) -> str:
+    """Code that loads this very file."""
+    lines = [f'saved = torch.load({path!r}, map_location="cpu"){network.place}']
+    if unread or network.is_module:
+        lines = [
+            "# This runs any code that the file holds, so do it only with a file that you trust.",
+            f'saved = torch.load({path!r}, map_location="cpu", weights_only=False){network.place}',
+        ]
+    if of_script := [name.removeprefix("__main__.") for name in unread if re.fullmatch(r"__main__\.\w+", name)]:
+        lines[:0] = ["import __main__, model", *(f"__main__.{name} = model.{name}" for name in of_script)]
+    if network.is_module:
+        lines.append("network = saved")
+    else:
+        wrappers = [each for each in ("module.", "_orig_mod.") if all(key.startswith(each) for key in network.weights)]
+        key = f"{wrappers[0]!r} + key" if wrappers else "key"  # DataParallel and torch.compile add these.
+        lines += [
+            "network = MyNetwork()",
+            f"network.load_state_dict({{key: saved[{key}] for key in network.state_dict()}})",
+        ]
+    return FUNCTION.format(loading="\n    ".join(lines))
 
 
 def _stacked(weights: Mapping[str, torch.Tensor]) -> list[LinearLayer]:
@@ -136,7 +183,6 @@ def _linear(name: str, weight: torch.Tensor, bias: torch.Tensor | None) -> Linea
     if weight.ndim != 2 or (bias is not None and bias.shape != weight.shape[:1]):
         likely = "a convolution" if weight.ndim > 2 else "a normalisation or some other kind of layer"
         raise ValueError(f"{brief(name)} has weights of the shape {tuple(weight.shape)}, so it is {likely}, not linear")
-    for tensor in [weight] if bias is None else [weight, bias]:
-        if not tensor.is_floating_point() or not tensor.isfinite().all():
-            raise ValueError(f"{brief(name)} has weights that are not finite floats, as after training that diverged")
+    if not weight.is_floating_point():
+        raise ValueError(f"{brief(name)} has weights that are not floats")
     return LinearLayer(name, weight.detach().float(), None if bias is None else bias.detach().float())

@@ -1,6 +1,7 @@
 """A PyTorch checkpoint as an agent. Only loading one imports torch."""
 
 import os
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,18 @@ def checkpoints_in(folder: Path) -> list[Path]:
     return sorted(filter(is_checkpoint_file, folder.glob("*")))
 
 
+def _are_joined(before: str, after: str, names: list[str]) -> bool:
+    """Whether the names of two layers show that nothing lies between them, as a `Sequential` numbers all its parts.
+
+    A named container whose parts are all layers may be a `ModuleList`, whose activations are in its owner's code.
+    """
+    container, dot, number = before.rpartition(".")
+    if not number.isdecimal() or after != f"{container}{dot}{int(number) + 1}":
+        return False
+    parts = [name for name in names if name.rpartition(".")[0] == container]
+    return not container or parts != [f"{container}.{index}" for index in range(len(parts))]
+
+
 class Checkpoint:
     """A stack of linear layers, which plays the action of its greatest output."""
 
@@ -39,17 +52,23 @@ class Checkpoint:
         self.inputs, self.outputs = self.sizes[0], self.sizes[-1]
         self.has_tutorials_ends = (self.inputs, self.outputs) == TUTORIAL_ENDS
         self.description = f"linear layers, {'-'.join(map(str, self.sizes))}"
+        names = [layer.name for layer in self._layers]
+        joined = [(before, after) for before, after in pairwise(names) if _are_joined(before, after, names)]
+        self._activated = set(names[1:]) - {after for _, after in joined}
+        """The layers that have an activation before them."""
         if activation is not None:
-            self._activation = one_of("activation", activation.lower().replace("-", "_"), ACTIVATIONS)
+            self._activation = one_of("activation", str(activation).lower().replace("-", "_"), ACTIVATIONS)
             self.description += f", with the activation {self._activation}"
-        elif self.has_tutorials_ends and [layer.name for layer in self._layers] == TUTORIAL_LAYERS:
+        elif self.has_tutorials_ends and names == TUTORIAL_LAYERS:
             self._activation = "relu"
             self.description += ", with ReLU between them, since they have the names of the tutorial's layers"
-        elif len(self._layers) > 1:
+        elif self._activated:
             raise ValueError(
                 f"{path} does not say what lies between its layers: give --activation, or activation= to load(). "
                 f"It is one of {', '.join(ACTIVATIONS)}"
             )
+        for before, after in joined:
+            self.description += f", and nothing between layers {before} and {after}"
 
     def predict(self, observation: Any, **ignored: Any) -> tuple[Any, None]:
         """As in Stable-Baselines3: an action, or one for each of a batch of observations; and None."""
@@ -63,8 +82,8 @@ class Checkpoint:
         else:
             rows = given.reshape(-1, self.inputs)
         values = torch.tensor(rows, dtype=torch.float32)
-        for number, layer in enumerate(self._layers):
-            if number and self._activation != "none":
+        for layer in self._layers:
+            if layer.name in self._activated and self._activation != "none":
                 values = getattr(functional, self._activation)(values)
             values = functional.linear(values, layer.weight, layer.bias)
         actions = values.numpy().argmax(axis=1)
@@ -83,6 +102,7 @@ class Checkpoint:
 
 class CheckpointActor(Actor):
     agent: Checkpoint
+    uses_masks = False
 
     def __init__(self, checkpoint: Checkpoint) -> None:
         super().__init__(checkpoint)

@@ -7,7 +7,7 @@ import gymnasium as gym
 from gymnasium.vector import VectorEnv
 from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, TimeLimit
 
-from snake_agents.games.catalogue import spec_for
+from snake_agents.games.catalogue import FOR_OTHER_ENVIRONMENTS, spec_for
 from snake_agents.games.spec import GameSpec
 from snake_env.core import EnvBase, brief
 
@@ -70,7 +70,9 @@ class Environment:
             return
         holds_others = is_sb3(self.base) or (isinstance(self.base, VectorEnv) and hasattr(self.base, "call"))
         if not holds_others or not all(self.ask("has_wrapper_attr", "_running")):
-            raise ValueError(f"env must be one of the snake_env environments, not {self.base}")
+            raise ValueError(
+                f"env must be one of the snake_env environments, not {self.base}. {FOR_OTHER_ENVIRONMENTS}"
+            )
 
     def _find_inner_wrappers(self) -> list[str]:
         """The names of those around a sub-environment."""

@@ -13,7 +13,7 @@ from snake_agents.games.player import Player
 from snake_agents.games.spec import GameSpec
 from snake_agents.playing.actors import Actor, BatchActor, OwnActor, PredictActor, TableActor
 from snake_agents.playing.agent import Agent
-from snake_agents.playing.checkpoints import SUFFIXES, Checkpoint, CheckpointActor, checkpoints_in, is_checkpoint_file
+from snake_agents.playing.checkpoints import Checkpoint, CheckpointActor, checkpoints_in, is_checkpoint_file
 from snake_agents.playing.environment import Environment
 from snake_agents.playing.models import ModelActor, SavedModelActor, is_model, is_model_file, models_in
 from snake_agents.playing.normalising import NormalisedModel
@@ -46,12 +46,14 @@ def load(name: PathLike, env: Any = None, *, trust: bool = False, activation: st
         acts on any other observation that shows enough, and otherwise raises an error. A network needs the
         observation that it was trained on, and a baseline needs the whole position, as in "grid".
 
-        A model's file gives the model itself. If it was trained under `VecNormalize` and `env` has none, its
-        `predict` applies the statistics that RL Zoo or `CheckpointCallback` left beside the file.
+        A model's file gives the model itself, without its optimizer or the settings of its training. If it was
+        trained under `VecNormalize` and `env` has none, its `predict` applies the statistics that RL Zoo or
+        `CheckpointCallback` left beside the file.
     """
-    if activation is not None and not (isinstance(activation, str) and is_checkpoint_file(name)):
-        raise ValueError("activation is a name such as 'relu', and is only for a PyTorch checkpoint that exists")
-    return actor_named(name, flag("trust", trust), activation).loaded(env)
+    actor = actor_named(name, flag("trust", trust), activation)
+    if activation is not None and not isinstance(actor, CheckpointActor):
+        raise ValueError("activation is a name such as 'relu', and is only for a PyTorch checkpoint")
+    return actor.loaded(env)
 
 
 def actor_for(agent: Any, environment: Environment, batched: bool = False) -> Actor:
@@ -94,6 +96,7 @@ def actor_named(name: PathLike, trust: bool = False, activation: str | None = No
     """For a name or a path. An existing path wins."""
     if not isinstance(name, str | os.PathLike):
         raise TypeError(f"load takes a name or a path, not {brief(name)}; pass your own agent to evaluate")
+    is_path = not isinstance(name, str) or any(mark in name for mark in (".", "/", os.sep))
     name, shipped = os.fspath(name), sorted(path.parent.name for path in SHIPPED.glob("*/run.json"))
     if is_model_file(name):
         return SavedModelActor(name, trust)
@@ -105,8 +108,8 @@ def actor_named(name: PathLike, trust: bool = False, activation: str | None = No
         return _trained(name, SHIPPED / name)
     if name in baseline_names():
         return OwnActor(name, partial(_baseline, name))
-    if name.lower().endswith(SUFFIXES):
-        raise ValueError(f"there is no file {name}")
+    if is_path and not os.path.exists(name):
+        raise ValueError(f"there is no {'file' if Path(name).suffix else 'file or folder'} {name}")
     raise ValueError(f"{name!r} is neither a run folder nor one of {', '.join(baseline_names() + shipped)}")
 
 

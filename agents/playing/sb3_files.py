@@ -1,17 +1,17 @@
 """The files that Stable-Baselines3 saves. They hold pickles, whose code runs only if the user trusts them."""
 
 import base64
-import io
 import json
 import pickle
 import zipfile
 from collections.abc import Iterable
-from copy import copy
+from contextlib import suppress
 from functools import partial, wraps
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
-import torch
+import numpy as np
 from gymnasium import spaces
 from sb3_contrib import ARS, QRDQN, TRPO, MaskablePPO, RecurrentPPO
 from stable_baselines3 import A2C, DQN, PPO
@@ -22,6 +22,7 @@ from stable_baselines3.common.vec_env import VecNormalize
 from torch import nn, optim
 
 from snake_agents.playing.imports import Program
+from snake_agents.playing.torch_files import read_saved
 from snake_agents.playing.unpickling import NeedsTrust, unpickled
 from snake_env.core import PathLike, blaming
 
@@ -29,18 +30,10 @@ PICKLED = ":serialized:"
 NOT_A_MODEL = "this .zip is not one that Stable-Baselines3's model.save() wrote"
 # The settings that play depends on. The actions come first, since no trust would mend the wrong kind.
 FOR_PLAY = ("action_space", "observation_space", "policy_class", "policy_kwargs")
-# Play needs none of these. A buffer may take gigabytes, and SB3 would import the module that "env" names.
-NOT_FOR_PLAY: dict[str, Any] = {
-    **dict.fromkeys(("learning_rate", "lr_schedule", "clip_range", "exploration_schedule", "delta_std_schedule"), 0.0),
-    **dict.fromkeys(("clip_range_vf", "env", "_vec_normalize_env", "seed", "replay_buffer_class")),
-    "replay_buffer_kwargs": {},
-    "rollout_buffer_class": None,
-    "rollout_buffer_kwargs": {},
-    "optimize_memory_usage": False,
-    "buffer_size": 1,
-    "train_freq": 1,
-    "device": torch.device("cpu"),
-    "verbose": 0,
+# What else is kept, if it is of this type. DQN samples by its rate, and the rest tell of any VecNormalize.
+OF_TRAINING: dict[str, Any] = {
+    **dict.fromkeys(("exploration_rate", "num_timesteps", "n_envs"), Real),
+    **dict.fromkeys(("_last_obs", "_last_original_obs"), np.ndarray | dict),
 }
 # A file does not name its algorithm. Its kind of policy, and a setting that it has, tell them apart.
 ALGORITHMS: list[tuple[Any, str, str]] = [
@@ -80,17 +73,27 @@ def load_model(path: PathLike, trust: bool) -> Any:
 
 
 def _model_in(path: PathLike, trust: bool) -> Any:
-    """SB3 is handed every setting ready made, so it unpickles none itself."""
+    """SB3's own `load` would read the optimizer too, and set every attribute that the file names."""
     with blaming(path):
-        file = io.BytesIO(Path(path).read_bytes())  # What is loaded is then what was checked.
-        members = _members_of(file)
-        settings = _settings_from(_stored_settings(members), trust)
-        algorithm = _algorithm_of(settings)
-        _check_tensors(members)
+        data, policy = _members_of(path, "data", "policy.pth")
+        stored = _stored_settings(data)
+        settings = _settings_from(stored, trust)
+        algorithm = _algorithm_of(settings["policy_class"], stored)
+        weights, _ = read_saved(policy, remedy="save the model again")
         try:
-            return algorithm.load(file, device="cpu", custom_objects=settings)
-        except (AssertionError, AttributeError, LookupError, RuntimeError) as error:
+            model = algorithm(settings["policy_class"], env=None, device="cpu", _init_setup_model=False)
+            vars(model).update(settings, n_envs=1)
+            if hasattr(model, "buffer_size"):  # A replay buffer may take gigabytes.
+                model.buffer_size = 1
+            model._setup_model()
+            model.policy.load_state_dict(weights)
+        except (AssertionError, AttributeError, LookupError, RuntimeError, TypeError) as error:
             raise ValueError(f"its settings and its weights make no model: {_in_a_line(error)}") from error
+    for key, kind in OF_TRAINING.items():
+        with suppress(ValueError):
+            if isinstance(value := _setting(stored.get(key), trust=False), kind):
+                setattr(model, key, value)
+    return model
 
 
 def load_statistics(path: PathLike, trust: bool) -> VecNormalize:
@@ -109,18 +112,22 @@ def _program_beside(path: PathLike) -> Program:
     return Program([Path(path).resolve().parent, Path.cwd()])
 
 
-def _members_of(file: io.BytesIO) -> dict[str, bytes]:
+def _members_of(path: PathLike, *names: str) -> list[bytes]:
     """Reading one tests its checksum."""
     try:
-        with zipfile.ZipFile(file) as archive:
-            return {name: archive.read(name) for name in archive.namelist()}
+        with zipfile.ZipFile(path) as archive:
+            return [archive.read(name) for name in names]
+    except KeyError:
+        raise ValueError(NOT_A_MODEL) from None
+    except PermissionError:
+        raise
     except Exception:  # Damage shows as any of several errors.
         raise ValueError("this is damaged, or not a whole .zip file as model.save() writes one") from None
 
 
-def _stored_settings(members: dict[str, bytes]) -> dict[str, Any]:
+def _stored_settings(data: bytes) -> dict[str, Any]:
     try:
-        stored = json.loads(members.get("data", b"").decode())
+        stored = json.loads(data.decode())
     except (ValueError, RecursionError):
         raise ValueError(NOT_A_MODEL) from None
     if not isinstance(stored, dict) or not stored.keys() >= set(FOR_PLAY):
@@ -134,11 +141,6 @@ def _settings_from(stored: dict[str, Any], trust: bool) -> dict[str, Any]:
         settings[key] = _setting(stored[key], trust)
         if key == "action_space" and not isinstance(settings[key], spaces.Discrete):
             raise ValueError(f"the model chooses from {settings[key]}, and our games have only Discrete actions")
-    for key in stored.keys() - set(FOR_PLAY):
-        try:
-            settings[key] = copy(NOT_FOR_PLAY[key]) if key in NOT_FOR_PLAY else _setting(stored[key], trust=False)
-        except ValueError:  # It is something of training's, such as a log of episodes.
-            settings[key] = None
     return settings
 
 
@@ -169,21 +171,11 @@ def _read(data: bytes, classes: Iterable[type], trust: bool) -> Any:
         ) from error
 
 
-def _check_tensors(members: dict[str, bytes]) -> None:
-    for name, data in members.items():
-        if name.endswith(".pth"):
-            try:
-                torch.load(io.BytesIO(data), map_location="cpu", weights_only=True)
-            except Exception as error:
-                raise ValueError(f"its {name} is damaged, or holds more than tensors") from error
-
-
-def _algorithm_of(settings: dict[str, Any]) -> Any:
-    policy = settings["policy_class"]
+def _algorithm_of(policy: Any, stored: dict[str, Any]) -> Any:
     if not isinstance(policy, type):
         raise ValueError(NOT_A_MODEL)
     for algorithm, usual_policy, setting in ALGORITHMS:
-        if setting in settings and issubclass(policy, algorithm.policy_aliases[usual_policy]):
+        if setting in stored and issubclass(policy, algorithm.policy_aliases[usual_policy]):
             return algorithm
     raise ValueError(
         "it is of no algorithm of Stable-Baselines3 or sb3-contrib; load it in a file, and give FILE.py:NAME"

@@ -1,8 +1,10 @@
 """PyTorch checkpoints as agents, and what the card tells the owner of the tutorial's network."""
 
 import re
-from collections import OrderedDict
-from itertools import product
+import sys
+import textwrap
+from collections import OrderedDict, defaultdict, deque
+from itertools import pairwise, product
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -20,6 +22,7 @@ from snake_agents.games.snake.feature_tables import SHAPE, greedy_table
 from snake_agents.playing.environment import Environment
 from snake_agents.playing.loading import actor_named
 from snake_agents.playing.recording import record_games
+from snake_agents.support.blame import NeedsCode
 
 TUTORIAL = "snake_env/SnakeTutorial-v0"
 SMALL = {"width": 10, "height": 10}
@@ -118,11 +121,26 @@ def weights_of(**layers):
         (weights_of(trunk=nn.Linear(11, 8), actor=nn.Linear(8, 3), critic=nn.Linear(8, 1)), "two heads"),
         (weights_of(first=nn.Linear(11, 8), norm=nn.LayerNorm(8), out=nn.Linear(8, 3)), "a normalisation"),
         (weights_of(memory=nn.LSTM(11, 3)), "neither the weight nor the bias"),
-        ({"actor": greedy_weights(), "critic": greedy_weights()}, "several networks"),
-        ({**greedy_weights(), "linear2.bias": torch.full((3,), torch.nan)}, "not finite"),
+        ({"actor": greedy_weights(), "critic": tutorial_network().state_dict()}, "several networks"),
         (weights_of(fc1=nn.Linear(11, 8), fc3=nn.Linear(8, 8), fc2=nn.Linear(8, 8)), "in which order"),
-        ({"epoch": 3}, "none of its entries"),
         (tutorial_network(), "whole pickled object"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_any_other_file_is_told_the_cause_and_shown_a_function(contents, cause, saved, capsys):
+    file = saved(contents)
+    assert main(["evaluate", file, "--game", "SnakeTutorial-v0"]) == 1
+    first, *code = capsys.readouterr().err.splitlines()
+    assert cause in first
+    assert "    def policy(observation):" in code
+
+
+@pytest.mark.parametrize(
+    ("contents", "cause"),
+    [
+        ({**greedy_weights(), "linear2.bias": torch.full((3,), torch.nan)}, "not finite"),
+        ({"epoch": 3}, "none of its entries"),
+        ({"model": [1.0], "target": greedy_weights()}, r"other than a target network's: it has .'model', 'target'"),
         (torch.zeros(3), "holds a Tensor"),
         (b"", "empty"),
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
@@ -130,14 +148,136 @@ def weights_of(**layers):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_any_other_file_is_told_the_cause_and_shown_a_function(contents, cause, saved, capsys):
+def test_no_function_is_shown_where_none_would_help(contents, cause, saved):
     file = saved(contents)
     if isinstance(contents, bytes):
         Path(file).write_bytes(contents)
-    assert main(["evaluate", file, "--game", "SnakeTutorial-v0"]) == 1
-    first, *code = capsys.readouterr().err.splitlines()
-    assert cause in first
-    assert "    def policy(observation):" in code
+    with pytest.raises(ValueError, match=cause) as refusal:
+        load(file)
+    assert "def policy" not in str(refusal.value)
+
+
+def prefixed(prefix, weights):
+    return {prefix + key: each for key, each in weights.items()}
+
+
+def assert_plays_as(agent, network):
+    observations = torch.randn(200, 11, generator=torch.Generator().manual_seed(0))
+    wanted = network(observations).argmax(dim=1).tolist()
+    assert len(set(wanted)) > 1
+    assert agent.predict(observations.numpy())[0].tolist() == wanted
+
+
+def test_the_online_network_plays_wherever_its_target_lies(saved):
+    network = tutorial_network()
+    online = network.state_dict()
+    target = {key: -each for key, each in online.items()}
+    loop = [online]
+    loop.append(loop)
+    for contents in [
+        {**online, "target": target},
+        {**prefixed("target.", target), "model": online},
+        {"target": target, "agent": {"nets": {"online": online}}},
+        {"Target": {"state_dict": target}, "online": {"state_dict": online}},
+        {**prefixed("target_net.", target), **prefixed("net.", online)},
+        {"state_dict": {**prefixed("q_net.", online), **prefixed("q_net_target.", target)}},
+        {"target": online, "model": online},
+        {"model": online, "target_model": nn.Linear(11, 3), "loss": nn.MSELoss(), "class_weights": torch.ones(3)},
+        {"model": network, "state_dict": online, "target": target},
+        {"model": online, "optimizer": torch.optim.Adam(network.parameters())},
+        {"model": loop, "target": target},
+    ]:
+        assert_plays_as(load(saved(contents), activation="relu"), network)
+
+
+@pytest.mark.parametrize("other", ["target_model", "frozen"])
+def test_a_state_dict_never_plays_in_place_of_a_module(other, saved):
+    for online in tutorial_network(), SimpleNamespace(net=tutorial_network()):
+        with pytest.raises(ValueError, match=f"'model'.*'{other}'"):
+            load(saved({"model": online, other: greedy_weights()}))
+
+
+def test_a_layer_that_is_only_called_target_is_kept(saved):
+    torch.manual_seed(0)
+    network = nn.Sequential(OrderedDict(fc=nn.Linear(11, 8), relu=nn.ReLU(), to_target=nn.Linear(8, 3, bias=False)))
+    assert_plays_as(load(saved(network.state_dict()), activation="relu"), network)
+
+
+@pytest.mark.parametrize("prefix", ["", "net."])
+@pytest.mark.parametrize("form", ["LALL", "LLAL", "ALL", "LALLAL"])
+def test_nothing_is_put_between_layers_that_a_sequential_numbers_in_a_row(form, prefix, saved):
+    torch.manual_seed(0)
+    sizes = pairwise([11, *[16] * (form.count("L") - 1), 3])
+    parts = [nn.Linear(*next(sizes), bias=False) if part == "L" else nn.ReLU() for part in form]
+    network = nn.Sequential(*([nn.Flatten(), *parts[1:]] if form[0] == "A" else parts))
+    agent = load(saved(prefixed(prefix, network.state_dict())), activation="relu")
+    assert_plays_as(agent, network)
+    assert "nothing between" in agent.description
+
+
+def test_the_layers_of_a_module_list_have_the_activation_between_them(saved):
+    first, relu, last = tutorial_network()
+    file = saved(weights_of(layers=nn.ModuleList([first, last])))
+    assert_plays_as(load(file, activation="relu"), nn.Sequential(first, relu, last))
+
+
+def test_a_deque_or_a_defaultdict_may_lie_beside_the_weights(saved):
+    network = tutorial_network()
+    memory = deque([(np.zeros(11), 1, torch.ones(11), False)] * 3, maxlen=9)
+    for other in memory, deque([1]), defaultdict(list, food=[1]), defaultdict(deque, a=memory, b=deque()):
+        assert_plays_as(load(saved({"model": network.state_dict(), "other": other})), network)
+
+
+class TwoHeads(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.advantage, self.value = nn.Linear(11, 3), nn.Linear(11, 1)
+
+    def forward(self, observation):
+        return self.advantage(observation) + self.value(observation)
+
+
+@pytest.mark.parametrize(
+    "pack",
+    [
+        lambda net: net.state_dict(),
+        lambda net: {**net.state_dict(), "epoch": 3, "target": TwoHeads().state_dict()},
+        lambda net: {"nets": [net.state_dict()], "memory": deque([1]), "best": np.float64(2)},
+        lambda net: {"actor": net.state_dict(), "critic": nn.Linear(11, 1).state_dict()},
+        lambda net: nn.DataParallel(net).state_dict(),
+        lambda net: net,
+        lambda net: {"target": TwoHeads().state_dict(), "agent": SimpleNamespace(model=net)},
+    ],
+)
+@pytest.mark.parametrize("defined_in", [__name__, "__main__"])
+def test_the_function_in_an_error_plays_the_file_that_it_is_shown_for(pack, defined_in, saved, monkeypatch):
+    torch.manual_seed(0)
+    network = TwoHeads()
+    monkeypatch.setitem(sys.modules, "model", SimpleNamespace(MyNetwork=TwoHeads, TwoHeads=TwoHeads))
+    monkeypatch.setitem(sys.modules, "__main__", script := SimpleNamespace(TwoHeads=TwoHeads))
+    monkeypatch.setattr(TwoHeads, "__module__", defined_in)
+    file = saved(pack(network))
+    del script.TwoHeads
+    with pytest.raises(NeedsCode) as refusal:
+        load(file)
+    exec(textwrap.dedent(refusal.value.example), names := {})
+    observations = torch.randn(50, 11)
+    assert [names["policy"](each.numpy()) for each in observations] == network(observations).argmax(dim=1).tolist()
+
+
+@pytest.mark.parametrize("name", ["model.zip", "model.pth", "ppo_gamma0.9", "runs/first", Path("first")])
+def test_a_path_that_is_missing_is_said_to_be(name, cli):
+    assert "there is no file" in cli("evaluate", Path("in", name), fails=True)
+    for options in {}, {"activation": "relu"}:
+        with pytest.raises(ValueError, match="there is no file"):
+            load(name, **options)
+
+
+def test_another_environment_is_refused_with_a_next_step(cli):
+    assert "snake-env diagnose" in cli("evaluate", "random", "--game", "CartPole-v1", fails=True)
+    for env in gym.make("CartPole-v1"), gym.make_vec("CartPole-v1", 2), gym.make_vec("CartPole-v1", 2, "sync"):
+        with pytest.raises(ValueError, match=r"snake-env diagnose.*one of our ids"):
+            evaluate(lambda observation: 0, env)
 
 
 def test_what_a_file_does_not_say_is_asked_for(saved, cli):
@@ -166,7 +306,8 @@ def test_a_network_on_the_plateau_is_told_so_and_the_flood_fill_lifts_it(saved):
 
 
 def test_a_network_far_below_greedy_is_told_only_what_is_likely(saved):
-    (advice,) = evaluate(saved(tutorial_network().state_dict()), gym.make(TUTORIAL, **SMALL), 10).advice
+    misread, advice = evaluate(saved(tutorial_network().state_dict()), gym.make(TUTORIAL, **SMALL), 10).advice
+    assert "misread" in misread and "my_agent.py:policy" in misread and "saved over" not in misread
     assert "saved over" in advice and "another order" in advice
 
 
@@ -175,13 +316,36 @@ def test_only_a_checkpoint_that_has_been_trained_is_sent_to_look_for_a_bug(scale
     env = gym.make("snake_env/Snake-6x6-v1")
     torch.manual_seed(0)
     weights = {"weight": scale * nn.Linear(env.observation_space.shape[0], 3).weight}
-    assert ("diagnose" in " ".join(evaluate(saved(weights), env, 10).advice)) == is_sent
+    first, *rest = evaluate(saved(weights), env, 10).advice
+    assert "misread" in first
+    assert ("diagnose" in " ".join(rest)) == is_sent
 
 
 def test_on_the_tutorials_board_the_tables_and_the_flood_fill_eat_what_the_guide_says():
     assert 30 < mean_food("greedy", 100) < 40
     assert mean_food("greedy", 20, observation="flood") > 100
     assert mean_food("best-table", 20) > 150
+
+
+def test_the_guides_check_plays_a_network_with_an_unused_layer_as_its_class_does(saved, monkeypatch, tmp_path):
+    class WithUnusedLayer(nn.Module):
+        def __init__(self, *sizes):
+            super().__init__()
+            hidden = len(greedy_weights()["linear1.bias"])
+            self.linear1, self.linear2, self.unused = nn.Linear(11, hidden), nn.Linear(hidden, 3), nn.Linear(3, 3)
+
+        def forward(self, observation):
+            return self.linear2(self.linear1(observation).relu())
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(sys.modules, "model", SimpleNamespace(Linear_QNet=WithUnusedLayer))
+    Path("model").mkdir()
+    file = saved({**greedy_weights(), "unused.weight": -torch.eye(3), "unused.bias": torch.zeros(3)}, "model/model.pth")
+    exec(re.search(r"```py\n(.*?)```", (ROOT / "docs/model-pth.md").read_text("utf-8"), re.DOTALL)[1], names := {})
+    env = gym.make(TUTORIAL, **SMALL)
+    assert "misread" in evaluate(load(file, activation="relu"), env, 5).advice[0]
+    card = evaluate(names["policy"], env, 5)
+    assert card.mean_food == card.baselines["greedy"]["mean_food"]
 
 
 def test_the_guides_function_marks_a_dead_end_in_the_tutorials_own_game():

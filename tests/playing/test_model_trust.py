@@ -67,7 +67,8 @@ def saved_with(settings=(), members=()):
         found = {name: stock.read(name) for name in stock.namelist()}
         found["data"] = json.dumps({**json.loads(found["data"]), **dict(settings)})
         for name, data in {**found, **dict(members)}.items():
-            changed.writestr(name, data)
+            if data is not None:
+                changed.writestr(name, data)
     return "model.zip"
 
 
@@ -134,6 +135,43 @@ def test_neither_tensors_nor_the_name_of_an_environment_run_code():
     sys.path.insert(0, os.getcwd())
     load(saved_with({"env": "beside_env:CartPole-v1"}))
     assert not Path("ran").exists()
+
+
+def test_the_optimizer_is_not_read():
+    model = PPO("MlpPolicy", gym.make(SMALL), n_steps=8, batch_size=8).learn(8)
+    model.policy.optimizer.param_groups[0]["lr"] = np.float64(1e-3)
+    model.save("numpy.zip")
+    assert_same_weights(load("numpy.zip"), model)
+    for optimizer in None, b"damaged":
+        file = saved_with(members={"policy.optimizer.pth": optimizer, "pytorch_variables.pth": optimizer})
+        assert_same_weights(load(file), PPO.load("stock.zip"))
+
+
+def test_a_file_sets_no_attribute_of_its_choice():
+    model = load(saved_with({"predict": 1, "anything": 2, "tensorboard_log": "logs", "num_timesteps": "many"}))
+    assert model.predict(model.observation_space.sample())[0] in model.action_space
+    assert not hasattr(model, "anything")
+    assert (model.tensorboard_log, model.num_timesteps) == (None, 0)
+
+
+def test_a_dqn_samples_at_the_rate_that_it_was_saved_with():
+    model = DQN("MlpPolicy", gym.make(SMALL), **REPLAY).learn(16)
+    model.save("model.zip")
+    assert load("model.zip").exploration_rate == model.exploration_rate > 0
+
+
+@pytest.mark.parametrize(("version", "is_safe"), [("2.6.0", False), ("2.9.1+cpu", False), ("2.10.0+cu128", True)])
+def test_a_torch_that_is_not_safe_reads_no_file(version, is_safe, monkeypatch):
+    torch.save(torch.nn.Linear(11, 3).state_dict(), "model.pth")
+    files = "model.pth", saved_with()
+    monkeypatch.setattr(torch, "__version__", version)
+    for file in files:
+        if is_safe:
+            assert callable(load(file).predict)
+        else:
+            monkeypatch.setattr(torch, "load", lambda *args, **kwargs: pytest.fail("it was read"))
+            with pytest.raises(ValueError, match=r"torch>=2\.10"):
+                load(file)
 
 
 def test_a_pickle_cannot_change_a_class_that_it_may_name():

@@ -14,6 +14,11 @@ COMMON = 0.25
 FAR_BELOW, LEVEL_FROM, LEVEL_UP_TO = 0.5, 0.75, 1.3
 """An agent's food, in multiples of `greedy`'s."""
 CHECKPOINTS = (Provenance.CHECKPOINT, Provenance.UNTRAINED_CHECKPOINT)
+MAY_BE_MISREAD = (
+    "We may have misread the checkpoint: its file does not show whether each layer is used, in which order they run, "
+    "or what else forward() does. To check, score a function that calls your own class, as my_agent.py:policy. "
+    "If that eats more, its card is the right one."
+)
 
 
 class Advice:
@@ -33,11 +38,14 @@ class Advice:
     def sentences(self) -> Iterator[str]:
         """Those that helped most come first."""
         if self._is_far_below_greedy() and self._agent.origin in CHECKPOINTS:
+            yield f"{self._beside_greedy()} {MAY_BE_MISREAD}"
             yield (
-                f"{self._beside_greedy()} Most likely the checkpoint was saved over, as the tutorial does in the first "
+                "If it eats as little, the checkpoint may have been saved over, as the tutorial does in the first "
                 "episode that scores after a restart. Or else it was trained with the 11 features in another order."
             )
             return
+        if self._food < self._food_of("random") and self._agent.origin in CHECKPOINTS:
+            yield MAY_BE_MISREAD
         is_on_plateau = self._is_on_plateau()
         if is_on_plateau:
             yield from self._about_plateau()
