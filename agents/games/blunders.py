@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from snake_agents.games.parts import Analysis, Words
-from snake_agents.games.player import HOPELESS
+from snake_agents.games.parts import Analysis, Part, Words
+from snake_agents.games.player import HOPELESS, Player
 from snake_agents.games.spec import GameSpec
 
 WASTED, GAVE_UP = "wasted moves", "gave up a sure win"
@@ -14,6 +14,20 @@ KEPT = 5
 """How many blunders of each kind, and how many lost games, a card describes."""
 MARKED = 10
 """How many blunders a replay marks."""
+
+
+class Patience(Part):
+    """How a game's patience bears on the cost of a move. The experts play as if there were no such limit."""
+
+    clock = "moves"
+    """The field of a game's record that counts towards the patience."""
+
+    def moves_left(self, batch: Any, slots: np.ndarray) -> np.ndarray:
+        return self.spec.kwargs["patience"] - batch.records[self.clock][slots].astype(np.int64)
+
+    def costs(self, expert: Player, batch: Any, slots: np.ndarray) -> np.ndarray:
+        """The exact expert's costs, for a win that must come within the moves that are left."""
+        return expert.costs(batch, slots)
 
 
 def blunder(spec: GameSpec, position: dict[str, Any], played: int, best: Sequence[int], cost: float) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from snake_agents.games.blunders import regrets_of
+from snake_agents.games.blunders import Patience, regrets_of
 from snake_agents.games.parts import Analysis, Part
 
 DETOUR_SHARE, KEPT_SHARE = 0.4, 0.25
@@ -15,6 +15,7 @@ DETOUR_SHARE, KEPT_SHARE = 0.4, 0.25
 class Prompts(Part):
     has_few_positions = False
     """Whether one call of `positions` gives them all."""
+    time_left = "Moves left"
 
     def moves(self) -> list[str]:
         """The name of each action: one word in lower case, or a number."""
@@ -34,13 +35,16 @@ class Prompts(Part):
 
     def prompt(self, batch: Any, slot: int) -> str:
         choices = ", ".join(self.moves())
-        return f'{self.describe(batch, slot)}\n\nEnd your reply with a line "Answer: <move>", with one of: {choices}.'
+        (left,) = Patience.of(self.spec).moves_left(batch, np.array([slot]))
+        request = f'End your reply with a line "Answer: <move>", with one of: {choices}.'
+        return f"{self.describe(batch, slot)}\n\n{self.time_left}, counting this one: {left}.\n{request}"
 
     def positions(self, games: int, rng: np.random.Generator) -> Iterator[tuple[Any, np.ndarray]]:
         """A batch and some of its slots, again and again, in games whose moves keep a sure win but are often slow."""
         batch, expert = self.spec.batch(games), self.spec.player(self.spec.expert().name, range(games))
         batch.begin(rng.integers(2**63, size=games).tolist())
         while len(slots := batch.playing()):
+            batch.world.games[Patience.of(self.spec).clock] = 0  # So that a position makes only one question.
             yield batch, slots[rng.random(len(slots)) < KEPT_SHARE]
             regrets = regrets_of(expert.costs(batch, slots), Analysis.of(self.spec).tolerance)
             is_detour = rng.random((len(slots), 1)) < DETOUR_SHARE

@@ -4,7 +4,6 @@ import copy
 import textwrap
 import warnings
 from collections.abc import Callable, Sequence
-from itertools import takewhile
 from typing import Any, NamedTuple
 
 from snake_agents.playing.actors import Actor, BatchActor
@@ -13,7 +12,8 @@ from snake_agents.playing.luck import with_luck_checked
 from snake_agents.playing.seeded import seeded
 from snake_agents.playing.text_env import TextEnv
 from snake_agents.support.printable import printable
-from snake_env.core import Ending, Recording, brief
+from snake_agents.support.saved_replies import SavedReplies, one_for_each
+from snake_env.core import Ending, Recording
 
 PROMPTS_AT_ONCE, LONGEST_CAUSE = 64, 300
 
@@ -53,34 +53,50 @@ def is_in_words(environment: Environment) -> bool:
     return any(isinstance(layer, TextEnv) for layer in environment.layers)
 
 
-def replies_to(actor: Actor, prompts: list[str]) -> list[str]:
-    if not isinstance(actor, BatchActor):
-        return [actor.ask(prompt) for prompt in prompts]
-    replies = actor.ask(prompts)
-    if isinstance(replies, str) or not hasattr(replies, "__len__") or len(replies) != len(prompts):
-        raise ValueError(f"with batched=True the function must return a reply for each prompt, not {brief(replies)}")
-    return list(replies)
+def replies_to(actor: Actor, prompts: list[str], paid: SavedReplies) -> list[str]:
+    if isinstance(actor, BatchActor):
+        replies = one_for_each(prompts, actor.ask(prompts))
+    else:
+        replies = [actor.ask(prompt) for prompt in prompts]
+    for prompt, reply in zip(prompts, replies, strict=True):
+        paid.add(prompt, reply)
+    return replies
 
 
 def prompts_at_once(actor: Actor) -> int:
     return PROMPTS_AT_ONCE if isinstance(actor, BatchActor) else 1
 
 
-def stopped_by(error: BaseException, done: int, wanted: int, what: str) -> str:
+def stopped_by(error: BaseException, done: int, wanted: int, what: str, paid: SavedReplies) -> str:
     """The warning for work that an error or Ctrl-C cut short. With nothing to show, the error is raised."""
+    how_to_go_on = _saved(paid) if paid else ""
     if not done:
+        if how_to_go_on:
+            error.add_note(how_to_go_on)
         raise error
     cause = printable(textwrap.shorten(repr(error), LONGEST_CAUSE))
     warning = f"Only the first {done:,} of {wanted:,} {what} count, since the next was stopped by {cause}."
-    warnings.warn(warning, stacklevel=2)
+    warnings.warn(f"{warning} {how_to_go_on}", stacklevel=2)
     return warning
 
 
+def _saved(paid: SavedReplies) -> str:
+    try:
+        path = paid.save()
+    except OSError as error:
+        return f"The replies could not be saved: {error}"
+    return (
+        f"All {len(paid):,} replies so far are saved. To go on without asking for them again, repeat the call with "
+        f"snake_agents.TextEnv.resume(chat, {path!r}) in place of chat."
+    )
+
+
 def record_conversations(actor: Actor, seeds: Sequence[int], tick: Callable[..., None]) -> Conversations:
-    """After an error, the games up to the first unfinished one are kept. Later ones would favour the short."""
+    """After an error, only the rounds that were played to their end count: in the last, the short games ended first."""
     environment, at_once, cautions = actor.environment, prompts_at_once(actor), []
     envs = [environment.env, *(copy.deepcopy(environment.env) for _ in range(min(at_once, len(seeds)) - 1))]
     games: list[Conversation] = []
+    paid, done = SavedReplies(), 0
     try:
         with seeded(seeds[0], actor.agent, *environment.layers):
             for first in range(0, len(seeds), at_once):
@@ -88,12 +104,13 @@ def record_conversations(actor: Actor, seeds: Sequence[int], tick: Callable[...,
                     games.append(Conversation(env, seed))
                 while playing := [game for game in games[first:] if game.recording is None]:
                     prompts = [game.prompt for game in playing]
-                    for game, reply in zip(playing, replies_to(actor, prompts), strict=True):
+                    for game, reply in zip(playing, replies_to(actor, prompts, paid), strict=True):
                         game.reply(reply)
                     tick(len(games) - len(playing))
+                done = len(games)
     except (Exception, KeyboardInterrupt) as error:
-        games = list(takewhile(lambda game: game.recording is not None, games))
-        cautions.append(stopped_by(error, len(games), len(seeds), "episodes"))
+        games = games[:done]
+        cautions.append(stopped_by(error, done, len(seeds), "episodes", paid))
     finally:
         environment.ask("_stop_tape")
     recordings = [game.recording for game in games if game.recording is not None]

@@ -4,17 +4,20 @@ from typing import Any
 
 import numpy as np
 
-from snake_agents.games.blunders import regrets_of
+from snake_agents.games.blunders import Patience, regrets_of
 from snake_agents.games.parts import Analysis
 from snake_agents.games.spec import GameSpec
 from snake_agents.playing.environment import Environment
 
 
 def regrets(env: Any) -> np.ndarray:
-    """The exact regret of each of the game's own actions: the moves that it adds, on average, to perfect play.
+    """The regret of each of the game's own actions: the moves that it adds, on average, to perfect play.
 
-    A best action has 0, and one that gives up a sure win has inf. Where no win is sure any more, as after a crash
-    or a win, there is nothing to measure against, and every action has nan.
+    A best action has 0, and one that gives up a sure win has inf. A win must come within the patience. Where none
+    is sure any more, as after a crash, a forfeit or a win, there is nothing to measure against, and all have nan.
+
+    It is exact, but with dice it is that of a game with no limit on rolls. There, every action has nan once perfect
+    play would on average need more rolls than are left.
 
     Args:
         env: Any ladders game, or Snake with random food on a board that is solved exactly. Any other raises
@@ -27,13 +30,14 @@ def regrets(env: Any) -> np.ndarray:
 
 
 def regrets_in(spec: GameSpec, batch: Any, slots: np.ndarray) -> np.ndarray:
-    costs, is_playing = np.full((len(slots), batch.actions), np.inf), np.isin(slots, batch.playing())
-    costs[is_playing] = spec.player(spec.expert().name, range(batch.count)).costs(batch, slots[is_playing])
+    costs, is_playing = np.full((len(slots), batch.actions), np.inf), ~batch.records["over"][slots]
+    expert = spec.player(spec.expert().name, range(batch.count))
+    costs[is_playing] = Patience.of(spec).costs(expert, batch, slots[is_playing])
     return regrets_of(costs, Analysis.of(spec).tolerance)
 
 
 def has_regrets(spec: GameSpec) -> bool:
-    """The solution knows nothing of patience, so with less than the usual, its best move could starve."""
+    """Only the meal at hand is searched for in time. With less than the usual patience, a later one could be late."""
     return spec.expert().exact and spec.kwargs["patience"] >= spec.plain.kwargs["patience"]
 
 

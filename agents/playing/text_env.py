@@ -10,8 +10,10 @@ from gymnasium.utils import RecordConstructorArgs
 from snake_agents.games.player import FIRST
 from snake_agents.games.prompts import Prompts
 from snake_agents.playing.environment import Environment
+from snake_agents.playing.prompt_space import PromptSpace
 from snake_agents.playing.regrets import has_regrets, regrets_in
 from snake_agents.support.replies import move_in
+from snake_agents.support.saved_replies import resume
 from snake_env.core import Ending
 
 MOST_TRIES = 3
@@ -21,7 +23,7 @@ LONGEST_PROMPT, LONGEST_SAMPLE = 2**20, 4096
 class TextEnv(gym.Wrapper, RecordConstructorArgs):
     """A game in words, for a language model. Each observation is a prompt that stands alone, and an action is a reply.
 
-    A reply may be any text, and its last answer counts, as in "Answer: left". One that names no move, or two, changes
+    A reply may be any text, and its last answer counts, as in "Answer: left". One whose move is unclear changes
     nothing and pays 0, and the prompt comes again with a note. The third such reply in a row terminates the episode
     with `Ending.INVALID_REPLIES`. That pays what a crash does, or in the ladders games -1 for each roll that was left.
 
@@ -35,6 +37,8 @@ class TextEnv(gym.Wrapper, RecordConstructorArgs):
         moves: The name of each action, in order.
     """
 
+    resume = staticmethod(resume)
+
     def __init__(self, env: gym.Env) -> None:
         RecordConstructorArgs.__init__(self)
         environment = Environment(env)
@@ -45,10 +49,11 @@ class TextEnv(gym.Wrapper, RecordConstructorArgs):
         super().__init__(env)
         self._game, self._prompts = environment.spec, Prompts.of(environment.spec)
         self.moves = list(self._prompts.moves())
-        self.observation_space = gym.spaces.Text(LONGEST_PROMPT, charset=string.printable)
+        self.observation_space = PromptSpace(LONGEST_PROMPT, charset=string.printable)
         self.action_space = gym.spaces.Text(LONGEST_SAMPLE, min_length=0, charset=string.printable)
         self._tries = 0
         self._info: dict[str, Any] = {}
+        self._last_prompt = ""
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[str, dict[str, Any]]:
         """Start a new episode, and return its first prompt and its info."""
@@ -58,7 +63,7 @@ class TextEnv(gym.Wrapper, RecordConstructorArgs):
 
     def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
         """Play the move that a reply names, and return the next prompt, the reward, terminated, truncated and info."""
-        batch, move = self._batch(), move_in(action, self.moves)
+        batch, move = self._batch(), move_in(action, self.moves, self._last_prompt)
         if move is None and self._tries < MOST_TRIES and len(batch.playing()):
             return self._ask_again(batch)
         if move is None or self._tries == MOST_TRIES:
@@ -74,6 +79,7 @@ class TextEnv(gym.Wrapper, RecordConstructorArgs):
         self._tries += 1
         is_lost = self._tries == MOST_TRIES
         if is_lost:
+            batch.world.games["over"] = True  # So that `regrets` knows, through any wrappers and in any process.
             self._info = {**self._info, "ending": int(Ending.INVALID_REPLIES)}
         reward = self._prompts.forfeit_reward(batch) if is_lost else 0.0
         return self._prompt(), reward, is_lost, False, self._info_with(invalid_reply=True)
@@ -91,4 +97,5 @@ class TextEnv(gym.Wrapper, RecordConstructorArgs):
             f"Your last reply was invalid: it did not end with an answer that names exactly one move. That is "
             f"{self._tries} in a row, and {MOST_TRIES} lose the game.\n\n"
         )
-        return (note if self._tries else "") + self._prompts.prompt(self._batch(), 0)
+        self._last_prompt = self._prompts.prompt(self._batch(), 0)
+        return (note if self._tries else "") + self._last_prompt

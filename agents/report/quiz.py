@@ -15,6 +15,7 @@ from snake_agents.scoring.intervals import of_share
 from snake_agents.scoring.questions import Question, questions
 from snake_agents.support.progress import progress_bars
 from snake_agents.support.replies import grade, move_in
+from snake_agents.support.saved_replies import SavedReplies
 from snake_env.core import brief, flag
 
 KINDS = {"all": (True, False), "traps": (True,), "the rest": (False,)}
@@ -42,9 +43,9 @@ class QuizResult:
 
     @property
     def invalid_replies(self) -> float:
-        """The share of replies that named no move, or two."""
+        """The share of replies whose move was unclear."""
         pairs = zip(self.questions, self.replies, strict=True)
-        return fmean(move_in(reply, question["moves"]) is None for question, reply in pairs)
+        return fmean(move_in(reply, question["moves"], question["prompt"]) is None for question, reply in pairs)
 
     @property
     def shares(self) -> dict[str, dict[str, Any]]:
@@ -94,15 +95,17 @@ def quiz(
         raise TypeError(f"chat must be a function from a prompt to a reply, not {brief(chat)}")
     actor, asked = actor_of(chat, flag("batched", batched)), questions(env, count, seed)
     at_once, replies, warnings = prompts_at_once(actor), [], []
+    paid = SavedReplies()
     with progress_bars(progress) as bar, seeded(game_seeds(seed, 1)[0]):
         tick = bar("questions", len(asked))
         try:
             for first in range(0, len(asked), at_once):
                 some = asked[first : first + at_once]
-                for question, reply in zip(some, replies_to(actor, [each["prompt"] for each in some]), strict=True):
+                prompts = [each["prompt"] for each in some]
+                for question, reply in zip(some, replies_to(actor, prompts, paid), strict=True):
                     grade(question, reply)  # What is not text is refused now, before more is paid for.
                     replies.append(reply)
                 tick(len(replies))
         except (Exception, KeyboardInterrupt) as error:
-            warnings.append(stopped_by(error, len(replies), len(asked), "questions"))
+            warnings.append(stopped_by(error, len(replies), len(asked), "questions", paid))
     return QuizResult(actor.name, asked[: len(replies)], replies, warnings)

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from snake_agents.games.blunders import KEPT, MARKED, best_actions, blunder, regrets_of, summary
+from snake_agents.games.blunders import KEPT, MARKED, Patience, best_actions, blunder, regrets_of, summary
 from snake_agents.games.history import before_move
 from snake_agents.games.parts import Analysis
 from snake_agents.games.player import FIRST
 from snake_agents.games.spec import GameSpec
 from snake_agents.playing.replay import GAMES_AT_ONCE
-from snake_env.core import Recording
+from snake_env.core import Ending, Recording
 
 MISTAKE = np.dtype([*((name, "i8") for name in ("game", "move", "played")), ("cost", "f8"), ("key", "u8")])
 """A move that was not optimal. Two with one `key` are the same move in the same position."""
@@ -19,35 +19,49 @@ _HASH_BASE = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Judge:
-    """A `Watcher` that prices each move. Moves made once no win is sure have no price, and are left out."""
+    """A `Watcher` that prices each move. Moves made once no win is sure have no price, and are left out.
+
+    An episode that stalls makes the same few moves hundreds of times. In the summary, each of those counts once.
+    """
 
     def __init__(self, spec: GameSpec, recordings: Sequence[Recording]) -> None:
         self._spec, self._analysis, self._recordings = spec, Analysis.of(spec), recordings
         self._expert = spec.player(spec.expert().name, range(min(len(recordings), GAMES_AT_ONCE)))
+        self._patience = Patience.of(spec)
+        self._stalled = np.array([recording.final["ending"] == Ending.STALLED for recording in recordings])
         self._judged = 0
+        """The moves of the episodes that did not stall."""
+        self._best_in_stalls = [np.zeros(0, MISTAKE)]
         self._found = [np.zeros(0, MISTAKE)]
 
     def __call__(self, batch: Any, slots: np.ndarray, numbers: np.ndarray, actions: np.ndarray) -> None:
-        regrets = regrets_of(self._expert.costs(batch, slots), self._analysis.tolerance)
+        regrets = regrets_of(self._patience.costs(self._expert, batch, slots), self._analysis.tolerance)
         regret = regrets[np.arange(len(slots)), actions]
-        self._judged += int((~np.isnan(regret)).sum())
-        wrong = regret > 0
-        if not wrong.any():
-            return
-        slots, rows = slots[wrong], np.arange(wrong.sum())
-        moves, mistakes = batch.moves(slots), np.zeros(len(slots), MISTAKE)
-        mistakes["game"] = numbers[wrong]
+        stalls = self._stalled[numbers]
+        self._judged += int((~np.isnan(regret) & ~stalls).sum())
+        for kept, chosen in (self._found, regret > 0), (self._best_in_stalls, stalls & (regret == 0)):
+            if chosen.any():
+                kept.append(self._rows(batch, slots[chosen], numbers[chosen], actions[chosen], regret[chosen]))
+
+    def _rows(
+        self, batch: Any, slots: np.ndarray, numbers: np.ndarray, actions: np.ndarray, regret: np.ndarray
+    ) -> np.ndarray:
+        mistakes = np.zeros(len(slots), MISTAKE)
+        mistakes["game"] = numbers
         mistakes["move"] = batch.records["moves"][slots] + 1
-        mistakes["played"] = moves[rows, actions[wrong]]
-        mistakes["cost"] = regret[wrong]
+        mistakes["played"] = batch.moves(slots)[np.arange(len(slots)), actions]
+        mistakes["cost"] = regret
         mistakes["key"] = _hashes(np.column_stack([mistakes["played"], self._analysis.position_numbers(batch, slots)]))
-        self._found.append(mistakes)
+        return mistakes
 
     def summary(self) -> dict[str, Any]:
         mistakes = self._worst_first()
         fatal = np.isinf(mistakes["cost"])
         worst = np.concatenate([_distinct(mistakes[fatal])[:KEPT], _distinct(mistakes[~fatal])[:KEPT]])
-        return summary(self._judged, mistakes["cost"], np.ones(len(mistakes), np.int64), self._described(worst))
+        stalls = self._stalled[mistakes["game"]]
+        in_stalls = _once_in_each_game(np.concatenate([mistakes[stalls], *self._best_in_stalls]))
+        costs = np.concatenate([mistakes["cost"][~stalls], in_stalls["cost"][in_stalls["cost"] > 0]])
+        return summary(self._judged + len(in_stalls), costs, np.ones(len(costs), np.int64), self._described(worst))
 
     def in_game(self, number: int) -> list[dict[str, Any]]:
         mistakes = self._worst_first()
@@ -71,7 +85,8 @@ class Judge:
         spec, found = self._spec, []
         for number, move, played, cost, _ in mistakes.tolist():
             batch = before_move(spec, self._recordings[number], move)
-            best = batch.moves(FIRST)[0, best_actions(spec, self._expert.costs(batch, FIRST)[0])].tolist()
+            (costs,) = self._patience.costs(self._expert, batch, FIRST)
+            best = batch.moves(FIRST)[0, best_actions(spec, costs)].tolist()
             when = {"game": number, **self._analysis.board_of(self._recordings[number].stream), "move": move}
             found.append(when | blunder(spec, spec.position(batch), played, best, cost))
         return found
@@ -80,6 +95,12 @@ class Judge:
 def _hashes(rows: np.ndarray) -> np.ndarray:
     """Zeros at the end of a row make no difference, so rows may be padded to any width."""
     return rows.astype(np.uint64) @ np.cumprod(np.full(rows.shape[1], _HASH_BASE))
+
+
+def _once_in_each_game(moves: np.ndarray) -> np.ndarray:
+    """The first of each move in each position of a game."""
+    _, firsts = np.unique(_hashes(np.column_stack([moves["key"], moves["game"].astype(np.uint64)])), return_index=True)
+    return moves[firsts]
 
 
 def _distinct(mistakes: np.ndarray) -> np.ndarray:

@@ -41,7 +41,7 @@ TURNS, ROLLS = ["straight", "right", "left"], list("123456")
         ("<answer>left</answer> since right is a wall", "left"),
         ("\\boxed{left}, as right is a wall", "left"),
         ("\\boxed{\\text{left} or \\text{right}}", None),
-        ("Answer: left\nI checked, and my answer is right.", "left"),
+        ("Answer: left\nI checked, and my answer is right.", None),
         ("Answer: Left\n\nExplanation of the answer: right hits a wall.", "left"),
         ('{"final_answer": "left", "reason": "right is a wall"}', "left"),
         ("The answer is right.", "right"),
@@ -205,7 +205,8 @@ def fails_after(calls, chat):
     return failing
 
 
-def test_an_error_keeps_what_was_finished_before_it():
+def test_an_error_keeps_what_was_finished_before_it(monkeypatch, tmp_path):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     with pytest.warns(UserWarning, match="first 9 of 10 episodes"):
         card = evaluate(fails_after(28, lambda prompt: ""), tiny())
     assert card.episodes == 9 and "no credit left" in card.warnings[0]

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from snake_agents.games.blunders import Patience
+from snake_agents.games.player import FIRST, Player
 from snake_agents.games.prompts import Prompts
 from snake_env.ladders import DiceBatch, LaddersBatch, squares_with_a_move
 
@@ -15,7 +17,18 @@ PAST_THE_END = {
 }
 
 
-class BoardPrompts(Prompts):
+class BoardPrompts(Prompts, Patience):
+    time_left = "Turns left in which to finish"
+
+    def costs(self, expert: Player, batch: LaddersBatch, slots: np.ndarray) -> np.ndarray:
+        """A chosen roll wins in time or it does not. The cost of a die is a mean, which knows of no limit.
+
+        So no die has a cost once perfect play would, on average, need more turns than are left.
+        """
+        costs = expert.costs(batch, slots)
+        needed = costs.min(axis=1, keepdims=True) if isinstance(batch, DiceBatch) else costs
+        return np.where(needed <= self.moves_left(batch, slots)[:, None], costs, np.inf)
+
     def moves(self) -> list[str]:
         if self.sample.size > MOST_SQUARES:
             raise ValueError(f"a prompt takes boards of up to {MOST_SQUARES:,} squares, not {self.sample.size:,}")
@@ -51,7 +64,7 @@ class BoardPrompts(Prompts):
 
     def forfeit_reward(self, batch: LaddersBatch) -> float:
         """Each roll costs 1, so it costs all the rolls that were left."""
-        return float(batch.records["moves"][0] - self.spec.kwargs["patience"])
+        return float(-self.moves_left(batch, FIRST)[0])
 
 
 class OneBoardPrompts(BoardPrompts):

@@ -4,20 +4,32 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from snake_agents.games.blunders import Patience
 from snake_agents.games.parts import AgentFacts, Analysis, Fields
+from snake_agents.games.player import Player
 from snake_agents.games.results import Results
 from snake_agents.games.snake.advice import Advice
+from snake_agents.games.snake.exact import exact_policy
 from snake_agents.games.snake.turning_points import bracket, start_of_circling
 from snake_env.core import SELF, STARVED, WALL, Ending, Recording
 from snake_env.snake import SnakeBatch
 
 
-class SnakeAnalysis(Analysis):
+class SnakeAnalysis(Analysis, Patience):
     tolerance = 1e-4  # The exact table is in single precision.
+    clock = "hunger"
+
+    def costs(self, expert: Player, batch: SnakeBatch, slots: np.ndarray) -> np.ndarray:
+        policy = exact_policy(batch)
+        assert policy is not None
+        return batch.by_action(slots, policy.costs_within(batch.snakes(slots), self.moves_left(batch, slots)))
 
     @property
     def most_points(self) -> int:
         return self.sample.winning_length - 1
+
+    def share_filled(self, points: float) -> float:
+        return (points + 1) / self.sample.open_cells
 
     def position_numbers(self, batch: SnakeBatch, slots: np.ndarray) -> np.ndarray:
         snakes = batch.snakes(slots)

@@ -23,6 +23,8 @@ LEGEND = "H is the head, o the body, T the tail, F the food, # a wall and . an e
 
 
 class SnakePrompts(Prompts):
+    time_left = "Moves left in which to eat"
+
     def moves(self) -> list[str]:
         self.spec.check_scorable()  # A larger board would make a prompt of megabytes.
         return MOVES[self.spec.kwargs["actions"]]

@@ -8,6 +8,7 @@ import numpy as np
 
 from snake_env.snake.bare_batch import Snakes
 from snake_env.snake.rules import opposite
+from snake_env.snake.solver.in_time import costs_in_time
 from snake_env.snake.solver.solution import SnakeSolution
 
 BACK = np.array([opposite(way) for way in range(4)])
@@ -15,22 +16,31 @@ BACK = np.array([opposite(way) for way in range(4)])
 
 class ForwardSolution:
     def __init__(self, solution: SnakeSolution) -> None:
-        self._solution, self._floor = solution, solution.floor
-        self._cells, self._neighbours = self._floor.size, self._floor.neighbours.astype(np.int64)
-        pair = self._shortest_paths(2, self._meals_of_a_pair())
-        lone = self._shortest_paths(1, self._meals_of_a_lone_head(pair))
-        self._short = {1: lone, 2: pair}
-        start = self._floor.start
-        by_food = lone[start, self._floor.site.heading].min(axis=1)
+        self._solution, self.floor = solution, solution.floor
+        self._cells, self._neighbours = self.floor.size, self.floor.neighbours.astype(np.int64)
+        pair, routes_of_pair = self._shortest_paths(2, self._meals_of_a_pair())
+        lone, routes_of_lone = self._shortest_paths(1, self._meals_of_a_lone_head(pair))
+        self._short = {1: (lone, routes_of_lone), 2: (pair, routes_of_pair)}
+        start = self.floor.start
+        by_food = lone[start, self.floor.site.heading].min(axis=1)
         self.expected_moves = float(np.delete(by_food, start).mean())
 
     def costs_of(self, snakes: Snakes) -> np.ndarray:
-        costs = self._solution.costs_of(snakes)
-        heads, foods = self._floor.numbers(snakes.bodies[:, 0]), self._floor.numbers(snakes.foods)
-        for length, table in self._short.items():
+        return self.routes_of(snakes)[0]
+
+    def costs_within(self, snakes: Snakes, moves_left: np.ndarray) -> np.ndarray:
+        """`costs_of`, for snakes that must eat within so many moves."""
+        return costs_in_time(self.floor, self.routes_of, snakes, moves_left)
+
+    def routes_of(self, snakes: Snakes) -> tuple[np.ndarray, np.ndarray]:
+        costs, routes = self._solution.routes_of(snakes)
+        heads, foods = self.floor.numbers(snakes.bodies[:, 0]), self.floor.numbers(snakes.foods)
+        for length, (short_costs, short_routes) in self._short.items():
             rows = snakes.lengths == length
-            costs[rows] = table[heads[rows], snakes.headings[rows], foods[rows]]
-        return costs
+            if rows.any():
+                positions = heads[rows], snakes.headings[rows], foods[rows]
+                costs[rows], routes[rows] = short_costs[positions], short_routes[positions]
+        return costs, routes
 
     def _meals_of_a_pair(self) -> np.ndarray:
         """(head, heading, way): the moves to a win, for a snake of length 2 that eats by going that way."""
@@ -52,16 +62,18 @@ class ForwardSolution:
                 meals[head, :, way] = 1 + (by_food.mean() if len(by_food) else 0)
         return meals
 
-    def _shortest_paths(self, length: int, meals: np.ndarray) -> np.ndarray:
-        """(head, heading, food, way): the moves to a win that begin by going that way."""
+    def _shortest_paths(self, length: int, meals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """(head, heading, food, way): the moves to a win that begin by going that way, and those to the meal."""
         head, heading, food, way = np.indices((self._cells, 4, self._cells, 4))
         target = self._neighbours[head, way]
         allowed = (way != BACK[heading]) & (target < self._cells) & ((target != head) | (length == 1))
         target = np.where(allowed, target, head)
-        costs = np.full(head.shape, np.inf)
+        costs, routes = np.full(head.shape, np.inf), np.zeros(head.shape, np.int64)
         while True:
             onward = 1 + costs.min(axis=3)[target, way, food]
             lowered = np.where(allowed, np.where(target == food, meals[head, heading, way], onward), np.inf)
-            if np.array_equal(lowered, costs):
-                return costs
-            costs = lowered
+            best_way = costs.argmin(axis=3)[target, way, food]
+            followed = np.where((target == food) | (lowered == np.inf), 1, 1 + routes[target, way, food, best_way])
+            if np.array_equal(lowered, costs) and np.array_equal(followed, routes):
+                return costs, routes
+            costs, routes = lowered, followed

@@ -76,13 +76,13 @@ def _is_fatal(geometry: Geometry, grown: np.ndarray) -> bool:
 
 
 @routine
-def cost_of(table: PolicyTable, grown: np.ndarray, food: int) -> float:
-    """Expected moves to a win if the body `grown[1:]` moves to `grown[0]`, by following the policy to the meal."""
+def cost_of(table: PolicyTable, grown: np.ndarray, food: int) -> tuple[float, int]:
+    """Expected moves to a win if the body `grown[1:]` moves to `grown[0]`, and the policy's moves to the meal."""
     geometry = table.geometry
     moves, checkpoint = 1, NO_POSITION
     while grown[0] != food:
         if _is_fatal(geometry, grown):
-            return np.inf
+            return np.inf, moves
         for k in range(len(grown) - 1, 0, -1):
             grown[k] = grown[k - 1]
         node, symmetry = find_node(geometry, table.trie, grown[1:])
@@ -90,22 +90,31 @@ def cost_of(table: PolicyTable, grown: np.ndarray, food: int) -> float:
         # A doomed position has no policy, and may lead in a circle.
         circles, checkpoint = _check_cycle(checkpoint, _position_number(node, food_image), moves)
         if circles:
-            return np.inf
+            return np.inf, moves
         target = geometry.exits[head_image, get_direction(table.policy, node, food_image)]
         grown[0] = target if is_wall(geometry, target) else geometry.inverses[symmetry, target]
         moves += 1
     node, _ = find_node(geometry, table.trie, grown)
-    return moves + np.float64(table.values[node])
+    return moves + np.float64(table.values[node]), moves
 
 
 @kernel
 def action_costs(
-    table: PolicyTable, bodies: np.ndarray, lengths: np.ndarray, foods: np.ndarray, grown: np.ndarray, out: np.ndarray
+    table: PolicyTable,
+    bodies: np.ndarray,
+    lengths: np.ndarray,
+    foods: np.ndarray,
+    grown: np.ndarray,
+    out: np.ndarray,
+    routes: np.ndarray,
 ) -> None:
-    """Fill `out` with the cost of each direction in each position. `grown` is room to work in."""
+    """Fill `out` with the cost of each direction in each position, and `routes` with its moves to the meal.
+
+    `grown` is room to work in.
+    """
     for i in range(len(out)):
         for direction in range(4):
             for k in range(lengths[i]):
                 grown[k + 1] = bodies[i, k]
             grown[0] = table.geometry.exits[bodies[i, 0], direction]
-            out[i, direction] = cost_of(table, grown[: lengths[i] + 1], foods[i])
+            out[i, direction], routes[i, direction] = cost_of(table, grown[: lengths[i] + 1], foods[i])

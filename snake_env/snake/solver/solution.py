@@ -14,6 +14,7 @@ from snake_env.snake.bare_batch import Snakes
 from snake_env.snake.solver.bodies import BITBOARD_CELLS, trie_of
 from snake_env.snake.solver.floor import Floor
 from snake_env.snake.solver.geometry import geometry_of
+from snake_env.snake.solver.in_time import costs_in_time
 from snake_env.snake.solver.induction import solve
 from snake_env.snake.solver.policy import PolicyTable, action_costs
 from snake_env.snake.walls import Walls, site_of
@@ -69,15 +70,26 @@ class SnakeSolution:
 
     def costs_of(self, snakes: Snakes) -> np.ndarray:
         """`action_values` for many positions, which are not checked."""
-        return self.costs_by_number(self.floor.numbers(snakes.bodies), snakes.lengths, self.floor.numbers(snakes.foods))
+        return self.routes_of(snakes)[0]
+
+    def costs_within(self, snakes: Snakes, moves_left: np.ndarray) -> np.ndarray:
+        """`costs_of`, for snakes that must eat within so many moves."""
+        return costs_in_time(self.floor, self.routes_of, snakes, moves_left)
+
+    def routes_of(self, snakes: Snakes) -> tuple[np.ndarray, np.ndarray]:
+        """`costs_of`, and beside each finite cost the moves that its route takes to the meal."""
+        return self._routes(self.floor.numbers(snakes.bodies), snakes.lengths, self.floor.numbers(snakes.foods))
 
     def costs_by_number(self, bodies: np.ndarray, lengths: np.ndarray, foods: np.ndarray) -> np.ndarray:
         """`costs_of`, with the floor's numbers in place of cells."""
+        return self._routes(bodies, lengths, foods)[0]
+
+    def _routes(self, bodies: np.ndarray, lengths: np.ndarray, foods: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         self.check_has_policy()
         assert self._found is not None
-        costs = np.full((len(foods), 4), np.inf)
-        action_costs(self._found, bodies, lengths, foods, np.zeros(self.floor.size + 1, np.uint8), costs)
-        return costs
+        costs, routes = np.empty((len(foods), 4)), np.empty((len(foods), 4), np.int64)
+        action_costs(self._found, bodies, lengths, foods, np.zeros(self.floor.size + 1, np.uint8), costs, routes)
+        return costs, routes
 
 
 def solve_snake(
