@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from snake_env.snake.maze_env import SnakeMazeEnv, SnakeMazeVectorEnv
     from snake_env.snake.solver.solution import solve_snake
 
-__version__ = "0.3.0"
+__version__ = "0.5.0"
 # Names are imported on first use, so that a program which needs only the ids, or a puzzle, does not wait for Numba.
 _HOMES = {
     "Board": "ladders.board",

@@ -17,6 +17,7 @@ import torch
 from nbclient import NotebookClient
 from places import ROOT
 from stable_baselines3 import PPO
+from stable_baselines3.common.utils import set_random_seed
 from stable_baselines3.common.vec_env import VecNormalize
 
 import snake_env
@@ -25,7 +26,7 @@ from snake_agents.cli import cli as group
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 NOTEBOOK = ROOT / "docs" / "tutorial.ipynb"
-RUN_ELSEWHERE = ("tutorial.md",)  # By the notebook.
+RUN_ELSEWHERE = ("tutorial.md", "README.md")
 
 
 def code_of(page):
@@ -33,11 +34,7 @@ def code_of(page):
     return "\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL))
 
 
-PAGES_WITH_CODE = [
-    pytest.param(page, id=page.name, marks=[] if page.name == "README.md" else [pytest.mark.slow])
-    for page in PAGES
-    if code_of(page) and page.name not in RUN_ELSEWHERE
-]
+PAGES_WITH_CODE = [page for page in PAGES if code_of(page) and page.name not in RUN_ELSEWHERE]
 
 
 def commands_of(page):
@@ -99,7 +96,16 @@ def test_grading_carries_on_past_a_bad_table(example, tmp_path):
     assert marks[1:] == ["'empty.npy': no mark, because the file is empty", "'good.npy': 10.0"]
 
 
-@pytest.mark.parametrize("page", PAGES_WITH_CODE)
+@pytest.mark.slow
+def test_the_readmes_first_agents_score_well(capsys):
+    set_random_seed(0)
+    exec(code_of(PAGES[0]), {})
+    scores = re.findall(r"^ +PPO +([\d.]+)", capsys.readouterr().out, re.MULTILINE)
+    assert len(scores) == 2 and min(map(float, scores)) >= 0.7
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", PAGES_WITH_CODE, ids=lambda page: page.name)
 def test_a_pages_code_runs_when_it_is_pasted_into_a_new_script(page, tmp_path):
     """The script is imported, so that the whole suite, which stands under a guard, is not trained."""
     (tmp_path / "pasted.py").write_text(code_of(page), encoding="utf-8")

@@ -72,7 +72,7 @@ def test_a_stored_run_opens_and_earns_its_stored_scorecard():
     card = snake_agents.evaluate(agent, agent.env, stored.episodes, stored.seed)
     for key in "endings", "win_rate", "mean_moves", "mean_food", "score", "oracle":
         assert getattr(card, key) == pytest.approx(getattr(stored, key)), key
-    for name in "random", "bfs", "cycle", "optimal":
+    for name in "bfs", "cycle", "optimal":
         assert card.baselines[name] == pytest.approx(stored.baselines[name]), name
     assert card.moves_per_food == stored.moves_per_food
     assert [each["actions"] for each in card.replays] == [each["actions"] for each in stored.replays]
@@ -120,7 +120,8 @@ SECOND = RELEASED / "0.2.0"
 def test_a_run_of_the_second_release_plays_as_it_did_and_resumes(tmp_path):
     stored, agent = snake_agents.Scorecard.load(SECOND / "run-card.json"), snake_agents.load(SECOND / "run")
     card = snake_agents.evaluate(agent, agent.env, stored.episodes)
-    assert (card.baselines, card.replays[0]["actions"]) == (stored.baselines, stored.replays[0]["actions"])
+    assert card.replays[0]["actions"] == stored.replays[0]["actions"]
+    assert all(card.baselines[name] == stored.baselines[name] for name in ("bfs", "cycle", "planner"))
     assert list(snake_agents.compare({"then": stored, "now": card})) == ["then", "now"]
     shutil.copytree(SECOND / "run", tmp_path / "run")
     snake_agents.train("snake-maze", tmp_path / "run", resume=True)

@@ -29,11 +29,11 @@ def entrants(
 ) -> dict[str, Actor]:
     """Each has entered its environment before any plays. Baselines play the game of the agents beside them."""
     trust, own = options["trust"], [name for name in names if is_code(name) or is_model_file(name)]
+    actors = {name: actor_in_code(name) if is_code(name) else _named(name, options) for name in names}
     if not own:
         refuse_given(["trust"], "none of these agents has code of its own")
     if not any(map(is_checkpoint_file, names)):
         refuse_given(["activation"], "none of these agents is a PyTorch checkpoint")
-    actors = {name: actor_in_code(name) if is_code(name) else _named(name, options) for name in names}
     specs = {name: _spec_of(name, actor, game, options) for name, actor in actors.items() if not actor.is_baseline}
     check_same_protocol([(name, spec.identity()) for name, spec in specs.items()])
     files = _files_given_to({name: actors[name] for name in own}, normalize)
@@ -84,7 +84,9 @@ def _spec_of_baselines(others: list[GameSpec], game: str | None, options: dict[s
     if game is not None and game not in catalogue.GAMES:
         return _spec_named(game, options)
     if others:
-        return type(others[0])({**others[0].rules, **others[0].plain_interface})
+        first = others[0]
+        given = {key: value for key, value in env_kwargs(first.name, options).items() if key in first.interface}
+        return type(first)({**first.rules, **first.plain_interface, **given})
     first_that_fits = (catalogue.games_taking("board") if options["board"] else list(catalogue.GAMES))[0]
     return plain_spec(game or first_that_fits, options)
 

@@ -1,8 +1,10 @@
 """snake-env evaluate"""
 
+import re
 import shlex
 from collections import Counter
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -33,8 +35,8 @@ Examples:
   snake-env evaluate class/*.npy --game ladders-dice --discount 0.9 --csv grades.csv
 
 A folder made by `train --seeds` counts as one group of runs, if they are finished and differ only in
-their seed. So does a folder of saved cards. Several runs or groups are compared by their
-mean score.
+their seed. So does a folder of the saved cards of one learner. Several runs or groups are compared by
+their mean score.
 
 If one AGENT is a .npy table, all are read as tables, and --game is needed. One that cannot be scored
 does not stop the others: its row says why, and the exit status is {SOME_NOT_SCORED}.
@@ -125,7 +127,27 @@ def _members_of(name: str) -> list[str]:
         raise ValueError(f"{name} is not one group of seeds: {fault}. To score each on its own, name them: {each}")
     if members or models_in(folder) or checkpoints_in(folder):  # Any JSON beside a model is not a card.
         return members or [name]
-    return sorted(filter(is_card, map(str, folder.glob("*")))) or [name]
+    members = sorted(filter(is_card, map(str, folder.glob("*"))))
+    if fault := _why_cards_are_no_group(members):
+        each = f"snake-env evaluate {shlex.quote(str(folder))}/*.json"
+        raise ValueError(f"{name} is not one group of seeds: {fault}. To compare the cards, name them: {each}")
+    return members or [name]
+
+
+def _why_cards_are_no_group(members: list[str]) -> str | None:
+    """The runs of one learner play in the same way, and their names differ at most in their numbers."""
+    from snake_agents import Scorecard
+
+    cards = {member: Scorecard.load(member) for member in members}
+    for (first, one), (second, other) in combinations(cards.items(), 2):
+        if one == other:
+            return f"{first} and {second} are the same card, and a copy is not another run"
+        if re.sub(r"\d+", "", one.agent) != re.sub(r"\d+", "", other.agent):
+            return f"{first} is the card of {one.agent}, and {second} that of {other.agent}"
+        for key in "env_kwargs", "wrappers", "network", "trained_on":
+            if getattr(one, key) != getattr(other, key):
+                return f"{first} and {second} differ in their {key}"
+    return None
 
 
 def _why_no_group(folder: Path, members: list[str]) -> str | None:

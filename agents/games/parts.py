@@ -86,6 +86,10 @@ class Analysis(Part):
         """Those of a game that is won, or 0 if it has none. Cards report points as food, beside the score."""
         return 0
 
+    def share_filled(self, points: float) -> float:
+        """How much of the board a player covers with so many points."""
+        return points / self.most_points
+
     def board_of(self, stream: int) -> Fields:
         """What a blunder needs, beside its position, to name the board of the game with this random stream."""
         return {"stream": f"{stream:016x}"} if self.deals_boards else {}
@@ -127,8 +131,12 @@ class Words(Part):
         "optimal": "It plays perfectly.",
     }
     """How each baseline plays."""
-    row_names: dict[str, str] = {}
-    """For the baselines whose name alone would mislead."""
+    counts_every_episode = False
+    """Whether the score divides by the moves of all episodes, and not just those of the wins."""
+
+    def row_name(self, baseline: str, figures: Fields) -> str:
+        """A baseline's name, with more words where that alone would mislead."""
+        return baseline
 
     def place(self, position: dict[str, Any]) -> str:
         """A position in a few words."""

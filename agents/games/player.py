@@ -41,7 +41,7 @@ class Player(ABC):
     def play_on(self, batch: Any, slots: np.ndarray) -> None:
         """Make the moves that `costs` would choose in these games: at least one each, and none past the next meal.
 
-        `batch` is of a spec's `plain` game, and nobody else has moved in it.
+        `batch` is of the game that `GameSpec.played_by` gives, and nobody else has moved in it.
         """
         batch.advance(slots, self.costs(batch, slots).argmin(axis=1))
 

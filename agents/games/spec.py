@@ -69,10 +69,19 @@ class GameSpec(ABC):
     def own_interface(self) -> dict[str, Any]:
         return {key: value for key, value in self.kwargs.items() if key in self.interface}
 
+    @property
+    def unusual_interface(self) -> dict[str, Any]:
+        """Where this game differs from its `plain_interface`."""
+        return {key: self.kwargs[key] for key, plain in self.plain_interface.items() if self.kwargs[key] != plain}
+
     @cached_property
     def plain(self) -> Self:
         """The game as the baselines play it: with the plain interface, and the usual patience."""
         return type(self)({**self.rules, **self.plain_interface, "patience": None})
+
+    def played_by(self, baseline: str) -> Self:
+        """The game in which this baseline plays its row."""
+        return self.plain
 
     def batch(self, count: int) -> Any:
         return self.batch_class(count, **self.kwargs)

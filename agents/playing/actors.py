@@ -29,7 +29,9 @@ WRAP_THE_MODULE = (
 class Actor:
     """A function from one observation to an action. Each other kind overrides only what differs from that."""
 
-    is_table = is_baseline = can_sample = uses_masks = False
+    is_table = is_baseline = can_sample = False
+    uses_masks: bool | None = None
+    """None where that cannot be known: the user's own code may read them from the environment."""
     run: Run | None = None
     """The run that it comes from, which knows its own game."""
     program: Program | None = None
@@ -188,7 +190,9 @@ class PredictActor(Actor):
     def __init__(self, agent: Any) -> None:
         super().__init__(agent)
         self.takes = list(inspect.signature(agent.predict).parameters)[1:]  # The observation may be called `state`.
-        self.can_sample, self.uses_masks = "deterministic" in self.takes, "action_masks" in self.takes
+        self.can_sample = "deterministic" in self.takes
+        if "action_masks" in self.takes:
+            self.uses_masks = True
 
     def begin(self, seeds: list[int], deterministic: bool) -> None:
         self.deterministic, self.state, self.starts = deterministic, None, np.ones(len(seeds), np.bool_)

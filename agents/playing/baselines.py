@@ -31,7 +31,7 @@ def oracle_for(spec: GameSpec, streams: Sequence[int]) -> Oracle:
 
 def play_baseline(spec: GameSpec, name: str, streams: Sequence[int], meals: np.ndarray | None = None) -> Results:
     """With `meals`, game k is left once it has eaten `meals[k]`."""
-    spec = spec.plain
+    spec = spec.played_by(name)
     if not Workload.of(spec).is_cached:
         return play_afresh(spec, name, streams, meals)
     if meals is None and (shipped := shipped_results(spec, name, streams)):
@@ -56,7 +56,7 @@ def fingerprint() -> str:
 
 
 def play_afresh(spec: GameSpec, name: str, streams: Sequence[int], meals: np.ndarray | None = None) -> Results:
-    spec = spec.plain
+    spec = spec.played_by(name)
     threads, stop = usable_cores(), threading.Event()
     size = min(spec.baselines[name].games_at_once, math.ceil(len(streams) / threads))
     last_meals = np.full(len(streams), np.inf) if meals is None else meals

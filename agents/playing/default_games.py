@@ -38,5 +38,6 @@ def ship(spec: GameSpec, name: str, streams: Sequence[int], results: Results) ->
 
 
 def _file_name(spec: GameSpec, name: str) -> str:
-    game = json.dumps(spec.plain.identity(), sort_keys=True)
+    played = spec.played_by(name)
+    game = json.dumps(played.identity() | played.unusual_interface, sort_keys=True)
     return f"{name}-{hashlib.sha256(game.encode()).hexdigest()[:16]}"

@@ -24,6 +24,8 @@ ZOO_BEST = "best_model"
 class ModelActor(PredictActor):
     """An SB3 model or policy, which depends on nothing but what it is passed."""
 
+    uses_masks = False
+
     def __init__(self, model: Any, statistics: Any = None) -> None:
         super().__init__(model)
         self.statistics = statistics or getattr(model, "_vec_normalize_env", None)

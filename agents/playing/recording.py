@@ -29,12 +29,12 @@ def record_games(
     seeds: list[int],
     deterministic: bool = True,
     tick: Callable[..., None] = lambda done, **fields: None,
-) -> tuple[list[Recording], bool]:
-    """A recording of each game, and whether the agent had masks."""
+) -> tuple[list[Recording], bool | None]:
+    """A recording of each game, and whether the agent had masks, if that is known."""
     actor, given_layers = actor_of(agent), environment.local_layers()
     if is_in_words(environment):
         actor.enter(environment)
-        return record_conversations(actor, seeds, tick).recordings, False
+        return record_conversations(actor, seeds, tick).recordings, None
     if environment.is_bare and actor.needs_batch(environment):
         spec, count = environment.spec, min(len(seeds), GAMES_AT_ONCE)
         batch = spec.make(count, max_episode_steps=environment.step_limit)

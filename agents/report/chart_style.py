@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from itertools import cycle
 from typing import Any, NamedTuple
 
-from snake_agents.report.side_by_side import labelled
 from snake_agents.scoring.card import Scorecard
-from snake_agents.scoring.comparison import Groups
+from snake_agents.scoring.comparison import Groups, labelled
 from snake_agents.support.printable import printable
 
 BLUE, ORANGE, GREEN, PINK, GREY = "#0062a8", "#d55400", "#009e73", "#cc79a7", "#8792a3"

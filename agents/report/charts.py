@@ -19,9 +19,10 @@ from snake_agents.report.chart_style import (
     outcome_colours,
 )
 from snake_agents.report.curves import has_curves, learning_curves
+from snake_agents.report.figures import HEADINGS, shown
 from snake_agents.report.length_charts import lag_of, losses_of, lost_at_length, moves_lost, survival
 from snake_agents.report.side_by_side import standings_of
-from snake_agents.report.text import HEADINGS, quoted, reference_of, shown
+from snake_agents.report.text import quoted, reference_of
 from snake_agents.scoring.card import Scorecard
 from snake_agents.scoring.comparison import Groups
 

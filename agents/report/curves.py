@@ -18,7 +18,8 @@ from snake_agents.report.chart_style import (
     label,
     legend,
 )
-from snake_agents.report.text import HEADINGS, quoted, shown
+from snake_agents.report.figures import HEADINGS, shown
+from snake_agents.report.text import quoted
 from snake_agents.scoring.card import Scorecard, has_oracle
 from snake_agents.scoring.comparison import Groups
 

@@ -18,7 +18,8 @@ from snake_agents.report.chart_style import (
     named_cards,
     outcome_colours,
 )
-from snake_agents.report.text import MOSTLY_WINS, quoted, reference_of, shown
+from snake_agents.report.figures import shown
+from snake_agents.report.text import MOSTLY_WINS, quoted, reference_of
 from snake_agents.report.words import NEARLY_ALL
 from snake_agents.scoring.card import Scorecard, has_oracle
 from snake_agents.scoring.comparison import Groups

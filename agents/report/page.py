@@ -8,11 +8,11 @@ import jinja2
 
 from snake_agents.games.parts import Analysis, Picture, Pictures, Tables, Words
 from snake_agents.games.spec import GameSpec
-from snake_agents.report import side_by_side, text, words
+from snake_agents.report import figures, side_by_side, text, words
 from snake_agents.report.charts import charts
 from snake_agents.report.replays import MOST_MOVES, fits, position_data, replay_data
 from snake_agents.scoring.card import Scorecard, has_oracle, spec_of
-from snake_agents.scoring.comparison import Groups, check_comparable
+from snake_agents.scoring.comparison import Groups, check_comparable, labelled
 from snake_agents.scoring.rebase import on_one_oracle
 from snake_agents.support.records import write_text
 from snake_env.core import PathLike, real
@@ -44,9 +44,9 @@ def _png(image: Any) -> bytes:
 
 
 def page(groups: Groups) -> str:
-    check_comparable([card for cards in groups.values() for card in cards])
+    check_comparable(groups)
     groups = on_one_oracle(groups)
-    agents = side_by_side.labelled(groups)
+    agents = labelled(groups)
     cards = [card for _, card in agents]
     card, spec = cards[0], spec_of(cards[0])
     script = Pictures.of(spec).script()
@@ -59,7 +59,9 @@ def page(groups: Groups) -> str:
         groups=groups,
         agents=agents,
         baselines=text.baseline_rows(cards),
-        keys=text.columns(card),
+        columns=figures.columns(cards),
+        counted_line=text.counted_line(cards),
+        figures=figures,
         game_words=Words.of(spec),
         mark_key=Pictures.of(spec).mark_key("oracle" if has_oracle(card) else "planner"),
         text=text,

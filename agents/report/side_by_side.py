@@ -6,9 +6,10 @@ from rich.console import Group
 from rich.text import Text
 
 from snake_agents.report import text
+from snake_agents.report.figures import HEADINGS, shown, span, telling_figures
 from snake_agents.report.tables import OWN, Row, Summary, Table
 from snake_agents.scoring.card import Scorecard
-from snake_agents.scoring.comparison import Groups, can_be_ranked, is_sure_lead, standing_of
+from snake_agents.scoring.comparison import Groups, can_be_ranked, is_sure_lead, labelled, standing_of
 from snake_agents.scoring.grades import Grades
 from snake_agents.scoring.rebase import on_one_oracle
 from snake_agents.scoring.standings import SHOWN_FIGURES, Estimate, Standing, gap, leads, ranked
@@ -33,11 +34,6 @@ def one_group_each(cards: list[Scorecard]) -> Groups:
             name = f"{card.agent} ({number})"
         groups[name] = [card]
     return groups
-
-
-def labelled(groups: Groups) -> list[tuple[str, Scorecard]]:
-    """Every card, with the name of its row."""
-    return [(name if len(cards) == 1 else card.agent, card) for name, cards in groups.items() for card in cards]
 
 
 def standings_of(groups: Groups) -> list[Standing]:
@@ -80,13 +76,13 @@ def _between(groups: Groups, ahead: Standing, behind: Standing) -> list[str]:
 def _finding(groups: Groups, ahead: Standing, behind: Standing, key: str) -> str:
     difference = gap(ahead.figures[key], behind.figures[key])
     first, second = text.quoted(ahead.name), text.quoted(behind.name)
-    amount = f"by {text.shown(key, difference.value)} " + ("in score" if key == "score" else "meals per episode")
+    amount = f"by {shown(key, difference.value)} " + ("in score" if key == "score" else "meals per episode")
     if difference.interval is None:
         return f"{first} is ahead of {second} {amount}, but one episode cannot tell skill from luck."
     low, high = difference.interval
     is_judged_by_interval = 1 in (ahead.runs, behind.runs)
     if is_judged_by_interval and low < high:
-        amount += f" (95% interval {text.shown(key, low)} to {text.shown(key, high)})"
+        amount += f" (95% interval {shown(key, low)} to {shown(key, high)})"
     if is_sure_lead(groups[ahead.name], groups[behind.name], key):
         return f"{first} is better than {second} {amount}, which is more than luck explains."
     return f"{first} is ahead of {second} {amount}, which could be luck."
@@ -105,18 +101,18 @@ def groups_table(groups: Groups) -> Table | None:
 
 def standings_table(standings: list[Standing], heading: str = "", own: str | None = None) -> Table:
     """The row whose name is `own` stands out."""
-    keys = [key for key in SHOWN_FIGURES if any(key in each.figures for each in standings)]
+    keys = telling_figures([each.figures for each in standings], SHOWN_FIGURES)
     rows = []
     for each in standings:
         figures = [_with_interval(key, each.figures[key]) if key in each.figures else "-" for key in keys]
         rows.append(Row([each.name, str(each.rank or "-"), str(each.runs), *figures], OWN if each.name == own else ""))
-    return Table([heading, "rank", "runs", *(text.HEADINGS[key] for key in keys)], [rows])
+    return Table([heading, "rank", "runs", *(HEADINGS[key] for key in keys)], [rows])
 
 
 def _with_interval(key: str, estimate: Estimate) -> str:
     """The share won goes without one, which leaves room for those of the figures that rank."""
-    shown = text.shown(key, estimate.value)
-    return f"{shown} ({text.span(key, estimate.interval)})" if estimate.interval and key != "win_rate" else shown
+    value = shown(key, estimate.value)
+    return f"{value} ({span(key, estimate.interval)})" if estimate.interval and key != "win_rate" else value
 
 
 def comparison(groups: Groups) -> Group:
@@ -126,7 +122,7 @@ def comparison(groups: Groups) -> Group:
     first = agents[0][1]
     tables = [text.figures_table(agents)]
     notes = [text.played_line([card for _, card in agents]), *text.training_lines(groups)]
-    notes += [text.oracle_line(first), *findings(groups)]
+    notes += filter(None, [text.oracle_line(first), text.counted_line([card for _, card in agents]), *findings(groups)])
     if table := groups_table(groups):
         tables.append(table)
         notes.append(GROUPS_NOTE)
@@ -144,8 +140,8 @@ def grades_table(game: str, grades: Grades) -> Group:
     keys, rows, notes = ["score", "win_rate", "mean_moves"], [], []
     for each in grades.records():
         q_error = "-" if each["q_mean_error"] is None else f"{each['q_mean_error']:.4g}"
-        rows.append(Row([each["file"], *(text.shown(key, each[key]) for key in keys), q_error]))
+        rows.append(Row([each["file"], *(shown(key, each[key]) for key in keys), q_error]))
         if each["error"]:
             notes.append(Text(printable(f"Not scored: {each['file']}: {each['error']}"), "yellow"))
-    table = Table(["", *(text.HEADINGS[key] for key in keys), "mean Q error"], [rows])
+    table = Table(["", "score", "won", "rolls per win", "mean Q error"], [rows])
     return Group(Text(game, "bold"), table.for_terminal(), *notes)

@@ -30,7 +30,7 @@ class Table(NamedTuple):
     sections: list[list[Row]]
 
     def for_terminal(self) -> rich_table.Table:
-        table = rich_table.Table(box=RULED_HEAD)
+        table = rich_table.Table(box=RULED_HEAD, pad_edge=False, collapse_padding=True)
         table.add_column(self.headings[0], overflow="fold")
         for heading in self.headings[1:]:
             table.add_column(heading, justify="right", overflow="fold")

@@ -1,32 +1,21 @@
 """A scorecard in words and as a table. The terminal, notebooks and the report all show these."""
 
 import math
-from typing import Any
+from itertools import product
 
 from rich.console import Group
 
 from snake_agents.games.parts import Words
 from snake_agents.playing.environment import WATCHING_WRAPPERS
+from snake_agents.report.figures import Figures, columns, interval_in, of_agent, of_row, shown, value_in
 from snake_agents.report.tables import ASIDE, OWN, Row, Summary, Table, printed
-from snake_agents.scoring.card import Blunder, Scorecard, gave_up_share, has_oracle, spec_of, typed_id
+from snake_agents.scoring.card import FIGURES, Blunder, Scorecard, gave_up_share, has_oracle, spec_of, typed_id
 
-HEADINGS = {"score": "score", "win_rate": "won", "mean_moves": "moves per win", "mean_food": "food"}
-FORMS = {"score": ".3f", "win_rate": ".1%", "mean_moves": ".1f", "mean_food": ".1f"}
 PACKAGE = "gymnasium-snakes"
-MOST_DECIMALS = 6
 MOSTLY_WINS = 0.5
 """Below this win rate, an agent's speed says little."""
-
-
-def columns(card: Scorecard) -> list[str]:
-    absent = {"mean_food": card.mean_food is None, "score": not has_oracle(card)}
-    return [key for key in HEADINGS if not absent.get(key)]
-
-
-def shown(key: str, value: float | None) -> str:
-    if key == "win_rate" and value and 0.9995 <= value < 1:
-        return f"{math.floor(value * 1e4) / 1e4:.2%}"  # Rounding must not hide a lost game.
-    return "-" if value is None else format(value, FORMS[key])
+FEW_WINS = 0.05
+"""Up to this win rate, how far an agent gets says more than its score."""
 
 
 def games(count: int) -> str:
@@ -38,31 +27,23 @@ def quoted(name: str) -> str:
     return f'"{name}"'
 
 
-def span(key: str, ends: list[float] | None, between: str = "-") -> str:
-    """Ends that differ get the decimals that it takes to show it."""
-    if not ends:
-        return ""
-    low, high = (shown(key, end) for end in ends)
-    decimals, kind = int(FORMS[key][1:-1]), FORMS[key][-1]
-    while low == high and not math.isclose(*ends) and decimals < MOST_DECIMALS:
-        decimals += 1
-        low, high = (f"{end:.{decimals}{kind}}" for end in ends)
-    return f"{low}{between}{high}"
+def baseline_rows(cards: list[Scorecard]) -> dict[str, Figures]:
+    """The baselines' figures by the name of their row, leaving out one that is among the agents already.
 
-
-def interval(card: Scorecard, key: str) -> str:
-    return span(key, card.intervals.get(key)) if card.episodes else ""
-
-
-def baseline_rows(cards: list[Scorecard]) -> dict[str, Any]:
-    """The baselines' figures by the name of their row, leaving out one that is among the agents already."""
-    rows, row_names = {}, Words.of(spec_of(cards[0])).row_names
-    for name, figures in cards[0].baselines.items():
-        namesakes = [card for card in cards if card.agent == name]
-        if "games" in figures:
-            rows[f"{row_names.get(name, name)} ({games(figures['games'])})"] = figures
-        elif not any(all(getattr(card, key) == figures.get(key) for key in HEADINGS) for card in namesakes):
-            rows[row_names.get(name) or (f"{name} (baseline)" if namesakes else name)] = figures
+    They are the first card's, but for those that play with each agent's own actions.
+    """
+    rows: dict[str, Figures] = {}
+    words, names = Words.of(spec_of(cards[0])), cards[0].baselines
+    for name, card in product(names, cards):
+        row = card.baselines.get(name)
+        if row is None or (card is not cards[0] and row.get("actions") == names[name].get("actions")):
+            continue
+        label, namesakes = words.row_name(name, dict(row)), [each for each in cards if each.agent == name]
+        if "games" in row:
+            label += f" ({games(row['games'])})"
+        elif any(all(getattr(each, key) == row.get(key) for key in FIGURES) for each in namesakes):
+            continue
+        rows.setdefault(f"{name} (baseline)" if namesakes and label == name else label, of_row(card, row, {}))
     return rows
 
 
@@ -112,7 +93,8 @@ def oracle_line(card: Scorecard) -> str:
     oracle = card.oracle
     kind = "exact" if oracle["exact"] else f"version {oracle['version']}, not exact"
     level = f"It lost {games(oracle['games_lost'])}." if oracle.get("games_lost") else "It scores 1."
-    moves = "" if oracle["mean_moves"] is None else f", {shown('mean_moves', oracle['mean_moves'])} moves"
+    unit = Words.of(spec_of(card)).unit
+    moves = "" if oracle["mean_moves"] is None else f", {shown('mean_moves', oracle['mean_moves'])} {unit}"
     if moves and not oracle["exact"] and not oracle.get("is_level") and 0 < card.win_rate < 1:
         moves += " in the episodes that this agent won"
     return f"Oracle: {oracle['name']} ({kind}){moves}. {level}{_luck(card)}{_how_far(card)}"
@@ -143,10 +125,28 @@ def _luck(card: Scorecard) -> str:
     """An exact oracle counts with its mean over all possible games, but its row comes from the games played."""
     row = card.baselines.get(card.oracle["name"])
     sampled = row["score"] if row else None
-    if not card.episodes or not card.oracle["exact"] or sampled is None or shown("score", sampled) == shown("score", 1):
+    is_in_table = card.episodes and "score" in columns([card])
+    if not is_in_table or not card.oracle["exact"] or sampled is None or shown("score", sampled) == shown("score", 1):
         return ""
     luck = "luckier" if sampled > 1 else "less lucky"
     return f" Its row has {shown('score', sampled)} because these episodes were {luck} than average."
+
+
+def filled_line(card: Scorecard) -> str | None:
+    """For a snake that hardly ever wins."""
+    if card.mean_food is None or card.win_rate > FEW_WINS:
+        return None
+    wins = "hardly ever wins" if card.win_rate else "never won"
+    return f"It fills {value_in(of_agent(card), 'filled')} of the board on average, and {wins}."
+
+
+def counted_line(cards: list[Scorecard]) -> str | None:
+    if "counted_moves" not in columns(cards):
+        return None
+    return (
+        "The score is the oracle's rolls divided by the rolls counted. Those are the mean of all episodes, in which "
+        "one that was not finished counts as a stall."
+    )
 
 
 def causes_line(card: Scorecard) -> str | None:
@@ -222,19 +222,21 @@ def blunder_line(words: Words, blunder: Blunder) -> str:
 def figures_table(agents: list[tuple[str, Scorecard]]) -> Table:
     """Each named card with its intervals, and then the baselines."""
     cards = [card for _, card in agents]
-    keys, own = columns(cards[0]), []
+    keys, own = columns(cards), []
     for name, card in agents:
-        own.append(Row([name, *(shown(key, getattr(card, key)) for key in keys)], OWN))
+        figures = of_agent(card)
+        own.append(Row([name, *(value_in(figures, key) for key in keys)], OWN))
         if card.episodes:
-            own.append(Row(["  95% interval", *(interval(card, key) for key in keys)], ASIDE))
-    others = [Row([name, *(shown(key, row.get(key)) for key in keys)]) for name, row in baseline_rows(cards).items()]
-    return Table(["", *(HEADINGS[key] for key in keys)], [own, others])
+            own.append(Row(["  95% interval", *(interval_in(figures, key) for key in keys)], ASIDE))
+    others = [Row([name, *(value_in(row, key) for key in keys)]) for name, row in baseline_rows(cards).items()]
+    return Table(["", *keys.values()], [own, others])
 
 
 def renderable(card: Scorecard) -> Group:
     words, table = Words.of(spec_of(card)), figures_table([(card.agent, card)])
     endings = ", ".join(f"{name} {n:,}" if card.episodes else f"{name} {n:.2%}" for name, n in card.endings.items())
-    lines = [played_line([card]), *training_lines({card.agent: [card]}), oracle_line(card), f"Endings: {endings}."]
+    lines = [played_line([card]), *training_lines({card.agent: [card]}), oracle_line(card)]
+    lines += filter(None, [counted_line([card]), f"Endings: {endings}."])
     lines += filter(
         None, [causes_line(card), replies_line(card), pace_line(card), regret_line(card), q_error_line(card)]
     )
@@ -243,7 +245,8 @@ def renderable(card: Scorecard) -> Group:
     for heading, listed in ("Worst blunders:", worst), ("Where lost episodes went wrong:", card.turning_points[:2]):
         lines += [heading, *("  " + blunder_line(words, each) for each in listed)] if listed else []
     lines += ["What to try:", *("- " + sentence for sentence in card.advice)] if card.advice else []
-    return Summary(title(card), [table], lines, card.warnings).for_terminal()
+    heading = ". ".join(filter(None, [title(card), filled_line(card)]))
+    return Summary(heading, [table], lines, card.warnings).for_terminal()
 
 
 def as_text(card: Scorecard, html: bool = False) -> str:

@@ -1,16 +1,21 @@
 """What the report says about a card, for a reader who has met none of its terms."""
 
-from snake_agents.games.parts import Words
-from snake_agents.report.text import baseline_rows, quoted, shown
+from typing import Any
+
+from snake_agents.games.parts import Analysis, Words
+from snake_agents.report.figures import columns, of_agent, shown, value_in
+from snake_agents.report.text import FEW_WINS, filled_line, quoted
 from snake_agents.scoring.card import Scorecard, has_oracle
 from snake_agents.scoring.standings import exceeds
 
-NEARLY_ALL, MOST, FEW = 0.95, 0.5, 0.05
+NEARLY_ALL, MOST = 0.95, 0.5
 CLOSE = 0.9
 """A score and a win rate from which an agent counts as close to the oracle."""
 
 
 def headline(card: Scorecard) -> str:
+    if filled := filled_line(card):
+        return filled
     if not card.win_rate:
         return "It never won." if card.episodes else "It never wins."
     if not has_oracle(card):
@@ -20,11 +25,13 @@ def headline(card: Scorecard) -> str:
     if min(card.score, card.win_rate) >= CLOSE:
         best = "perfect play" if card.oracle["exact"] else "the best known player"
         return f"It is {'close to' if exceeds(1, card.score) else 'at least level with'} {best}{_here(card)}."
+    if card.win_rate >= NEARLY_ALL and "counted_moves" in columns([card]):
+        return "It wins nearly every episode, but the others cost it many rolls."
     if card.win_rate >= NEARLY_ALL:
         return f"It wins {'every' if card.win_rate == 1 else 'nearly every'} episode, but slowly."
     if card.win_rate > MOST:
         return "It wins most episodes."
-    return "It wins some episodes, but not most." if card.win_rate > FEW else "It hardly ever wins."
+    return "It wins some episodes, but not most." if card.win_rate > FEW_WINS else "It hardly ever wins."
 
 
 def _here(card: Scorecard) -> str:
@@ -39,22 +46,30 @@ def verdict(card: Scorecard, words: Words) -> list[str]:
         wins += f", in {shown('mean_moves', card.mean_moves)} {words.unit} on average"
         if card.oracle["mean_moves"] is not None:
             wins += f", where the oracle needs {shown('mean_moves', card.oracle['mean_moves'])}"
-        lines += [f"{wins}.", f"Its score is {shown('score', card.score)}, on a scale where the oracle has 1."]
+        lines.append(f"{wins}.")
+        if "counted_moves" in columns([card]):
+            counted = value_in(of_agent(card), "counted_moves")
+            lines.append(f"With the episodes that it did not finish, it is counted as taking {counted}.")
+        lines.append(f"Its score is {shown('score', card.score)}, on a scale where the oracle has 1.")
     elif card.mean_food is not None:
-        reason = "It has no score" if card.score is None else "With no wins its score is 0"
-        lines.append(f"{reason}, so look at its food: it ate {shown('mean_food', card.mean_food)} per episode.")
-    return [*lines, *_among_baselines(card)]
+        meals = f"{shown('mean_food', card.mean_food)} of the {Analysis.of(words.spec).most_points:,} meals"
+        lines.append(f"In an average episode it ate {meals} that a win takes.")
+    return [*lines, *_among_baselines(card, words)]
 
 
-def _among_baselines(card: Scorecard) -> list[str]:
+def _among_baselines(card: Scorecard, words: Words) -> list[str]:
     """Names the nearest baseline on each side of its interval, and one within it."""
     key = "score" if (card.win_rate and has_oracle(card)) or card.mean_food is None else "mean_food"
     if not (interval := card.intervals.get(key)):
         return []
-    rows = [(name, figures) for name, figures in baseline_rows([card]).items() if "games" not in figures]
-    if card.oracle.get("is_level") and "games" in card.baselines.get(card.oracle["name"], {}):
-        rows.append((card.oracle["name"], card.baselines[card.oracle["name"]]))
-    levels = sorted((level, name) for name, figures in rows if (level := figures.get(key)) is not None)
+    levels = []
+    for name, row in card.baselines.items():
+        level: Any = row.get(key)
+        is_as_sure = "games" not in row or (card.oracle.get("is_level") and name == card.oracle["name"])
+        is_the_agent = name == card.agent and level == getattr(card, key)
+        if is_as_sure and level is not None and not is_the_agent:
+            levels.append((level, words.row_name(name, dict(row))))
+    levels.sort()
     named = [(level, f"{quoted(name)} ({shown(key, level)})") for level, name in levels]
     below = [f"better than {player}" for level, player in named if exceeds(interval[0], level)]
     above = [f"worse than {player}" for level, player in named if exceeds(level, interval[1])]

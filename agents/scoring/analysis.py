@@ -41,19 +41,22 @@ def analyse(
     rows: list[str] | None,
     bar: Callable[..., Any],
     step_limit: int | None,
+    interface: dict[str, Any],
 ) -> dict[str, Any]:
+    """`interface` is the agent's own, which for a run need not be that of `spec`."""
     analysis = Analysis.of(spec)
     streams = [recording.stream for recording in recordings]
     judge = Judge(spec, recordings) if spec.expert().exact else None
     last_moves = LastMoves(recordings, spec.sample.actions)
     results = replay(spec, recordings, judge, last_moves, bar("replay", len(streams)))
-    others = BaselineGames(spec, streams, results, rows)
+    agents_game = type(spec)(spec.kwargs | interface)
+    others = BaselineGames(agents_game, streams, results, rows)
     oracle = others.oracle()
 
     def row(name: str) -> dict[str, Any]:
         played = others.results(name)
         games = {} if others.plays_all_the_same_games(name) else {"games": len(played.moves)}
-        return figures(spec, played, oracle) | games
+        return figures(spec, played, oracle) | games | agents_game.played_by(name).unusual_interface
 
     @cache
     def turning_point(number: int) -> list[dict[str, Any]]:

@@ -19,7 +19,7 @@ from snake_agents.support.formats import STRICT, explained, known_fields
 from snake_agents.support.records import Record, Tabular, with_interval
 from snake_env.core import PathLike, Recording, blaming, brief, check_format, needs, read_json, write_json
 
-FORMAT = 1
+FORMAT = 2
 TEXT = "snake_agents.report.text"
 FIGURES = ("score", "win_rate", "mean_moves", "mean_food")
 
@@ -114,8 +114,10 @@ class Scorecard(Tabular):
             says that those were the board's own, whose mean stands for every episode, and `as_far_as_agent` that it
             left them early, so that `mean_moves` is None. With the name "none" there is no oracle, and no score.
         baselines: Each one's figures by its name, and `games` if it did not play just the agent's episodes.
+            In Snake, `random` has the agent's own `actions`, and the others have all four moves.
         warnings: What may make the figures mislead.
-        versions: With `wrappers`, `step_limits`, `masks` and `deterministic`, how it was scored.
+        versions: With `wrappers`, `step_limits` and `deterministic`, how it was scored.
+        masks: Whether the agent had action masks. None for your own code, which may read them from the environment.
         causes: Lost episodes of Snake by their cause, always with the usual four.
         lost_at_length: For each cause, the episodes lost at length 1, at length 2, and so on.
         pace: How quickly a snake ate, where 1 is as quickly as the oracle. None if it hardly ate.
@@ -156,7 +158,7 @@ class Scorecard(Tabular):
     versions: dict[str, str]
     wrappers: list[str]
     step_limits: StepLimits
-    masks: bool
+    masks: bool | None
     deterministic: bool
     causes: dict[str, int] | None = None
     lost_at_length: dict[str, list[int]] = field(default_factory=dict)
@@ -232,7 +234,10 @@ class Scorecard(Tabular):
         return import_module(TEXT).as_text(self)
 
     def __repr__(self) -> str:
-        return f"<Scorecard of {self.agent} on {typed_id(self)}: score {self.score}, win rate {self.win_rate}>"
+        figures = f"score {self.score}, win rate {self.win_rate}"
+        if not self.win_rate and self.mean_food is not None:
+            figures = f"no wins, mean food {self.mean_food}"
+        return f"<Scorecard of {self.agent} on {typed_id(self)}: {figures}>"
 
     def _repr_html_(self) -> str:
         return import_module(TEXT).as_text(self, html=True)

@@ -1,8 +1,9 @@
 """Compares groups of scorecards, such as several seeds of each algorithm."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from importlib import import_module
-from itertools import pairwise
+from itertools import combinations, pairwise
 from statistics import fmean
 from typing import Any
 
@@ -98,7 +99,7 @@ def compare(groups: Mapping[str, Iterable[Any]]) -> Comparison:
         and their group has "notes" that say so.
 
     Raises:
-        ValueError: If the cards are of different games or episodes.
+        ValueError: If the cards are of different games or episodes, or a group has one card twice.
     """
     if not isinstance(groups, Mapping) or not groups:
         raise ValueError(f'compare takes named groups of cards, as in {{"ppo": cards}}, not {brief(groups)}')
@@ -108,7 +109,8 @@ def compare(groups: Mapping[str, Iterable[Any]]) -> Comparison:
         cards[name] = [card if isinstance(card, Scorecard) else Scorecard.from_dict(card) for card in listed]
         if not cards[name] or not all(map(can_be_ranked, cards[name])):
             raise ValueError(f"the group {name!r} is empty, or has a card with no score")
-    check_comparable([card for group in cards.values() for card in group])
+        _check_no_copy(name, cards[name])
+    check_comparable(cards)
     rebased, comparison = on_one_oracle(cards), Comparison()
     for standing in ranked([standing_of(name, group) for name, group in rebased.items()]):
         name, group = standing.name, rebased[standing.name]
@@ -170,13 +172,35 @@ def _summary(standing: Standing, group: list[Scorecard]) -> dict[str, Any]:
     return found
 
 
-def check_comparable(cards: list[Scorecard]) -> None:
-    check_same_protocol([(card.agent, _protocol(card)) for card in cards])
-    check_same_protocol([(card.agent, {"the oracle": card.oracle["name"]}) for card in cards if has_oracle(card)])
-    for first, card in pairwise(cards):
+def _check_no_copy(name: str, group: list[Scorecard]) -> None:
+    """Two trainings can give equal cards, as when both crash at once, but not over many meals of Snake."""
+    for one, other in combinations(group, 2):
+        if one is other or (one.pace is not None and one == other):
+            raise ValueError(f"the group {name!r} has the same card twice, and a copy is not another run; give it once")
+
+
+def labelled(groups: Groups) -> list[tuple[str, Scorecard]]:
+    """Every card, with a name that tells it from the others. Where their own names do not, runs are numbered."""
+    own_names = Counter(card.agent for cards in groups.values() for card in cards)
+    found = []
+    for name, cards in groups.items():
+        if len(cards) == 1:
+            found.append((name, cards[0]))
+        elif all(own_names[card.agent] == 1 for card in cards):
+            found += [(card.agent if name in card.agent else f"{name}, {card.agent}", card) for card in cards]
+        else:
+            found += [(f"{name}, run {number}", card) for number, card in enumerate(cards, 1)]
+    return found
+
+
+def check_comparable(groups: Groups) -> None:
+    cards = labelled(groups)
+    check_same_protocol([(name, _protocol(card)) for name, card in cards])
+    check_same_protocol([(name, {"the oracle": card.oracle["name"]}) for name, card in cards if has_oracle(card)])
+    for (first_name, first), (name, card) in pairwise(cards):
         if first.other_games != card.other_games:
             raise ValueError(
-                f"the cards of {first.agent} and {card.agent} are not comparable: a wrapper replaced the seeds of the "
+                f"the cards of {first_name} and {name} are not comparable: a wrapper replaced the seeds of the "
                 "games. Score again with wrappers whose reset() passes on the seed that it is given"
             )
 

@@ -88,7 +88,8 @@ def evaluate(
             raise ValueError("discount is for a Q table's error against Q*, and this agent is not a table")
         with Workload.of(spec).getting_ready():
             recordings, about_play = _play(actor, environment, seeds, deterministic, bar("agent", len(seeds)))
-            found = analyse(spec, recordings, rows, bar, environment.step_limit)
+            actions = {key: value for key, value in (actor.run or environment).spec.kwargs.items() if key == "actions"}
+            found = analyse(spec, recordings, rows, bar, environment.step_limit, actions)
 
         found["other_games"] = other_games(recordings, seeds[: len(recordings)])
         found["warnings"] += [*about_play.pop("warnings"), *cautions.about_seeds(found["other_games"])]
@@ -106,7 +107,7 @@ def _play(
     """The recordings, and what the card says of how they were played."""
     if is_in_words(environment):
         recordings, invalid_share, warnings = record_conversations(actor, seeds, tick)
-        return recordings, {"masks": False, "invalid_replies": invalid_share, "warnings": warnings}
+        return recordings, {"masks": None, "invalid_replies": invalid_share, "warnings": warnings}
     recordings, masks = record_games(actor, environment, seeds, deterministic, tick)
     return recordings, {"masks": masks, "warnings": list(actor.cautions())}
 

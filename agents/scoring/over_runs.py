@@ -13,6 +13,7 @@ from snake_agents.scoring.intervals import ENDS
 from snake_agents.scoring.standings import SHOWN_FIGURES, Estimate, Standing, exceeds
 
 CHANCE_UNSEEN = 0.05
+ROOM_ABOVE_BEST_RUN = 1.2
 SKEW_ALLOWANCE = 1.5
 """Student's interval is widened so much, since alone it holds the mean of skewed runs only about 88% of the time."""
 
@@ -24,7 +25,10 @@ def standing_over(name: str, spec: GameSpec, runs: Sequence[Mapping[str, Any]]) 
 
 
 def over_runs(spec: GameSpec, key: str, values: Sequence[float]) -> Estimate:
-    """The mean of the runs' figure of this name, with a 95% interval if there are two or more."""
+    """The mean of the runs' figure of this name, with a 95% interval if there are two or more.
+
+    The interval ends at a perfect figure. Only an oracle that is not exact leaves room above its score of 1.
+    """
     mean = fmean(values)
     if len(values) < 2:
         return Estimate(mean, None)
@@ -35,8 +39,9 @@ def over_runs(spec: GameSpec, key: str, values: Sequence[float]) -> Estimate:
     else:  # Equal runs show no spread, so the interval is that of the runs which may not have been seen.
         unseen = _unseen_share(values)
         low, high = mean - unseen * mean, mean + unseen * (best - mean)
-    # A score can pass the oracle's, but the share won and the food have a limit.
-    return Estimate(mean, [max(0.0, low), high if key == "score" else min(high, float(best))])
+    if key == "score" and not spec.has_exact_oracle():
+        best = max(best, ROOM_ABOVE_BEST_RUN * max(values))
+    return Estimate(mean, [max(0.0, low), min(high, float(best))])
 
 
 def leads_beyond_luck(ahead: Sequence[float], behind: Sequence[float]) -> bool:

@@ -9,9 +9,9 @@ from snake_agents.scoring.stored import LIFTED
 def on_one_oracle(groups: dict[str, list[Scorecard]]) -> dict[str, list[Scorecard]]:
     """Cards of an older oracle are rebased on the newest whose moves are known, and get a warning that says so."""
     every_card = [card for cards in groups.values() for card in cards]
-    for card in every_card:
-        if LIFTED in card.warnings and len(every_card) > 1:
-            raise ValueError(f"the card of {card.agent} is not comparable. {LIFTED}")
+    for name, cards in groups.items():
+        if len(every_card) > 1 and any(LIFTED in card.warnings for card in cards):
+            raise ValueError(f"the card of {name} is not comparable. {LIFTED}")
     if unscored := [card for card in every_card if not has_oracle(card)]:
         return {name: [_by_food(card, unscored[0]) for card in cards] for name, cards in groups.items()}
     measured = [card for card in every_card if _oracle_moves(card)]

@@ -30,12 +30,13 @@ def figures(spec: GameSpec, results: Results, oracle: Oracle) -> dict[str, Any]:
 
 def intervals(spec: GameSpec, results: Results, oracle: Oracle, stall_chance: float) -> dict[str, Interval]:
     """`stall_chance` bounds the chance that the agent leaves a game unfinished."""
+    most_food = Analysis.of(spec).most_points
     found = {
         "win_rate": of_share(results.won),
-        "mean_moves": of_counts(results.moves[results.won]),
+        "mean_moves": _moves_interval(results.moves[results.won], fewest=max(1, most_food)),
         "score": _score_interval(results, oracle, stall_chance),
     }
-    if most_food := Analysis.of(spec).most_points:
+    if most_food:
         found["mean_food"] = _food_interval(results.food, most_food)
     return found
 
@@ -84,6 +85,11 @@ def _score(results: Results, oracle: Oracle) -> float | None:
         return None
     win_rate, oracle_moves, agent_moves = _terms(results, oracle).mean(axis=0)
     return None if win_rate and not oracle_moves else float(score_of(win_rate, oracle_moves, agent_moves))
+
+
+def _moves_interval(moves: np.ndarray, fewest: int) -> Interval:
+    interval = of_counts(moves)
+    return interval and [max(float(fewest), end) for end in interval]
 
 
 def _food_interval(food: np.ndarray, most: float) -> Interval:

@@ -16,7 +16,7 @@ from snake_agents.support.formats import STRICT, explained, known_fields
 from snake_agents.support.records import Record, Tabular, write_text
 from snake_env.core import PathLike, blaming, brief, check_format, needs, read_json, write_json
 
-FORMAT = 2
+FORMAT = 3
 FILE = "suite.json"
 
 
@@ -24,7 +24,7 @@ class SeedResult(Figures, TypedDict):
     task: str
     seed: int
     games: int | None
-    masks: bool
+    masks: bool | None
     steps: int
     seconds: float
     warnings: list[str]

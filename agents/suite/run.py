@@ -18,7 +18,7 @@ from snake_agents.scoring.card import Scorecard
 from snake_agents.scoring.evaluate import evaluate
 from snake_agents.suite.budget import Budget
 from snake_agents.suite.digest import digest_of, name_of
-from snake_agents.suite.results import FILE, SeedResult, SuiteResults
+from snake_agents.suite.results import FILE, FORMAT, SeedResult, SuiteResults
 from snake_agents.suite.tasks import GAMES_SEED, SUITES, VERSION, OracleName, Task
 from snake_agents.support.printable import printable
 from snake_agents.support.records import write_text
@@ -87,7 +87,7 @@ def run_suite(
             run, about_card = trained
             card = replace(Scorecard.from_dict(about_card), agent=stored.name)
             done[key] = run
-            write_json(folder / FILE, fields | {"runs": list(done.values())})
+            write_json(folder / FILE, fields | {"format": FORMAT, "runs": list(done.values())})
             (folder / CARDS).mkdir(exist_ok=True)
             card.save(folder / CARDS / f"{key}.json")
 

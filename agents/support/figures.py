@@ -14,6 +14,7 @@ class Figures(TypedDict):
 
 class BaselineFigures(Figures):
     games: NotRequired[int]
+    actions: NotRequired[str]
 
 
 class CurvePoint(Figures):

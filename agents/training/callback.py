@@ -34,6 +34,8 @@ def scalars_of(point: dict[str, Any]) -> dict[str, float]:
 class OracleCallback(BaseCallback):
     """Scores the model on `env` every so many steps and at the end, into `curve` and SB3's logger.
 
+    `curve` is of one training. It begins anew with another model, or when `learn` counts its steps from 0 again.
+
     Args:
         env: An environment kept for this, with the same wrappers as the training environment.
         every: Steps between two scores.
@@ -48,9 +50,12 @@ class OracleCallback(BaseCallback):
         game_seeds(seed, episodes)  # Checks both.
         self._env, self._every, self._episodes, self._seed = env, whole("every", every, 1), episodes, seed
         self.curve: list[dict[str, Any]] = []
+        self._watched: Any = None
 
     def _on_training_start(self) -> None:
         self._last = self.model.num_timesteps
+        if self.model is not self._watched or not self._last:
+            self._watched, self.curve = self.model, []
         training = layers_of(self.training_env)
         training += [layer for inner in getattr(training[-1], "envs", ()) for layer in layers_of(inner)]
         if any(layer is self._environment.base for layer in training):

@@ -28,6 +28,7 @@ from snake_env.snake.rules import (
     RIGHT,
     UP,
     World,
+    direction_of,
     is_free,
     make_move,
     neighbour_table,

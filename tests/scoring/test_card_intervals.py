@@ -11,7 +11,7 @@ from snake_agents.games.ladders.costs import costs_on
 from snake_agents.games.ladders.stalls import stall_chance
 from snake_agents.games.oracle import nobody_plays
 from snake_agents.games.results import Results
-from snake_agents.report.text import interval
+from snake_agents.report.figures import interval_in, of_agent
 from snake_agents.scoring import intervals
 from snake_agents.scoring.analysis import _stall_chance
 from snake_agents.scoring.score import _food_interval, _score_interval
@@ -118,6 +118,6 @@ def test_games_that_are_all_alike_give_an_interval_some_width_or_none_at_all(age
         if ends is None:
             assert games == 1 or getattr(card, key) is None
             continue
-        low, high = interval(card, key).split("-")
+        low, high = interval_in(of_agent(card), key).split("-")
         assert low != high, key
         assert ends[0] - 1e-12 <= getattr(card, key) <= ends[1] + 1e-12

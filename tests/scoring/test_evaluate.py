@@ -142,4 +142,4 @@ def test_compare_gives_the_mean_and_the_interquartile_mean_and_refuses_unlike_ca
     with pytest.raises(ValueError, match="max_episode_steps"):
         compare({"a": [card, evaluate("cycle", naive.snake(2, 4, max_episode_steps=99), 5)]})
     with pytest.raises(ValueError, match="newer"):
-        compare({"a": [{**cards[0], "format": 2}]})
+        compare({"a": [{**cards[0], "format": 99}]})

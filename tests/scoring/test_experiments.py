@@ -132,9 +132,9 @@ def test_mazes_and_listed_food_keep_their_paired_games():
         assert (card.score, "is_level" in card.oracle) == (1, False)
 
 
-def test_a_card_keeps_its_columns_in_order_lists_a_crash_once_and_has_no_pace_without_meals():
+def test_a_card_keeps_food_last_lists_a_crash_once_and_has_no_pace_without_meals():
     crashes, wins = (evaluate(agent, gym.make("snake_env/Snake-4x4-v1"), 5) for agent in (lambda seen: 0, "cycle"))
-    assert str(crashes).splitlines()[2].split() == str(wins).splitlines()[2].split()
+    assert str(crashes).splitlines()[2].split()[-1] == str(wins).splitlines()[2].split()[-1] == "food"
     listed = [line for line in str(crashes).splitlines() if line.startswith("  episode ")]
     assert len(listed) == len(set(listed)) > 0
     assert crashes.pace is None and wins.pace > 0

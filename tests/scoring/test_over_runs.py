@@ -7,6 +7,7 @@ import pytest
 from places import RELEASED
 
 from snake_agents import Scorecard, SuiteResults, compare
+from snake_agents.games.catalogue import spec_for
 from snake_agents.report.side_by_side import findings
 from snake_agents.scoring.card import spec_of
 from snake_agents.scoring.over_runs import leads_beyond_luck, over_runs
@@ -15,6 +16,7 @@ from snake_agents.suite.summary import standings
 
 STORED = Scorecard.load(RELEASED / "0.2.0" / "suite" / "cards" / "snake-4x4-seed-0.json")
 SPEC, MOST_FOOD = spec_of(STORED), 15
+PLANNERS_BOARD = spec_for("snake", {})
 TRIALS, LEAST_HELD, MOST_FALSE = 1000, 0.92, 0.07
 SURE = "more than luck explains"
 
@@ -60,7 +62,9 @@ def cards(*scores, reach=0.02):
 def test_the_interval_holds_the_true_mean(learner):
     _, truth = LEARNERS[learner]
     for runs in range(2, 11):
-        lows, highs = np.transpose([over_runs(SPEC, "score", each).interval for each in samples(learner, runs)])
+        lows, highs = np.transpose(
+            [over_runs(PLANNERS_BOARD, "score", each).interval for each in samples(learner, runs)]
+        )
         assert np.mean((lows <= truth) & (truth <= highs)) >= LEAST_HELD, runs
 
 
@@ -90,7 +94,7 @@ def test_a_group_seldom_differs_from_a_single_card_at_its_true_mean(learner):
     _, truth = LEARNERS[learner]
     card = Estimate(truth, [truth - 0.01, truth + 0.01])
     for runs in 2, 3, 10:
-        groups = [over_runs(SPEC, "score", each) for each in samples(learner, runs)]
+        groups = [over_runs(PLANNERS_BOARD, "score", each) for each in samples(learner, runs)]
         leads = [is_above_zero(gap(group, card)) or is_above_zero(gap(card, group)) for group in groups]
         assert np.mean(leads) <= MOST_FALSE
 

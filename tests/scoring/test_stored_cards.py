@@ -36,7 +36,7 @@ def stored_card(name):
 def test_a_released_card_opens_whole_and_is_converted_only_once(path):
     stored, card = json.loads(path.read_text()), Scorecard.load(path)
     assert card.env_id in gym.registry
-    assert holds(card.to_dict(), without(stored, "env_id"))
+    assert holds(card.to_dict(), without(stored, "env_id", "format"))
     assert Scorecard.from_dict(card.to_dict()) == card
     assert card.agent in str(card)
 

@@ -66,7 +66,7 @@ def test_a_folder_resumes_once_it_is_vouched_for_and_loses_no_field(tmp_path, mo
             run_suite(train, folder, [0, 1], executor=executor)
         assert len(run_suite(train, folder, [0, 1], name="train", executor=executor).runs) == 12
     after = json.loads((folder / "suite.json").read_text())
-    assert after | {"runs": after["runs"][:6]} == before
+    assert after | {"runs": after["runs"][:6], "format": 1} == before
     assert len(SuiteResults.load(folder).runs) == 12
 
 

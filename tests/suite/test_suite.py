@@ -209,7 +209,7 @@ def test_the_references_are_whole():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format": 3}, "newer than this version"),
+        ({"format": 99}, "newer than this version"),
         ({"suite": 99}, "suite 99"),
         ({"runs": [results_with("ladders", [(1, None)]).runs[0] | {"task": "chess"}]}, "a task must be one of"),
         ({"runs": [{"task": "ladders"}]}, "needs"),

@@ -36,6 +36,7 @@ class RollWords(Words):
 
 class DiceWords(RollWords):
     score = "The oracle's rolls divided by the agent's, over all episodes."
+    counts_every_episode = True
 
     def move_name(self, move: int) -> str:
         return f"die {move + 1} {self.sample.dice[move]}"

@@ -11,7 +11,7 @@ from snake_agents.games.snake.exact import exact_policy, exact_solution
 from snake_agents.games.snake.planner.planner import Planner
 from snake_agents.games.snake.walls import WallsSeen, any_walls, has_new_walls, starting_cycle, why_no_sure_win
 from snake_env.core import kernel, rule
-from snake_env.snake import EMPTY, NO_SPARE, SnakeBatch, World, is_free, make_move
+from snake_env.snake import EMPTY, NO_SPARE, SnakeBatch, World, direction_of, is_free, make_move
 
 
 class Flood(NamedTuple):
@@ -170,9 +170,11 @@ def _price_by_cycle(world: World, i: int, tour: Tour, costs: np.ndarray) -> None
 
 @rule
 def _price_at_random(world: World, i: int, streams: np.ndarray, costs: np.ndarray) -> None:
-    for way in range(4):
-        is_fatal = not is_free(world, i, world.neighbours[world.games[i].head, way])
-        costs[way] = uniform(streams[i]) + is_fatal
+    """These are the costs of the game's own actions, which need not be the four directions."""
+    costs[:] = np.inf
+    for action in range(world.setup.actions):
+        target = world.neighbours[world.games[i].head, direction_of(world, i, action)]
+        costs[action] = uniform(streams[i]) + (not is_free(world, i, target))
 
 
 class Pricing(NamedTuple):

@@ -1,6 +1,6 @@
 """What Snake supplies."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from snake_agents.games.oracle import Expert, Oracle, ResultsOf
 from snake_agents.games.snake import baselines
@@ -59,6 +59,12 @@ class SnakeSpec(GameSpec):
     def why_no_oracle(self) -> str | None:
         why = why_no_sure_win(self.plain.sample)
         return None if why is None or exact_solution(self.sample) else why
+
+    def played_by(self, baseline: str) -> Self:
+        """`random` has the agent's own actions, so that its row shows what those alone achieve."""
+        if baseline != "random":
+            return self.plain
+        return type(self)({**self.plain.kwargs, "actions": self.kwargs["actions"]})
 
     def expert(self) -> Expert:
         return PLANNER if exact_policy(self.sample) is None else OPTIMAL

@@ -134,6 +134,12 @@ class SnakeTraining(Training):
         if self.spec.kwargs["actions"] == "streets" and has_loose_walls(other.sample):
             raise ValueError(f"{refusal}; it cannot leave the streets, so walls must be whole 2 x 2 blocks")
 
+    def view_of(self, other: GameSpec) -> GameSpec:
+        """The flood fill is meant for networks that were trained on the plain features."""
+        if (self.sample.view, other.sample.view) != ("features", "flood"):
+            return super().view_of(other)
+        return type(other)({**other.rules, **self.spec.own_interface, "observation": "flood"})
+
     def _looks_like(self, other: GameSpec) -> bool:
         """Other food, or other levels of a maze, are what an agent is tested on, whatever it sees."""
         return self.spec.name == other.name and all(self.spec.kwargs.get(key) == other.kwargs.get(key) for key in BOARD)

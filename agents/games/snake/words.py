@@ -25,6 +25,7 @@ class SnakeWords(Words):
     }
     players = {
         **Words.players,
+        "random": "It plays at random, among those of the agent's own actions that do not lose at once.",
         "greedy": "It sees only the 11 features, and heads for the food by a move that does not lose at once.",
         "best-table": "The best table of moves that we have found for the 11 features, on the board of 32 × 24.",
         "bfs": "It takes the shortest way to the food, with no thought of getting out again.",
@@ -32,7 +33,10 @@ class SnakeWords(Words):
         "planner": "It searches for a short way to each meal that leaves it safe. It is strong, but not perfect.",
     }
 
-    row_names = {"random": "random (safe moves)"}
+    def row_name(self, baseline: str, figures: dict[str, Any]) -> str:
+        if baseline != "random":
+            return baseline
+        return "random (safe, streets)" if figures.get("actions") == "streets" else "random (safe moves)"
 
     def place(self, position: dict[str, Any]) -> str:
         return f"length {len(position.get('body', ()))}"
