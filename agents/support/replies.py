@@ -29,25 +29,35 @@ IGNORED = re.compile(
 FACES = re.compile(r"[\[(]\s*\d+(?:[, ]+\d+)+\s*[\])]")
 LIST_ITEM = re.compile(r"\s*(?:[-*•]\s|\d+[.)](?!\d))")
 
-LEAD = r"(?:i|i'll|will|choose|pick|to|go|turn|move|roll|throw|use|a|the|die|dice|number)"
+LEAD = r"(?:i|i'll|will|choose|pick|to|go|going|turn|turning|move|continue|keep|roll|throw|use|a|the|die|dice|number)"
 """These may stand between a label and its move."""
 TITLE = re.compile(r"(?:[\W_]|\d|final|my|the|correct|best|so|therefore|thus)*")
 """With only this before it in its sentence, a label heads an answer. "Reason for this answer:" does not."""
-AFTER_A_MOVE = re.compile(r"$|\s*[^\w\s]|_| (?:ahead|turn|towards?|with|to (?:avoid|reach|get|eat|stay|land))\b")
-REASON = re.compile(r"\b(?:because|since)\b|, as\b")
-DENIAL = re.compile(r"\b(?:not|never|cannot|avoid|except|or|wrong|incorrect|bad|blocked|unsafe|fatal)\b|n't\b|\?")
+AFTER_A_MOVE = re.compile(
+    r"$|_|(?![*\s]*, [a-z])\s*[^\w\s]"  # A comma goes on only as below, since "Right, let me see" is no move.
+    r"|\W* (?:ahead|turn|towards?|with|which|yes|is best|to (?:avoid|reach|get|eat|stay|land))\b"
+)
+REASON = re.compile(r"\b(?:because|since|as (?:it|this|that))\b|, as\b")
+HARM = r"(?:hit|crash|collid|collision|kill|dies|blocked|unsafe|fatal|trap|lose|worse|wrong|(?:is|into) (?:a|the) wall)"
+RULING_OUT = re.compile(rf"\b(?:{HARM}|wall|body|edge|off|away|further|farther|longer|slower|risk|not\b)|n't\b")
+"""A sentence after the answer may name another move only with one of these."""
+DESCRIPTION = re.compile(r"\b(?:this answer is|food is|head|heading|facing)(?: to| on)?(?: the| its)? \w+")
+DENIAL = re.compile(r"\b(?:not|never|cannot|avoid|except|or|wrong|incorrect|bad)\b|n't\b|\?")
 SUPPOSITION = re.compile(
     r"\b(?:if|unless|suppose|otherwise|could|might|maybe|perhaps|example|alternative|another|previous|tempting)\b"
 )
 CONCLUSION = re.compile(r"\b(?:so|therefore|thus|hence|final)\b")
 CONFIRMATION = re.compile(r"\b(?:yes|sure|certain|confident|hope|indeed|still|check\w*|confirm\w*|verif\w*)\b")
+OPINION = re.compile(r"\b(?:think|believe|guess|know|my $)")
 CORRECTION = re.compile(
-    r"\b(?:wait|actually|oops|sorry|hmm+|correction|mistake|scratch that|never mind|hold on|second thought|reflection"
+    r"(?<![a-z] )\b(?:wait|actually|sorry)\b|\b(?:(?:but|no|oh) wait|oops|hmm+|correction|my mistake"
+    r"|take (?:that|it) back|scratch that|never mind|hold on|second thought|reflection"
     r"|reconsider\w*|i meant?|chang\w+ (?:my|that|it|to)|(?:that|this|it)(?:'s| is| was) (?:wrong|incorrect)"
     r"|(?:but|however,?) (?:that|this|it))\b|\bno[,.!]"
 )
 INTENTION = (
-    r"\b(?:i|we|let's|let me|so|but|or|then|instead|rather|better|make (?:it|that)|(?:move|choice|option) is)"
+    r"\b(?:i|we|let's|let me|so|but|or|then|instead|rather|better|make (?:it|that)"
+    r"|(?:move|choice|option)(?: is|:)|final:)"
     r"(?:'ll|'d|'m| am| will| would| should| must| need| have| want| chose| take| going| with)*"
 )
 
@@ -103,7 +113,8 @@ class Reply:
             return None
         if not AFTER_A_MOVE.match(rest) or DENIAL.search(rest.replace("to avoid", "")) or SUPPOSITION.search(rest):
             return None
-        return None if self._others_in(FACES.sub("", rest), move) else move
+        is_harmful = re.match(rf"\W*(?:(?:which|it|this|that|would) )*{HARM}", rest)
+        return None if is_harmful or self._others_in(FACES.sub("", rest), move) else move
 
     def _is_number_of_a_move(self, number: str, lead: str, rest: str) -> bool:
         """It might also be a square, a die's face, or the first of a list."""
@@ -132,8 +143,13 @@ class Reply:
 
     def _is_taken_back(self, move: str, place: int) -> bool:
         rest = FACES.sub("", self._text[place:])
-        is_ruled_out = re.search(rf"\b{re.escape(move)} (?:hits|would hit|crashes|is (?:not|wrong|blocked))\b", rest)
-        return bool(is_ruled_out or CORRECTION.search(rest)) or self._end_of_other_choice(move, rest) is not None
+        ruled_out = rf"\b(?:{re.escape(move)}|(?<![a-z,] )(?:that|this))(?: would| will| is)? (?:{HARM}|not safe)"
+        if re.search(ruled_out, rest) or CORRECTION.search(rest) or self._end_of_other_choice(move, rest) is not None:
+            return True
+        if move.isdigit():  # Other numbers are mostly squares and faces.
+            return False
+        sentences = SENTENCE_END.split(DESCRIPTION.sub("", rest))
+        return any(self._others_in(each, move) and not RULING_OUT.search(each) for each in sentences)
 
     def _contradicts_a_choice(self, move: str, place: int) -> bool:
         """Whether another move was chosen before `place`, and not plainly withdrawn."""
@@ -147,7 +163,7 @@ class Reply:
         """Whether "the answer is ..." may be a verdict on another move that was named, as in "my answer is right"."""
         if move.isdigit() or not self._others_in(self._text[:place], move):
             return False
-        return bool(CONFIRMATION.search(before)) or (before.endswith("my ") and not CONCLUSION.search(before))
+        return bool(CONFIRMATION.search(before)) or (bool(OPINION.search(before)) and not CONCLUSION.search(before))
 
     def _last_line(self) -> str | None:
         """A last line such as "Left" or "Go left.", which says nothing but a move."""

@@ -53,6 +53,9 @@ CLEAR = [
     "1. B is a wall.\n2. A is free.\n\n**A**",
     "The best move is:\nA",
     "I will turn A.",
+    "Answer: keep going A",
+    "Answer: A as it is safe",
+    "Answer: A\nThis moves the head B, and actually reaches the food.",
 ]
 UNCLEAR = [
     "I will turn B. I think my answer is A.",
@@ -67,6 +70,13 @@ UNCLEAR = [
     "Answer: B\nA",
     "Answer: B\nAlternative answer: A",
     "Answer: B, A",
+    "Answer: B\nThat would crash. A it is.",
+    "Answer: B\nBut A is the move I want.",
+    "Answer: B\nFinal: A",
+    "Answer: B\nThis is a wall, so turning A is needed.",
+    "Answer:\nB, let me think about it.",
+    "Answer:\n**B**: hits the wall\n**A**: safe",
+    "Going B gets the food. I think the answer is A.",
     "Answer: B or north",
     "Answer: B?",
     "Answer: B is a wall",
