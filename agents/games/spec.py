@@ -69,11 +69,6 @@ class GameSpec(ABC):
     def own_interface(self) -> dict[str, Any]:
         return {key: value for key, value in self.kwargs.items() if key in self.interface}
 
-    @property
-    def unusual_interface(self) -> dict[str, Any]:
-        """Where this game differs from its `plain_interface`."""
-        return {key: self.kwargs[key] for key, plain in self.plain_interface.items() if self.kwargs[key] != plain}
-
     @cached_property
     def plain(self) -> Self:
         """The game as the baselines play it: with the plain interface, and the usual patience."""
@@ -116,3 +111,8 @@ class GameSpec(ABC):
 def short_hash(text: str) -> str:
     """A few digits that tell two boards apart in a title."""
     return hashlib.sha256(text.encode()).hexdigest()[:8]
+
+
+def unusual_interface(spec: GameSpec) -> dict[str, Any]:
+    """Where a game differs from its `plain_interface`."""
+    return {key: spec.kwargs[key] for key, plain in spec.plain_interface.items() if spec.kwargs[key] != plain}

@@ -34,7 +34,7 @@ class LinearLayer(NamedTuple):
     bias: torch.Tensor | None
 
 
-class Network(NamedTuple):
+class SavedNetwork(NamedTuple):
     place: str
     """How Python reaches it in what was saved, as in "['agent'].model"."""
     weights: dict[str, torch.Tensor]
@@ -75,7 +75,7 @@ def _bytes_of(path: Path) -> bytes:
     return data
 
 
-def _networks_in(value: Any, place: str, seen: set[tuple[int, bool]]) -> Iterator[Network]:
+def _networks_in(value: Any, place: str, seen: set[tuple[int, bool]]) -> Iterator[SavedNetwork]:
     """Every module and state dict, however deep it lies."""
     visit = id(value), _says_target(place)
     if not isinstance(value, Mapping | list | tuple | Unread | torch.nn.Module) or visit in seen:
@@ -84,7 +84,7 @@ def _networks_in(value: Any, place: str, seen: set[tuple[int, bool]]) -> Iterato
     if isinstance(value, Mapping):
         tensors = {key: each for key, each in value.items() if isinstance(key, str) and torch.is_tensor(each)}
         if any(map(WEIGHT.fullmatch, tensors)):
-            yield Network(place, tensors, is_module=False)
+            yield SavedNetwork(place, tensors, is_module=False)
         parts = {f"[{key!r}]": each for key, each in value.items() if isinstance(key, str | int)}
     elif isinstance(value, list | tuple):
         parts = {f"[{index}]": each for index, each in enumerate(value)}
@@ -98,14 +98,14 @@ def _networks_in(value: Any, place: str, seen: set[tuple[int, bool]]) -> Iterato
             yield from _networks_in(part, place + step, seen)
     elif layers := [layer for step, part in parts.items() for layer in _networks_in(part, place + step, seen)]:
         weights = {f"{layer.place}.{key}": each for layer in layers for key, each in layer.weights.items()}
-        yield Network(place, weights, is_module=True)
+        yield SavedNetwork(place, weights, is_module=True)
 
 
 def _says_target(name: str) -> bool:
     return "target" in name.lower()
 
 
-def _check_can_play(network: Network, online: list[Network], found: list[Network]) -> None:
+def _check_can_play(network: SavedNetwork, online: list[SavedNetwork], found: list[SavedNetwork]) -> None:
     """The same weights may have been saved twice, as a module and as its state dict."""
     names = ", ".join(each.place or TOP_LEVEL for each in found)
     ours = list(network.weights.values())
@@ -127,7 +127,7 @@ def _without_target(weights: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]
     return online if target_shapes == [each.shape for each in online.values()] else weights
 
 
-def _function_for(network: Network, path: str, unread: list[str]) -> str:
+def _function_for(network: SavedNetwork, path: str, unread: list[str]) -> str:
     """Code that loads this very file."""
     lines = [f'saved = torch.load({path!r}, map_location="cpu"){network.place}']
     if unread or network.is_module:

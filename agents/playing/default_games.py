@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from snake_agents.games.results import Results
-from snake_agents.games.spec import GameSpec
+from snake_agents.games.spec import GameSpec, unusual_interface
 from snake_env.core import recall
 
 FOLDER = Path(__file__).with_name("played")
@@ -39,5 +39,5 @@ def ship(spec: GameSpec, name: str, streams: Sequence[int], results: Results) ->
 
 def _file_name(spec: GameSpec, name: str) -> str:
     played = spec.played_by(name)
-    game = json.dumps(played.identity() | played.unusual_interface, sort_keys=True)
+    game = json.dumps(played.identity() | unusual_interface(played), sort_keys=True)
     return f"{name}-{hashlib.sha256(game.encode()).hexdigest()[:16]}"

@@ -184,8 +184,14 @@ def regret_line(card: Scorecard) -> str | None:
     share = gave_up_share(regret)
     if share is None:
         return None
-    line = f"Optimal moves: {regret['optimal_share']:.1%}."
-    line += f" Moves that gave up a sure win: {100 * share:.3g}% ({regret['sure_wins_given_up']:,.6g})."
+    line = f"Optimal moves: {regret['optimal_share']:.1%}"
+    if "stalled" in card.endings:
+        line += ", where a move that a stall repeats counts once" if card.episodes else ", stalls included"
+    line += "."
+    if share or card.win_rate == 1:
+        line += f" Moves that gave up a sure win: {100 * share:.3g}% ({regret['sure_wins_given_up']:,.6g})."
+    elif "stalled" in card.endings:
+        line += " No single move gave up the win, but episodes ran out of moves."
     if card.episodes and regret["sure_wins_given_up"] > card.episodes - card.endings.get("win", 0):
         line += " That is more than the episodes lost, since luck can make a win sure again."
     if regret["mean_regret"] is not None:

@@ -10,7 +10,7 @@ from snake_agents.games.blunders import KEPT
 from snake_agents.games.oracle import NOBODY, Oracle, mean
 from snake_agents.games.parts import Analysis
 from snake_agents.games.results import ENDING_NAMES, Results
-from snake_agents.games.spec import GameSpec
+from snake_agents.games.spec import GameSpec, unusual_interface
 from snake_agents.playing.replay import replay
 from snake_agents.scoring import cautions
 from snake_agents.scoring.baseline_games import BaselineGames
@@ -56,7 +56,7 @@ def analyse(
     def row(name: str) -> dict[str, Any]:
         played = others.results(name)
         games = {} if others.plays_all_the_same_games(name) else {"games": len(played.moves)}
-        return figures(spec, played, oracle) | games | agents_game.played_by(name).unusual_interface
+        return figures(spec, played, oracle) | games | unusual_interface(agents_game.played_by(name))
 
     @cache
     def turning_point(number: int) -> list[dict[str, Any]]:
