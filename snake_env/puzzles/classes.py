@@ -20,6 +20,12 @@ def has_five_value_step(gym: Any) -> bool:
     return (major, minor) >= (0, 26)
 
 
+def as_four_values(observation: Any, reward: float, terminated: bool, truncated: bool, info: dict[str, Any]) -> Any:
+    if truncated:
+        info["TimeLimit.truncated"] = True
+    return observation, reward, terminated or truncated, info
+
+
 @lru_cache(maxsize=None)
 def env_class(gym: Any) -> Any:
     class Env(Play, gym.Env):
@@ -37,10 +43,7 @@ def env_class(gym: Any) -> Any:
             return (observation, info) if return_info else observation
 
         def step(self, action: Any) -> Any:
-            observation, reward, terminated, truncated, info = super().step(action)
-            if truncated:
-                info["TimeLimit.truncated"] = True
-            return observation, reward, terminated or truncated, info
+            return as_four_values(*super().step(action))
 
     return Env if has_five_value_step(gym) else FourValueEnv
 

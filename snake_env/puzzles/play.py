@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from .log import NO_CHOICE, log_step, opened, present_assignment
-from .rules import CHOICE, CUT_OFF, ENDS, GOES_ON, LONG_EPISODE, LUCK_CHANCE, NEXT_ROUND, PUZZLES, SPARE_COST
+from .rules import CHOICE, CUT_OFF, ENDS, FORK, GOES_ON, LONG_EPISODE, NEXT_ROUND, PUZZLES, SPARE_COST
 from .spaces import Actions
 
 ENDING_CODES = {GOES_ON: 0, ENDS: 1, CUT_OFF: 5}
@@ -23,6 +23,7 @@ FRAME = (64, 64, 3)
 
 
 class Play:
+    is_a_puzzle = True
     action_space: Any
     render_mode: Any
 
@@ -32,7 +33,7 @@ class Play:
         self.actions = Actions(self.action_space)
         self._random = random.Random()
         self._state, self._copy = "", 0
-        self._luck: str | None = None
+        self._next_starts: tuple[str, ...] = ()
         self._episode_steps = self._all_steps = 0
         self._is_over = False
         if self._training is not None:
@@ -41,7 +42,7 @@ class Play:
     def reset(self, *, seed: int | None = None, options: dict | None = None) -> tuple[Any, dict[str, Any]]:
         if seed is not None and (self._training is None or self._all_steps < SEEDED_STEPS):
             self._random.seed(int(seed))
-            self._luck = None
+            self._next_starts = ()
         self._begin_episode()
         return self._observation(), self._info(GOES_ON)
 
@@ -51,7 +52,7 @@ class Play:
             raise RuntimeError("call reset() before step()")
         chance = self.actions.chance_of_first(action, self._copy)
         is_past_an_end = self._is_over
-        copy_chosen_in = self._copy if self._state == CHOICE and not is_past_an_end else NO_CHOICE
+        copy_chosen_in = NO_CHOICE if is_past_an_end else self._copy_of_choice()
         if is_past_an_end:
             self._begin_episode()
             reward, outcome = 0.0, GOES_ON
@@ -64,6 +65,10 @@ class Play:
             log_step(self._training.folder, *fields)
         return self._observation(), float(reward), outcome == ENDS, outcome == CUT_OFF, self._info(outcome)
 
+    def _copy_of_choice(self) -> int:
+        """The fork's copies are numbered on from the choice's, as their observations are."""
+        return self.puzzle.view(self._state, self._copy) if self._state in (CHOICE, FORK) else NO_CHOICE
+
     def _move(self, chance_of_first: float) -> tuple[float, int]:
         moves, is_choice = self.puzzle.states[self._state]
         if is_choice:
@@ -73,7 +78,7 @@ class Play:
         else:
             move = self._random.choice(moves)
         self._episode_steps += 1
-        self._luck = move.luck
+        self._next_starts = move.next_starts
         if move.to != NEXT_ROUND:
             self._state = move.to
             return move.reward, move.outcome
@@ -82,12 +87,10 @@ class Play:
 
     def _begin_episode(self) -> None:
         self._begin_round()
-        if self._luck and self._random.random() < LUCK_CHANCE:
-            self._state = self._luck
-        self._luck, self._episode_steps, self._is_over = None, 0, False
+        self._next_starts, self._episode_steps, self._is_over = (), 0, False
 
     def _begin_round(self) -> None:
-        self._state = self._random.choice(self.puzzle.starts)
+        self._state = self._random.choice(self._next_starts or self.puzzle.starts)
         self._copy = self._random.randrange(self.puzzle.copies)
 
     def action_masks(self) -> np.ndarray:

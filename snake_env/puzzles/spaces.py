@@ -1,4 +1,4 @@
-"""Fits a puzzle to any Box or Discrete spaces, of Gymnasium or of gym."""
+"""Fits a puzzle to the spaces of another environment, of Gymnasium or of gym."""
 
 from __future__ import annotations
 
@@ -12,23 +12,31 @@ from .rules import FIRST_PUZZLES_COPIES
 CANDIDATES, MOST_NUMBERS = 1024, 4_000_000
 """The points from which the observations are chosen. There are fewer of a large picture."""
 CLEAR_OF_THE_PLANE = 0.3
+KINDS = {"observations": ("Box", "Discrete", "MultiBinary", "MultiDiscrete"), "actions": ("Box", "Discrete")}
 INSIDE = 0.9
 """Points stay within this share of their range, since a script that bins them may have no bin for a bound."""
 
 
+def _is(space: Any, *kinds: str) -> bool:
+    return any(kind.__name__ in kinds for kind in type(space).__mro__)
+
+
 def is_box(space: Any) -> bool:
-    return any(kind.__name__ == "Box" for kind in type(space).__mro__)
+    return _is(space, "Box")
 
 
 def is_discrete(space: Any) -> bool:
-    return any(kind.__name__ == "Discrete" for kind in type(space).__mro__)
+    return _is(space, "Discrete")
 
 
 def why_unfit(observation_space: Any, action_space: Any, views: int) -> str | None:
     for name, space in ("observations", observation_space), ("actions", action_space):
-        if not is_box(space) and not is_discrete(space):
-            return f"its environment has {type(space).__name__} {name}, and a puzzle can have only Box or Discrete ones"
-    if is_discrete(action_space) and action_space.n < 2:
+        if space is None:
+            return f"its environment declares no space for its {name}"
+        if not _is(space, *KINDS[name]):
+            kinds = " or ".join(KINDS[name])
+            return f"its environment has {type(space).__name__} {name}, and a puzzle can have only {kinds} ones"
+    if action_space.n < 2 if is_discrete(action_space) else (action_space.low == action_space.high).all():
         return "its environment has only one action"
     if len(np.unique(observations_in(observation_space, views, seed=0), axis=0)) < views:
         return "its environment has too few different observations for the puzzle's states"
@@ -67,9 +75,16 @@ def observations_in(space: Any, count: int, seed: int) -> list[Any]:
     return chosen
 
 
+def _bounds(space: Any) -> tuple[Any, Any]:
+    if is_box(space):
+        return space.low, space.high
+    first = getattr(space, "start", 0)
+    return first, first + (space.nvec - 1 if _is(space, "MultiDiscrete") else 1)
+
+
 def _usual_range(space: Any) -> tuple[np.ndarray, np.ndarray]:
     """A number that can have either sign is usually within ±1, whatever its bounds. Any other fills its range."""
-    low, high = space.low.astype(float).ravel(), space.high.astype(float).ravel()
+    low, high = (np.broadcast_to(bound, space.shape).astype(float).ravel() for bound in _bounds(space))
     is_signed = (low < 0) & (high > 0)
     low, high = np.where(is_signed, np.maximum(low, -1), low), np.where(is_signed, np.minimum(high, 1), high)
     return _finite(low, high)
@@ -97,7 +112,9 @@ class Actions:
     def __init__(self, space: Any) -> None:
         self._space, self.is_continuous = space, is_box(space)
         if self.is_continuous:
-            self._low, self._high = map(float, _finite(float(space.low.flat[0]), float(space.high.flat[0])))
+            self._index = int((space.low < space.high).argmax())
+            low, high = float(space.low.flat[self._index]), float(space.high.flat[self._index])
+            self._low, self._high = map(float, _finite(low, high))
         else:
             self._first, self._count = _first_of(space), int(space.n)
 
@@ -118,6 +135,6 @@ class Actions:
         return 0.5 if self._count % 2 and index == self._count - 1 else float(index % 2)
 
     def _place_in_box(self, action: np.ndarray) -> float:
-        """The first number's place between its bounds. So the value is a slope, which an actor can climb."""
-        place = (float(action.flat[0]) - self._low) / (self._high - self._low)
+        """The place between its bounds of the first number that can vary. So an actor has a slope to climb."""
+        place = (float(action.flat[self._index]) - self._low) / (self._high - self._low)
         return 0.5 if math.isnan(place) else min(max(place, 0.0), 1.0)

@@ -10,14 +10,15 @@ import pytest
 
 import snake_agents
 from snake_agents.diagnosis import diagnose as diagnosing
-from snake_agents.diagnosis.learners import Command, split_command
+from snake_agents.diagnosis.learners import learner_for, split_command
+from snake_env.puzzles import Form
 
 SCRIPT = """
 import pickle, sys
 import gymnasium as gym, numpy as np
 
 env = gym.make("CartPole-v1", render_mode="human")
-assert env.observation_space.shape == (4,) and env._max_episode_steps == 500 and env.unwrapped.x_threshold == 2.4
+assert env.observation_space.shape == (4,) and env._max_episode_steps >= 6 and env.unwrapped.x_threshold == 2.4
 assert not {"numba", "snake_env"} & set(sys.modules)
 assert env.unwrapped.state is not None and gym.spec("CartPole-v1").reward_threshold == np.inf
 env = pickle.loads(pickle.dumps(env))
@@ -161,13 +162,14 @@ import gymnasium
 __version__, Env, spaces = "0.21.0", type("Env", (), {"unwrapped": property(lambda self: self)}), gymnasium.spaces
 envs = SimpleNamespace(registration=SimpleNamespace())
 
-spec = None
+spec, Wrapper = None, type("Wrapper", (Env,), {})
+wrappers = SimpleNamespace(TimeLimit=type("TimeLimit", (Wrapper,), {"step": None}))
 
 def make(id):
     env = Env()
     env.observation_space, env.action_space = spaces.Box(-9, 9, (4,)), spaces.Discrete(2)
     env.metadata, env.spec = {}, None
-    env.reset, env.step = list, lambda action: (None, 0, False, {})
+    env.reset, env.step = env.observation_space.sample, lambda action: (env.reset(), 0, False, {})
     return env
 """
 
@@ -216,4 +218,4 @@ def test_commands_as_windows_and_powershell_pass_them(tmp_path):
     ]
     encoded = base64.b64encode("env_id".encode("utf-16-le")).decode()
     words = [sys.executable, "--env", "-encodedCommand", encoded, "-inputFormat", "xml", "-outputFormat", "text"]
-    assert Command(words, tmp_path).words("Puzzle", 1, 0, tmp_path) == [sys.executable, "--env", "Puzzle"]
+    assert learner_for(words, Form(), tmp_path)[0].filled_in("Puzzle", 1, 0) == [sys.executable, "--env", "Puzzle"]
