@@ -1,22 +1,20 @@
 """snake-env diagnose"""
 
-import os
-from typing import Any
-
 import click
 
 from snake_agents.cli.options import ALGORITHM, assignments
 
 HAS_FINDING, NOT_JUDGED = 3, 1
 ALGORITHMS = click.Choice([*ALGORITHM.choices, "sac", "td3", "ddpg"])
-EXAMPLES = f"""LEARNER is your training script, or any command after --. A puzzle stands in for the environment
-that it makes. It can also be module:name or file.py:name for a function train(env_id, steps, seed),
+EXAMPLES = f"""LEARNER is your training script or notebook, or any command after --. A puzzle stands in for the
+environment that it makes. It can also be module:name or file.py:name for a function train(env_id, steps, seed),
 which returns an agent or None, or a command in which {{env_id}}, {{steps}} and {{seed}} are filled in.
-The learner is run several times, two or more at once, in a copy of its folder.
+The learner is run several times, two or more at once. Whatever it saves goes to a copy.
 
 \b
 Examples:
   snake-env diagnose train.py
+  snake-env diagnose train.ipynb
   snake-env diagnose -- .venv/bin/python train.py --lr 3e-4
   snake-env diagnose my_ppo:train
   snake-env diagnose my_sac:train --continuous
@@ -47,24 +45,8 @@ def diagnose(
     elif values:
         raise ValueError("--set is for --algorithm")
     else:
-        learner = _learner(words)
+        learner = words[0] if len(words) == 1 else words
     result = snake_agents.diagnose(learner, seed, discrete=discrete, continuous=continuous)
     click.echo(result)
     if not result.passed:
         raise click.exceptions.Exit(HAS_FINDING if result.findings else NOT_JUDGED)
-
-
-def _learner(words: tuple[str, ...]) -> Any:
-    from snake_agents.diagnosis.learners import split_command
-    from snake_agents.diagnosis.request import NamedFunction
-    from snake_agents.playing.own import is_code
-
-    first, *others = words
-    if others:
-        return words
-    if is_code(first):
-        where, _, attribute = first.rpartition(":")
-        return NamedFunction(where, attribute)
-    if first in ALGORITHMS.choices:
-        raise ValueError(f"for Stable-Baselines3's {first}, give --algorithm {first}")
-    return [first] if os.path.isfile(first) else split_command(first)

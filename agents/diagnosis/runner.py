@@ -2,21 +2,22 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from snake_agents.diagnosis import startup
-from snake_agents.diagnosis.keeper import Keeper
-from snake_agents.diagnosis.learners import Function, Learner
-from snake_agents.diagnosis.request import Request
-from snake_agents.diagnosis.workspace import as_the_user_knows, under
+from snake_agents.diagnosis import cleanup, inside
+from snake_agents.diagnosis.inside import confine, overlay, startup
+from snake_agents.diagnosis.learners import Learner
+from snake_agents.diagnosis.worker import Request
 from snake_env import puzzles
 from snake_env.puzzles import Assignment, Folder, Form, env_id_of, read_steps
 
@@ -28,6 +29,11 @@ MOST_SECONDS_TO_BEGIN, MOST_SILENCE_SECONDS = 120, 600
 ERROR_BYTES = 2**16
 ENTER_PRESSES = 100
 """For a script that waits for its user."""
+DENIED = re.compile(r"^.*permission ?denied.*$", re.IGNORECASE | re.MULTILINE)
+STOPPED = (
+    "it was stopped as it tried to change a file from compiled code or another program, which we cannot send to a "
+    "copy. Turn that saving off while you diagnose it."
+)
 QUIET = {
     "MPLBACKEND": "agg",
     "SDL_VIDEODRIVER": "dummy",
@@ -35,7 +41,8 @@ QUIET = {
     "PYTHONDONTWRITEBYTECODE": "1",
     "PYTHONIOENCODING": "utf-8",
     "PYTHON_COLORS": "0",
-    "UV_NO_SYNC": "1",  # `uv run` would install the copy in the user's environment.
+    "UV_NO_SYNC": "1",  # `uv run` may change neither the user's environment nor its own cache.
+    "UV_NO_CACHE": "1",
 }
 """A learner opens no window, uploads no run, and leaves no trace."""
 
@@ -72,62 +79,65 @@ class Evidence(NamedTuple):
 def write_startup_files(folder: Path) -> Path:
     """A folder for the learners' PYTHONPATH, so that their Python needs nothing of ours installed."""
     target = folder / "startup"
-    shutil.copytree(Path(puzzles.__file__).parent, target / startup.PUZZLES_COPY, copy_function=shutil.copyfile)
+    for package, name in (puzzles, startup.PUZZLES_COPY), (inside, startup.OWN_COPY):
+        shutil.copytree(package.__path__[0], target / name, copy_function=shutil.copyfile)
     for copied, _, _ in os.walk(target):
         os.chmod(copied, 0o700)  # The folders of a read-only install could not be deleted.
-    shutil.copyfile(startup.__file__, target / "sitecustomize.py")
+    (target / "sitecustomize.py").write_text(startup.SITECUSTOMIZE, encoding="utf-8")
     return target
 
 
 class Runner:
     """Runs one training at a time. A function's process is kept, since importing torch takes longer than training."""
 
-    def __init__(self, learner: Learner, form: Form, seed: int, keeper: Keeper, startup_folder: Path) -> None:
+    def __init__(self, learner: Learner, form: Form, seed: int, scratch: Path, startup_folder: Path) -> None:
         self._learner, self.form, self._seed = learner, form, seed
-        self._keeper, self._startup_folder = keeper, startup_folder
+        self._scratch, self._startup_folder = scratch, startup_folder
+        self._own = Path(tempfile.mkdtemp(prefix="", dir=scratch))
+        self._layout, self._errors = overlay.Layout(str(self._own)), self._own / "errors.txt"
         self._process: subprocess.Popen | None = None
-        self._folder = Folder(keeper.folder / "none")
 
     def start(self, puzzle: str, steps: int, retries: int = 0) -> None:
-        """Each training has a fresh copy of the user's folders, so it never finds what the one before it saved."""
-        shutil.rmtree(self._folder.path, ignore_errors=True)
-        self._folder = Folder(Path(tempfile.mkdtemp(prefix="", dir=self._keeper.folder)))
-        self._root, self._answers = self._folder.path / "copy", self._folder.path / "answers.json"
-        self._learner.workspace.lay_out(self._root)
+        """A training finds the user's files as they are, and never what the one before it saved."""
+        # A server of subprocesses would go on giving them the last puzzle.
+        if self._process and (self._process.poll() is not None or len(cleanup.processes_in(self._own)) > 1):
+            self.stop()
+        shutil.rmtree(self._layout.changes, ignore_errors=True)
+        os.makedirs(self._layout.copy, exist_ok=True)
+        self._training = puzzle, steps, retries
+        self._folder = Folder(Path(tempfile.mkdtemp(prefix="", dir=self._layout.changes)))
+        self._answers = self._folder.path / "answers.json"
         self._log_size, self._played_at = 0, time.monotonic()
 
         seed = (self._seed + retries) % (MAX_SEED + 1)
         env_id = f"snake_env:{env_id_of(puzzle, self.form)}"
         variables = Assignment(puzzle, seed, self._learner.is_stood_in_for, self._folder).as_variables()
-        working_folder = str(under(self._root, self._learner.workspace.working_folder))
-        if self._process is None or self._process.poll() is not None:
-            self.stop()
-            words = self._learner.words(env_id, steps, seed, self._root)
-            self._process = self._launch(words, working_folder, variables)
-        if isinstance(self._learner, Function) and (requests := self._process.stdin):
-            imports, answers = self._learner.copied_imports(self._root), str(self._answers)
-            request = Request(env_id, steps, seed, variables, str(self._root), working_folder, imports, answers)
+        if self._process is None:
+            self._process = self._launch(self._learner.filled_in(env_id, steps, seed), variables)
+        if self._learner.is_function and (requests := self._process.stdin):
+            request = Request(env_id, steps, seed, variables, str(self._answers))
             requests.write(json.dumps(request._asdict()).encode() + b"\n")
 
-    def _launch(self, words: list[str], working_folder: str, more_variables: dict[str, str]) -> subprocess.Popen:
-        imports = [str(self._startup_folder), *self._learner.import_path(self._root)]
+    def _launch(self, words: list[str], more_variables: dict[str, str]) -> subprocess.Popen:
         variables = {"OMP_NUM_THREADS": "1", **os.environ, **QUIET, **more_variables}  # Each core has a training.
-        variables |= {"PWD": working_folder, "PYTHONPATH": os.pathsep.join(imports)}
-        is_command = not isinstance(self._learner, Function)
-        if is_command:
-            variables[startup.COPY_VARIABLE] = str(self._root)
-        with tempfile.NamedTemporaryFile(dir=self._keeper.folder, delete=False) as errors:
-            self._errors = Path(errors.name)
-            streams = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": errors}
-            process = self._keeper.start(words, bufsize=0, cwd=working_folder, env=variables, **streams)
-        if is_command and process.stdin:
+        variables["PYTHONPATH"] = os.pathsep.join([str(self._startup_folder), *self._learner.import_path])
+        variables |= dict.fromkeys((overlay.VARIABLE, cleanup.MARK), str(self._own))
+        variables |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), tempfile.mkdtemp(prefix="", dir=self._scratch))
+        if sys.platform == "linux":
+            words = [sys.executable, "-I", "-S", confine.__file__, str(self._scratch), *words]
+        with self._errors.open("wb") as errors:
+            streams: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": errors}
+            process = subprocess.Popen(words, bufsize=0, env=variables, **streams, **cleanup.APART)
+        if not self._learner.is_function and process.stdin:
             with suppress(OSError), process.stdin:  # It may have ended already.
                 process.stdin.write(b"\n" * ENTER_PRESSES)
         return process
 
     def stop(self) -> None:
         if self._process is not None:
-            self._keeper.stop(self._process)
+            with self._process:
+                cleanup.end_processes_in(self._own)
+                self._process.kill()
             self._process = None
 
     @property
@@ -145,24 +155,41 @@ class Runner:
         if has_answered:
             answers = json.loads(self._answers.read_text(encoding="utf-8"))
             if "bad_input" in answers:
-                raise ValueError(as_the_user_knows(answers["bad_input"], self._root))
+                raise ValueError(answers["bad_input"])
             return Evidence(steps, has_made_one, has_ended=True, **answers)
         if status is not None:
-            printed = self._printed()
-            has_failed = status != 0 or (not len(steps) and "Traceback" in printed)  # As in a thread or a subprocess.
-            error = (printed or f"It ended with the status {status}.") if has_failed else None
-            has_begun = has_made_one or (error is not None and isinstance(self._learner, Function))
-            return Evidence(steps, has_begun, has_ended=True, error=error)
+            return self._after_exit(status, steps, has_made_one)
         if not has_made_one and self.silent_seconds > MOST_SECONDS_TO_BEGIN:
-            return self._stopped(steps, "it made no environment with make() or make_vec() in two minutes.")
+            return self._stopped(steps, "it made no environment in two minutes.")
         if self.silent_seconds > MOST_SILENCE_SECONDS:
             return self._stopped(steps, None if len(steps) else "it made no step for ten minutes.")
         return Evidence(steps, has_made_one)
+
+    def _after_exit(self, status: int, steps: np.ndarray, has_made_one: bool) -> Evidence:
+        printed = self._printed()
+        has_failed = status != 0 or (not len(steps) and "Traceback" in printed)  # As in a thread or a subprocess.
+        missed = self._last_missed()
+        if missed and (not len(steps) or (has_failed and Path(missed).stem in printed)):
+            Path(self._layout.in_sight(missed)).touch()
+            self.start(*self._training)
+            return Evidence(steps[:0], has_begun=False)
+        if has_failed and (denials := DENIED.findall(printed)):
+            return self._stopped(steps, f"{STOPPED}\n    {denials[-1].strip()}")
+        error = (printed or f"It ended with the status {status}.") if has_failed else None
+        has_begun = has_made_one or (error is not None and self._learner.is_function)
+        return Evidence(steps, has_begun, has_ended=True, error=error)
+
+    def _last_missed(self) -> str | None:
+        """A saved agent that was kept from it."""
+        note = Path(self._layout.last_missed)
+        missed = os.fsdecode(note.read_bytes()) if note.exists() else None
+        return None if missed is None or os.path.exists(self._layout.in_sight(missed)) else missed
 
     def _stopped(self, steps: np.ndarray, refusal: str | None) -> Evidence:
         self.stop()
         return Evidence(steps, has_ended=True, refusal=refusal)
 
     def _printed(self) -> str:
+        """With the paths of the user's own files, in place of the copy's."""
         text = self._errors.read_bytes()[-ERROR_BYTES:].decode("utf-8", "replace")
-        return as_the_user_knows(text.replace("\r\n", "\n"), self._root).rstrip()
+        return text.replace("\r\n", "\n").replace(self._layout.copy, "").rstrip()

@@ -11,21 +11,43 @@ import json
 import operator
 import os
 import pickle
+import reprlib
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import gymnasium as gym
 import numpy as np
 
-from snake_agents.diagnosis.request import NamedFunction, Request, check_is_train_function
-from snake_agents.diagnosis.workspace import in_copy
+from snake_agents.diagnosis.inside.startup import PUZZLES_COPY
 from snake_agents.playing.own import named_object
 from snake_agents.support.blame import call_users, users_error, users_traceback
+from snake_agents.support.libraries import file_of, is_library_file
 from snake_env.puzzles import CHOICE, as_array
 
 ASKINGS = 15
 """An agent may draw its actions at random, so it is asked this often."""
+
+
+class Request(NamedTuple):
+    """One training."""
+
+    env_id: str
+    steps: int
+    seed: int
+    variables: dict[str, str]
+    answers: str
+    """The file to write them in."""
+
+
+def check_is_train_function(learner: Any) -> None:
+    if not callable(learner):
+        kinds = "a script, a notebook, a command, a function train(env_id, steps, seed) or an algorithm"
+        raise TypeError(f"a learner is {kinds}, not {reprlib.repr(learner)}")
+    try:
+        inspect.signature(learner).bind("env_id", "steps", "seed")
+    except TypeError as error:
+        raise TypeError(f"the function must be callable as train(env_id, steps, seed): {error}") from None
 
 
 def answers_of(agent: Any, env_id: str) -> dict[str, Any]:
@@ -98,7 +120,7 @@ def _greatest(values: Any) -> float:
 
 def _train(function: str, request: Request) -> dict[str, Any]:
     try:
-        train = _load(function, Path(request.root))
+        train = _load(function)
     except Exception as error:
         cause = users_error(error)
         return {"bad_input": str(error)} if cause is None else sys.exit(users_traceback(cause))
@@ -112,42 +134,35 @@ def _train(function: str, request: Request) -> dict[str, Any]:
         return {"agent_note": f"What train returned {_not_asked(error)}, so its play was judged."}
 
 
-def _load(function: str, root: Path) -> Any:
+def _load(function: str) -> Any:
     """Afresh for each training, so that a closure remembers no earlier puzzle."""
-
-    class Unpickler(pickle.Unpickler):
-        def persistent_load(self, saved: tuple[bool, bytes]) -> Any:
-            is_path_object, path = saved
-            moved = in_copy(os.fsdecode(path), root)
-            return Path(moved) if is_path_object else moved
-
-    with open(function, "rb") as stream:
-        train = Unpickler(stream).load()
-    if isinstance(train, NamedFunction):
-        train = named_object(f"{train.where}:{train.attribute}")
+    train = call_users(pickle.loads, Path(function).read_bytes())
+    if isinstance(train, str):
+        train = named_object(train)
         check_is_train_function(train)
     return train
 
 
-def _forget_modules_in(root: str) -> None:
+def _forget_users_modules(kept: set[str]) -> None:
     """They are then imported afresh, so that a table or a buffer at their top level remembers no earlier puzzle."""
-    for name, module in list(sys.modules.items()):
-        file = getattr(module, "__dict__", {}).get("__file__")
-        if isinstance(file, str) and file.startswith(root):
-            del sys.modules[name]
+    packages = {name: file_of(module) for name, module in list(sys.modules.items()) if "." not in name}
+    own = {name for name, file in packages.items() if name not in kept and file and not is_library_file(file)}
+    for name in [name for name in sys.modules if name.partition(".")[0] in own]:
+        del sys.modules[name]
 
 
 def main(function: str) -> None:
     lines, sys.stdin = sys.stdin, io.StringIO()
     del sys.argv[1:]  # The user's code may read input and arguments of its own.
-    usual_imports = list(sys.path)
+    working_folder, import_path = os.getcwd(), list(sys.path)
+    kept = {*sys.modules, PUZZLES_COPY, "__mp_main__"}
     for line in lines:
         request = Request(**json.loads(line))
         os.environ.update(request.variables)
-        os.chdir(request.working_folder)
-        sys.path[:] = [*request.imports, *usual_imports]
+        os.chdir(working_folder)
+        sys.path[:] = import_path
         answers = _train(function, request)
-        _forget_modules_in(request.root)
+        _forget_users_modules(kept)
         unfinished = Path(request.answers).with_suffix(".part")
         unfinished.write_text(json.dumps(answers))
         unfinished.replace(request.answers)
