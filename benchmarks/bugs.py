@@ -11,6 +11,8 @@ FILES = {
     "PPO": "examples/cleanrl_style_ppo.py",
     "DQN": "examples/one_file_dqn.py",
     "DDPG": "benchmarks/one_file_ddpg.py",
+    "second PPO": "benchmarks/second_ppo.py",
+    "second DQN": "benchmarks/second_dqn.py",
 }
 
 
@@ -58,7 +60,7 @@ BUGS = [
     Bug(
         "PPO",
         "has its advantages one step late",
-        "no-learning",
+        "blind-spot",
         {PPO_RETURNS: f"{PPO_RETURNS}; advantages = advantages.roll(1, 0)"},
     ),
     Bug(
@@ -218,6 +220,8 @@ BUGS = [
         "crash",
         {"_ = envs.step(action)": 'info = envs.step(action); last = truncated.any() and info["final_observation"]'},
     ),
+    Bug("DQN", "never explores", "no-learning", {"rng.random(GAMES) < epsilon": "False"}),
+    Bug("DQN", "seeks the best value from 0", "blind-spot", {DQN_AHEAD: f"{DQN_AHEAD}.clamp(min=0)"}),
     Bug("DDPG", "has the wrong sign on the actor's loss", "no-learning", {"saturation - value": "saturation + value"}),
     Bug("DDPG", "sets (N, 1) against (N,) in the critic's loss", "no-learning", {"played)[:, 0]": "played)"}),
     Bug("DDPG", "bootstraps past every ending", "past-the-end", {"ahead * (1 - is_terminal)": "ahead"}),
@@ -230,3 +234,38 @@ BUGS = [
     ),
     Bug("DDPG", "stores the step that only resets", "reset-leak", {REAL: ALL_REAL}),
 ]
+
+GOES_ON = "goes_on = ~(terminations | truncations)"
+SUCCESSOR = 'successor[env] = info["final_obs"][env]'
+BOOTSTRAP = "[..., 0] * ~terminations"
+SECOND_PPO = [
+    ("sums advantages on across episodes", "past-the-end", {"goes_on[t] * running": "running"}),
+    ("sums advantages across a time limit", "reset-leak", {GOES_ON: "goes_on = ~terminations"}),
+    (
+        "has its advantages one step late",
+        "blind-spot",
+        {PPO_RETURNS: f"{PPO_RETURNS}; advantages = advantages.roll(1, 0)"},
+    ),
+    ("sets (N, 1) against (N,) in the critic's loss", "time-limit", {"critic(state)[:, 0]": "critic(state)"}),
+    ("has the wrong sign on the policy's loss", "no-learning", {"-torch.minimum": "torch.minimum"}),
+    ("stores the observation from after the step", "no-learning", {"append((observation,": "append((after,"}),
+    ("has a discount of 0", "short-sighted", {"1e-3, 0.99,": "1e-3, 0.0,"}),
+    ("bootstraps past every ending", "past-the-end", {BOOTSTRAP: "[..., 0]"}),
+    ("sums advantages forwards", "wrong-backup", {"reversed(range(ROLLOUT))": "range(ROLLOUT)"}),
+    ("takes a time limit for an ending", "time-limit", {BOOTSTRAP: "[..., 0] * ~(terminations | truncations)"}),
+    ("bootstraps from the reset observation", "reset-leak", {SUCCESSOR: "pass"}),
+]
+STORED, BEST_NEXT = "np.float32(reward), after, terminated", "target(successors).max(dim=1).values.detach()"
+SECOND_DQN = [
+    ("never explores", "no-learning", {"rng.random() < epsilon": "False"}),
+    ("seeks the best action from 0", "blind-spot", {"int(values.argmax())": "int(values.clamp(min=0).argmax())"}),
+    ("seeks the best value from 0", "blind-spot", {BEST_NEXT: f"{BEST_NEXT}.clamp(min=0)"}),
+    ("stores the observation from after the step", "no-learning", {"append((observation,": "append((after,"}),
+    ("never updates the target network", "short-sighted", {"old.data.lerp_(new.data, TAU)": "pass"}),
+    ("bootstraps past every ending", "past-the-end", {"best_next * ~terminations": "best_next"}),
+    ("backs up the mean in place of the max", "wrong-backup", {".max(dim=1).values": ".mean(dim=1)"}),
+    ("does not detach its target", "wrong-backup", {BEST_NEXT: "online(successors).max(dim=1).values"}),
+    ("takes a time limit for an ending", "time-limit", {STORED: f"{STORED} or truncated"}),
+    ("stores the reset observation", "reset-leak", {STORED: "np.float32(reward), following, terminated"}),
+]
+BUGS += [Bug("second PPO", *bug) for bug in SECOND_PPO] + [Bug("second DQN", *bug) for bug in SECOND_DQN]

@@ -15,7 +15,7 @@ class Finding:
 
     Attributes:
         kind: "no-reset", "no-learning", "past-the-end", "short-sighted", "wrong-backup", "wrong-values",
-            "time-limit", "reset-leak" or "crash".
+            "blind-spot", "time-limit", "reset-leak" or "crash".
         text: What the learner was offered, what it took, and the mistakes that usually cause that.
     """
 
@@ -51,8 +51,10 @@ class Diagnosis:
         parts += [f"Not judged: {reason}" for reason in self.not_judged]
         if self.passed:
             parts.append(
-                "Passed: no puzzle shows a bug. If it still learns badly, look at its hyperparameters, its "
-                "network and its observations. A bug that only slows learning can pass too."
+                "Passed: no puzzle shows a bug in the learner. Your environment itself was not tested, since the "
+                "puzzles took its place. If it still learns badly, look there first: at whether the reward pays for "
+                "what you want, and whether the observation shows all that the agent must know. Then look at the "
+                "hyperparameters and the network. A bug that only slows learning can pass too."
             )
         elif self.right:
             parts.append(f"It chose rightly in {', '.join(self.right)}.")

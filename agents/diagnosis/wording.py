@@ -6,9 +6,9 @@ import textwrap
 
 import numpy as np
 
-from snake_agents.diagnosis import lessons
+from snake_agents.diagnosis import faults
 from snake_agents.diagnosis.findings import Finding
-from snake_agents.diagnosis.leaning import Leaning
+from snake_agents.diagnosis.preferences import Preference
 from snake_agents.diagnosis.runner import Evidence
 from snake_env.puzzles import CUT_OFF, PUZZLES
 
@@ -19,34 +19,45 @@ USUAL_EPISODES = 1_500
 ERROR_LINES = 8
 FRAME = re.compile(r'^ +File "(?P<file>.*)", line \d+.*(\n {4}.*)*', re.MULTILINE)
 NOT_THE_USERS = re.compile(
-    r"site-packages|dist-packages|[/\\]lib[/\\]python\d|[/\\]Lib[/\\]|puzzles[/\\]\w+\.py|^<frozen"
+    r"site-packages|dist-packages|[/\\]lib[/\\]python\d|[/\\]Lib[/\\]|(puzzles|inside)[/\\]\w+\.py|^<frozen"
 )
 STEPS_ON = "it steps past the ends of episodes, so its choice could not be read."
 UNCLEAR = "it preferred neither option clearly, or not in all the states that offer the choice. Try another seed."
+SLOW = (
+    "it has learned too little to tell a bug from slow learning. For the diagnosis, try a learning rate that is ten "
+    "times as high, smaller rollouts, or less exploring."
+)
 
 
-def wrong_choice(lesson: lessons.Lesson, leaning: Leaning, played: int) -> Finding:
+def wrong_choice(puzzle: str, preference: Preference, played: int) -> Finding:
+    fault = faults.FAULTS[puzzle]
     lines = [
-        lesson.summary,
-        f"The right option was to {lesson.right}. The wrong one was to {lesson.wrong}.",
-        f"After {played:,} steps it took the right one {leaning.share:.0%} of the time. The puzzle offers this choice "
-        f"in {leaning.copies} different states, and it preferred the right option in {leaning.right} of them.",
+        fault.summary,
+        f"The right option was to {fault.right}. The wrong one was to {fault.wrong}.",
+        f"After {played:,} steps it took the right one {preference.share:.0%} of the time. It preferred that option in "
+        f"{preference.right} of the {preference.copies} different states that offer this choice.",
     ]
-    return _taught(lesson.kind, lines, lesson.causes, lesson.harmless)
+    return _with_causes(fault.kind, lines, fault.causes, fault.harmless)
+
+
+def never_explores(puzzle: str, states: int, played: int) -> Finding:
+    summary = f"The learner does not explore. In {played:,} steps of {puzzle}, it never tried the right option in "
+    summary += f"{states} of the states that offer it."
+    return _with_causes(faults.NO_LEARNING, [summary], faults.NO_EXPLORING_CAUSES)
 
 
 def wrong_values(lines: list[str]) -> Finding:
-    return _taught(lessons.WRONG_VALUES, [lessons.CRITIC_SUMMARY, *lines], lessons.CRITIC_CAUSES)
+    return _with_causes(faults.WRONG_VALUES, [faults.CRITIC_SUMMARY, *lines], faults.CRITIC_CAUSES)
 
 
 def no_reset(steps: np.ndarray) -> Finding:
     ignored = steps["outcome"][:-1][steps["is_past_an_end"][1:]]
     flag = "truncated" if (ignored == CUT_OFF).all() else "terminated"
     summary = f"The learner calls step() again after {flag} came back true, with no reset() in between."
-    return _taught(lessons.NO_RESET, [summary], lessons.NO_RESET_CAUSES, lessons.NO_RESET_HARMLESS)
+    return _with_causes(faults.NO_RESET, [summary], faults.NO_RESET_CAUSES, faults.NO_RESET_HARMLESS)
 
 
-def _taught(kind: str, lines: list[str], causes: tuple[str, ...], harmless: str | None = None) -> Finding:
+def _with_causes(kind: str, lines: list[str], causes: tuple[str, ...], harmless: str | None = None) -> Finding:
     lines = [*lines, "The usual causes:", *(f"- {cause}" for cause in causes)]
     if harmless:
         lines.append(f"This finding can be harmless {harmless}.")
@@ -59,11 +70,11 @@ def crash(puzzle: str, evidence: Evidence) -> Finding:
         when = "before its first step"
     elif (limits := (steps["outcome"] == CUT_OFF).nonzero()[0]).size and len(steps) - limits[0] <= RIGHT_AFTER:
         when = "at its first time limit"
-        advice = [lessons.CRASH_AT_LIMIT] if "final_" in (evidence.error or "") else []
+        advice = [faults.CRASH_AT_LIMIT] if "final_" in (evidence.error or "") else []
     else:
         when = f"after {len(steps):,} steps"
     lines = [f"The learner raised an error {when}, in the puzzle {puzzle}.", _quoted(evidence.error or ""), *advice]
-    return Finding(lessons.CRASH, "\n".join(lines))
+    return Finding(faults.CRASH, "\n".join(lines))
 
 
 def _quoted(output: str) -> str:
@@ -83,7 +94,8 @@ def never_played(evidence: Evidence) -> str:
         return "it made an environment, but never played a step in it."
     return (
         "it never made an environment, so it never played a puzzle. A script must call make() or make_vec() of "
-        "Gymnasium or gym. A function, or a command with {env_id}, must pass them the id that it is given."
+        "Gymnasium or gym, or build a subclass of their Env. A function, or a command with {env_id}, must pass "
+        "make() the id that it is given."
     )
 
 
@@ -94,7 +106,7 @@ def too_little(puzzle: str, evidence: Evidence, needed: int, budget: int) -> str
             "It must train for the steps that it is given."
         )
     needed_episodes = _rounded_up(needed / PUZZLES[puzzle].episode_steps)
-    if puzzle == lessons.FIRST_PUZZLE:  # No other is then tried.
+    if puzzle == faults.FIRST_PUZZLE:  # No other is then tried.
         needed_episodes = max(needed_episodes, USUAL_EPISODES)
     return (
         f"it played too little to judge: {evidence.played:,} steps. Let it train for about {needed_episodes:,} "

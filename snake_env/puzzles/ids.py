@@ -15,7 +15,7 @@ class Form(NamedTuple):
 
 
 def env_id_of(puzzle: str, form: Form) -> str:
-    return f"snake_env/Puzzle{puzzle}{'Discrete' * form.discrete}{'Continuous' * form.continuous}-v1"
+    return f"snake_env/Puzzle{puzzle}{'Discrete' * form.discrete}{'Continuous' * form.continuous}-v2"
 
 
 _FORMS = [Form(discrete, continuous) for discrete in (False, True) for continuous in (False, True)]

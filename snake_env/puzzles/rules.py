@@ -4,7 +4,7 @@ In every puzzle the verdict rests on one state, CHOICE, which has two options. T
 states are also reached without a choice, so that their values can be learned however the learner chooses.
 
 Three puzzles play one round after another, in long episodes. Random play earns about 0 in them, so the returns have no
-trend that would drown the lesson. The other four are about what happens at an episode's end, or need large rewards, and
+trend that would drown the lesson. The others are about an episode's first or last step, or need large rewards, and
 have one choice in each episode.
 """
 
@@ -14,14 +14,12 @@ from typing import NamedTuple
 
 COPIES, FIRST_PUZZLES_COPIES = 4, 8
 """Of the choice, each with its own observation. The odd ones have the actions reversed, so no one action is right.
-The first puzzle has more, so that a learner which learns nothing does not pass it by luck."""
+Where a bug leaves a learner blind, and not misled, there are more, so that it does not pass by luck."""
 LONG_EPISODE, SHORT_EPISODE = 100, 6
 GOES_ON, ENDS, CUT_OFF = range(3)
-CHOICE, NEXT_ROUND = "choice", "next round"
+CHOICE, FORK, NEXT_ROUND = "choice", "fork", "next round"
 SPARE_COST = 1
 """Of an odd number of actions, one has no option of its own. In CHOICE it costs so much more, so it is dropped."""
-LUCK_CHANCE = 0.5
-"""How often a move's `luck` comes. In the other episodes, a learner that normalises each one's returns can learn."""
 
 
 class Move(NamedTuple):
@@ -29,8 +27,8 @@ class Move(NamedTuple):
     to: str = NEXT_ROUND
     """The next state. After an ending, it is only the last observation."""
     outcome: int = GOES_ON
-    luck: str | None = None
-    """Where the next episode may start, in place of the usual state."""
+    next_starts: tuple[str, ...] = ()
+    """The next episode starts in one of these, in place of the puzzle's own."""
 
 
 class State(NamedTuple):
@@ -82,34 +80,37 @@ class Puzzle:
 
 
 FIRST = "wait: 1"
+LUCK = {"lucky": 2.5, "wait: lucky": 2.5, "unlucky": -2.5, "wait: unlucky": -2.5}
+LUCKY = ("lucky", "lucky", "wait: lucky", "wait: lucky", FIRST)
+UNLUCKY = ("unlucky", "unlucky", "wait: unlucky", "wait: unlucky", FIRST)
+"""Luck that can be seen tempts a learner that bootstraps from the next episode. A critic expects it, though, so it
+leaves no advantage: a sum of advantages that runs on is tempted only by luck that looks like any other wait.
+In the episodes with no luck, a learner that normalises each one's returns can learn."""
 
 
 def _end(reward: float) -> State:
     return whatever(Move(reward, FIRST, ENDS))
 
 
-def _choice_at_the_end(last: State, others: dict[str, State]) -> Puzzle:
-    """An episode waits, and then comes to the choice, or less often to one of the `others`.
+def _waits(first: int, last: int) -> dict[str, State]:
+    return {f"wait: {step}": whatever(Move(0, f"wait: {step + 1}")) for step in range(first, last)}
 
-    A lucky episode begins in a state that is seen to be good, and then wins a draw that looks like any other. The
-    first tempts a learner that takes it for the successor of the last episode, and the second one that sums on.
-    """
+
+def _choice_at_the_end(last: State, others: dict[str, State]) -> Puzzle:
+    """An episode waits, and then comes to the choice, or less often to one of the `others`."""
     finals = [CHOICE] * 4 + list(others)
-    states = {CHOICE: last, **others}
-    for step in range(1, SHORT_EPISODE - 1):
-        states[f"wait: {step}"] = whatever(Move(0, f"wait: {step + 1}"))
+    states = {CHOICE: last, **others, **_waits(1, SHORT_EPISODE - 1)}
     states[f"wait: {SHORT_EPISODE - 1}"] = whatever(*(Move(0, name) for name in finals))
-    for luck, reward in ("lucky", 1.5), ("unlucky", -1.5):
-        if any(move.luck == luck for move in last.moves):
-            states[luck] = whatever(Move(reward, f"draw: {luck}"))
-            states[f"draw: {luck}"] = whatever(Move(reward, "wait: 3"))
+    for name, reward in LUCK.items():
+        if any(name in move.next_starts for move in last.moves):
+            states[name] = whatever(Move(reward, "wait: 2"))
     return Puzzle(SHORT_EPISODE, (FIRST,), states)
 
 
 PUZZLES = {
     "Reward": Puzzle(LONG_EPISODE, (CHOICE,), {CHOICE: choice(Move(0.5), Move(-0.5))}, FIRST_PUZZLES_COPIES),
     "Ending": _choice_at_the_end(
-        choice(Move(0.25, "poor", ENDS, "unlucky"), Move(-0.25, "rich", ENDS, "lucky")),
+        choice(Move(0.25, "poor", ENDS, UNLUCKY), Move(-0.25, "rich", ENDS, LUCKY)),
         {"rich": _end(1), "poor": _end(-1)},
     ),
     "Delay": Puzzle(
@@ -125,10 +126,10 @@ PUZZLES = {
     ),
     "BestNext": Puzzle(
         LONG_EPISODE,
-        (CHOICE, CHOICE, "fork"),
+        (CHOICE, CHOICE, FORK),
         {
-            CHOICE: choice(Move(-0.2, "fork"), Move(0, "dull")),
-            "fork": choice(Move(-1.5), Move(1.5)),  # Its best action is not the one that leads to it.
+            CHOICE: choice(Move(-0.2, FORK), Move(0, "dull")),
+            FORK: choice(Move(-1.5), Move(1.5)),  # Its best action is not the one that leads to it.
             "dull": whatever(Move(0.2)),
         },
     ),
@@ -150,12 +151,25 @@ PUZZLES = {
         },
     ),
     # The luck lets a learner that leaks into the next episode pass here, so that Reset can name its bug.
+    # The poor state keeps the mean return low, so that a critic which gives every state that mean fails.
     "Limit": _choice_at_the_end(
-        choice(Move(-0.25, "rich", CUT_OFF, "lucky"), Move(0.25, FIRST, ENDS)),
-        {"rich": _end(1.25)},
+        choice(Move(-0.25, "rich", CUT_OFF, ("lucky", FIRST)), Move(0.25, FIRST, ENDS)),
+        {"rich": _end(1.25), "poor": _end(-2)},
     ),
     "Reset": _choice_at_the_end(
-        choice(Move(0.25, "dull", CUT_OFF, "unlucky"), Move(-0.25, "drab", CUT_OFF, "lucky")),
+        choice(Move(0.25, "dull", CUT_OFF, UNLUCKY), Move(-0.25, "drab", CUT_OFF, LUCKY)),
         {"dull": _end(0), "drab": _end(0)},
+    ),
+    # Every value is negative. And no step comes before the choice, whose advantage could stand in for its own.
+    "Debt": Puzzle(
+        SHORT_EPISODE,
+        (CHOICE,),
+        {
+            CHOICE: choice(Move(0, "wait: 2"), Move(0.5, "debt")),
+            "debt": whatever(Move(-1.5, "wait: 3")),
+            **_waits(2, SHORT_EPISODE),
+            f"wait: {SHORT_EPISODE}": whatever(Move(-1, "wait: 2", ENDS)),
+        },
+        FIRST_PUZZLES_COPIES,
     ),
 }

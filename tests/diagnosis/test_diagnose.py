@@ -8,7 +8,6 @@ import pytest
 from places import ROOT
 
 import snake_agents
-from snake_agents.diagnosis.request import NamedFunction
 from snake_env.puzzles import PUZZLES
 
 SCRIPT = """
@@ -27,6 +26,7 @@ def train(env_id, steps, seed, bug=None):
         following = env.reset()[0] if terminated or truncated else after
         row = table[following if bug == "reset-leak" else after]
         ahead = row.mean() if bug == "wrong-backup" else row.max()
+        ahead = max(ahead, 0) if bug == "blind-spot" else ahead
         stops = {"past-the-end": False, "time-limit": terminated or truncated, "short-sighted": True}
         target = reward + 0.99 * ahead * (not stops.get(bug, terminated))
         table[state, action] += 0.1 * (target - table[state, action]) * (bug != "no-learning")
@@ -59,7 +59,7 @@ def test_a_sound_table_passes(train):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "bug", ["no-learning", "past-the-end", "short-sighted", "wrong-backup", "time-limit", "reset-leak"]
+    "bug", ["no-learning", "past-the-end", "short-sighted", "wrong-backup", "blind-spot", "time-limit", "reset-leak"]
 )
 def test_a_bug_gets_its_own_finding_and_no_other(bug, train):
     result = snake_agents.diagnose(partial(train, bug=bug), discrete=True)
@@ -111,12 +111,12 @@ def test_too_little_play_never_passes(train):
     assert "too little to judge: 300 steps" in str(result)
 
 
-def test_no_trial_loads_numba(script):
+def test_no_training_loads_numba(script):
     script.write_text(
         SCRIPT + "import snake_env, snake_agents\n"
         "def lightly(*given): assert 'numba' not in sys.modules; return train(*given)"
     )
-    assert snake_agents.diagnose(NamedFunction(str(script), "lightly"), discrete=True).passed
+    assert snake_agents.diagnose(f"{script}:lightly", discrete=True).passed
 
 
 ONCE_ONLY = """
@@ -145,9 +145,9 @@ def test_what_is_not_an_agent_is_ignored(result):
     from snake_agents.diagnosis.worker import answers_of
 
     table = np.ones((len(PUZZLES["Delay"].views), 3))
-    assert answers_of(table, "snake_env/PuzzleDelayDiscrete-v1")["agent"] == [0, 1, 0, 1]
+    assert answers_of(table, "snake_env/PuzzleDelayDiscrete-v2")["agent"] == [0, 1, 0, 1]
     with pytest.raises((TypeError, ValueError)):
-        answers_of(eval(result), "snake_env/PuzzleDelayDiscrete-v1")
+        answers_of(eval(result), "snake_env/PuzzleDelayDiscrete-v2")
 
 
 @pytest.mark.slow

@@ -3,7 +3,7 @@
 import ast
 import copy
 import pickle
-from itertools import combinations
+from itertools import combinations, product
 
 import gymnasium as gym
 import numpy as np
@@ -17,6 +17,7 @@ from places import ROOT
 from snake_env import Ending
 from snake_env.puzzles import CHOICE, IDS, PUZZLES, Assignment, Folder, Form, env_id_of, read_steps
 from snake_env.puzzles.play import ENDING_CODES
+from snake_env.puzzles.rules import CUT_OFF, ENDS, GOES_ON
 from snake_env.puzzles.spaces import Actions, observations_in, why_unfit
 
 MARGIN = 0.35
@@ -28,6 +29,45 @@ def test_the_right_option_is_clearly_best_at_every_discount(name):
     for discount in np.linspace(0.9, 0.999, 100):
         right, wrong = PUZZLES[name].move_values(CHOICE, discount)
         assert right >= wrong + MARGIN
+
+
+def exact_advantages(name, discount, trace, share_right, sums_past):
+    """The expected GAE of both options, with the critic to which it converges. The sum runs on past these outcomes."""
+    puzzle = PUZZLES[name]
+    states = list(puzzle.states)
+    looks = np.array([puzzle.view(state) for state in states])
+    sees = (looks[:, None] == np.unique(looks)).astype(float)
+    moves = [(state, move) for state in states for move in puzzle.states[state].moves]
+    rewards = np.array([move.reward for _, move in moves])
+    leaves = np.array([[state == each for each in states] for state, _ in moves], float)
+    policy = leaves.T / leaves.sum(axis=0)[:, None]
+    policy[states.index(CHOICE), :2] = share_right, 1 - share_right
+    follows, bootstraps = np.zeros((2, *leaves.shape))
+    for row, (_, move) in enumerate(moves):
+        bootstraps[row, states.index(move.to)] = move.outcome != ENDS
+        afters = [move.to] if move.outcome == GOES_ON else move.next_starts or puzzle.starts
+        np.add.at(follows[row], [states.index(after) for after in afters], 1 / len(afters))
+    visits = np.linalg.matrix_power((policy @ follows + np.eye(len(states))) / 2, 1024)[0]
+    sums_on = np.array([move.outcome in (GOES_ON, *sums_past) for _, move in moves])
+    summed = np.linalg.inv(np.eye(len(moves)) - discount * trace * sums_on[:, None] * follows @ policy)
+    errors_by_value = (discount * bootstraps - leaves) @ sees
+    mean_by_look = sees.T * visits @ policy @ summed
+    values = np.linalg.solve(mean_by_look @ errors_by_value, -mean_by_look @ rewards)  # Each look's mean GAE is 0.
+    return (summed @ (rewards + errors_by_value @ values))[:2]
+
+
+@pytest.mark.parametrize(("name", "sums_past"), [("Ending", [ENDS]), ("Ending", [ENDS, CUT_OFF]), ("Reset", [CUT_OFF])])
+def test_a_sum_of_advantages_that_runs_on_is_wrong_by_a_wide_margin(name, sums_past):
+    for settings in product(np.linspace(0.9, 0.999, 6), np.linspace(0.8, 1, 5), [0.01, 0.5, 0.99]):
+        right, wrong = exact_advantages(name, *settings, sums_past)
+        assert wrong >= right + 0.9
+        right, wrong = exact_advantages(name, *settings, sums_past=[])
+        assert right == pytest.approx(wrong + 0.5)
+
+
+def test_every_value_in_debt_is_negative():
+    puzzle = PUZZLES["Debt"]
+    assert max(value for state in puzzle.states for value in puzzle.move_values(state, 0.9)) < -0.5
 
 
 def random_play(name, steps):
@@ -83,9 +123,10 @@ def test_the_endings_are_snakes():
     assert list(ENDING_CODES.values()) == [Ending.PLAYING, Ending.WIN, Ending.STALLED]
 
 
-def test_a_stored_spec_of_a_first_version_still_opens():
+@pytest.mark.parametrize("version", [0, 1])
+def test_a_stored_spec_of_an_earlier_version_still_opens(version):
     single, vector = "snake_env.puzzles.env:PuzzleEnv", "snake_env.puzzles.env:PuzzleVectorEnv"
-    spec = EnvSpec("snake_env/PuzzleDelay-v0", single, kwargs={"puzzle": "Delay"}, vector_entry_point=vector)
+    spec = EnvSpec(f"snake_env/PuzzleDelay-v{version}", single, kwargs={"puzzle": "Delay"}, vector_entry_point=vector)
     assert gym.make(spec).action_space == gym.make_vec(spec, 2).single_action_space == spaces.Discrete(3)
 
 
@@ -157,7 +198,7 @@ def test_other_spaces_are_named(observations, actions, words):
 
 
 def test_the_puzzles_need_nothing_else_of_the_project():
-    for path in [*(ROOT / "snake_env" / "puzzles").glob("*.py"), ROOT / "agents" / "diagnosis" / "startup.py"]:
+    for path in [*(ROOT / "snake_env" / "puzzles").glob("*.py"), *(ROOT / "agents/diagnosis/inside").glob("*.py")]:
         tree = ast.parse(path.read_bytes(), feature_version=(3, 8))
         imports = [ast.unparse(node) for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom)]
         assert not [line for line in imports if "snake_" in line]
