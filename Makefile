@@ -88,7 +88,7 @@ pictures: install
 	$(BIN)/python benchmarks/generalisation.py
 
 baselines: install
-	$(BIN)/python tools/default_games.py
+	$(BIN)/python tools/shipped_baselines.py
 
 optimum: install
 	mkdir -p build

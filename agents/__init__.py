@@ -4,20 +4,20 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from snake_agents.diagnosis.diagnose import diagnose
-    from snake_agents.playing.loading import load
-    from snake_agents.playing.regrets import regrets
+    from snake_agents.games.regrets import regrets
+    from snake_agents.language.questions import questions
+    from snake_agents.language.replies import grade
     from snake_agents.playing.seeds import game_seeds
     from snake_agents.playing.text_env import TextEnv
+    from snake_agents.policies.loading import load
     from snake_agents.report.drawing import draw
     from snake_agents.report.film import watch
     from snake_agents.report.quiz import quiz
     from snake_agents.scoring.card import Scorecard
     from snake_agents.scoring.comparison import compare
     from snake_agents.scoring.evaluate import evaluate
-    from snake_agents.scoring.questions import questions
     from snake_agents.suite.results import SuiteResults
     from snake_agents.suite.run import run_suite
-    from snake_agents.support.replies import grade
     from snake_agents.training.callback import OracleCallback
     from snake_agents.training.many import train_seeds
     from snake_agents.training.train import train
@@ -35,11 +35,11 @@ _HOMES = {
     "draw": "report.drawing",
     "evaluate": "scoring.evaluate",
     "game_seeds": "playing.seeds",
-    "grade": "support.replies",
-    "load": "playing.loading",
-    "questions": "scoring.questions",
+    "grade": "language.replies",
+    "load": "policies.loading",
+    "questions": "language.questions",
     "quiz": "report.quiz",
-    "regrets": "playing.regrets",
+    "regrets": "games.regrets",
     "run_suite": "suite.run",
     "train": "training.train",
     "train_seeds": "training.many",

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 import gymnasium as gym
 
 import snake_agents
-from snake_agents.playing.environment import Environment
-from snake_agents.playing.recording import record_games
+from snake_agents.games.environment import Environment
+from snake_agents.playing.recording import record_episodes
 from snake_agents.scoring.analysis import analyse
 
 BOARDS = [(32, 24), (40, 30)]
@@ -40,7 +40,7 @@ def large_card(name: str, width: int, height: int, games: int) -> None:
     env = gym.make("snake_env/Snake-v1", width=width, height=height, observation="features", actions="absolute")
     snake_agents.evaluate("bfs", gym.make(env.spec, width=7, height=6), 2)  # Compiles.
     environment = Environment(env)
-    recordings, _ = record_games(snake_agents.load(name, env), environment, snake_agents.game_seeds(0, games))
+    recordings, _ = record_episodes(snake_agents.load(name, env), environment, snake_agents.game_seeds(0, games))
     with timed(f"{games:,} games of {name} on {width} × {height}"):
         found = analyse(environment.spec, recordings, None, lambda label, total: lambda done: None, None)
     print(f"  it ate {found['mean_food']:.0f} and won {found['win_rate']:.0%}; the oracle: {found['oracle']}")

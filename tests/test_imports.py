@@ -23,6 +23,8 @@ ROWS = [
     "snake_env",
     "support",
     "games",
+    "runs language",
+    "policies",
     "playing",
     "scoring",
     "report",

@@ -10,47 +10,47 @@ import gymnasium as gym
 from snake_agents.cli.options import env_kwargs
 from snake_agents.cli.unused import refuse_given, warn_of_idle_arguments
 from snake_agents.games import catalogue
+from snake_agents.games.environment import Environment
 from snake_agents.games.spec import GameSpec
 from snake_agents.games.training import Training
-from snake_agents.playing.actors import Actor
-from snake_agents.playing.checkpoints import is_checkpoint_file
-from snake_agents.playing.environment import Environment
-from snake_agents.playing.fitting import Misfit
-from snake_agents.playing.loading import actor_in_code, actor_named
-from snake_agents.playing.models import SB3_FILES, is_model_file
-from snake_agents.playing.own import is_code
-from snake_agents.playing.replay import GAMES_AT_ONCE
+from snake_agents.playing.replay import EPISODES_AT_ONCE
+from snake_agents.policies.checkpoints import is_checkpoint_file
+from snake_agents.policies.fitting import Misfit
+from snake_agents.policies.kinds import Policy
+from snake_agents.policies.loading import actor_in_code, actor_named
+from snake_agents.policies.models import SB3_FILES, is_model_file
+from snake_agents.policies.user_code import is_code
 from snake_agents.scoring.comparison import check_same_protocol
 from snake_env.core import blaming, needs
 
 
 def entrants(
     names: list[str], game: str | None, normalize: Sequence[str], options: dict[str, Any], games: int
-) -> dict[str, Actor]:
+) -> dict[str, Policy]:
     """Each has entered its environment before any plays. Baselines play the game of the agents beside them."""
     trust, own = options["trust"], [name for name in names if is_code(name) or is_model_file(name)]
-    actors = {name: actor_in_code(name) if is_code(name) else _named(name, options) for name in names}
+    policies = {name: actor_in_code(name) if is_code(name) else _named(name, options) for name in names}
     if not own:
         refuse_given(["trust"], "none of these agents has code of its own")
     if not any(map(is_checkpoint_file, names)):
         refuse_given(["activation"], "none of these agents is a PyTorch checkpoint")
-    specs = {name: _spec_of(name, actor, game, options) for name, actor in actors.items() if not actor.is_baseline}
+    specs = {name: _spec_of(name, policy, game, options) for name, policy in policies.items() if not policy.is_baseline}
     check_same_protocol([(name, spec.identity()) for name, spec in specs.items()])
-    files = _files_given_to({name: actors[name] for name in own}, normalize)
-    for name, actor in actors.items():
+    files = _files_given_to({name: policies[name] for name in own}, normalize)
+    for name, policy in policies.items():
         spec = specs.get(name) or _spec_of_baselines(list(specs.values()), game, options)
         environment = Environment(spec.make())
         try:
-            actor.check_fits(environment)
+            policy.check_fits(environment)
         except Misfit as misfit:
             raise ValueError(f"{name}: {misfit.explained('--env {}={}', ' ', '--game {}')}") from None
         if name in files:
-            environment = Environment(_under_statistics(files[name], actor, spec, games, trust))
+            environment = Environment(_under_statistics(files[name], policy, spec, games, trust))
         with blaming(name) if name in own else nullcontext():  # Ours name themselves.
-            actor.enter(environment)
-    observed = [actor.environment.spec for actor in actors.values() if actor.sees_observation]
+            policy.enter(environment)
+    observed = [policy.environment.spec for policy in policies.values() if policy.sees_observation]
     warn_of_idle_arguments(options, observed)
-    return actors
+    return policies
 
 
 def plain_spec(game: str, options: dict[str, Any]) -> GameSpec:
@@ -58,7 +58,7 @@ def plain_spec(game: str, options: dict[str, Any]) -> GameSpec:
     return catalogue.spec_for(game, {**catalogue.spec_class(game).plain_interface, **env_kwargs(game, options)})
 
 
-def _named(name: str, options: dict[str, Any]) -> Actor:
+def _named(name: str, options: dict[str, Any]) -> Policy:
     """Where the name is that of a game, a folder of tables or some other file, the error says so."""
     path = Path(name)
     if name and not (path / "run.json").exists() and any(path.glob("*.npy")):
@@ -96,14 +96,14 @@ def _spec_named(game: str, options: dict[str, Any]) -> GameSpec:
     return catalogue.spec_for(game, env_kwargs(game, options))
 
 
-def _spec_of(name: str, actor: Actor, game: str | None, options: dict[str, Any]) -> GameSpec:
+def _spec_of(name: str, policy: Policy, game: str | None, options: dict[str, Any]) -> GameSpec:
     """The game that a run was trained on, changed as the options say. An id names the whole game, size included."""
-    if actor.run is None:
+    if policy.run is None:
         if game is None:
-            example = actor.likely_game or "Snake-6x6-v1"
+            example = policy.likely_game or "Snake-6x6-v1"
             raise ValueError(f"{name} does not say what it was trained on: give --game, as in --game {example}")
         return _spec_named(game, options)
-    trained_on = actor.run.spec
+    trained_on = policy.run.spec
     training = Training.of(trained_on)
     kin = (trained_on.name, *training.kin)
     if game is None:
@@ -121,7 +121,7 @@ def _spec_of(name: str, actor: Actor, game: str | None, options: dict[str, Any])
     return catalogue.spec_for(game, {**trained_on.own_interface, **kwargs})
 
 
-def _files_given_to(own: dict[str, Actor], files: Sequence[str]) -> dict[str, str]:
+def _files_given_to(own: dict[str, Policy], files: Sequence[str]) -> dict[str, str]:
     """Of several agents, the models that were trained under VecNormalize take a file: all, or all that lack one."""
     if not files:
         return {}
@@ -137,15 +137,15 @@ def _files_given_to(own: dict[str, Actor], files: Sequence[str]) -> dict[str, st
     return dict(zip(takers, files, strict=True))
 
 
-def _under_statistics(file: str, actor: Actor, spec: GameSpec, games: int, trust: bool) -> Any:
+def _under_statistics(file: str, policy: Policy, spec: GameSpec, games: int, trust: bool) -> Any:
     """A batch of the game under the `VecNormalize` that --normalize names."""
     statistics = needs(SB3_FILES, "train").load_statistics(file, trust)
     shape, shown = statistics.observation_space.shape, spec.sample.observation_space.shape
     with blaming(file):
-        if not statistics.norm_obs and getattr(actor.agent, "_last_original_obs", None) is None:
+        if not statistics.norm_obs and getattr(policy.agent, "_last_original_obs", None) is None:
             raise ValueError("it scales no observations, and the agent was not trained under it; leave out --normalize")
         if shape != shown:
             raise ValueError(f"the statistics are for observations of the shape {shape}, but the game shows {shown}")
         batch = needs("snake_agents.training.vec_env", "train").BatchVecEnv
-        statistics.set_venv(batch(gym.spec(spec.env_id), min(games, GAMES_AT_ONCE), **spec.kwargs))
+        statistics.set_venv(batch(gym.spec(spec.env_id), min(games, EPISODES_AT_ONCE), **spec.kwargs))
     return statistics

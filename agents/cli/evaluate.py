@@ -115,8 +115,8 @@ def evaluate(
 
 def _members_of(name: str) -> list[str]:
     """The runs in a folder, which may differ only in their seed, or else its cards. Other names stand alone."""
-    from snake_agents.playing.checkpoints import checkpoints_in
-    from snake_agents.playing.models import models_in
+    from snake_agents.policies.checkpoints import checkpoints_in
+    from snake_agents.policies.models import models_in
 
     folder = Path(name)
     if not name or (folder / "run.json").exists():
@@ -151,7 +151,7 @@ def _why_cards_are_no_group(members: list[str]) -> str | None:
 
 
 def _why_no_group(folder: Path, members: list[str]) -> str | None:
-    from snake_agents.playing.run import Run
+    from snake_agents.runs.run import Run
     from snake_env.core import brief
 
     for path in sorted(folder.glob("*/*/run.json")):
@@ -186,15 +186,15 @@ def _play(
     """The card of each entrant. One's own file may hold a table, which is known only once it is loaded."""
     import snake_agents
 
-    tables = [name for name, actor in players.items() if actor.is_table]
+    tables = [name for name, policy in players.items() if policy.is_table]
     if not tables:
         refuse_given(["discount"], NO_TABLE)
     elif len(tables) == len(players):
         refuse_given(["episodes", "seed"], NO_GAMES)
     cards = {}
-    for name, actor in players.items():
-        env, own_discount = actor.environment.env, discount if actor.is_table else None
-        card = snake_agents.evaluate(actor, env, episodes, seed, progress=True, baselines=rows, discount=own_discount)
+    for name, policy in players.items():
+        env, own_discount = policy.environment.env, discount if policy.is_table else None
+        card = snake_agents.evaluate(policy, env, episodes, seed, progress=True, baselines=rows, discount=own_discount)
         cards[name] = replace(card, agent=name)
     return cards
 
@@ -215,9 +215,9 @@ def _evaluate_tables(
     from rich.console import Console
 
     from snake_agents import compare
-    from snake_agents.games.parts import Tables
+    from snake_agents.games.tables import Tables
     from snake_agents.report.side_by_side import grades_table
-    from snake_agents.scoring import grades
+    from snake_agents.scoring import many_tables as grades
 
     if game is None:
         games = [f"--game {each.name}" for each in catalogue.spec_classes() if Tables.class_for(each) is not Tables]

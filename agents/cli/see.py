@@ -66,8 +66,8 @@ def watch(
         refuse_given(["game", "normalize", "seed", *options], reason)
         film = films.film_of_card(Scorecard.load(agent))
     else:
-        (actor,) = entrants([agent], game, normalize, options, games=1).values()
-        film = films.watch(actor, actor.environment.env, seed or 0)
+        (policy,) = entrants([agent], game, normalize, options, games=1).values()
+        film = films.watch(policy, policy.environment.env, seed or 0)
     if out:
         film.save(out, fps)
     else:
@@ -83,7 +83,7 @@ def play(game: str, seed: int | None, fps: float | None, **options: Any) -> None
     """Play by hand, and see how you did against the oracle."""
     from snake_agents.cli.agents import plain_spec
     from snake_agents.games.controls import Controls
-    from snake_agents.games.parts import Pictures
+    from snake_agents.games.pictures import Pictures
     from snake_env.core import needs
 
     spec = plain_spec(game, options)

@@ -43,7 +43,7 @@ def solve(
 ) -> None:
     """Solve a game exactly."""
     from snake_agents.games.catalogue import defaults_of, rules_named_by, spec_class
-    from snake_agents.games.parts import SolveOptions, Solver
+    from snake_agents.games.solver import SolveOptions, Solver
 
     check_output(out, ".png")
     check_apart([out], [], options)

@@ -13,7 +13,7 @@ import cloudpickle
 
 from snake_agents.diagnosis import worker
 from snake_agents.diagnosis.inside import notebook
-from snake_agents.playing.own import is_code
+from snake_agents.policies.user_code import is_code
 from snake_env.core import needs
 from snake_env.puzzles import Form
 

@@ -20,7 +20,7 @@ import gymnasium as gym
 import numpy as np
 
 from snake_agents.diagnosis.inside.startup import PUZZLES_COPY
-from snake_agents.playing.own import named_object
+from snake_agents.policies.user_code import named_object
 from snake_agents.support.blame import call_users, users_error, users_traceback
 from snake_agents.support.libraries import file_of, is_library_file
 from snake_env.puzzles import CHOICE, as_array

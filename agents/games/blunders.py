@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from snake_agents.games.parts import Analysis, Part, Words
+from snake_agents.games.analysis import Analysis
+from snake_agents.games.part import Part
 from snake_agents.games.player import HOPELESS, Player
 from snake_agents.games.spec import GameSpec
+from snake_agents.games.words import Words
 
 WASTED, GAVE_UP = "wasted moves", "gave up a sure win"
 KEPT = 5

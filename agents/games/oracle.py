@@ -75,7 +75,7 @@ class Oracle(NamedTuple):
         others = np.full(games - len(self.moves), mean(self.moves) or np.nan)
         return self._replace(moves=np.append(self.moves, others), own_moves=self.moves)
 
-    def level_for(self, games: int) -> "Oracle":
+    def reference_for(self, games: int) -> "Oracle":
         return self._replace(moves=np.full(games, mean(self.moves) or np.nan), own_moves=self.moves, is_level=True)
 
     def unmeasured(self, games: int) -> "Oracle":

@@ -18,7 +18,7 @@ _STREAM = record([("stream", "u8")])
 class Player(ABC):
     """Plays one batch of a game. A slot is a game's place in that batch."""
 
-    games_at_once = 1024
+    episodes_at_once = 1024
     """How many games it takes in one part of a baseline's row."""
     sees_observation = False
     """Whether the game's `observation` makes a difference to this baseline."""

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from snake_agents.games.analysis import Analysis
 from snake_agents.games.blunders import Patience, regrets_of
-from snake_agents.games.parts import Analysis, Part
+from snake_agents.games.part import Part
 
 DETOUR_SHARE, KEPT_SHARE = 0.4, 0.25
 """In the games that questions come from: how often a move is random, and how many positions are used."""

@@ -53,7 +53,7 @@ class Results(NamedTuple):
     def first(self, games: int) -> "Results":
         return Results(self.finals[:games], self.meals[: self.food[:games].sum()])
 
-    def of_games(self, numbers: Sequence[int]) -> "Results":
+    def of_episodes(self, numbers: Sequence[int]) -> "Results":
         meals_of_each = np.split(self.meals, self.first_meals[1:])
         return Results(self.finals[list(numbers)], np.concatenate([meals_of_each[number] for number in numbers]))
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from snake_agents.games.parts import Part
+from snake_agents.games.part import Part
 from snake_agents.games.recipe import Recipe, Tuning
 from snake_agents.games.spec import GameSpec
 

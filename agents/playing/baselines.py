@@ -12,13 +12,14 @@ from pathlib import Path
 import numpy as np
 
 import snake_env
+from snake_agents.games.analysis import Analysis
 from snake_agents.games.oracle import Oracle
-from snake_agents.games.parts import Analysis, Workload
 from snake_agents.games.player import FIRST
 from snake_agents.games.results import Results
 from snake_agents.games.spec import GameSpec
-from snake_agents.playing.default_games import shipped_results
+from snake_agents.games.workload import Workload
 from snake_agents.playing.replay import Playthrough
+from snake_agents.playing.shipped_baselines import shipped_results
 from snake_agents.support.cores import usable_cores
 from snake_agents.support.progress import TICK_SECONDS, progress_bars
 from snake_env.core import keep, recall
@@ -58,7 +59,7 @@ def fingerprint() -> str:
 def play_afresh(spec: GameSpec, name: str, streams: Sequence[int], meals: np.ndarray | None = None) -> Results:
     spec = spec.played_by(name)
     threads, stop = usable_cores(), threading.Event()
-    size = min(spec.baselines[name].games_at_once, math.ceil(len(streams) / threads))
+    size = min(spec.baselines[name].episodes_at_once, math.ceil(len(streams) / threads))
     last_meals = np.full(len(streams), np.inf) if meals is None else meals
     shares_done, most_points = np.zeros(len(streams)), max(1, Analysis.of(spec).most_points)
 

@@ -6,13 +6,12 @@ import warnings
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from snake_agents.playing.actors import Actor, BatchActor
-from snake_agents.playing.environment import Environment
-from snake_agents.playing.luck import with_luck_checked
-from snake_agents.playing.seeded import seeded
+from snake_agents.games.environment import Environment
+from snake_agents.language.saved_replies import SavedReplies, one_for_each
+from snake_agents.playing.seeds import seeded, with_luck_checked
 from snake_agents.playing.text_env import TextEnv
+from snake_agents.policies.kinds import BatchPolicy, Policy
 from snake_agents.support.printable import printable
-from snake_agents.support.saved_replies import SavedReplies, one_for_each
 from snake_env.core import Ending, Recording
 
 PROMPTS_AT_ONCE, LONGEST_CAUSE = 64, 300
@@ -53,18 +52,18 @@ def is_in_words(environment: Environment) -> bool:
     return any(isinstance(layer, TextEnv) for layer in environment.layers)
 
 
-def replies_to(actor: Actor, prompts: list[str], paid: SavedReplies) -> list[str]:
-    if isinstance(actor, BatchActor):
-        replies = one_for_each(prompts, actor.ask(prompts))
+def replies_to(policy: Policy, prompts: list[str], paid: SavedReplies) -> list[str]:
+    if isinstance(policy, BatchPolicy):
+        replies = one_for_each(prompts, policy.ask(prompts))
     else:
-        replies = [actor.ask(prompt) for prompt in prompts]
+        replies = [policy.ask(prompt) for prompt in prompts]
     for prompt, reply in zip(prompts, replies, strict=True):
         paid.add(prompt, reply)
     return replies
 
 
-def prompts_at_once(actor: Actor) -> int:
-    return PROMPTS_AT_ONCE if isinstance(actor, BatchActor) else 1
+def prompts_at_once(policy: Policy) -> int:
+    return PROMPTS_AT_ONCE if isinstance(policy, BatchPolicy) else 1
 
 
 def stopped_by(error: BaseException, done: int, wanted: int, what: str, paid: SavedReplies) -> str:
@@ -91,20 +90,20 @@ def _saved(paid: SavedReplies) -> str:
     )
 
 
-def record_conversations(actor: Actor, seeds: Sequence[int], tick: Callable[..., None]) -> Conversations:
+def record_conversations(policy: Policy, seeds: Sequence[int], tick: Callable[..., None]) -> Conversations:
     """After an error, only the rounds that were played to their end count: in the last, the short games ended first."""
-    environment, at_once, cautions = actor.environment, prompts_at_once(actor), []
+    environment, at_once, cautions = policy.environment, prompts_at_once(policy), []
     envs = [environment.env, *(copy.deepcopy(environment.env) for _ in range(min(at_once, len(seeds)) - 1))]
     games: list[Conversation] = []
     paid, done = SavedReplies(), 0
     try:
-        with seeded(seeds[0], actor.agent, *environment.layers):
+        with seeded(seeds[0], policy.agent, *environment.layers):
             for first in range(0, len(seeds), at_once):
                 for env, seed in zip(envs, seeds[first : first + at_once], strict=False):
                     games.append(Conversation(env, seed))
                 while playing := [game for game in games[first:] if game.recording is None]:
                     prompts = [game.prompt for game in playing]
-                    for game, reply in zip(playing, replies_to(actor, prompts, paid), strict=True):
+                    for game, reply in zip(playing, replies_to(policy, prompts, paid), strict=True):
                         game.reply(reply)
                     tick(len(games) - len(playing))
                 done = len(games)

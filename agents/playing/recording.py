@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
-from snake_agents.playing.actors import Actor
+from snake_agents.games.environment import Environment, is_sb3
 from snake_agents.playing.conversations import is_in_words, record_conversations
-from snake_agents.playing.environment import Environment, is_sb3
-from snake_agents.playing.loading import actor_of
-from snake_agents.playing.luck import with_luck_checked
-from snake_agents.playing.replay import GAMES_AT_ONCE
-from snake_agents.playing.seeded import seeded
+from snake_agents.playing.replay import EPISODES_AT_ONCE
+from snake_agents.playing.seeds import seeded, with_luck_checked
+from snake_agents.policies.kinds import Policy
+from snake_agents.policies.loading import actor_of
 from snake_agents.support.progress import TICK_SECONDS
 from snake_env.core import Recording
 
@@ -23,7 +22,7 @@ CHECK_EVERY = 4096
 UPDATES = "update_running_mean"
 
 
-def record_games(
+def record_episodes(
     agent: Any,
     environment: Environment,
     seeds: list[int],
@@ -31,34 +30,34 @@ def record_games(
     tick: Callable[..., None] = lambda done, **fields: None,
 ) -> tuple[list[Recording], bool | None]:
     """A recording of each game, and whether the agent had masks, if that is known."""
-    actor, given_layers = actor_of(agent), environment.local_layers()
+    policy, given_layers = actor_of(agent), environment.local_layers()
     if is_in_words(environment):
-        actor.enter(environment)
-        return record_conversations(actor, seeds, tick).recordings, None
-    if environment.is_bare and actor.needs_batch(environment):
-        spec, count = environment.spec, min(len(seeds), GAMES_AT_ONCE)
+        policy.enter(environment)
+        return record_conversations(policy, seeds, tick).recordings, None
+    if environment.is_bare and policy.needs_batch(environment):
+        spec, count = environment.spec, min(len(seeds), EPISODES_AT_ONCE)
         batch = spec.make(count, max_episode_steps=environment.step_limit)
         environment = Environment(batch)
-    actor.enter(environment)
+    policy.enter(environment)
     slots = environment.slots
     recordings: list[Recording] = []
 
     def show(ended: int, steps: int) -> None:
         tick(min(len(recordings) + ended, len(seeds)), note=f"move {steps:,}")
 
-    with _frozen_statistics(environment), seeded(seeds[0], actor.agent, *given_layers):
+    with _frozen_statistics(environment), seeded(seeds[0], policy.agent, *given_layers):
         for first in range(0, len(seeds), slots):
             # Spare slots in the last round play a game again, and are dropped.
             some = [seeds[min(k, len(seeds) - 1)] for k in range(first, first + slots)]
-            actor.begin(some, deterministic)
+            policy.begin(some, deterministic)
             environment.ask("_start_tape")
             try:
-                finals = _play_round(actor, some, show)
+                finals = _play_round(policy, some, show)
             finally:
                 taped = [recording for part in environment.ask("_stop_tape") for recording in part]
             for recording, final in zip(taped, finals, strict=True):
                 recordings.append(Recording(recording.stream, recording.actions[: final["moves"]], final))
-    return with_luck_checked(environment.spec, recordings[: len(seeds)], seeds), actor.uses_masks
+    return with_luck_checked(environment.spec, recordings[: len(seeds)], seeds), policy.uses_masks
 
 
 @contextmanager
@@ -83,16 +82,16 @@ def _frozen_statistics(environment: Environment) -> Iterator[None]:
         yield
 
 
-def _play_round(actor: Actor, seeds: list[int], show: Callable[[int, int], None]) -> np.ndarray:
+def _play_round(policy: Policy, seeds: list[int], show: Callable[[int, int], None]) -> np.ndarray:
     """Play a game in each slot. Returns each game's record as it stood when `env` said that it was done."""
-    environment = actor.environment
+    environment = policy.environment
     observation = _reset(environment, seeds)
     environment.ask("_ask_tape", "lock")
     finals, _ = _look_underneath(environment)
     playing, left, steps = np.ones(len(seeds), np.bool_), len(seeds), 0
     shown_at = time.monotonic()
     while left:
-        observation, done = _step(environment, actor.act(observation, playing))
+        observation, done = _step(environment, policy.act(observation, playing))
         steps += 1
         if time.monotonic() > shown_at + TICK_SECONDS:
             show(len(seeds) - left, steps)

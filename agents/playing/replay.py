@@ -10,7 +10,7 @@ from snake_agents.games.results import Results
 from snake_agents.games.spec import GameSpec
 from snake_env.core import Ending, Recording
 
-GAMES_AT_ONCE = 1024
+EPISODES_AT_ONCE = 1024
 Watcher = Callable[[Any, np.ndarray, np.ndarray, np.ndarray], None]
 """Called before each move with the batch, the slots that move, their games' numbers and their actions."""
 
@@ -71,8 +71,8 @@ def replay(
 ) -> Results:
     """With nobody to watch `each_move`, a game runs up to its last move in one call. `last_move` may see others too."""
     parts = []
-    for first in range(0, len(recordings), GAMES_AT_ONCE):
-        streams, actions, finals, are_forfeits = zip(*recordings[first : first + GAMES_AT_ONCE], strict=True)
+    for first in range(0, len(recordings), EPISODES_AT_ONCE):
+        streams, actions, finals, are_forfeits = zip(*recordings[first : first + EPISODES_AT_ONCE], strict=True)
         games = Playthrough(spec, streams)
         if each_move is None:
             for slot, all_moves in enumerate(actions):

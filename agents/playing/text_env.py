@@ -7,13 +7,13 @@ from typing import Any
 import gymnasium as gym
 from gymnasium.utils import RecordConstructorArgs
 
+from snake_agents.games.environment import Environment
 from snake_agents.games.player import FIRST
 from snake_agents.games.prompts import Prompts
-from snake_agents.playing.environment import Environment
-from snake_agents.playing.prompt_space import PromptSpace
-from snake_agents.playing.regrets import has_regrets, regrets_in
-from snake_agents.support.replies import move_in
-from snake_agents.support.saved_replies import resume
+from snake_agents.games.regrets import has_regrets, regrets_in
+from snake_agents.language.prompt_space import PromptSpace
+from snake_agents.language.replies import move_in
+from snake_agents.language.saved_replies import resume
 from snake_env.core import Ending
 
 MOST_TRIES = 3

@@ -8,12 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from snake_agents.games.analysis import Analysis
+from snake_agents.games.environment import Environment
 from snake_agents.games.oracle import score_of
-from snake_agents.games.parts import Analysis, Pictures, Words, Workload
+from snake_agents.games.pictures import Pictures
 from snake_agents.games.player import FIRST
 from snake_agents.games.results import Results
+from snake_agents.games.words import Words
+from snake_agents.games.workload import Workload
 from snake_agents.playing.baselines import oracle_for, play_baseline
-from snake_agents.playing.environment import Environment
 from snake_env.core import ENDINGS, WIN, stream_of
 from snake_env.core.canvas import INK, PAPER, YELLOW, Canvas
 from snake_env.core.window import Window

@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from snake_agents.games.parts import Pictures, Tables, Words
+from snake_agents.games.environment import Environment
+from snake_agents.games.pictures import Pictures
 from snake_agents.games.spec import GameSpec
-from snake_agents.playing.environment import Environment
+from snake_agents.games.tables import Tables
+from snake_agents.games.words import Words
 from snake_agents.report.text import blunder_line
 from snake_agents.scoring.stored import present_blunder
 from snake_env.core import needs, real

@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from snake_agents.games.parts import Analysis, Words
+from snake_agents.games.analysis import Analysis
+from snake_agents.games.words import Words
 from snake_agents.scoring.card import Scorecard, has_oracle, spec_of
 from snake_agents.scoring.standings import Estimate
 

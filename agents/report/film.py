@@ -12,14 +12,15 @@ from typing import IO, Any
 
 import numpy as np
 
+from snake_agents.games.analysis import Analysis
+from snake_agents.games.environment import Environment
 from snake_agents.games.history import ending_of, frames, records_of
-from snake_agents.games.parts import Analysis, Words
 from snake_agents.games.spec import GameSpec
-from snake_agents.playing.environment import Environment
-from snake_agents.playing.loading import actor_for
-from snake_agents.playing.recording import record_games
+from snake_agents.games.words import Words
+from snake_agents.playing.recording import record_episodes
 from snake_agents.playing.replay import replay
 from snake_agents.playing.seeds import game_seeds
+from snake_agents.policies.loading import actor_for
 from snake_agents.report.gif import LONGEST_SECONDS, SHORTEST_SECONDS, palette_of, write_gif
 from snake_agents.scoring.card import Scorecard, recording_of, spec_of
 from snake_env.core import PathLike, Recording, flag, needs, real, replacing
@@ -106,10 +107,10 @@ def watch(agent: Any, env: Any, seed: int = 0, *, deterministic: bool = True, ba
         A `Film`, which a notebook plays and `save("game.gif")` writes.
     """
     environment, seeds = Environment(env), game_seeds(seed, 1)
-    actor = actor_for(agent, environment, flag("batched", batched))
-    for caution in actor.cautions():
+    policy = actor_for(agent, environment, flag("batched", batched))
+    for caution in policy.cautions():
         warnings.warn(caution, stacklevel=2)
-    recordings, _ = record_games(actor, environment, seeds, flag("deterministic", deterministic))
+    recordings, _ = record_episodes(policy, environment, seeds, flag("deterministic", deterministic))
     replay(environment.spec, recordings)  # It refuses a game that the moves alone do not explain.
     return Film(environment.spec, recordings[0])
 

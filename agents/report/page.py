@@ -6,8 +6,11 @@ from typing import Any
 
 import jinja2
 
-from snake_agents.games.parts import Analysis, Picture, Pictures, Tables, Words
+from snake_agents.games.analysis import Analysis
+from snake_agents.games.pictures import Pictures
 from snake_agents.games.spec import GameSpec
+from snake_agents.games.tables import Picture, Tables
+from snake_agents.games.words import Words
 from snake_agents.report import figures, side_by_side, text, words
 from snake_agents.report.charts import charts
 from snake_agents.report.replays import MOST_MOVES, fits, position_data, replay_data

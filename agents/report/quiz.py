@@ -6,16 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from snake_agents.language.questions import Question, questions
+from snake_agents.language.replies import grade, move_in
+from snake_agents.language.saved_replies import SavedReplies
 from snake_agents.playing.conversations import prompts_at_once, replies_to, stopped_by
-from snake_agents.playing.loading import actor_of
-from snake_agents.playing.seeded import seeded
-from snake_agents.playing.seeds import game_seeds
+from snake_agents.playing.seeds import game_seeds, seeded
+from snake_agents.policies.loading import actor_of
 from snake_agents.report.tables import ASIDE, OWN, Row, Summary, Table
 from snake_agents.scoring.intervals import of_share
-from snake_agents.scoring.questions import Question, questions
 from snake_agents.support.progress import progress_bars
-from snake_agents.support.replies import grade, move_in
-from snake_agents.support.saved_replies import SavedReplies
 from snake_env.core import brief, flag
 
 KINDS = {"all": (True, False), "traps": (True,), "the rest": (False,)}
@@ -93,8 +92,8 @@ def quiz(
     """
     if not callable(chat):
         raise TypeError(f"chat must be a function from a prompt to a reply, not {brief(chat)}")
-    actor, asked = actor_of(chat, flag("batched", batched)), questions(env, count, seed)
-    at_once, replies, warnings = prompts_at_once(actor), [], []
+    policy, asked = actor_of(chat, flag("batched", batched)), questions(env, count, seed)
+    at_once, replies, warnings = prompts_at_once(policy), [], []
     paid = SavedReplies()
     with progress_bars(progress) as bar, seeded(game_seeds(seed, 1)[0]):
         tick = bar("questions", len(asked))
@@ -102,10 +101,10 @@ def quiz(
             for first in range(0, len(asked), at_once):
                 some = asked[first : first + at_once]
                 prompts = [each["prompt"] for each in some]
-                for question, reply in zip(some, replies_to(actor, prompts, paid), strict=True):
+                for question, reply in zip(some, replies_to(policy, prompts, paid), strict=True):
                     grade(question, reply)  # What is not text is refused now, before more is paid for.
                     replies.append(reply)
                 tick(len(replies))
         except (Exception, KeyboardInterrupt) as error:
             warnings.append(stopped_by(error, len(replies), len(asked), "questions", paid))
-    return QuizResult(actor.name, asked[: len(replies)], replies, warnings)
+    return QuizResult(policy.name, asked[: len(replies)], replies, warnings)

@@ -10,7 +10,7 @@ from snake_agents.report.figures import HEADINGS, shown, span, telling_figures
 from snake_agents.report.tables import OWN, Row, Summary, Table
 from snake_agents.scoring.card import Scorecard
 from snake_agents.scoring.comparison import Groups, can_be_ranked, is_sure_lead, labelled, standing_of
-from snake_agents.scoring.grades import Grades
+from snake_agents.scoring.many_tables import Grades
 from snake_agents.scoring.rebase import on_one_oracle
 from snake_agents.scoring.standings import SHOWN_FIGURES, Estimate, Standing, gap, leads, ranked
 from snake_agents.support.printable import printable

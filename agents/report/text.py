@@ -5,8 +5,8 @@ from itertools import product
 
 from rich.console import Group
 
-from snake_agents.games.parts import Words
-from snake_agents.playing.environment import WATCHING_WRAPPERS
+from snake_agents.games.environment import WATCHING_WRAPPERS
+from snake_agents.games.words import Words
 from snake_agents.report.figures import Figures, columns, interval_in, of_agent, of_row, shown, value_in
 from snake_agents.report.tables import ASIDE, OWN, Row, Summary, Table, printed
 from snake_agents.scoring.card import FIGURES, Blunder, Scorecard, gave_up_share, has_oracle, spec_of, typed_id

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from snake_agents.games.parts import Analysis, Words
+from snake_agents.games.analysis import Analysis
+from snake_agents.games.words import Words
 from snake_agents.report.figures import columns, of_agent, shown, value_in
 from snake_agents.report.text import FEW_WINS, filled_line, quoted
 from snake_agents.scoring.card import Scorecard, has_oracle

@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
+from snake_agents.games.analysis import Analysis
 from snake_agents.games.blunders import KEPT
 from snake_agents.games.oracle import NOBODY, Oracle, mean
-from snake_agents.games.parts import Analysis
 from snake_agents.games.results import ENDING_NAMES, Results
 from snake_agents.games.spec import GameSpec, unusual_interface
 from snake_agents.playing.replay import replay
 from snake_agents.scoring import cautions
-from snake_agents.scoring.baseline_games import BaselineGames
+from snake_agents.scoring.baselines import Baselines
 from snake_agents.scoring.regret import Judge
 from snake_agents.scoring.score import figures, food_share, intervals, pace
 from snake_env.core import Recording
 
-GAMES_WITHOUT_A_STALL = 300
+EPISODES_WITHOUT_A_STALL = 300
 """An agent with a memory may stall for reasons that its moves do not show. So many wins put that chance below 1%."""
 
 
@@ -50,12 +50,12 @@ def analyse(
     last_moves = LastMoves(recordings, spec.sample.actions)
     results = replay(spec, recordings, judge, last_moves, bar("replay", len(streams)))
     agents_game = type(spec)(spec.kwargs | interface)
-    others = BaselineGames(agents_game, streams, results, rows)
+    others = Baselines(agents_game, streams, results, rows)
     oracle = others.oracle()
 
     def row(name: str) -> dict[str, Any]:
         played = others.results(name)
-        games = {} if others.plays_all_the_same_games(name) else {"games": len(played.moves)}
+        games = {} if others.plays_the_same_episodes(name) else {"games": len(played.moves)}
         return figures(spec, played, oracle) | games | unusual_interface(agents_game.played_by(name))
 
     @cache
@@ -79,7 +79,7 @@ def analyse(
         ],
     }
     if analysis.most_points:
-        best, is_level = others.results(others.best), others.is_at_level(others.best)
+        best, is_level = others.results(others.best), others.plays_reference_episodes(others.best)
         same_games = results if is_level else results.first(len(best.food))
         found["moves_per_food"] = {"agent": _moves_per_food(same_games), others.best: _moves_per_food(best)}
         found["pace"] = pace(results, best, is_level)
@@ -89,7 +89,7 @@ def analyse(
 
 
 def _stall_chance(spec: GameSpec, oracle: Oracle, games: list[Recording], results: Results, limit: int | None) -> float:
-    if oracle.unfinished is None or len(games) < GAMES_WITHOUT_A_STALL or not results.won.all():
+    if oracle.unfinished is None or len(games) < EPISODES_WITHOUT_A_STALL or not results.won.all():
         return 1.0
     patience = spec.kwargs["patience"]
     return oracle.unfinished.chance(games, min(patience, limit or patience))

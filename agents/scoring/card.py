@@ -11,10 +11,10 @@ from pydantic.dataclasses import dataclass
 from typing_extensions import TypedDict
 
 from snake_agents.games.catalogue import closest_id, spec_for
+from snake_agents.games.figures import BaselineFigures, CurvePoint
 from snake_agents.games.oracle import NOBODY
 from snake_agents.games.spec import GameSpec
 from snake_agents.scoring.stored import add_absent_fields, stream_from, work_out_the_rest
-from snake_agents.support.figures import BaselineFigures, CurvePoint
 from snake_agents.support.formats import STRICT, explained, known_fields
 from snake_agents.support.records import Record, Tabular, with_interval
 from snake_env.core import PathLike, Recording, blaming, brief, check_format, needs, read_json, write_json

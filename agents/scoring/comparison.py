@@ -138,11 +138,11 @@ def is_sure_lead(ahead: list[Scorecard], behind: list[Scorecard], key: str) -> b
     """Whether the lead in this figure is more than the luck of the games and that of training explain."""
     if len(ahead) == 1 or len(behind) == 1:
         return is_above_zero(gap(standing_of("", ahead).figures[key], standing_of("", behind).figures[key]))
-    beyond_games = is_above_zero(gap(_over_games(ahead, key), _over_games(behind, key)))
+    beyond_games = is_above_zero(gap(_over_episodes(ahead, key), _over_episodes(behind, key)))
     return beyond_games and leads_beyond_luck(_values(ahead, key), _values(behind, key))
 
 
-def _over_games(group: list[Scorecard], key: str) -> Estimate:
+def _over_episodes(group: list[Scorecard], key: str) -> Estimate:
     """The runs all played the same games, so more runs need not lessen the games' luck."""
     mean = fmean(_values(group, key))
     reaches = []

@@ -7,19 +7,21 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from snake_agents.games.parts import AgentFacts, Analysis, Fields, Tables, TableScorer, Workload
+from snake_agents.games.analysis import AgentFacts, Analysis
+from snake_agents.games.environment import Environment
+from snake_agents.games.figures import CurvePoint
+from snake_agents.games.part import Fields
 from snake_agents.games.spec import GameSpec
-from snake_agents.playing.actors import Actor
+from snake_agents.games.tables import Tables, TableScorer
+from snake_agents.games.workload import Workload
 from snake_agents.playing.conversations import is_in_words, record_conversations
-from snake_agents.playing.environment import Environment
-from snake_agents.playing.loading import actor_for
-from snake_agents.playing.luck import other_games
-from snake_agents.playing.recording import record_games
-from snake_agents.playing.seeds import game_seeds
+from snake_agents.playing.recording import record_episodes
+from snake_agents.playing.seeds import game_seeds, other_games
+from snake_agents.policies.kinds import Policy
+from snake_agents.policies.loading import actor_for
 from snake_agents.scoring import cautions
 from snake_agents.scoring.analysis import analyse
 from snake_agents.scoring.card import Scorecard
-from snake_agents.support.figures import CurvePoint
 from snake_agents.support.formats import explained
 from snake_agents.support.progress import progress_bars
 from snake_agents.support.versions import versions
@@ -79,37 +81,37 @@ def evaluate(
     deterministic = flag("deterministic", deterministic)
     given_curve: Fields = {} if curve is None else {"learning_curve": _checked_curve(curve)}
     with progress_bars(progress) as bar:
-        actor = actor_for(agent, environment, flag("batched", batched))
-        if actor.is_table:
+        policy = actor_for(agent, environment, flag("batched", batched))
+        if policy.is_table:
             discount = 1.0 if discount is None else real("discount", discount, 0, 1)
-            card = table_card(actor.agent, environment, Tables.of(spec).scorer(discount), rows, deterministic)
+            card = table_card(policy.agent, environment, Tables.of(spec).scorer(discount), rows, deterministic)
             return replace(card, **given_curve)
         if discount is not None:
             raise ValueError("discount is for a Q table's error against Q*, and this agent is not a table")
         with Workload.of(spec).getting_ready():
-            recordings, about_play = _play(actor, environment, seeds, deterministic, bar("agent", len(seeds)))
-            actions = {key: value for key, value in (actor.run or environment).spec.kwargs.items() if key == "actions"}
+            recordings, about_play = _play(policy, environment, seeds, deterministic, bar("agent", len(seeds)))
+            actions = {key: value for key, value in (policy.run or environment).spec.kwargs.items() if key == "actions"}
             found = analyse(spec, recordings, rows, bar, environment.step_limit, actions)
 
         found["other_games"] = other_games(recordings, seeds[: len(recordings)])
         found["warnings"] += [*about_play.pop("warnings"), *cautions.about_seeds(found["other_games"])]
-        found |= about_play | _protocol(environment, deterministic) | _about_training(actor, spec) | given_curve
-        found |= {"agent": actor.name, "network": actor.network, "episodes": len(recordings), "seed": int(seed)}
-        if not actor.is_baseline and not is_in_words(environment):  # The advice is on training in the game itself.
-            facts = _facts_about(actor, environment, recordings, found)
+        found |= about_play | _protocol(environment, deterministic) | _about_training(policy, spec) | given_curve
+        found |= {"agent": policy.name, "network": policy.network, "episodes": len(recordings), "seed": int(seed)}
+        if not policy.is_baseline and not is_in_words(environment):  # The advice is on training in the game itself.
+            facts = _facts_about(policy, environment, recordings, found)
             found["advice"] = list(islice(Analysis.of(spec).advice(found, facts), MOST_ADVICE))
     return _card(spec, found)
 
 
 def _play(
-    actor: Actor, environment: Environment, seeds: list[int], deterministic: bool, tick: Callable[..., None]
+    policy: Policy, environment: Environment, seeds: list[int], deterministic: bool, tick: Callable[..., None]
 ) -> tuple[list[Recording], Fields]:
     """The recordings, and what the card says of how they were played."""
     if is_in_words(environment):
-        recordings, invalid_share, warnings = record_conversations(actor, seeds, tick)
+        recordings, invalid_share, warnings = record_conversations(policy, seeds, tick)
         return recordings, {"masks": None, "invalid_replies": invalid_share, "warnings": warnings}
-    recordings, masks = record_games(actor, environment, seeds, deterministic, tick)
-    return recordings, {"masks": masks, "warnings": list(actor.cautions())}
+    recordings, masks = record_episodes(policy, environment, seeds, deterministic, tick)
+    return recordings, {"masks": masks, "warnings": list(policy.cautions())}
 
 
 def _checked_curve(curve: Any) -> list[CurvePoint]:
@@ -119,11 +121,11 @@ def _checked_curve(curve: Any) -> list[CurvePoint]:
         return TypeAdapter(list[CurvePoint]).validate_python(curve)
 
 
-def _facts_about(actor: Actor, environment: Environment, recordings: list[Recording], card: Fields) -> AgentFacts:
-    interface = (actor.run or environment).spec.own_interface
-    if actor.run is None and not environment.shows_own_observations:
+def _facts_about(policy: Policy, environment: Environment, recordings: list[Recording], card: Fields) -> AgentFacts:
+    interface = (policy.run or environment).spec.own_interface
+    if policy.run is None and not environment.shows_own_observations:
         interface.pop("observation", None)
-    return AgentFacts(actor.origin, interface, bool(card.get("trained_on")), actor.can_sample, recordings)
+    return AgentFacts(policy.origin, interface, bool(card.get("trained_on")), policy.can_sample, recordings)
 
 
 def table_card(
@@ -161,9 +163,9 @@ def checked_rows(spec: GameSpec, baselines: Iterable[str]) -> list[str]:
     return [one_of(f"a baseline of {spec.describe()}", name, spec.rows()) for name in names]
 
 
-def _about_training(actor: Actor, played: GameSpec) -> dict[str, Any]:
+def _about_training(policy: Policy, played: GameSpec) -> dict[str, Any]:
     """A run's curve was taken on its own game, and says nothing of another."""
-    run = actor.run
+    run = policy.run
     if run is None:
         return {}
     is_played = [_but_for_patience(game) == _but_for_patience(played) for game in run.games()]

@@ -7,7 +7,7 @@ from typing import Any
 
 from scipy import special
 
-from snake_agents.games.parts import Analysis
+from snake_agents.games.analysis import Analysis
 from snake_agents.games.spec import GameSpec
 from snake_agents.scoring.intervals import ENDS
 from snake_agents.scoring.standings import SHOWN_FIGURES, Estimate, Standing, exceeds

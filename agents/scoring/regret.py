@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from snake_agents.games.analysis import Analysis
 from snake_agents.games.blunders import KEPT, MARKED, Patience, best_actions, blunder, regrets_of, summary
 from snake_agents.games.history import before_move
-from snake_agents.games.parts import Analysis
 from snake_agents.games.player import FIRST
 from snake_agents.games.spec import GameSpec
-from snake_agents.playing.replay import GAMES_AT_ONCE
+from snake_agents.playing.replay import EPISODES_AT_ONCE
 from snake_env.core import Ending, Recording
 
 MISTAKE = np.dtype([*((name, "i8") for name in ("game", "move", "played")), ("cost", "f8"), ("key", "u8")])
@@ -26,7 +26,7 @@ class Judge:
 
     def __init__(self, spec: GameSpec, recordings: Sequence[Recording]) -> None:
         self._spec, self._analysis, self._recordings = spec, Analysis.of(spec), recordings
-        self._expert = spec.player(spec.expert().name, range(min(len(recordings), GAMES_AT_ONCE)))
+        self._expert = spec.player(spec.expert().name, range(min(len(recordings), EPISODES_AT_ONCE)))
         self._patience = Patience.of(spec)
         self._stalled = np.array([recording.final["ending"] == Ending.STALLED for recording in recordings])
         self._judged = 0

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
+from snake_agents.games.analysis import Analysis
 from snake_agents.games.oracle import NOBODY, Oracle, mean, score_of
-from snake_agents.games.parts import Analysis
 from snake_agents.games.results import Results
 from snake_agents.games.spec import GameSpec
 from snake_agents.scoring.intervals import Interval, allowing_for_unseen, of_counts, of_share, widened
 from snake_agents.scoring.standings import exceeds
 
-SURE_ABOVE, ENOUGH_GAMES = 0.999, 20
+SURE_ABOVE, ENOUGH_EPISODES = 0.999, 20
 FEWEST_MEALS = 2
 """With fewer in the mean, a pace would be that of the games whose food happened to lie in the way."""
 
@@ -63,7 +63,7 @@ def pace(results: Results, reference: Results, is_level: bool) -> float | None:
 def is_surely_above(results: Results, oracle: Oracle) -> bool:
     """Whether the score is above 1 by more than luck explains: a one-sided t-test, by the delta method."""
     score, terms = _score(results, oracle), _terms(results, oracle)
-    if score is None or not exceeds(score, 1) or len(terms) < ENOUGH_GAMES:
+    if score is None or not exceeds(score, 1) or len(terms) < ENOUGH_EPISODES:
         return False
     won, oracle_moves, agent_moves = (terms / terms.mean(axis=0)).T
     error = score * (won + oracle_moves - agent_moves).std(ddof=1) / np.sqrt(len(terms))

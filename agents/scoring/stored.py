@@ -4,11 +4,11 @@ import hashlib
 import json
 from typing import Any
 
+from snake_agents.games.analysis import Analysis
 from snake_agents.games.blunders import MARKED
 from snake_agents.games.catalogue import spec_class, spec_for
-from snake_agents.games.parts import Analysis, Fields
-from snake_agents.playing.luck import HASH_DIGITS
-from snake_agents.playing.seeds import game_seeds
+from snake_agents.games.part import Fields
+from snake_agents.playing.seeds import HASH_DIGITS, game_seeds
 from snake_agents.support.formats import present_id
 from snake_env.core import stream_of
 

@@ -9,9 +9,9 @@ from pydantic import model_validator
 from pydantic.dataclasses import dataclass
 from typing_extensions import TypedDict
 
+from snake_agents.games.figures import Figures
 from snake_agents.report.tables import Summary
 from snake_agents.suite.tasks import GAMES_SEED, SUITES, VERSION
-from snake_agents.support.figures import Figures
 from snake_agents.support.formats import STRICT, explained, known_fields
 from snake_agents.support.records import Record, Tabular, write_text
 from snake_env.core import PathLike, blaming, brief, check_format, needs, read_json, write_json

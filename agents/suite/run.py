@@ -13,7 +13,7 @@ from typing import Any
 import cloudpickle
 import gymnasium as gym
 
-from snake_agents.playing.seeded import seeded
+from snake_agents.playing.seeds import seeded
 from snake_agents.scoring.card import Scorecard
 from snake_agents.scoring.evaluate import evaluate
 from snake_agents.suite.budget import Budget

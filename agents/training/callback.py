@@ -5,11 +5,11 @@ from typing import Any
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.vec_env import unwrap_vec_normalize
 
-from snake_agents.playing.environment import Environment, is_sb3, layers_of
-from snake_agents.playing.recording import record_games
+from snake_agents.games.environment import Environment, is_sb3, layers_of
+from snake_agents.playing.recording import record_episodes
 from snake_agents.playing.replay import replay
 from snake_agents.playing.seeds import game_seeds
-from snake_agents.scoring.baseline_games import checkpoint_oracle
+from snake_agents.scoring.baselines import checkpoint_oracle
 from snake_agents.scoring.score import figures
 from snake_env.core import whole
 
@@ -20,7 +20,7 @@ CHECK_SEED = 2**31
 def curve_point(agent: Any, environment: Environment, episodes: int, seed: int, steps: int) -> dict[str, Any]:
     """The headline figures of a scorecard, without the baselines and the analysis."""
     spec = environment.spec
-    recordings, _ = record_games(agent, environment, game_seeds(seed, episodes))
+    recordings, _ = record_episodes(agent, environment, game_seeds(seed, episodes))
     results = replay(spec, recordings)
     oracle = checkpoint_oracle(spec, [recording.stream for recording in recordings], results)
     return {"steps": steps, **figures(spec, results, oracle), "oracle_version": oracle.expert.version}

@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from snake_agents.playing.networks.build import check_recipe
-from snake_agents.playing.run import Run
+from snake_agents.runs.networks import check_recipe
+from snake_agents.runs.run import Run
 from snake_agents.training import plan
 from snake_agents.training.jobs import distinct_seeds, run_jobs
 from snake_agents.training.lock import allow_locks, check_unlocked, locked

@@ -10,10 +10,10 @@ from snake_agents.games.catalogue import rules_named_by, spec_classes, spec_for
 from snake_agents.games.recipe import DQN, LEAN, MAX_STEPS, Recipe, Tuning, check_names
 from snake_agents.games.spec import GameSpec
 from snake_agents.games.training import Training
-from snake_agents.playing.checkpoints import is_checkpoint_file
-from snake_agents.playing.loading import actor_named
-from snake_agents.playing.models import is_model_file
-from snake_agents.playing.run import OUR_FILES, Run
+from snake_agents.policies.checkpoints import is_checkpoint_file
+from snake_agents.policies.loading import actor_named
+from snake_agents.policies.models import is_model_file
+from snake_agents.runs.run import OUR_FILES, Run
 from snake_agents.training.lock import LOCK_FILE
 from snake_env.core import PathLike, brief, whole
 

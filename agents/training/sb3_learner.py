@@ -6,10 +6,10 @@ from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import ConstantSchedule
 
+from snake_agents.games.environment import Environment
 from snake_agents.games.recipe import Recipe
 from snake_agents.games.spec import GameSpec
-from snake_agents.playing.environment import Environment
-from snake_agents.playing.networks.build import buffered, policy_arguments
+from snake_agents.runs.networks import buffered, policy_arguments
 from snake_agents.training.imitation import ImitatingPPO, Teacher
 from snake_agents.training.vec_env import BatchVecEnv
 

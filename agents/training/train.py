@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from snake_agents.games.environment import Environment
 from snake_agents.games.recipe import LEAN, Recipe
-from snake_agents.playing.agent import Agent
-from snake_agents.playing.environment import Environment
-from snake_agents.playing.networks import trained
-from snake_agents.playing.networks.build import check_recipe
-from snake_agents.playing.run import UNKNOWN_TEACHER, Run, TeacherName
+from snake_agents.policies.agent import Agent
+from snake_agents.runs import trained
+from snake_agents.runs.networks import check_recipe
+from snake_agents.runs.run import UNKNOWN_TEACHER, Run, TeacherName
 from snake_agents.scoring.cautions import about_curve
 from snake_agents.support.progress import progress_bars
 from snake_agents.training import plan

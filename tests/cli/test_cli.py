@@ -8,7 +8,7 @@ import pytest
 from PIL import Image, ImageSequence
 
 from snake_agents.games.catalogue import baseline_names
-from snake_agents.playing.loading import SHIPPED
+from snake_agents.policies.loading import SHIPPED
 from snake_agents.report.gif import palette_of, write_gif
 from snake_env import Board, expected_rolls
 from snake_env.ladders.render import draw

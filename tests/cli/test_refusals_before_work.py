@@ -11,13 +11,13 @@ import pytest
 from places import RELEASED
 
 from snake_agents.cli import main
-from snake_agents.playing.run import Run
+from snake_agents.runs.run import Run
 
 
 @pytest.fixture
 def refused(cli, monkeypatch):
     """Runs a command among a user's files, and returns its complaint. It may do no work, and change no file."""
-    for work in "snake_agents.evaluate", "snake_agents.report.film.watch", "snake_agents.scoring.grades.grade":
+    for work in "snake_agents.evaluate", "snake_agents.report.film.watch", "snake_agents.scoring.many_tables.grade":
         monkeypatch.setattr(work, None, raising=False)
     for name in "a.zip", "b.zip":
         Path(name).write_bytes(b"PK\x03\x04")

@@ -10,7 +10,7 @@ import pytest
 from places import RELEASED
 
 from snake_agents import Scorecard, SuiteResults
-from snake_agents.playing.run import Run
+from snake_agents.runs.run import Run
 from snake_env import Board
 from snake_env.core import replacing
 

@@ -12,12 +12,12 @@ import pytest
 from places import ROOT
 
 from snake_agents import evaluate
-from snake_agents.playing import baselines, default_games
-from snake_agents.playing.environment import Environment
+from snake_agents.games.environment import Environment
+from snake_agents.playing import baselines, shipped_baselines
 from snake_env.core import stream_of
 from snake_env.core.waiting import COMPILING
 
-SHIPPED = runpy.run_path(str(ROOT / "tools" / "default_games.py"))
+SHIPPED = runpy.run_path(str(ROOT / "tools" / "shipped_baselines.py"))
 
 
 @pytest.mark.parametrize("env_id", SHIPPED["IDS"])
@@ -25,7 +25,10 @@ def test_the_shipped_games_are_those_that_the_baselines_play(env_id):
     spec = Environment(gym.make(f"snake_env/{env_id}")).spec
     streams = [stream_of(seed) for seed in SHIPPED["SEEDS"][::-271]]
     for name in spec.rows():
-        shipped, played = default_games.shipped_results(spec, name, streams), baselines.play_afresh(spec, name, streams)
+        shipped, played = (
+            shipped_baselines.shipped_results(spec, name, streams),
+            baselines.play_afresh(spec, name, streams),
+        )
         assert shipped.finals.tolist() == played.finals.tolist(), "run `make baselines`"
         assert np.array_equal(shipped.meals, played.meals), "run `make baselines`"
 
@@ -36,7 +39,7 @@ def test_without_the_shipped_games_only_the_planners_level_is_measured_on_others
     with monkeypatch.context() as patched:
         patched.setattr(baselines, "play_afresh", None)
         card = evaluate(agent, env, 12)
-    monkeypatch.setattr(default_games, "FOLDER", tmp_path)
+    monkeypatch.setattr(shipped_baselines, "FOLDER", tmp_path)
     afresh = evaluate(agent, env, 12)
     level, level_afresh = (each.baselines.pop("planner")["mean_moves"] for each in (card, afresh))
     for name, row in card.baselines.items():
@@ -48,11 +51,11 @@ def test_without_the_shipped_games_only_the_planners_level_is_measured_on_others
 @pytest.mark.parametrize(("kwargs", "seed"), [({"wrap": True}, 0), ({"start": (1, 1)}, 0), ({}, 12345)])
 def test_other_games_are_not_taken_for_the_shipped_ones(kwargs, seed):
     spec = Environment(gym.make("snake_env/Snake-4x4-v1", **kwargs)).spec
-    assert default_games.shipped_results(spec, "bfs", [stream_of(SHIPPED["SEEDS"][0] + seed)]) is None
+    assert shipped_baselines.shipped_results(spec, "bfs", [stream_of(SHIPPED["SEEDS"][0] + seed)]) is None
 
 
 def test_the_shipped_games_are_small():
-    assert sum(path.stat().st_size for path in default_games.FOLDER.iterdir()) < 2e6
+    assert sum(path.stat().st_size for path in shipped_baselines.FOLDER.iterdir()) < 2e6
 
 
 def stderr_of(code, on_terminal, **variables):

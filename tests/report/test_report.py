@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from places import RELEASED
 
 from snake_agents import Scorecard, evaluate, game_seeds
-from snake_agents.games.parts import Words
+from snake_agents.games.words import Words
 from snake_agents.report import length_charts
 from snake_agents.report.replays import position_data
 from snake_agents.report.text import other_blunders

@@ -9,15 +9,16 @@ import numpy as np
 import pytest
 
 from snake_agents import Scorecard, compare, evaluate, game_seeds, load
+from snake_agents.games.analysis import Analysis
 from snake_agents.games.catalogue import spec_for
+from snake_agents.games.environment import Environment
 from snake_agents.games.history import before_move, frames
-from snake_agents.games.parts import Analysis, Words
 from snake_agents.games.player import FIRST
 from snake_agents.games.snake import turning_points
 from snake_agents.games.snake.doom import is_proved_lost
 from snake_agents.games.snake.exact import exact_policy
-from snake_agents.playing.environment import Environment
-from snake_agents.playing.recording import record_games
+from snake_agents.games.words import Words
+from snake_agents.playing.recording import record_episodes
 from snake_agents.training.train import _standing
 from snake_env import Ending
 
@@ -96,7 +97,7 @@ def test_an_agent_that_eats_nothing_has_no_pace_and_other_games_have_no_causes()
 
 def careless_games(env, count):
     environment = Environment(env)
-    recordings, _ = record_games(careless(env), environment, game_seeds(0, count))
+    recordings, _ = record_episodes(careless(env), environment, game_seeds(0, count))
     return environment.spec, [each for each in recordings if each.final["hunger"] < 30]
 
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from snake_agents import evaluate
-from snake_agents.games.parts import Words
+from snake_agents.games.words import Words
 from snake_agents.report.length_charts import lag_of
 from snake_agents.report.words import verdict
-from snake_agents.scoring import baseline_games
+from snake_agents.scoring import baselines as baseline_games
 from snake_agents.scoring.card import spec_of
 
 DEAD_ENDS = ["........", ".#.#....", ".###....", "........", "........"]

@@ -10,8 +10,8 @@ from tiny_runs import SMALL, TINY, about, edit, train_halfway
 
 from snake_agents import evaluate, load, train, train_seeds
 from snake_agents.games.catalogue import spec_for
-from snake_agents.playing.networks import trained
-from snake_agents.playing.run import Run
+from snake_agents.runs import trained
+from snake_agents.runs.run import Run
 from snake_agents.training.lean.learner import LeanLearner
 from snake_agents.training.lean.muon import nearly_orthogonal
 from snake_agents.training.lean.rollout import Games, Steps, returns_of

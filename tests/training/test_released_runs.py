@@ -10,9 +10,9 @@ from places import RELEASED
 from tiny_runs import TINY, about, edit
 
 from snake_agents import evaluate, load, train, train_seeds
-from snake_agents.playing.networks.build import action_scores
-from snake_agents.playing.networks.trained import network_of
-from snake_agents.playing.run import Run
+from snake_agents.runs.networks import action_scores
+from snake_agents.runs.run import Run
+from snake_agents.runs.trained import network_of
 
 STORED = RELEASED / "1b160e7"
 

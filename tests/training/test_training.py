@@ -23,8 +23,8 @@ from snake_agents.games.catalogue import spec_for
 from snake_agents.games.oracle import Expert
 from snake_agents.games.recipe import Recipe
 from snake_agents.games.snake.planner import planner
-from snake_agents.playing.networks.build import action_scores, build_network
-from snake_agents.playing.run import Run
+from snake_agents.runs.networks import action_scores, build_network
+from snake_agents.runs.run import Run
 from snake_env import Board, fewest_rolls
 
 
@@ -280,7 +280,7 @@ def test_a_checkpoint_is_saved_before_it_is_scored_and_scored_on_resuming(tmp_pa
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("snake_agents.training.callback.record_games", interrupt)
+        patch.setattr("snake_agents.training.callback.record_episodes", interrupt)
         train("ladders", tmp_path, **{**TINY, "checkpoints": 1})
     assert (about(tmp_path)["steps"], about(tmp_path)["learning_curve"]) == (2048, [])
     assert [point["steps"] for point in about(train("ladders", tmp_path, resume=True))["learning_curve"]] == [2048]
@@ -288,7 +288,7 @@ def test_a_checkpoint_is_saved_before_it_is_scored_and_scored_on_resuming(tmp_pa
 
 @pytest.mark.parametrize("games", [0, 2])
 def test_training_on_the_largest_board_does_not_wait_for_the_oracle(games, tmp_path, monkeypatch):
-    monkeypatch.delattr("snake_agents.scoring.baseline_games.play_baseline")
+    monkeypatch.delattr("snake_agents.scoring.baselines.play_baseline")
     board = {"width": 64, "height": 64, "patience": 20}
     found = about(train("snake", tmp_path, env_kwargs=board, **{**TINY, "checkpoints": 1, "check_games": games}))
     assert (found["steps"], len(found["learning_curve"])) == (2048, games > 0)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from snake_agents import train
-from snake_agents.playing.run import Run
+from snake_agents.runs.run import Run
 
 SMALL = {"width": 4, "height": 4}
 TINY = {"steps": 2048, "games": 16, "rollout": 16, "batch": 64, "checkpoints": 4, "check_games": 4}

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from snake_agents.games.blunders import is_best
-from snake_agents.games.parts import Picture
+from snake_agents.games.tables import Picture
 from snake_env.core import needs
 from snake_env.ladders import (
     CHOSEN_ROLLS,

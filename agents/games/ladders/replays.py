@@ -7,7 +7,8 @@ import numpy as np
 
 from snake_agents.games.controls import Controls
 from snake_agents.games.ladders.tables import MAX_DRAWN_SQUARES
-from snake_agents.games.parts import Pictures, Words, best_moves
+from snake_agents.games.pictures import Pictures
+from snake_agents.games.words import Words, best_moves
 from snake_env.ladders import FINISHES, Board, DiceBatch, LaddersBatch, landing, layout, place
 
 

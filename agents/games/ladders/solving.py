@@ -5,7 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 from snake_agents.games.ladders.pictures import PICTURES, Painter
-from snake_agents.games.parts import Fields, SolveOptions, Solver
+from snake_agents.games.part import Fields
+from snake_agents.games.solver import SolveOptions, Solver
 from snake_agents.games.spec import GameSpec
 from snake_env.core import needs, one_of, replacing, whole
 from snake_env.ladders import (

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from snake_agents.games.analysis import Analysis
 from snake_agents.games.ladders.costs import BySearch, ByTable, Furthest, costs_on
 from snake_agents.games.ladders.prompts import BoardPrompts, OneBoardPrompts
 from snake_agents.games.ladders.recipes import NewBoardsTraining, OneBoardTraining
@@ -13,9 +14,9 @@ from snake_agents.games.ladders.solving import BoardSolver
 from snake_agents.games.ladders.stalls import stall_chance
 from snake_agents.games.ladders.tables import BoardTables
 from snake_agents.games.oracle import Expert, Oracle, ResultsOf, Unfinished
-from snake_agents.games.parts import Analysis, Words
 from snake_agents.games.player import RandomPlayer
 from snake_agents.games.spec import GameSpec, short_hash
+from snake_agents.games.words import Words
 from snake_env.ladders import EFRON, Board, DiceBatch, LaddersBatch, RandomLaddersBatch, squares_in_reach
 
 BFS, OPTIMAL = Expert("bfs"), Expert("optimal")

@@ -10,8 +10,8 @@ from snake_agents.games.blunders import KEPT, best_actions, blunder, is_best, su
 from snake_agents.games.ladders.costs import costs_on
 from snake_agents.games.ladders.pictures import PICTURES, Painter
 from snake_agents.games.oracle import Oracle, nobody_plays, score_of
-from snake_agents.games.parts import Picture, Tables, TableScorer
 from snake_agents.games.spec import GameSpec
+from snake_agents.games.tables import Picture, Tables, TableScorer
 from snake_env.core import one_of
 from snake_env.ladders import NEGLIGIBLE, occupancy, optimal_costs, policy_from, squares_with_a_move
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from snake_agents.games.parts import AgentFacts, Fields, Provenance
+from snake_agents.games.analysis import AgentFacts, Provenance
+from snake_agents.games.part import Fields
 from snake_agents.games.snake.training import LARGE_CELLS
 from snake_agents.games.snake.turning_points import starved_in_a_loop
 from snake_agents.games.snake.walls import has_streets

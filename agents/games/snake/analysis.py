@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from snake_agents.games.analysis import AgentFacts, Analysis
 from snake_agents.games.blunders import Patience
-from snake_agents.games.parts import AgentFacts, Analysis, Fields
+from snake_agents.games.part import Fields
 from snake_agents.games.player import Player
 from snake_agents.games.results import Results
 from snake_agents.games.snake.advice import Advice

@@ -85,7 +85,7 @@ class FixedCycle(Priced):
 
 
 class Planning(Player):
-    games_at_once = 50
+    episodes_at_once = 50
 
     def __init__(self, sample: SnakeBatch, seeds: Sequence[int]) -> None:
         wait_for_planner()

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 from snake_agents.games.oracle import Expert, Oracle, ResultsOf
-from snake_agents.games.parts import Fields, SolveOptions, Solver
+from snake_agents.games.part import Fields
 from snake_agents.games.player import FIRST
 from snake_agents.games.snake.analysis import SnakeAnalysis
 from snake_agents.games.snake.spec import PLANNER, SnakeSpec
 from snake_agents.games.snake.training import SnakeTraining
+from snake_agents.games.solver import SolveOptions, Solver
 from snake_agents.games.spec import GameSpec
 from snake_env.snake import MazeBatch
 

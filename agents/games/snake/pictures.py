@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from snake_agents.games.controls import Controls
-from snake_agents.games.parts import Pictures, best_moves
+from snake_agents.games.pictures import Pictures
 from snake_agents.games.player import FIRST
 from snake_agents.games.snake.words import DIRECTIONS
+from snake_agents.games.words import best_moves
 from snake_env.core import SELF, WALL
 from snake_env.snake import DOWN, LEFT, RIGHT, UP, SnakeBatch, opposite
 

@@ -6,9 +6,10 @@ from typing import Any
 
 from snake_agents.games.blunders import is_best
 from snake_agents.games.oracle import score_of
-from snake_agents.games.parts import Fields, SolveOptions, Solver
+from snake_agents.games.part import Fields
 from snake_agents.games.snake.exact import exact_solution
 from snake_agents.games.snake.walls import BOARD
+from snake_agents.games.solver import SolveOptions, Solver
 from snake_agents.games.spec import GameSpec
 from snake_agents.support.progress import progress_bars
 from snake_env.core import real

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from snake_agents.games.parts import Words, best_moves
 from snake_agents.games.player import FIRST
 from snake_agents.games.snake.baselines import free_directions
+from snake_agents.games.words import Words, best_moves
 
 DIRECTIONS = ("up", "right", "down", "left")
 LAST_CHANCE, LOOP, WANDERED = "the planner could still win", "began a loop", "never ate again"

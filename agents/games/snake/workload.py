@@ -2,9 +2,9 @@
 
 from contextlib import AbstractContextManager, nullcontext
 
-from snake_agents.games.parts import Workload
 from snake_agents.games.snake.ahead import compiling_planner
 from snake_agents.games.snake.walls import has_loose_walls, has_new_walls, starting_cycle, why_no_sure_win
+from snake_agents.games.workload import Workload
 
 SMALL_CELLS = 144
 """Up to this size, no limit of work applies."""
@@ -24,7 +24,7 @@ class SnakeWorkload(Workload):
         others = {"random": 0.25, "greedy": 0.25, "best-table": cells / 500, "bfs": cells / 60, "cycle": cells / 500}
         return others.get(baseline, planning)
 
-    def has_level(self, baseline: str) -> bool:
+    def has_reference_mean(self, baseline: str) -> bool:
         """A maze's luck is mostly that of its walls, and with listed food or no cycle the planner may lose."""
         board = self.spec.plain.sample
         if baseline != "planner" or has_new_walls(board) or board.kwargs["food"] is not None:

@@ -7,7 +7,7 @@ import torch
 
 from snake_agents.games.recipe import Recipe
 from snake_agents.games.spec import GameSpec
-from snake_agents.playing.networks.build import build_network
+from snake_agents.runs.networks import build_network
 from snake_agents.training.lean.muon import Muon
 from snake_agents.training.lean.rollout import Choices, Games, Rollouts, outputs
 

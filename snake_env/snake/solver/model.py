@@ -19,7 +19,7 @@ from snake_env.snake.solver.states import DIRECTIONS, NumberedStates
 
 MAX_CELLS, MAX_WRAPPED_CELLS = 20, 12
 """These limits count open cells."""
-GAMES_AT_ONCE, CELLS_AT_ONCE = 8192, 2**24
+EPISODES_AT_ONCE, CELLS_AT_ONCE = 8192, 2**24
 NO_STEP_LIMIT = -1
 LAST_DIGIT = 1e-15
 
@@ -185,7 +185,7 @@ def _no_state(position: Any) -> str:
 
 
 def _in_chunks(numbers: np.ndarray, floor: Floor) -> Iterator[np.ndarray]:
-    at_once = min(GAMES_AT_ONCE, CELLS_AT_ONCE // (floor.width * floor.height))
+    at_once = min(EPISODES_AT_ONCE, CELLS_AT_ONCE // (floor.width * floor.height))
     for first in range(0, len(numbers), at_once):
         yield numbers[first : first + at_once]
 

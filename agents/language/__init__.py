@@ -1,0 +1,1 @@
+"""Questions for language models, and the reading of their replies."""
