@@ -12,6 +12,7 @@ import gymnasium as gym
 import snake_agents
 from snake_agents.games.environment import Environment
 from snake_agents.playing.recording import record_episodes
+from snake_agents.policies.loading import policy_for
 from snake_agents.scoring.analysis import analyse
 
 BOARDS = [(32, 24), (40, 30)]
@@ -39,10 +40,11 @@ def large_card(name: str, width: int, height: int, games: int) -> None:
     """The agent's games are played first, and only what `evaluate` does with them is timed."""
     env = gym.make("snake_env/Snake-v1", width=width, height=height, observation="features", actions="absolute")
     snake_agents.evaluate("bfs", gym.make(env.spec, width=7, height=6), 2)  # Compiles.
-    environment = Environment(env)
-    recordings, _ = record_episodes(snake_agents.load(name, env), environment, snake_agents.game_seeds(0, games))
+    environment, policy = Environment(env), policy_for(name)
+    policy.enter(environment)
+    recordings = record_episodes(policy, 0, games).episodes
     with timed(f"{games:,} games of {name} on {width} × {height}"):
-        found = analyse(environment.spec, recordings, None, lambda label, total: lambda done: None, None)
+        found, _ = analyse(environment.spec, recordings, None, lambda label, total: lambda done: None)
     print(f"  it ate {found['mean_food']:.0f} and won {found['win_rate']:.0%}; the oracle: {found['oracle']}")
 
 

@@ -37,6 +37,7 @@ RANK = {room: rank for rank, row in enumerate(ROWS) for room in row.split()}
 GAMES = [("snake_env.snake", "snake_agents.games.snake"), ("snake_env.ladders", "snake_agents.games.ladders")]
 NAME_BOTH_GAMES = {"snake_env", "snake_env.former_names"}
 NEED_AN_EXTRA = {"snake_env.core.canvas", "snake_env.core.window"}
+EXPORTED_WHOLE = {"snake_env.core.inspection"}
 
 
 def module_of(path):
@@ -81,8 +82,13 @@ def test_no_files_of_agents_import_each_other_in_a_circle():
 
 def test_agents_use_only_what_the_engine_exports():
     for module in map(module_of, AGENTS):
-        for other in imports(module) - NEED_AN_EXTRA:
+        for other in imports(module) - NEED_AN_EXTRA - EXPORTED_WHOLE:
             assert not other.startswith("snake_env") or other.count(".") <= 1, f"{module} imports {other}"
+
+
+def test_only_one_file_of_scoring_reaches_up_into_the_report():
+    scoring = [path for path in AGENTS if path.parent.name == "scoring"]
+    assert [path.name for path in scoring if "snake_agents.report" in path.read_text("utf-8")] == ["reported.py"]
 
 
 def test_no_spec_hides_its_import_behind_any():

@@ -40,7 +40,9 @@ def changed(table: np.ndarray, safe_moves: dict[Row, list[int]], rng: np.random.
 
 
 def food(table: np.ndarray, streams: list[int]) -> np.ndarray:
-    games, player = Playthrough(SPEC, streams), FeatureTable(SPEC.sample, streams, table)
+    batch = SPEC.batch(len(streams))
+    batch.begin(streams)
+    games, player = Playthrough(batch), FeatureTable(SPEC.sample, streams, table)
     playing = np.arange(len(streams))
     while len(playing):
         playing = games.play_on(playing, player)

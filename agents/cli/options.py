@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import click
@@ -146,8 +145,3 @@ def agent_options(command: Callable) -> Callable:
         "--activation", metavar="NAME", help="The activation function of each .pth file, such as relu or tanh."
     )
     return game(normalize(trust(activation(game_options(command)))))
-
-
-def is_card(name: str) -> bool:
-    path = Path(name)
-    return path.suffix == ".json" and path.name != "run.json" and path.is_file()

@@ -25,7 +25,34 @@ class Outputs:
         self.as_json, self.html, self.csv, self.markdown = as_json, html, csv, markdown
         self._page = needs("snake_agents.report.page", "report") if html else None
 
-    def write(self, rows: Any, groups: dict[str, list[Any]]) -> None:
+    def show_card(self, card: Any) -> None:
+        self._write(card, {card.agent: [card]})
+        self._print_card(card)
+
+    def show_groups(self, groups: dict[str, list[Any]]) -> None:
+        from snake_agents import compare
+        from snake_agents.report.side_by_side import comparison
+
+        compared = compare(groups)
+        self._write(compared, groups)
+        self._print(_many_cards(compared, groups), comparison(groups))
+
+    def show_tables(self, scored: Any, title: str) -> None:
+        from snake_agents import compare
+        from snake_agents.report.side_by_side import table_of_tables
+
+        groups = {each.card.agent: [each.card] for each in scored if each.card}
+        refused = {each.file: each.error for each in scored if each.error}
+        if len(scored) == 1 and refused and not (self.csv or self.markdown):
+            raise ValueError(f"{scored[0].file}: {scored[0].error}")
+        self._write(scored, groups)
+        if len(scored) == 1 and groups:
+            self._print_card(scored[0].card)
+        else:
+            found = _many_cards(compare(groups) if groups and self.as_json else {}, groups) | {"not_scored": refused}
+            self._print(found, table_of_tables(title, scored))
+
+    def _write(self, rows: Any, groups: dict[str, list[Any]]) -> None:
         """`rows` go in the sheets, and the cards of `groups` on the page."""
         from snake_agents.support.records import write_text
 
@@ -36,19 +63,26 @@ class Outputs:
         if self._page and groups:
             self._page.write_report(self.html, groups)
 
-    def print_card(self, card: Any) -> None:
-        from rich.console import Console
-
+    def _print_card(self, card: Any) -> None:
         from snake_agents.report.text import renderable
 
+        self._print(card.to_dict(), renderable(card))
+
+    def _print(self, as_json: dict[str, Any], for_terminal: Any) -> None:
+        from rich.console import Console
+
         if self.as_json:
-            print_json(card.to_dict())
+            print_json(as_json)
         else:
-            Console().print(renderable(card))
+            Console().print(for_terminal)
 
 
-def many_cards(groups: Any, cards: Iterable[Any]) -> dict[str, Any]:
-    return {"format": FORMAT, "groups": groups, "cards": [card.to_dict() for card in cards]}
+def _many_cards(compared: Any, groups: dict[str, list[Any]]) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "groups": compared,
+        "cards": [card.to_dict() for each in groups.values() for card in each],
+    }
 
 
 def print_json(found: Any) -> None:

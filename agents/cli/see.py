@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from snake_agents.cli.options import AGENT_HELP, GAME, GAMES_HELP, agent_options, game_options, is_card
+from snake_agents.cli.options import AGENT_HELP, GAME, GAMES_HELP, agent_options, game_options
 from snake_agents.cli.outputs import check_apart, check_output
 from snake_agents.cli.unused import refuse_given, warn_of_idle_arguments
 
@@ -56,6 +56,7 @@ def watch(
     """Watch an agent play one episode."""
     from snake_agents import Scorecard
     from snake_agents.cli.agents import entrants
+    from snake_agents.scoring.folders import is_card
     from snake_env.core import needs
 
     check_output(out, ".gif")
@@ -66,8 +67,8 @@ def watch(
         refuse_given(["game", "normalize", "seed", *options], reason)
         film = films.film_of_card(Scorecard.load(agent))
     else:
-        (policy,) = entrants([agent], game, normalize, options, games=1).values()
-        film = films.watch(policy, policy.environment.env, seed or 0)
+        (policy,) = entrants([agent], game, normalize, options, episodes=1)
+        film = films.film_of(policy, seed or 0)
     if out:
         film.save(out, fps)
     else:
@@ -81,12 +82,12 @@ def watch(
 @FPS
 def play(game: str, seed: int | None, fps: float | None, **options: Any) -> None:
     """Play by hand, and see how you did against the oracle."""
-    from snake_agents.cli.agents import plain_spec
+    from snake_agents.cli.agents import game_choice
     from snake_agents.games.controls import Controls
     from snake_agents.games.pictures import Pictures
     from snake_env.core import needs
 
-    spec = plain_spec(game, options)
+    spec = game_choice(game, options).plain_spec(game)
     if Pictures.of(spec).controls.tick is Controls.tick:
         refuse_given(["fps"], f"{game} waits for each of your moves")
     warn_of_idle_arguments(options, [])

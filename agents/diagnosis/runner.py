@@ -94,7 +94,7 @@ class Runner:
         self._learner, self.form, self._seed = learner, form, seed
         self._scratch, self._startup_folder = scratch, startup_folder
         self._own = Path(tempfile.mkdtemp(prefix="", dir=scratch))
-        self._layout, self._errors = overlay.Layout(str(self._own)), self._own / "errors.txt"
+        self._layout, self._errors = overlay.OverlayFolder(str(self._own)), self._own / "errors.txt"
         self._process: subprocess.Popen | None = None
 
     def start(self, puzzle: str, steps: int, retries: int = 0) -> None:

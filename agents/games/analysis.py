@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from snake_agents.games.figures import Blunder, BoardName, Findings
 from snake_agents.games.part import Fields, Part
 from snake_agents.games.results import Results
 from snake_env.core import Recording
@@ -19,6 +20,8 @@ class Provenance(Enum):
     CHECKPOINT = auto()
     """The weights that the user's own code learned."""
     UNTRAINED_CHECKPOINT = auto()
+    BASELINE = auto()
+    LANGUAGE_MODEL = auto()
 
 
 class AgentFacts(NamedTuple):
@@ -29,9 +32,10 @@ class AgentFacts(NamedTuple):
     """The arguments that it plays with, which for a run are its own. Under a wrapper's view, no "observation"."""
     was_trained_elsewhere: bool
     """Whether it is known to have learned on other boards."""
-    can_sample: bool
-    """Whether `deterministic=False` reaches it."""
-    games: Sequence[Recording]
+    could_sample: bool
+    """Whether it played deterministically, though `deterministic=False` would reach it."""
+    has_masks: bool | None
+    episodes: Sequence[Recording]
 
 
 class Analysis(Part):
@@ -53,7 +57,7 @@ class Analysis(Part):
         """How much of the board a player covers with so many points."""
         return points / self.most_points
 
-    def board_of(self, stream: int) -> Fields:
+    def board_of(self, stream: int) -> BoardName:
         """What a blunder needs, beside its position, to name the board of the game with this random stream."""
         return {"stream": f"{stream:016x}"} if self.deals_boards else {}
 
@@ -65,10 +69,10 @@ class Analysis(Part):
         """For each cause of a loss, which games it ended. `last_masks` has each game's mask for its last move."""
         return {}
 
-    def turning_point(self, game: Recording, number: int, judged: list[Fields] | None) -> list[Fields]:
+    def turning_point(self, game: Recording, number: int, judged: list[Blunder] | None) -> list[Blunder]:
         """The move at which a lost game went wrong, or none. `judged` is the exact oracle's answer, if there is one."""
         return []
 
-    def advice(self, card: Fields, agent: AgentFacts) -> Iterable[str]:
+    def advice(self, found: Findings, agent: AgentFacts) -> Iterable[str]:
         """Sentences on what to try next, the best first. Each rests on what the games did."""
         return ()

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from snake_agents.games.analysis import Analysis
+from snake_agents.games.figures import Blunder, JudgedMove, Regret
 from snake_agents.games.part import Part
 from snake_agents.games.player import HOPELESS, Player
 from snake_agents.games.spec import GameSpec
@@ -32,7 +33,7 @@ class Patience(Part):
         return expert.costs(batch, slots)
 
 
-def blunder(spec: GameSpec, position: dict[str, Any], played: int, best: Sequence[int], cost: float) -> dict[str, Any]:
+def blunder(spec: GameSpec, position: dict[str, Any], played: int, best: Sequence[int], cost: float) -> JudgedMove:
     """`played` and all the `best` are moves, as in `Batch.moves`. `cost` is inf where a sure win was given up."""
     words = Words.of(spec)
     names = [words.move_name(move) for move in best]
@@ -65,7 +66,7 @@ def best_actions(spec: GameSpec, costs: np.ndarray) -> list[int]:
     return in_order[is_best(costs[in_order], Analysis.of(spec).tolerance)].tolist()
 
 
-def summary(judged: float, costs: np.ndarray, times: np.ndarray, blunders: list[dict[str, Any]]) -> dict[str, Any]:
+def summary(judged: float, costs: np.ndarray, times: np.ndarray, blunders: list[Blunder]) -> Regret:
     """A card's `regret`. Of the moves judged, those that were not optimal had these costs, each so many times."""
     fatal = np.isinf(costs)
     given_up = times[fatal].sum().item()

@@ -1,7 +1,8 @@
 """All that we need to know of a user's environment, found out once. It is an Env, a VectorEnv or an SB3 VecEnv."""
 
 import sys
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import gymnasium as gym
 from gymnasium.vector import VectorEnv
@@ -9,8 +10,9 @@ from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, TimeLimit
 
 from snake_agents.games.catalogue import FOR_OTHER_ENVIRONMENTS, spec_for
 from snake_agents.games.spec import GameSpec
-from snake_env.core import EnvBase, brief
+from snake_env.core import EnvBase, brief, inspection
 
+Found = TypeVar("Found")
 # What `gym.make` adds of itself. None of them changes a game.
 PLAIN_WRAPPERS = (PassiveEnvChecker, OrderEnforcing, TimeLimit)
 PLAIN_NAMES = {kind.__name__ for kind in PLAIN_WRAPPERS}
@@ -34,7 +36,7 @@ class Environment:
         self.is_single = isinstance(env, gym.Env)
         self.slots: int = getattr(env, "num_envs", 1)
 
-        first, *others = self.ask("_peek")
+        first, *others = self.visit(inspection.batch_of)
         if any((other.env_id, other.kwargs) != (first.env_id, first.kwargs) for other in others):
             raise ValueError("the environments in env differ in their arguments, so no one oracle fits them all")
         self.spec: GameSpec = spec_for(first.env_id, first.kwargs)
@@ -50,8 +52,12 @@ class Environment:
         """Whether it is just what `gym.make`, `gym.make_vec` or `BatchVecEnv` returns, so that a copy would do."""
         self.step_limit = self._find_step_limit()
 
+    def visit(self, function: Callable[[EnvBase], Found]) -> list[Found]:
+        """Call a function of `inspection` on each environment at the bottom, in whatever process it runs."""
+        return self.ask(inspection.VISIT, function)
+
     def ask(self, name: str, *args: Any) -> list[Any]:
-        """Call a method of each environment at the bottom, in whatever process it runs."""
+        """As `visit`, for a public method, which a wrapper may answer in their place."""
         if isinstance(self.base, EnvBase):
             return [getattr(self.base, name)(*args)]
         call = self.base.env_method if is_sb3(self.base) else self.base.call
@@ -69,7 +75,7 @@ class Environment:
         if isinstance(self.base, EnvBase):
             return
         holds_others = is_sb3(self.base) or (isinstance(self.base, VectorEnv) and hasattr(self.base, "call"))
-        if not holds_others or not all(self.ask("has_wrapper_attr", "_running")):
+        if not holds_others or not all(self.ask("has_wrapper_attr", inspection.VISIT)):
             raise ValueError(
                 f"env must be one of the snake_env environments, not {self.base}. {FOR_OTHER_ENVIRONMENTS}"
             )
@@ -80,7 +86,7 @@ class Environment:
             return []
         if hasattr(self.base, "envs"):
             return [type(layer).__name__ for layer in layers_of(self.base.envs[0])[:-1]]
-        return _wrappers_in(self.ask("__str__")[0], self.ask("_class_name")[0])
+        return _wrappers_in(self.ask("__str__")[0], self.visit(inspection.class_name)[0])
 
     def _find_step_limit(self) -> int | None:
         """The tightest `max_episode_steps` around the games."""

@@ -1,26 +1,41 @@
-"""One recorded game, played again."""
+"""Recorded episodes, played again."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from snake_agents.games.player import FIRST
 from snake_agents.games.results import ENDING_NAMES
 from snake_agents.games.spec import GameSpec
 from snake_env.core import Ending, Recording
 
 
-def start_of(spec: GameSpec, recording: Recording) -> Any:
-    """One batch of one game, before its first move."""
-    batch = spec.batch(1)
-    batch.begin([recording.stream])
+def begun(spec: GameSpec, recordings: Sequence[Recording]) -> Any:
+    """A batch with each of these episodes before its first move."""
+    batch = spec.batch(len(recordings))
+    batch.begin([recording.stream for recording in recordings])
+    for slot, recording in enumerate(recordings):
+        if recording.start is not None:
+            batch.start_from({"position": recording.start})(slot)
     return batch
 
 
+def play(batch: Any, slot: int, recording: Recording, first: int, last: int) -> np.ndarray:
+    """Go on from so many moves to so many. Returns the record as it stood, and after each move."""
+    if not len(recording.foods):
+        return batch.trace(slot, recording.actions[first:last])
+    records = [batch.records[slot : slot + 1].copy()]
+    moves = recording.foods[:, 0]
+    for until, cell in recording.foods[moves.searchsorted(first, "right") : moves.searchsorted(last, "right")].tolist():
+        records.append(batch.trace(slot, recording.actions[first:until])[1:])
+        batch.serve(slot, cell)
+        records[-1][-1:], first = batch.records[slot], until
+    return np.concatenate([*records, batch.trace(slot, recording.actions[first:last])[1:]])
+
+
 def records_of(spec: GameSpec, recording: Recording) -> np.ndarray:
-    """A game's record at its start and after each move."""
-    return start_of(spec, recording).trace(0, recording.actions)
+    """An episode's record at its start and after each move."""
+    return play(begun(spec, [recording]), 0, recording, 0, len(recording.actions))
 
 
 def ending_of(spec: GameSpec, recording: Recording) -> str:
@@ -28,20 +43,16 @@ def ending_of(spec: GameSpec, recording: Recording) -> str:
 
 
 def frames(spec: GameSpec, recording: Recording, stride: int = 1) -> Iterator[Any]:
-    """One batch of one game, at its start, after every `stride` moves, and at its end."""
-    batch = start_of(spec, recording)
+    """A batch of one game: at the episode's start, after every `stride` moves, and at its end."""
+    batch = begun(spec, [recording])
     yield batch
     for first in range(0, len(recording.actions), stride):
-        _play(batch, recording.actions[first : first + stride])
+        play(batch, 0, recording, first, first + stride)
         yield batch
 
 
 def before_move(spec: GameSpec, recording: Recording, move: int) -> Any:
-    """One batch of one game, as it stood before this move. The first move is 1."""
-    batch = start_of(spec, recording)
-    _play(batch, recording.actions[: move - 1])
+    """A batch of one game, as the episode stood before this move. The first move is 1."""
+    batch = begun(spec, [recording])
+    play(batch, 0, recording, 0, move - 1)
     return batch
-
-
-def _play(batch: Any, actions: np.ndarray) -> None:
-    batch.advance_along(FIRST, actions[None], np.array([len(actions)], np.int64))

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from snake_agents.games.figures import OracleFigures
 from snake_agents.games.results import Results
 from snake_env.core import Recording
 
@@ -93,9 +94,11 @@ class Oracle(NamedTuple):
                     "on to stall, on a square from which no player is sure to finish."
                 )
 
-    def to_dict(self, won: np.ndarray) -> dict[str, Any]:
+    def figures(self, won: np.ndarray) -> OracleFigures:
         """Its mean is over the games that the agent won, or over all if it won none."""
-        found = {**self.expert._asdict(), "mean_moves": mean(self.moves[won] if won.any() else self.moves)}
+        name, version, is_exact = self.expert
+        moves = mean(self.moves[won] if won.any() else self.moves)
+        found = OracleFigures(name=name, version=version, exact=is_exact, mean_moves=moves)
         if self.expert == NOBODY:
             return found
         if self.own_moves is not None:

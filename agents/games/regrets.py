@@ -8,6 +8,7 @@ from snake_agents.games.analysis import Analysis
 from snake_agents.games.blunders import Patience, regrets_of
 from snake_agents.games.environment import Environment
 from snake_agents.games.spec import GameSpec
+from snake_env.core import inspection
 
 
 def regrets(env: Any) -> np.ndarray:
@@ -25,7 +26,8 @@ def regrets(env: Any) -> np.ndarray:
     """
     environment = Environment(env)
     check_is_exact(environment.spec)
-    rows = [regrets_in(environment.spec, batch, np.arange(batch.count)) for batch in environment.ask("_running")]
+    batches = environment.visit(inspection.running_batch)
+    rows = [regrets_in(environment.spec, batch, np.arange(batch.count)) for batch in batches]
     return rows[0][0] if environment.is_single else np.concatenate(rows)
 
 

@@ -13,7 +13,7 @@ import gymnasium as gym
 
 from snake_agents.games.oracle import Expert, Oracle, ResultsOf
 from snake_agents.games.player import Player, RandomPlayer
-from snake_env.core import Batch
+from snake_env.core import Batch, brief
 
 
 class GameSpec(ABC):
@@ -116,3 +116,14 @@ def short_hash(text: str) -> str:
 def unusual_interface(spec: GameSpec) -> dict[str, Any]:
     """Where a game differs from its `plain_interface`."""
     return {key: spec.kwargs[key] for key, plain in spec.plain_interface.items() if spec.kwargs[key] != plain}
+
+
+def check_same_protocol(protocols: list[tuple[str, dict[str, Any]]]) -> None:
+    for name, protocol in protocols[1:]:
+        first_name, first = protocols[0]
+        for key in {**protocol, **first}:  # Some arguments are stored only where they are used.
+            if protocol.get(key) != first.get(key):
+                raise ValueError(
+                    f"the cards of {first_name} and {name} are not comparable: "
+                    f"{key} is {brief(first.get(key))} in one and {brief(protocol.get(key))} in the other"
+                )

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from snake_agents.games.part import Fields, Part
+from snake_agents.games.figures import Findings
+from snake_agents.games.part import Part
 
 NO_TABLES = "a table can play only ladders and ladders-dice, where the square is the whole position"
 
@@ -18,8 +19,8 @@ class Picture(NamedTuple):
     """A Pillow image."""
 
 
-TableScorer = Callable[[Any, int | None], Fields]
-"""From a policy table or a Q table, and any step limit, to the fields of its scorecard."""
+TableScorer = Callable[[Any, int | None], tuple[Findings, list[str]]]
+"""From a policy table or a Q table, and any step limit, to the findings and the warnings of its scorecard."""
 
 
 class Tables(Part):

@@ -63,8 +63,13 @@ def play_afresh(spec: GameSpec, name: str, streams: Sequence[int], meals: np.nda
     last_meals = np.full(len(streams), np.inf) if meals is None else meals
     shares_done, most_points = np.zeros(len(streams)), max(1, Analysis.of(spec).most_points)
 
+    def begin(part: slice) -> Playthrough:
+        batch = spec.batch(len(streams[part]))
+        batch.begin(streams[part])
+        return Playthrough(batch)
+
     def play(part: slice) -> Results:
-        games, player = Playthrough(spec, streams[part]), spec.player(name, streams[part])
+        games, player = begin(part), spec.player(name, streams[part])
         last, eaten = last_meals[part], games.batch.records["points"]
         slots = np.flatnonzero(last > 0)
         while len(slots) and not stop.is_set():
@@ -79,7 +84,7 @@ def play_afresh(spec: GameSpec, name: str, streams: Sequence[int], meals: np.nda
         with progress_bars(None) as bar:
             tick = bar(name, len(streams))
             # Only this thread hears Ctrl-C, so any compiling is done here.
-            Playthrough(spec, streams[:1]).play_on(FIRST, spec.player(name, streams[:1]))
+            begin(slice(1)).play_on(FIRST, spec.player(name, streams[:1]))
             parts = [pool.submit(play, slice(first, first + size)) for first in range(0, len(streams), size)]
             for part in parts:
                 while wait([part], TICK_SECONDS).not_done:

@@ -1,4 +1,4 @@
-"""Plays the games of a `TextEnv`. Replies are slow and cost money, so each is asked for once, and none is wasted."""
+"""Plays the episodes of a `TextEnv`. Replies are slow and cost money, so each is asked for once, and none is wasted."""
 
 import copy
 import textwrap
@@ -12,7 +12,7 @@ from snake_agents.playing.seeds import seeded, with_luck_checked
 from snake_agents.playing.text_env import TextEnv
 from snake_agents.policies.kinds import BatchPolicy, Policy
 from snake_agents.support.printable import printable
-from snake_env.core import Ending, Recording
+from snake_env.core import Ending, Recording, inspection
 
 PROMPTS_AT_ONCE, LONGEST_CAUSE = 64, 300
 
@@ -24,26 +24,23 @@ class Conversations(NamedTuple):
 
 
 class Conversation:
-    """One game, from its reset."""
+    """One episode, from its reset."""
 
     def __init__(self, env: Any, seed: int) -> None:
         self._env, self._game = env, env.unwrapped
         self.replies = self.invalid = 0
         self.recording: Recording | None = None
-        self._game._start_tape()
+        inspection.start_tape(self._game)
         self.prompt, _ = env.reset(seed=seed)
-        self._game._ask_tape("lock")
+        inspection.lock_tape(self._game)
 
     def reply(self, text: str) -> None:
         self.prompt, _, terminated, truncated, info = self._env.step(text)
         self.replies, self.invalid = self.replies + 1, self.invalid + info["invalid_reply"]
         if terminated or truncated:
-            (final,), _ = self._game._ask_tape("states")
-            (taped,) = self.close()
+            (final,), _ = inspection.tape_states(self._game)
+            (taped,) = inspection.stop_tape(self._game)
             self.recording = taped._replace(final=final, is_forfeit=info["ending"] == Ending.INVALID_REPLIES)
-
-    def close(self) -> list[Recording]:
-        return self._game._stop_tape()
 
 
 def is_in_words(environment: Environment) -> bool:
@@ -91,27 +88,29 @@ def _saved(paid: SavedReplies) -> str:
 
 
 def record_conversations(policy: Policy, seeds: Sequence[int], tick: Callable[..., None]) -> Conversations:
-    """After an error, only the rounds that were played to their end count: in the last, the short games ended first."""
+    """After an error, only whole rounds count, since in the last one the short episodes ended first."""
     environment, at_once, cautions = policy.environment, prompts_at_once(policy), []
     envs = [environment.env, *(copy.deepcopy(environment.env) for _ in range(min(at_once, len(seeds)) - 1))]
-    games: list[Conversation] = []
+    episodes: list[Conversation] = []
     paid, done = SavedReplies(), 0
     try:
         with seeded(seeds[0], policy.agent, *environment.layers):
             for first in range(0, len(seeds), at_once):
                 for env, seed in zip(envs, seeds[first : first + at_once], strict=False):
-                    games.append(Conversation(env, seed))
-                while playing := [game for game in games[first:] if game.recording is None]:
-                    prompts = [game.prompt for game in playing]
-                    for game, reply in zip(playing, replies_to(policy, prompts, paid), strict=True):
-                        game.reply(reply)
-                    tick(len(games) - len(playing))
-                done = len(games)
+                    episodes.append(Conversation(env, seed))
+                while playing := [each for each in episodes[first:] if each.recording is None]:
+                    prompts = [each.prompt for each in playing]
+                    for each, reply in zip(playing, replies_to(policy, prompts, paid), strict=True):
+                        each.reply(reply)
+                    tick(len(episodes) - len(playing))
+                done = len(episodes)
     except (Exception, KeyboardInterrupt) as error:
-        games = games[:done]
+        episodes = episodes[:done]
         cautions.append(stopped_by(error, done, len(seeds), "episodes", paid))
     finally:
-        environment.ask("_stop_tape")
-    recordings = [game.recording for game in games if game.recording is not None]
-    invalid_share = sum(game.invalid for game in games) / sum(game.replies for game in games)
-    return Conversations(with_luck_checked(environment.spec, recordings, seeds[: len(games)]), invalid_share, cautions)
+        environment.visit(inspection.stop_tape)
+    recordings = [each.recording for each in episodes if each.recording is not None]
+    invalid_share = sum(each.invalid for each in episodes) / sum(each.replies for each in episodes)
+    return Conversations(
+        with_luck_checked(environment.spec, recordings, seeds[: len(episodes)]), invalid_share, cautions
+    )

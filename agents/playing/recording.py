@@ -1,44 +1,60 @@
-"""Plays an agent's games, through any wrappers, and keeps what the game underneath recorded."""
+"""Plays an agent's episodes, through any wrappers, and keeps what the game underneath recorded."""
 
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
+from snake_agents.games.analysis import Provenance
 from snake_agents.games.environment import Environment, is_sb3
 from snake_agents.playing.conversations import is_in_words, record_conversations
 from snake_agents.playing.replay import EPISODES_AT_ONCE
-from snake_agents.playing.seeds import seeded, with_luck_checked
+from snake_agents.playing.seeds import game_seeds, seeded, with_luck_checked
 from snake_agents.policies.kinds import Policy
-from snake_agents.policies.loading import actor_of
 from snake_agents.support.progress import TICK_SECONDS
-from snake_env.core import Recording
+from snake_env.core import Recording, inspection
 
+USUAL_EPISODES, EPISODES_IN_WORDS = 1000, 10
 CHECK_EVERY = 4096
 """Steps between two looks underneath, for a game whose end a wrapper has kept to itself."""
 UPDATES = "update_running_mean"
 
 
+class Played(NamedTuple):
+    """An agent's episodes, and what is known of how it played them."""
+
+    episodes: list[Recording]
+    origin: Provenance
+    masks: bool | None
+    warnings: list[str]
+    invalid_replies: float | None = None
+
+
 def record_episodes(
-    agent: Any,
-    environment: Environment,
-    seeds: list[int],
+    policy: Policy,
+    seed: int,
+    episodes: int | None,
     deterministic: bool = True,
-    tick: Callable[..., None] = lambda done, **fields: None,
-) -> tuple[list[Recording], bool | None]:
-    """A recording of each game, and whether the agent had masks, if that is known."""
-    policy, given_layers = actor_of(agent), environment.local_layers()
-    if is_in_words(environment):
-        policy.enter(environment)
-        return record_conversations(policy, seeds, tick).recordings, None
+    bar: Callable[..., Callable[..., None]] = lambda label, total: lambda done, **fields: None,
+) -> Played:
+    """In the environment that `policy` has entered. Without a number of episodes, the usual one is played."""
+    if is_in_words(policy.environment):
+        seeds = game_seeds(seed, EPISODES_IN_WORDS if episodes is None else episodes)
+        recordings, invalid_share, warnings = record_conversations(policy, seeds, bar("agent", len(seeds)))
+        return Played(recordings, Provenance.LANGUAGE_MODEL, None, warnings, invalid_share)
+    seeds = game_seeds(seed, USUAL_EPISODES if episodes is None else episodes)
+    recordings = _record_moves(policy, seeds, deterministic, bar("agent", len(seeds)))
+    return Played(recordings, policy.origin, policy.uses_masks, list(policy.cautions()))
+
+
+def _record_moves(policy: Policy, seeds: list[int], deterministic: bool, tick: Callable[..., None]) -> list[Recording]:
+    environment, given_layers = policy.environment, policy.environment.local_layers()
     if environment.is_bare and policy.needs_batch(environment):
-        spec, count = environment.spec, min(len(seeds), EPISODES_AT_ONCE)
-        batch = spec.make(count, max_episode_steps=environment.step_limit)
-        environment = Environment(batch)
-    policy.enter(environment)
+        count = min(len(seeds), EPISODES_AT_ONCE)
+        environment = Environment(environment.spec.make(count, max_episode_steps=environment.step_limit))
     slots = environment.slots
     recordings: list[Recording] = []
 
@@ -47,17 +63,17 @@ def record_episodes(
 
     with _frozen_statistics(environment), seeded(seeds[0], policy.agent, *given_layers):
         for first in range(0, len(seeds), slots):
-            # Spare slots in the last round play a game again, and are dropped.
+            # Spare slots in the last round play an episode again, and are dropped.
             some = [seeds[min(k, len(seeds) - 1)] for k in range(first, first + slots)]
-            policy.begin(some, deterministic)
-            environment.ask("_start_tape")
+            policy.begin(environment, some, deterministic)
+            environment.visit(inspection.start_tape)
             try:
-                finals = _play_round(policy, some, show)
+                finals = _play_round(policy, environment, some, show)
             finally:
-                taped = [recording for part in environment.ask("_stop_tape") for recording in part]
+                taped = [recording for part in environment.visit(inspection.stop_tape) for recording in part]
             for recording, final in zip(taped, finals, strict=True):
                 recordings.append(Recording(recording.stream, recording.actions[: final["moves"]], final))
-    return with_luck_checked(environment.spec, recordings[: len(seeds)], seeds), policy.uses_masks
+    return with_luck_checked(environment.spec, recordings[: len(seeds)], seeds)
 
 
 @contextmanager
@@ -82,11 +98,12 @@ def _frozen_statistics(environment: Environment) -> Iterator[None]:
         yield
 
 
-def _play_round(policy: Policy, seeds: list[int], show: Callable[[int, int], None]) -> np.ndarray:
-    """Play a game in each slot. Returns each game's record as it stood when `env` said that it was done."""
-    environment = policy.environment
+def _play_round(
+    policy: Policy, environment: Environment, seeds: list[int], show: Callable[[int, int], None]
+) -> np.ndarray:
+    """Play an episode in each slot. Returns the record of each as it stood when `env` said that it was done."""
     observation = _reset(environment, seeds)
-    environment.ask("_ask_tape", "lock")
+    environment.visit(inspection.lock_tape)
     finals, _ = _look_underneath(environment)
     playing, left, steps = np.ones(len(seeds), np.bool_), len(seeds), 0
     shown_at = time.monotonic()
@@ -111,12 +128,12 @@ def _play_round(policy: Policy, seeds: list[int], show: Callable[[int, int], Non
 
 
 def _look_underneath(environment: Environment) -> tuple[np.ndarray, np.ndarray]:
-    if any(environment.ask("_ask_tape", "has_jumped")):
+    if any(environment.visit(inspection.tape_has_jumped)):
         raise ValueError(
             "an episode was put in a position or a state while it was being scored, and the oracle is for whole "
             "episodes from the usual start: score without the wrapper that does it, or search in a second environment"
         )
-    states, ended = zip(*environment.ask("_ask_tape", "states"), strict=True)
+    states, ended = zip(*environment.visit(inspection.tape_states), strict=True)
     return np.concatenate(states), np.concatenate(ended)
 
 

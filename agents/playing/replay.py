@@ -5,24 +5,25 @@ from typing import Any
 
 import numpy as np
 
+from snake_agents.games.history import begun, play
 from snake_agents.games.player import Player
 from snake_agents.games.results import Results
 from snake_agents.games.spec import GameSpec
 from snake_env.core import Ending, Recording
 
 EPISODES_AT_ONCE = 1024
+AS_IT_FELL = -1
 Watcher = Callable[[Any, np.ndarray, np.ndarray, np.ndarray], None]
 """Called before each move with the batch, the slots that move, their games' numbers and their actions."""
 
 
 class Playthrough:
-    """A batch of fresh games, each started from its stream and played once."""
+    """A batch of episodes that have just begun, each of which is played once."""
 
-    def __init__(self, spec: GameSpec, streams: Sequence[int]) -> None:
-        self.batch = spec.batch(len(streams))
-        self.batch.begin(streams)
+    def __init__(self, batch: Any) -> None:
+        self.batch = batch
         self._latest = self.batch.records.copy()
-        self._last_meal = np.zeros(len(streams), np.int64)
+        self._last_meal = np.zeros(batch.count, np.int64)
         self._meals: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
 
     def step(self, slots: np.ndarray, actions: np.ndarray) -> np.ndarray:
@@ -35,9 +36,9 @@ class Playthrough:
         player.play_on(self.batch, slots)
         return self._note(slots)
 
-    def follow(self, slot: int, actions: np.ndarray) -> None:
-        """Make all of these moves in one game that has just begun."""
-        log = self.batch.trace(slot, actions)
+    def follow(self, slot: int, recording: Recording) -> None:
+        """Make all of one episode's moves but the last."""
+        log = play(self.batch, slot, recording, 0, max(0, len(recording.actions) - 1))
         meals = np.flatnonzero(np.diff(log["points"]) > 0) + 1
         if len(meals):
             self._meals.append((np.full(len(meals), slot), log["points"][meals] - 1, np.diff(meals, prepend=0)))
@@ -69,32 +70,48 @@ def replay(
     last_move: Watcher | None = None,
     tick: Callable[[int], None] = lambda done: None,
 ) -> Results:
-    """With nobody to watch `each_move`, a game runs up to its last move in one call. `last_move` may see others too."""
+    """With nobody to watch `each_move`, an episode runs to its last move in one call. `last_move` may see others."""
     parts = []
     for first in range(0, len(recordings), EPISODES_AT_ONCE):
-        streams, actions, finals, are_forfeits = zip(*recordings[first : first + EPISODES_AT_ONCE], strict=True)
-        games = Playthrough(spec, streams)
+        some = recordings[first : first + EPISODES_AT_ONCE]
+        episodes = Playthrough(begun(spec, some))
         if each_move is None:
-            for slot, all_moves in enumerate(actions):
-                games.follow(slot, all_moves[:-1])
+            for slot, recording in enumerate(some):
+                episodes.follow(slot, recording)
                 tick(first + slot)
-            actions = tuple(all_moves[-1:] for all_moves in actions)
-        lengths, all_actions = np.array([len(each) for each in actions]), np.concatenate(actions)
-        starts, slots, move = lengths.cumsum() - lengths, np.flatnonzero(lengths), 0
+        lengths = np.array([len(recording.actions) for recording in some])
+        actions, foods = np.concatenate([recording.actions for recording in some]), _food_after_each_move(some)
+        ends = lengths.cumsum()
+        next_moves, slots = ends - (1 if each_move is None else lengths), np.flatnonzero(lengths)
         while len(slots):
-            chosen = all_actions[starts[slots] + move]
+            chosen, served = actions[next_moves[slots]], foods[next_moves[slots]]
             for watch in filter(None, (each_move, last_move)):
-                watch(games.batch, slots, first + slots, chosen)
-            slots, move = games.step(slots, chosen), move + 1
-            slots = slots[lengths[slots] > move]
-            tick(first + len(streams) - len(slots))
-        parts.append(games.results())
-        _check_same_ends(parts[-1].finals, np.array(finals))
-        parts[-1].endings[list(are_forfeits)] = Ending.INVALID_REPLIES
+                watch(episodes.batch, slots, first + slots, chosen)
+            going_on = episodes.step(slots, chosen)
+            if served.max() != AS_IT_FELL:
+                episodes.batch.serve(slots[served != AS_IT_FELL], served[served != AS_IT_FELL])
+            next_moves[slots] += 1
+            slots = going_on[next_moves[going_on] < ends[going_on]]
+            tick(first + len(some) - len(slots))
+        parts.append(episodes.results())
+        _check_same_ends(parts[-1].finals, some)
+        parts[-1].endings[[recording.is_forfeit for recording in some]] = Ending.INVALID_REPLIES
     return Results.joined(parts)
 
 
-def _check_same_ends(replayed: np.ndarray, played: np.ndarray) -> None:
+def _food_after_each_move(recordings: Sequence[Recording]) -> np.ndarray:
+    """For all their moves, one episode after another."""
+    foods, before = np.full(sum(len(recording.actions) for recording in recordings), AS_IT_FELL, np.int32), 0
+    for recording in recordings:
+        moves, cells = recording.foods.T
+        foods[before + moves - 1] = cells
+        before += len(recording.actions)
+    return foods
+
+
+def _check_same_ends(replayed: np.ndarray, recordings: Sequence[Recording]) -> None:
+    known = [slot for slot, recording in enumerate(recordings) if recording.final is not None]
+    played, replayed = np.array([recordings[slot].final for slot in known]), replayed[known]
     for name in played.dtype.names or ():
         if name != "over" and not np.array_equal(replayed[name], played[name]):
             raise ValueError(

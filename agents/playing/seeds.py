@@ -58,7 +58,7 @@ def _torch_generators(torch: Any) -> list[Any]:
 
 
 def with_luck_checked(spec: GameSpec, recordings: list[Recording], seeds: Sequence[int]) -> list[Recording]:
-    """Refuses episodes that repeat their luck. Where the seeds make no difference, the episodes become those of `seeds`."""
+    """Refuses episodes that repeat their luck. Where the seeds make no difference, they become those of `seeds`."""
     if _are_from(recordings, seeds):
         return recordings
     if as_seeded := _from_seeds(spec, recordings, seeds):

@@ -1,8 +1,11 @@
-"""`TextEnv`: any of our single environments, with prompts for observations and replies for actions."""
+"""`TextEnv`: any of our single environments, with prompts for observations and replies for actions.
+
+Stored environment specs name this module, so it cannot move.
+"""
 
 import math
 import string
-from typing import Any
+from typing import Any, cast
 
 import gymnasium as gym
 from gymnasium.utils import RecordConstructorArgs
@@ -14,7 +17,7 @@ from snake_agents.games.regrets import has_regrets, regrets_in
 from snake_agents.language.prompt_space import PromptSpace
 from snake_agents.language.replies import move_in
 from snake_agents.language.saved_replies import resume
-from snake_env.core import Ending
+from snake_env.core import Ending, EnvBase, inspection
 
 MOST_TRIES = 3
 LONGEST_PROMPT, LONGEST_SAMPLE = 2**20, 4096
@@ -79,14 +82,13 @@ class TextEnv(gym.Wrapper, RecordConstructorArgs):
         self._tries += 1
         is_lost = self._tries == MOST_TRIES
         if is_lost:
-            batch.world.games["over"] = True  # So that `regrets` knows, through any wrappers and in any process.
+            inspection.forfeit(cast(EnvBase, self.unwrapped))  # So that `regrets` knows.
             self._info = {**self._info, "ending": int(Ending.INVALID_REPLIES)}
         reward = self._prompts.forfeit_reward(batch) if is_lost else 0.0
         return self._prompt(), reward, is_lost, False, self._info_with(invalid_reply=True)
 
     def _batch(self) -> Any:
-        game: Any = self.unwrapped
-        return game._running()
+        return inspection.running_batch(cast(EnvBase, self.unwrapped))
 
     def _info_with(self, **more: Any) -> dict[str, Any]:
         """Gymnasium wants no two infos to share an array."""

@@ -113,11 +113,8 @@ class CheckpointPolicy(Policy):
     def needs_batch(self, environment: Environment) -> bool:
         return True
 
-    def check_fits(self, environment: Environment) -> None:
-        fitting.check_sizes_fit(self.agent, environment)
-
     def enter(self, environment: Environment) -> None:
-        self.check_fits(environment)
+        fitting.check_sizes_fit(self.agent, environment)
         super().enter(environment)
         self.agent.observation_space = environment.space("observation_space")
 
@@ -127,7 +124,7 @@ class CheckpointPolicy(Policy):
         return self.agent
 
     def act(self, observation: Any, playing: np.ndarray) -> Any:
-        if self.environment.is_single:
+        if self.playing_in.is_single:
             return self.agent.predict(observation)[0]
         actions = np.zeros(len(playing), np.int64)
         actions[playing], _ = self.agent.predict(np.asarray(observation)[playing])

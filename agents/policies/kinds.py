@@ -1,6 +1,5 @@
 """A class for each kind of agent, which answers all that others need to know of it. `loading.py` picks the class."""
 
-import inspect
 import sys
 from collections.abc import Callable, Iterator
 from operator import itemgetter
@@ -10,15 +9,13 @@ import numpy as np
 from gymnasium import spaces
 
 from snake_agents.games.analysis import Provenance
-from snake_agents.games.catalogue import baseline_names
 from snake_agents.games.environment import Environment
 from snake_agents.games.tables import Tables
-from snake_agents.policies.agent import Agent, PlayerFactory
 from snake_agents.policies.imports import Program
 from snake_agents.policies.normalising import check_has_seen_data
+from snake_agents.policies.predicting import Predictor
 from snake_agents.runs.run import Run
 from snake_agents.support.blame import call_users
-from snake_env.core import stream_of
 from snake_env.puzzles import as_array
 
 WRAP_THE_MODULE = (
@@ -30,7 +27,9 @@ WRAP_THE_MODULE = (
 class Policy:
     """A function from one observation to an action. Each other kind overrides only what differs from that."""
 
-    is_table = is_baseline = can_sample = False
+    is_table = can_sample = False
+    may_run_code = False
+    """Whether it came by name from the user's code, or from a file that can hold some."""
     uses_masks: bool | None = None
     """None where that cannot be known: the user's own code may read them from the environment."""
     run: Run | None = None
@@ -61,11 +60,8 @@ class Policy:
     def brings_statistics(self) -> bool:
         return self.statistics is not None
 
-    def check_fits(self, environment: Environment) -> None:
-        """Raise `Misfit` if it is known to have been trained on other spaces."""
-
     def enter(self, environment: Environment) -> None:
-        """Get ready to play in `environment`, or raise ValueError if no right figure could come of that."""
+        """Get ready to play there, or raise ValueError if no right figure could come of that. It is done once."""
         self.environment = environment
         check_has_seen_data(environment)
 
@@ -73,13 +69,14 @@ class Policy:
         """What `load` returns for it."""
         return self.agent
 
-    def begin(self, seeds: list[int], deterministic: bool) -> None:
-        """A round of games starts, one in each slot."""
+    def begin(self, playing_in: Environment, seeds: list[int], deterministic: bool) -> None:
+        """A round of episodes starts, one in each slot of the environment or of the batch that stands for it."""
+        self.playing_in, self.deterministic = playing_in, deterministic
         self.last: list[Any] = [None] * len(seeds)
 
     def act(self, observation: Any, playing: np.ndarray) -> Any:
         """Asks about each game that is still being played. The others repeat their last action."""
-        if self.environment.is_single:
+        if self.playing_in.is_single:
             return self.ask(observation)
         for i in np.flatnonzero(playing).tolist():
             self.last[i] = self.ask(_each_part(itemgetter(i), observation))
@@ -110,11 +107,11 @@ class TablePolicy(Policy):
             raise ValueError(f"a table plays the bare game, with no wrappers or subclass, not {environment.env}")
         self.environment = environment
 
-    def begin(self, seeds: list[int], deterministic: bool) -> None:
-        self.policy = Tables.of(self.environment.spec).policy(self.agent)
+    def begin(self, playing_in: Environment, seeds: list[int], deterministic: bool) -> None:
+        self._actions = Tables.of(playing_in.spec).policy(self.agent)
 
     def act(self, observation: Any, playing: np.ndarray) -> Any:
-        return self.policy[observation]
+        return self._actions[observation]
 
 
 class BatchPolicy(Policy):
@@ -124,7 +121,7 @@ class BatchPolicy(Policy):
         return environment.is_single
 
     def act(self, observation: Any, playing: np.ndarray) -> Any:
-        is_single = self.environment.is_single
+        is_single = self.playing_in.is_single
         answer = self.ask(_each_part(_as_batch, observation) if is_single else observation)
         actions = as_array(answer)
         self._check(actions, len(playing))
@@ -144,71 +141,29 @@ class BatchPolicy(Policy):
             raise ValueError(f"with batched=True the function must return whole numbers, not {actions.dtype}")
 
 
-class BuiltInPolicy(Policy):
-    """A baseline or a network of ours, which reads the games underneath any wrappers."""
-
-    can_sample = uses_masks = True
-
-    def __init__(self, name: str, factory: PlayerFactory, run: Run | None = None) -> None:
-        self.name, self.factory, self.run = name, factory, run
-        self.is_baseline = run is None and name in baseline_names()
-
-    def cautions(self) -> Iterator[str]:
-        if self.run is not None and not self.run.finished:
-            yield (
-                f"The run {self.name} is unfinished: it has trained for {self.run.steps:,} of its "
-                f"{self.run.recipe.steps:,} steps. Resume its training before you judge it."
-            )
-
-    def needs_batch(self, environment: Environment) -> bool:
-        return True
-
-    def enter(self, environment: Environment) -> None:
-        self.environment, self.agent = environment, Agent(self.name, self.factory, environment, self.run)
-        self.sees_observation = not self.is_baseline or environment.spec.baselines[self.name].sees_observation
-        if environment.space("action_space") != environment.spec.sample.action_space:
-            raise ValueError(f"{self.name} plays the game's own actions, which a wrapper of env replaces")
-
-    def loaded(self, env: Any) -> Agent:
-        if env is None:
-            if self.run is None:
-                raise ValueError(f"the baseline {self.name} needs an environment to play")
-            env = self.run.spec.make()
-        return Agent(self.name, self.factory, Environment(env), self.run)
-
-    def begin(self, seeds: list[int], deterministic: bool) -> None:
-        self.deterministic = deterministic
-        self.agent._begin([stream_of(seed) for seed in seeds])  # As in the baselines' rows.
-
-    def act(self, observation: Any, playing: np.ndarray) -> Any:
-        actions = self.agent._costs(playing, self.deterministic).argmin(axis=1)
-        return actions[0] if self.environment.is_single else actions
-
-
 class PredictPolicy(Policy):
     """Anything with `predict`, which is passed whichever of SB3's arguments it names."""
 
     def __init__(self, agent: Any) -> None:
         super().__init__(agent)
-        self.takes = list(inspect.signature(agent.predict).parameters)[1:]  # The observation may be called `state`.
-        self.can_sample = "deterministic" in self.takes
-        if "action_masks" in self.takes:
+        self._predictor = Predictor(agent.predict)
+        self.can_sample = "deterministic" in self._predictor.takes
+        if "action_masks" in self._predictor.takes:
             self.uses_masks = True
 
-    def begin(self, seeds: list[int], deterministic: bool) -> None:
-        self.deterministic, self.state, self.starts = deterministic, None, np.ones(len(seeds), np.bool_)
+    def begin(self, playing_in: Environment, seeds: list[int], deterministic: bool) -> None:
+        super().begin(playing_in, seeds, deterministic)
+        self._state, self._starts = None, np.ones(len(seeds), np.bool_)
 
     def act(self, observation: Any, playing: np.ndarray) -> Any:
-        offered = {"state": self.state, "episode_start": self.starts, "deterministic": self.deterministic}
+        offered = {"state": self._state, "episode_start": self._starts, "deterministic": self.deterministic}
         if self.uses_masks:
-            offered["action_masks"] = _masks(self.environment)
-        self.starts = np.zeros_like(self.starts)
+            offered["action_masks"] = _masks(self.playing_in)
+        self._starts = np.zeros_like(self._starts)
         return self.ask(observation, **offered)
 
     def ask(self, observation: Any, **offered: Any) -> Any:
-        taken = {key: value for key, value in offered.items() if key in self.takes}
-        answer = self._call(self.agent.predict, observation, **taken)
-        actions, self.state = answer if isinstance(answer, tuple) else (answer, None)
+        actions, self._state = self._call(self._predictor, observation, **offered)
         return actions
 
 

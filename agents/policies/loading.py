@@ -1,23 +1,20 @@
-"""The door. Whatever we are given as an agent, only this file asks what kind it is, and makes it an `Policy`."""
+"""The door. Whatever we are given as an agent, only this file asks what kind it is, and makes it a `Policy`."""
 
 import os
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from snake_agents.games.catalogue import baseline_names
-from snake_agents.games.environment import Environment
-from snake_agents.games.player import Player
-from snake_agents.games.spec import GameSpec
-from snake_agents.policies.agent import Agent
+from snake_agents.games.catalogue import GAMES, baseline_names
+from snake_agents.policies.built_in import Agent, BaselinePolicy, BuiltInPolicy
 from snake_agents.policies.checkpoints import Checkpoint, CheckpointPolicy, checkpoints_in, is_checkpoint_file
-from snake_agents.policies.kinds import BatchPolicy, BuiltInPolicy, Policy, PredictPolicy, TablePolicy
+from snake_agents.policies.kinds import BatchPolicy, Policy, PredictPolicy, TablePolicy
 from snake_agents.policies.models import ModelPolicy, SavedModelPolicy, is_model, is_model_file, models_in
 from snake_agents.policies.normalising import NormalisedModel
-from snake_agents.policies.user_code import named_object, program_of
+from snake_agents.policies.table_files import is_table_file, read_table
+from snake_agents.policies.user_code import is_code, named_object, program_of
 from snake_agents.runs.run import Run
 from snake_env.core import PathLike, blaming, brief, flag, needs
 
@@ -50,27 +47,52 @@ def load(name: PathLike, env: Any = None, *, trust: bool = False, activation: st
         trained under `VecNormalize` and `env` has none, its `predict` applies the statistics that RL Zoo or
         `CheckpointCallback` left beside the file.
     """
-    policy = actor_named(name, flag("trust", trust), activation)
+    if not isinstance(name, str | os.PathLike):
+        raise TypeError(f"load takes a name or a path, not {brief(name)}; pass your own agent to evaluate")
+    policy = policy_for(name, trust=flag("trust", trust), activation=activation)
     if activation is not None and not isinstance(policy, CheckpointPolicy):
         raise ValueError("activation is a name such as 'relu', and is only for a PyTorch checkpoint")
     return policy.loaded(env)
 
 
-def actor_for(agent: Any, environment: Environment, batched: bool = False) -> Policy:
-    """For anything that `evaluate` takes. One that cannot play in `environment` is refused."""
-    policy = actor_named(agent) if isinstance(agent, str | os.PathLike) else actor_of(agent, batched)
-    policy.enter(environment)
-    return policy
+def policy_for(agent: Any, *, batched: bool = False, trust: bool = False, activation: str | None = None) -> Policy:
+    """For anything that `evaluate` or the shell takes. Of a name's meanings, an existing path wins."""
+    if not isinstance(agent, str | os.PathLike):
+        return _policy_of(agent, batched)
+    name = os.fspath(agent)
+    if is_table_file(name):
+        with blaming(name):
+            return TablePolicy(read_table(name), name)
+    if is_model_file(name):
+        return SavedModelPolicy(name, trust)
+    if is_checkpoint_file(name):
+        return CheckpointPolicy(Checkpoint(name, activation))
+    if folder := run_folder_named(name):
+        return _trained(name, folder)
+    if name in baseline_names():
+        return BaselinePolicy(name)
+    if is_code(name):
+        return _in_code(name, batched)
+    raise ValueError(_why_no_agent(name))
 
 
-def actor_of(agent: Any, batched: bool = False) -> Policy:
-    """For an object."""
-    if isinstance(agent, Policy):
-        return agent
+def run_folder_named(name: str) -> Path | None:
+    """The folder of that name, or else that of the shipped agent."""
+    if os.path.isdir(name):
+        return Path(name)
+    return SHIPPED / name if name in _shipped_names() else None
+
+
+def holds_models(folder: Path) -> list[Path]:
+    """The saved models or checkpoints in a folder."""
+    return models_in(folder) or checkpoints_in(folder)
+
+
+def _policy_of(agent: Any, batched: bool) -> Policy:
     if isinstance(agent, Agent):
-        return BuiltInPolicy(agent.name, agent._factory, agent._run)
+        return agent._policy
     if isinstance(agent, np.ndarray | list | tuple):
-        return TablePolicy(agent)
+        return TablePolicy(agent, "table")
     if isinstance(agent, Checkpoint):
         return CheckpointPolicy(agent)
     if isinstance(agent, NormalisedModel):
@@ -82,40 +104,23 @@ def actor_of(agent: Any, batched: bool = False) -> Policy:
     raise TypeError(f"an agent is a name, a model with predict(), a function or a table, not {brief(agent)}")
 
 
-def actor_in_code(name: str) -> Policy:
+def _in_code(name: str, batched: bool) -> Policy:
     """It has its own modules whenever it plays, though others are loaded beside it."""
     agent = named_object(name)
     if isinstance(agent, type):
         raise ValueError(f"{name} is a class; make an instance of it in that file, and give the instance's name")
-    policy = actor_of(agent)
-    policy.program = program_of(name.rpartition(":")[0])
+    policy = _policy_of(agent, batched)
+    policy.program, policy.may_run_code = program_of(name.rpartition(":")[0]), True
     return policy
 
 
-def actor_named(name: PathLike, trust: bool = False, activation: str | None = None) -> Policy:
-    """For a name or a path. An existing path wins."""
-    if not isinstance(name, str | os.PathLike):
-        raise TypeError(f"load takes a name or a path, not {brief(name)}; pass your own agent to evaluate")
-    is_path = not isinstance(name, str) or any(mark in name for mark in (".", "/", os.sep))
-    name, shipped = os.fspath(name), sorted(path.parent.name for path in SHIPPED.glob("*/run.json"))
-    if is_model_file(name):
-        return SavedModelPolicy(name, trust)
-    if is_checkpoint_file(name):
-        return CheckpointPolicy(Checkpoint(name, activation))
-    if os.path.isdir(name):
-        return _trained(name, Path(name))
-    if name in shipped:
-        return _trained(name, SHIPPED / name)
-    if name in baseline_names():
-        return BuiltInPolicy(name, partial(_baseline, name))
-    if is_path and not os.path.exists(name):
-        raise ValueError(f"there is no {'file' if Path(name).suffix else 'file or folder'} {name}")
-    raise ValueError(f"{name!r} is neither a run folder nor one of {', '.join(baseline_names() + shipped)}")
-
-
 def _trained(name: str, folder: Path) -> BuiltInPolicy:
-    if not (folder / "run.json").exists() and (models := models_in(folder) or checkpoints_in(folder)):
-        raise ValueError(f"{folder} is not a run folder; name the model in it, as in {models[0]}")
+    if not (folder / "run.json").exists():
+        if any(folder.glob("*.npy")):
+            each = f"evaluate {folder / '*.npy'} --game GAME"
+            raise ValueError(f"{name} is not a run folder; to score its tables, use {each}")
+        if models := holds_models(folder):
+            raise ValueError(f"{folder} is not a run folder; name the model in it, as in {models[0]}")
     run = Run.load(folder)
     trained = needs("snake_agents.runs.trained", "train")
     with blaming(folder):
@@ -123,5 +128,20 @@ def _trained(name: str, folder: Path) -> BuiltInPolicy:
     return BuiltInPolicy(name, partial(trained.NetworkPlayer, name, network, run.spec), run)
 
 
-def _baseline(name: str, spec: GameSpec, seeds: Sequence[int]) -> Player:
-    return spec.player(name, seeds)
+def _shipped_names() -> list[str]:
+    return sorted(path.parent.name for path in SHIPPED.glob("*/run.json"))
+
+
+def _why_no_agent(name: str) -> str:
+    path = Path(name)
+    if Path(f"{name}.zip").is_file():
+        return f"there is no {name}; for the model, write {name}.zip"
+    if name in GAMES:
+        return f"{name} is a game, not an agent; name both, as in: random --game {name}"
+    if path.suffix == ".py":
+        return f"name the agent in that file too, as in {name}:policy"
+    if not path.exists() and any(mark in name for mark in (".", "/", os.sep)):
+        return f"there is no {'file' if path.suffix else 'file or folder'} {name}"
+    refusal = f"{name!r} is neither a run folder nor one of {', '.join(baseline_names() + _shipped_names())}"
+    kinds = "a .zip of Stable-Baselines3, a .pth or .pt of PyTorch, or FILE.py:NAME"
+    return f"{refusal}. Your own agent is {kinds}" if path.is_file() else refusal

@@ -34,11 +34,8 @@ class ModelPolicy(PredictPolicy):
     def needs_batch(self, environment: Environment) -> bool:
         return True
 
-    def check_fits(self, environment: Environment) -> None:
-        fitting.check_fits(self.agent, environment)
-
     def enter(self, environment: Environment) -> None:
-        self.check_fits(environment)
+        fitting.check_fits(self.agent, environment)
         self.environment = environment
         self.scaling = normalising.scaling_for(self.agent, environment, self.statistics)
 
@@ -48,6 +45,8 @@ class ModelPolicy(PredictPolicy):
 
 class SavedModelPolicy(ModelPolicy):
     """A model's file. The statistics beside it are read only if the environment has none."""
+
+    may_run_code = True
 
     def __init__(self, path: str, trust: bool) -> None:
         super().__init__(needs(SB3_FILES, "train").load_model(path, trust))

@@ -11,6 +11,11 @@ ZIP_MAGIC = b"PK"
 SAVE_IT = "write one array with numpy.save"
 
 
+def is_table_file(name: str) -> bool:
+    """An archive counts, so that it is told what is wrong with it."""
+    return name.lower().endswith((".npy", ".npz")) and not os.path.isdir(name)
+
+
 def read_table(path: str) -> np.ndarray:
     """Nothing is unpickled. The file is mapped, so one of the wrong shape is refused without being read."""
     if os.path.exists(path) and not os.path.isfile(path):

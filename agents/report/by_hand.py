@@ -17,7 +17,7 @@ from snake_agents.games.results import Results
 from snake_agents.games.words import Words
 from snake_agents.games.workload import Workload
 from snake_agents.playing.baselines import oracle_for, play_baseline
-from snake_env.core import ENDINGS, WIN, stream_of
+from snake_env.core import ENDINGS, WIN, inspection, stream_of
 from snake_env.core.canvas import INK, PAPER, YELLOW, Canvas
 from snake_env.core.window import Window
 
@@ -34,7 +34,7 @@ class HandGame:
         environment = Environment(env)
         self._env, self._say, self.spec = env, say, environment.spec
         self._words = Words.of(self.spec)
-        (self._batch,) = environment.ask("_peek")
+        (self._batch,) = environment.visit(inspection.batch_of)
         self._restart(seed)
         self.spec.check_scorable()
         self._expert, self._hints = self.spec.player(self.spec.expert().name, [0]), False

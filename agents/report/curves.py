@@ -51,6 +51,11 @@ def curves_of(cards: list[Scorecard], key: str) -> Curves | None:
 
 
 def curves_figure(groups: Groups) -> Figure:
+    if not has_curves(groups):
+        raise ValueError(
+            "no group has learning curves over the same steps: train with an OracleCallback, "
+            "and score with evaluate(model, env, curve=callback.curve)"
+        )
     for name, cards in groups.items():
         curves = curves_of(cards, "win_rate")
         if (drawn := len(curves.values) if curves else 0) < len(cards):

@@ -19,8 +19,8 @@ from snake_agents.games.spec import GameSpec
 from snake_agents.games.words import Words
 from snake_agents.playing.recording import record_episodes
 from snake_agents.playing.replay import replay
-from snake_agents.playing.seeds import game_seeds
-from snake_agents.policies.loading import actor_for
+from snake_agents.policies.kinds import Policy
+from snake_agents.policies.loading import policy_for
 from snake_agents.report.gif import LONGEST_SECONDS, SHORTEST_SECONDS, palette_of, write_gif
 from snake_agents.scoring.card import Scorecard, recording_of, spec_of
 from snake_env.core import PathLike, Recording, flag, needs, real, replacing
@@ -106,13 +106,17 @@ def watch(agent: Any, env: Any, seed: int = 0, *, deterministic: bool = True, ba
     Returns:
         A `Film`, which a notebook plays and `save("game.gif")` writes.
     """
-    environment, seeds = Environment(env), game_seeds(seed, 1)
-    policy = actor_for(agent, environment, flag("batched", batched))
-    for caution in policy.cautions():
-        warnings.warn(caution, stacklevel=2)
-    recordings, _ = record_episodes(policy, environment, seeds, flag("deterministic", deterministic))
-    replay(environment.spec, recordings)  # It refuses a game that the moves alone do not explain.
-    return Film(environment.spec, recordings[0])
+    environment, policy = Environment(env), policy_for(agent, batched=flag("batched", batched))
+    policy.enter(environment)
+    return film_of(policy, seed, flag("deterministic", deterministic))
+
+
+def film_of(policy: Policy, seed: int, deterministic: bool = True) -> Film:
+    played, spec = record_episodes(policy, seed, 1, deterministic), policy.environment.spec
+    for caution in played.warnings:
+        warnings.warn(caution, stacklevel=3)
+    replay(spec, played.episodes)  # It refuses an episode that the moves alone do not explain.
+    return Film(spec, played.episodes[0])
 
 
 def film_of_card(card: Scorecard) -> Film:

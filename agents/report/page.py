@@ -24,10 +24,6 @@ TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("snake_agents", ""), 
 TEMPLATES.filters["base64"] = lambda data: base64.b64encode(data).decode()
 
 
-def write_beside(path: PathLike, cards: list[Scorecard]) -> None:
-    write_report(path, side_by_side.one_group_each(cards))
-
-
 def write_report(path: PathLike, groups: Groups) -> None:
     """The report on the first card of the first group, with all the others beside it."""
     write_text(path, page(groups))

@@ -11,7 +11,7 @@ from snake_agents.language.replies import grade, move_in
 from snake_agents.language.saved_replies import SavedReplies
 from snake_agents.playing.conversations import prompts_at_once, replies_to, stopped_by
 from snake_agents.playing.seeds import game_seeds, seeded
-from snake_agents.policies.loading import actor_of
+from snake_agents.policies.loading import policy_for
 from snake_agents.report.tables import ASIDE, OWN, Row, Summary, Table
 from snake_agents.scoring.intervals import of_share
 from snake_agents.support.progress import progress_bars
@@ -92,7 +92,7 @@ def quiz(
     """
     if not callable(chat):
         raise TypeError(f"chat must be a function from a prompt to a reply, not {brief(chat)}")
-    policy, asked = actor_of(chat, flag("batched", batched)), questions(env, count, seed)
+    policy, asked = policy_for(chat, batched=flag("batched", batched)), questions(env, count, seed)
     at_once, replies, warnings = prompts_at_once(policy), [], []
     paid = SavedReplies()
     with progress_bars(progress) as bar, seeded(game_seeds(seed, 1)[0]):

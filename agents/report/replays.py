@@ -4,11 +4,12 @@ from typing import Any
 
 from snake_agents.games.analysis import Analysis
 from snake_agents.games.blunders import GAVE_UP
+from snake_agents.games.figures import Blunder, Replay
 from snake_agents.games.history import before_move, ending_of, records_of
 from snake_agents.games.pictures import Pictures
 from snake_agents.games.spec import GameSpec
 from snake_agents.games.words import Words
-from snake_agents.scoring.card import Blunder, Replay, Scorecard, recording_of
+from snake_agents.scoring.card import Scorecard, recording_of
 from snake_agents.scoring.stored import stream_from
 
 MOST_MOVES = 500_000

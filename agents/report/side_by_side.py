@@ -10,7 +10,7 @@ from snake_agents.report.figures import HEADINGS, shown, span, telling_figures
 from snake_agents.report.tables import OWN, Row, Summary, Table
 from snake_agents.scoring.card import Scorecard
 from snake_agents.scoring.comparison import Groups, can_be_ranked, is_sure_lead, labelled, standing_of
-from snake_agents.scoring.many_tables import Grades
+from snake_agents.scoring.many_tables import ScoredTables
 from snake_agents.scoring.rebase import on_one_oracle
 from snake_agents.scoring.standings import SHOWN_FIGURES, Estimate, Standing, gap, leads, ranked
 from snake_agents.support.printable import printable
@@ -135,10 +135,10 @@ def summary_of(groups: Groups) -> Summary:
     return Summary(text.title(agents[0][1]), [table], [*findings(groups), GROUPS_NOTE], warning_lines(agents))
 
 
-def grades_table(game: str, grades: Grades) -> Group:
+def table_of_tables(game: str, scored: ScoredTables) -> Group:
     """For the terminal."""
     keys, rows, notes = ["score", "win_rate", "mean_moves"], [], []
-    for each in grades.records():
+    for each in scored.records():
         q_error = "-" if each["q_mean_error"] is None else f"{each['q_mean_error']:.4g}"
         rows.append(Row([each["file"], *(shown(key, each[key]) for key in keys), q_error]))
         if each["error"]:

@@ -6,10 +6,11 @@ from itertools import product
 from rich.console import Group
 
 from snake_agents.games.environment import WATCHING_WRAPPERS
+from snake_agents.games.figures import Blunder
 from snake_agents.games.words import Words
 from snake_agents.report.figures import Figures, columns, interval_in, of_agent, of_row, shown, value_in
 from snake_agents.report.tables import ASIDE, OWN, Row, Summary, Table, printed
-from snake_agents.scoring.card import FIGURES, Blunder, Scorecard, gave_up_share, has_oracle, spec_of, typed_id
+from snake_agents.scoring.card import FIGURES, Scorecard, gave_up_share, has_oracle, spec_of, typed_id
 
 PACKAGE = "gymnasium-snakes"
 MOSTLY_WINS = 0.5
@@ -18,7 +19,7 @@ FEW_WINS = 0.05
 """Up to this win rate, how far an agent gets says more than its score."""
 
 
-def games(count: int) -> str:
+def episodes(count: int) -> str:
     return "1 episode" if count == 1 else f"{count:,} episodes"
 
 
@@ -40,7 +41,7 @@ def baseline_rows(cards: list[Scorecard]) -> dict[str, Figures]:
             continue
         label, namesakes = words.row_name(name, dict(row)), [each for each in cards if each.agent == name]
         if "games" in row:
-            label += f" ({games(row['games'])})"
+            label += f" ({episodes(row['games'])})"
         elif any(all(getattr(each, key) == row.get(key) for key in FIGURES) for each in namesakes):
             continue
         rows.setdefault(f"{name} (baseline)" if namesakes and label == name else label, of_row(card, row, {}))
@@ -48,7 +49,7 @@ def baseline_rows(cards: list[Scorecard]) -> dict[str, Figures]:
 
 
 def title(card: Scorecard) -> str:
-    how = f"{games(card.episodes)}, seed {card.seed}" if card.episodes else "scored exactly"
+    how = f"{episodes(card.episodes)}, seed {card.seed}" if card.episodes else "scored exactly"
     return f"{spec_of(card).describe()}: {how}"
 
 
@@ -92,7 +93,7 @@ def oracle_line(card: Scorecard) -> str:
         return f"{line} {quoted(card.agent)} ate {share}."
     oracle = card.oracle
     kind = "exact" if oracle["exact"] else f"version {oracle['version']}, not exact"
-    level = f"It lost {games(oracle['games_lost'])}." if oracle.get("games_lost") else "It scores 1."
+    level = f"It lost {episodes(oracle['games_lost'])}." if oracle.get("games_lost") else "It scores 1."
     unit = Words.of(spec_of(card)).unit
     moves = "" if oracle["mean_moves"] is None else f", {shown('mean_moves', oracle['mean_moves'])} {unit}"
     if moves and not oracle["exact"] and not oracle.get("is_level") and 0 < card.win_rate < 1:
@@ -106,7 +107,7 @@ def _in_which_games(card: Scorecard) -> str:
     if row is None or "games" not in row:
         return ""
     is_as_in_table = math.isclose((card.food_share or 0) * (row.get("mean_food") or 0), card.mean_food or 0)
-    return "" if is_as_in_table else f", in the {games(row['games'])} that both played"
+    return "" if is_as_in_table else f", in the {episodes(row['games'])} that both played"
 
 
 def _how_far(card: Scorecard) -> str:
@@ -114,8 +115,8 @@ def _how_far(card: Scorecard) -> str:
     if played is None:
         return ""
     if card.oracle.get("is_level"):
-        return f" Its moves are the mean of {games(played)} of this board, whose error is in the score's interval."
-    which = "each episode" if played == card.episodes else f"the first {games(played)}"
+        return f" Its moves are the mean of {episodes(played)} of this board, whose error is in the score's interval."
+    which = "each episode" if played == card.episodes else f"the first {episodes(played)}"
     if card.oracle.get("as_far_as_agent"):
         return f" The agent never won, so the oracle played {which} only as far as the agent got, for the pace."
     return f" It played {which}, which give the pace. Its mean stands for the others, and the interval allows for that."

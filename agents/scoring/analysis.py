@@ -1,4 +1,4 @@
-"""Works out the fields of a scorecard from the recordings of an agent's games."""
+"""Works out the findings of a scorecard from recorded episodes, wherever those came from."""
 
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -8,12 +8,14 @@ import numpy as np
 
 from snake_agents.games.analysis import Analysis
 from snake_agents.games.blunders import KEPT
+from snake_agents.games.figures import BaselineFigures, Blunder, Findings, Replay
 from snake_agents.games.oracle import NOBODY, Oracle, mean
 from snake_agents.games.results import ENDING_NAMES, Results
 from snake_agents.games.spec import GameSpec, unusual_interface
 from snake_agents.playing.replay import replay
 from snake_agents.scoring import cautions
 from snake_agents.scoring.baselines import Baselines
+from snake_agents.scoring.card import as_replay
 from snake_agents.scoring.regret import Judge
 from snake_agents.scoring.score import figures, food_share, intervals, pace
 from snake_env.core import Recording
@@ -40,38 +42,45 @@ def analyse(
     recordings: list[Recording],
     rows: list[str] | None,
     bar: Callable[..., Any],
-    step_limit: int | None,
-    interface: dict[str, Any],
-) -> dict[str, Any]:
-    """`interface` is the agent's own, which for a run need not be that of `spec`."""
+    step_limit: int | None = None,
+    agents_actions: str | None = None,
+) -> tuple[Findings, list[str]]:
+    """The findings and their warnings. A run plays with its own actions, which need not be those of `spec`."""
     analysis = Analysis.of(spec)
     streams = [recording.stream for recording in recordings]
     judge = Judge(spec, recordings) if spec.expert().exact else None
     last_moves = LastMoves(recordings, spec.sample.actions)
     results = replay(spec, recordings, judge, last_moves, bar("replay", len(streams)))
-    agents_game = type(spec)(spec.kwargs | interface)
+    agents_game = spec if agents_actions is None else type(spec)({**spec.kwargs, "actions": agents_actions})
     others = Baselines(agents_game, streams, results, rows)
     oracle = others.oracle()
 
-    def row(name: str) -> dict[str, Any]:
+    def row(name: str) -> BaselineFigures:
         played = others.results(name)
-        games = {} if others.plays_the_same_episodes(name) else {"games": len(played.moves)}
-        return figures(spec, played, oracle) | games | unusual_interface(agents_game.played_by(name))
+        found: BaselineFigures = {**figures(spec, played, oracle)}
+        if not others.plays_the_same_episodes(name):
+            found["games"] = len(played.moves)
+        if actions := unusual_interface(agents_game.played_by(name)).get("actions"):
+            found["actions"] = actions
+        return found
 
     @cache
-    def turning_point(number: int) -> list[dict[str, Any]]:
+    def turning_point(number: int) -> list[Blunder]:
         if results.won[number] or recordings[number].is_forfeit:
             return []
-        return analysis.turning_point(recordings[number], number, judge.turning_point(number) if judge else None)
+        played = recordings[number]._replace(final=results.finals[number])
+        return analysis.turning_point(played, number, judge.turning_point(number) if judge else None)
 
-    found = {
+    lost_at_length = _lost_at_length(analysis.causes(results, last_moves.masks), results)
+    found: Findings = {
         **figures(spec, results, oracle),
         "intervals": intervals(spec, results, oracle, _stall_chance(spec, oracle, recordings, results, step_limit)),
         "endings": {ENDING_NAMES[code]: int(n) for code, n in enumerate(np.bincount(results.endings)) if n},
-        **_counted(analysis.causes(results, last_moves.masks), results),
-        "oracle": oracle.to_dict(results.won),
+        "causes": {cause: sum(counts) for cause, counts in lost_at_length.items()} or None,
+        "lost_at_length": lost_at_length,
+        "oracle": oracle.figures(results.won),
         "baselines": {name: row(name) for name in others.rows},
-        "regret": judge and judge.summary(),
+        "regret": judge.summary() if judge else None,
         "turning_points": [point for number in _least_fed_losses(results) for point in turning_point(number)],
         "replays": [
             _replay(label, number, recordings[number], judge, turning_point(number))
@@ -79,13 +88,12 @@ def analyse(
         ],
     }
     if analysis.most_points:
-        best, is_level = others.results(others.best), others.plays_reference_episodes(others.best)
-        same_games = results if is_level else results.first(len(best.food))
-        found["moves_per_food"] = {"agent": _moves_per_food(same_games), others.best: _moves_per_food(best)}
-        found["pace"] = pace(results, best, is_level)
-        if oracle.expert == NOBODY:
-            found["food_share"] = food_share(results, best)
-    return {**found, "warnings": list(cautions.about_oracle(spec, results, oracle, found))}
+        best, is_reference = others.results(others.best), others.plays_reference_episodes(others.best)
+        same_episodes = results if is_reference else results.first(len(best.food))
+        found["moves_per_food"] = {"agent": _moves_per_food(same_episodes), others.best: _moves_per_food(best)}
+        found["pace"] = pace(results, best, is_reference)
+        found["food_share"] = food_share(results, best) if oracle.expert == NOBODY else None
+    return found, list(cautions.about_oracle(spec, results, oracle, found))
 
 
 def _stall_chance(spec: GameSpec, oracle: Oracle, games: list[Recording], results: Results, limit: int | None) -> float:
@@ -95,14 +103,10 @@ def _stall_chance(spec: GameSpec, oracle: Oracle, games: list[Recording], result
     return oracle.unfinished.chance(games, min(patience, limit or patience))
 
 
-def _counted(causes: dict[str, np.ndarray], results: Results) -> dict[str, Any]:
-    """A card's `causes` and `lost_at_length`, from which games each cause ended. The lists are equally long."""
+def _lost_at_length(causes: dict[str, np.ndarray], results: Results) -> dict[str, list[int]]:
+    """From which episodes each cause ended. The lists are equally long."""
     longest = results.food[~results.won].max(initial=-1) + 1
-    by_length = {cause: np.bincount(results.food[games], minlength=longest) for cause, games in causes.items()}
-    return {
-        "causes": {cause: int(counts.sum()) for cause, counts in by_length.items()} or None,
-        "lost_at_length": {cause: counts.tolist() for cause, counts in by_length.items()},
-    }
+    return {cause: np.bincount(results.food[ended], minlength=longest).tolist() for cause, ended in causes.items()}
 
 
 def _least_fed_losses(results: Results) -> list[int]:
@@ -125,14 +129,9 @@ def _typical_and_worst(analysis: Analysis, results: Results, oracle: Oracle) -> 
     return {"typical": int(order[len(order) // 2]), "worst": int(order[0])}
 
 
-def _replay(
-    label: str, number: int, recording: Recording, judge: Judge | None, turning_point: list[dict[str, Any]]
-) -> dict[str, Any]:
-    """It marks the game's worst blunders, and the move at which it went wrong."""
-    stream, actions = f"{recording.stream:016x}", recording.actions.tobytes().hex()
-    found = {"label": label, "game": number, "stream": stream, "actions": actions}
-    found |= {"is_forfeit": True} if recording.is_forfeit else {}
+def _replay(label: str, number: int, recording: Recording, judge: Judge | None, turning_point: list[Blunder]) -> Replay:
+    """It marks the episode's worst blunders, and the move at which it went wrong."""
     if judge is None:
-        return {**found, "bad_moves": None, "blunders": turning_point}
-    by_move = {each["move"]: each for each in (*judge.in_game(number), *turning_point)}
-    return {**found, "bad_moves": judge.count_in_game(number), "blunders": [by_move[move] for move in sorted(by_move)]}
+        return as_replay(recording, label, number, None, turning_point)
+    by_move = {each["move"] or 0: each for each in (*judge.in_game(number), *turning_point)}
+    return as_replay(recording, label, number, judge.count_in_game(number), [by_move[move] for move in sorted(by_move)])

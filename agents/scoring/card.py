@@ -3,95 +3,37 @@
 import json
 from collections.abc import Iterable
 from dataclasses import asdict, field
-from importlib import import_module
-from typing import Any, NotRequired
+from typing import Any
 
 import numpy as np
 from pydantic.dataclasses import dataclass
-from typing_extensions import TypedDict
 
 from snake_agents.games.catalogue import closest_id, spec_for
-from snake_agents.games.figures import BaselineFigures, CurvePoint
+from snake_agents.games.figures import (
+    BaselineFigures,
+    Blunder,
+    CurvePoint,
+    KeptTable,
+    OracleFigures,
+    QError,
+    Regret,
+    Replay,
+    StepLimits,
+)
 from snake_agents.games.oracle import NOBODY
 from snake_agents.games.spec import GameSpec
+from snake_agents.scoring.reported import Reported, views
 from snake_agents.scoring.stored import add_absent_fields, stream_from, work_out_the_rest
 from snake_agents.support.formats import STRICT, explained, known_fields
-from snake_agents.support.records import Record, Tabular, with_interval
-from snake_env.core import PathLike, Recording, blaming, brief, check_format, needs, read_json, write_json
+from snake_agents.support.records import Record, with_interval
+from snake_env.core import PathLike, Recording, blaming, brief, check_format, read_json, write_json
 
 FORMAT = 2
-TEXT = "snake_agents.report.text"
 FIGURES = ("score", "win_rate", "mean_moves", "mean_food")
 
 
-class Blunder(TypedDict):
-    game: int | None
-    move: int | None
-    kind: str
-    exact: bool
-    position: dict[str, Any]
-    played: str
-    best: str | None
-    also_best: list[str]
-    cost: float | None
-    # Where each game has a board of its own:
-    stream: NotRequired[str]
-    level: NotRequired[int]
-    # For a crash that no exact table judged:
-    lost_by: NotRequired[int | None]
-    proved: NotRequired[list[str]]
-
-
-class OracleFigures(TypedDict):
-    name: str
-    version: int
-    exact: bool
-    mean_moves: float | None
-    games_lost: NotRequired[int]
-    games: NotRequired[int]
-    is_level: NotRequired[bool]
-    as_far_as_agent: NotRequired[bool]
-
-
-class Regret(TypedDict):
-    moves_judged: int | float
-    optimal_share: float | None
-    mean_regret: float | None
-    sure_wins_given_up: int | float
-    blunders: list[Blunder]
-
-
-class QError(TypedDict):
-    discount: float
-    entries: int
-    left_out: int
-    mean: float | None
-    rms: float | None
-    max: float | None
-
-
-class KeptTable(TypedDict):
-    policy: list[int]
-    values: list[float | None] | None
-
-
-class StepLimits(TypedDict):
-    max_episode_steps: int | None
-    patience: int
-
-
-class Replay(TypedDict):
-    label: str
-    game: int
-    stream: str
-    actions: str
-    is_forfeit: NotRequired[bool]
-    bad_moves: int | None
-    blunders: list[Blunder]
-
-
 @dataclass(frozen=True, kw_only=True, repr=False, config=STRICT)
-class Scorecard(Tabular):
+class Scorecard(Reported):
     """What `evaluate` found. `print(card)` shows it as a table.
 
     Each attribute is also the JSON key of that name. A figure that is not defined is None.
@@ -183,13 +125,15 @@ class Scorecard(Tabular):
         """The card that `to_dict` gave this for. Anything else raises ValueError."""
         if not isinstance(found, dict):
             raise ValueError(f"a scorecard must be an object, not {brief(found)}")
-        check_format(found.get("format", FORMAT), FORMAT)
+        check_format(stored_format := found.get("format", 1), FORMAT)
         # Through JSON, so that a card shares nothing with its source, and equals itself once saved.
         known = json.loads(json.dumps(known_fields(cls, found)))
-        add_absent_fields(known)
+        if stored_format < FORMAT:
+            add_absent_fields(known)
         with explained("a scorecard"):
             card = cls(**known)
-        work_out_the_rest(vars(card))
+        if stored_format < FORMAT:
+            work_out_the_rest(vars(card))
         return card
 
     @classmethod
@@ -224,23 +168,17 @@ class Scorecard(Tabular):
 
     def to_markdown(self) -> str:
         """The agent and the baselines as a Markdown table, with rounded figures and their intervals."""
-        return import_module("snake_agents.report.markdown").of_card(self)
+        return views().markdown_of(self)
 
     def write_html(self, path: PathLike, beside: Iterable["Scorecard"] = ()) -> None:
         """Write the report as one file that needs no network, with any other cards beside this one."""
-        needs("snake_agents.report.page", "report").write_beside(path, [self, *beside])
-
-    def __str__(self) -> str:
-        return import_module(TEXT).as_text(self)
+        views().write_beside(path, [self, *beside])
 
     def __repr__(self) -> str:
         figures = f"score {self.score}, win rate {self.win_rate}"
         if not self.win_rate and self.mean_food is not None:
             figures = f"no wins, mean food {self.mean_food}"
         return f"<Scorecard of {self.agent} on {typed_id(self)}: {figures}>"
-
-    def _repr_html_(self) -> str:
-        return import_module(TEXT).as_text(self, html=True)
 
 
 def spec_of(card: Scorecard) -> GameSpec:
@@ -259,6 +197,21 @@ def gave_up_share(regret: Regret) -> float | None:
     return regret["sure_wins_given_up"] / regret["moves_judged"] if regret["moves_judged"] else None
 
 
+def as_replay(recording: Recording, label: str, number: int, bad_moves: int | None, blunders: list[Blunder]) -> Replay:
+    stream, actions = f"{recording.stream:016x}", recording.actions.tobytes().hex()
+    kept = Replay(label=label, game=number, stream=stream, actions=actions, bad_moves=bad_moves, blunders=blunders)
+    if recording.is_forfeit:
+        kept["is_forfeit"] = True
+    if recording.start is not None:
+        kept["start"] = recording.start
+    if len(recording.foods):
+        kept["foods"] = recording.foods.tolist()
+    return kept
+
+
 def recording_of(kept: Replay) -> Recording:
     actions = np.frombuffer(bytes.fromhex(kept["actions"]), np.uint8)
-    return Recording(stream_from(kept["stream"]), actions, is_forfeit=kept.get("is_forfeit", False))
+    foods = np.array(kept.get("foods", []), np.int64).reshape(-1, 2)
+    return Recording(
+        stream_from(kept["stream"]), actions, None, kept.get("is_forfeit", False), kept.get("start"), foods
+    )

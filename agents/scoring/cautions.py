@@ -1,16 +1,17 @@
 """The warnings on a scorecard: each names something that makes a figure mean less than it seems to."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
+from snake_agents.games.figures import Findings
 from snake_agents.games.oracle import Oracle
 from snake_agents.games.results import Results
 from snake_agents.games.spec import GameSpec
 from snake_agents.scoring.score import is_surely_above
 
 
-def about_endings(spec: GameSpec, endings: dict[str, float]) -> Iterator[str]:
+def about_endings(spec: GameSpec, endings: Mapping[str, float]) -> Iterator[str]:
     usual = spec.plain.kwargs["patience"]
     if "cut off" in endings:
         yield (
@@ -26,7 +27,7 @@ def about_seeds(other_games: str | None) -> Iterator[str]:
         yield "env did not start its episodes from the seeds given to reset(), so they are not those of other cards."
 
 
-def about_oracle(spec: GameSpec, results: Results, oracle: Oracle, card: dict[str, Any]) -> Iterator[str]:
+def about_oracle(spec: GameSpec, results: Results, oracle: Oracle, card: Findings) -> Iterator[str]:
     if why := spec.why_no_oracle():
         yield f"No player is known that is sure to win this game, so there is no score: {why}."
     yield from oracle.cautions(not results.won.all(), card["score"])

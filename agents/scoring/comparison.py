@@ -2,23 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from importlib import import_module
 from itertools import combinations, pairwise
 from statistics import fmean
 from typing import Any
 
 from scipy import stats
 
+from snake_agents.games.spec import check_same_protocol
 from snake_agents.scoring.card import Scorecard, has_oracle, spec_of
 from snake_agents.scoring.over_runs import leads_beyond_luck, standing_over
 from snake_agents.scoring.rebase import on_one_oracle
+from snake_agents.scoring.reported import Reported, views
 from snake_agents.scoring.standings import Estimate, Standing, gap, is_above_zero, ranked
-from snake_agents.support.records import Record, Tabular, with_interval
-from snake_env.core import PathLike, brief, needs
+from snake_agents.support.records import Record, with_interval
+from snake_env.core import PathLike, brief
 
 Groups = dict[str, list[Scorecard]]
 """Each agent's cards, one for each training run."""
-SIDE_BY_SIDE = "snake_agents.report.side_by_side"
 KEYS = {
     "score": ("mean", "interval", "iqm", "scores"),
     "mean_food": ("food_mean", "food_interval", "food_iqm", "foods"),
@@ -27,7 +27,7 @@ KEYS = {
 TRIMMED_SHARE = 0.25
 
 
-class Comparison(dict[str, dict[str, Any]], Tabular):
+class Comparison(dict[str, dict[str, Any]], Reported):
     """What `compare` returns: a dict of the groups by name, the best first. `print` shows it as a table."""
 
     _groups: Groups = {}
@@ -52,7 +52,7 @@ class Comparison(dict[str, dict[str, Any]], Tabular):
 
     def to_markdown(self) -> str:
         """The groups as a Markdown table, with rounded means and their intervals, and no column of zeros."""
-        return import_module("snake_agents.report.markdown").of_groups(self._groups)
+        return views().markdown_of(self)
 
     def plot(self) -> Any:
         """The learning curves, as a matplotlib `Figure`. This takes the `report` extra.
@@ -61,23 +61,11 @@ class Comparison(dict[str, dict[str, Any]], Tabular):
         run ever won, the score if every test had wins, and otherwise both. A card has a curve if it is of a run
         folder, or was given one by `evaluate(curve=...)`.
         """
-        curves = needs("snake_agents.report.curves", "report")
-        if not curves.has_curves(self._groups):
-            raise ValueError(
-                "no group has learning curves over the same steps: train with an OracleCallback, "
-                "and score with evaluate(model, env, curve=callback.curve)"
-            )
-        return curves.curves_figure(self._groups)
+        return views().plot(self._groups)
 
     def write_html(self, path: PathLike) -> None:
         """Write the report as one file that needs no network. Its replay is of the best group's first run."""
-        needs("snake_agents.report.page", "report").write_report(path, {name: self._groups[name] for name in self})
-
-    def __str__(self) -> str:
-        return import_module(SIDE_BY_SIDE).summary_of(self._groups).as_text()
-
-    def _repr_html_(self) -> str:
-        return import_module(SIDE_BY_SIDE).summary_of(self._groups).as_html()
+        views().write_report(path, {name: self._groups[name] for name in self})
 
     def _warnings(self, name: str) -> Iterable[str]:
         return dict.fromkeys(warning for card in self._groups.get(name, ()) for warning in card.warnings)
@@ -203,17 +191,6 @@ def check_comparable(groups: Groups) -> None:
                 f"the cards of {first_name} and {name} are not comparable: a wrapper replaced the seeds of the "
                 "games. Score again with wrappers whose reset() passes on the seed that it is given"
             )
-
-
-def check_same_protocol(protocols: list[tuple[str, dict[str, Any]]]) -> None:
-    for name, protocol in protocols[1:]:
-        first_name, first = protocols[0]
-        for key in {**protocol, **first}:  # Some arguments are stored only where they are used.
-            if protocol.get(key) != first.get(key):
-                raise ValueError(
-                    f"the cards of {first_name} and {name} are not comparable: "
-                    f"{key} is {brief(first.get(key))} in one and {brief(protocol.get(key))} in the other"
-                )
 
 
 def _protocol(card: Scorecard) -> dict[str, Any]:

@@ -1,14 +1,15 @@
 """Many table files scored on one game, with a row for each."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from snake_agents.games.environment import Environment
+from snake_agents.games.spec import GameSpec
 from snake_agents.games.tables import Tables
+from snake_agents.policies.kinds import TablePolicy
 from snake_agents.policies.table_files import read_table
 from snake_agents.scoring.card import Scorecard, gave_up_share
-from snake_agents.scoring.evaluate import checked_rows, table_card
+from snake_agents.scoring.making import Terms, card_of, checked_rows
 from snake_agents.support.printable import printable
 from snake_agents.support.records import Record, Tabular
 from snake_env.core import real
@@ -19,7 +20,7 @@ COLUMNS = (
 )
 
 
-class Grade(NamedTuple):
+class ScoredTable(NamedTuple):
     """A file's card, or else why it has none."""
 
     file: str
@@ -27,29 +28,30 @@ class Grade(NamedTuple):
     error: str | None
 
 
-class Grades(list[Grade], Tabular):
+class ScoredTables(list[ScoredTable], Tabular):
     def records(self) -> list[Record]:
         return [dict.fromkeys(COLUMNS) | _row(each) for each in self]
 
 
-def grade(files: Iterable[str], env: Any, discount: float, baselines: Iterable[str] | None) -> Grades:
-    """A fault of the game or the arguments raises. A fault of one file is only that file's error."""
-    environment = Environment(env)
-    scorer = Tables.of(environment.spec).scorer(real("discount", discount, 0, 1))
-    rows = None if baselines is None else checked_rows(environment.spec, baselines)
-    grades = Grades()
+def score_tables(files: Iterable[str], spec: GameSpec, terms: Terms) -> ScoredTables:
+    """A fault of the game or the terms raises. A fault of one file is only that file's error."""
+    environment, scored = Environment(spec.make()), ScoredTables()
+    spec.check_scorable()
+    checked_rows(spec, terms.baselines)
+    Tables.of(environment.spec).scorer(real("discount", terms.discount, 0, 1))
     for file in files:
         try:
-            card = table_card(read_table(file), environment, scorer, rows)
-            grades.append(Grade(file, replace(card, agent=printable(file)), None))
+            policy = TablePolicy(read_table(file), printable(file))
+            policy.enter(environment)
+            scored.append(ScoredTable(file, card_of(policy, terms), None))
         except OSError as error:
-            grades.append(Grade(file, None, error.strerror or str(error)))
+            scored.append(ScoredTable(file, None, error.strerror or str(error)))
         except (TypeError, ValueError) as error:
-            grades.append(Grade(file, None, str(error)))
-    return grades
+            scored.append(ScoredTable(file, None, str(error)))
+    return scored
 
 
-def _row(each: Grade) -> dict[str, Any]:
+def _row(each: ScoredTable) -> dict[str, Any]:
     card = each.card
     if card is None:
         return {"file": each.file, "error": each.error}

@@ -7,6 +7,7 @@ import numpy as np
 
 from snake_agents.games.analysis import Analysis
 from snake_agents.games.blunders import KEPT, MARKED, Patience, best_actions, blunder, regrets_of, summary
+from snake_agents.games.figures import Blunder, Regret
 from snake_agents.games.history import before_move
 from snake_agents.games.player import FIRST
 from snake_agents.games.spec import GameSpec
@@ -28,7 +29,9 @@ class Judge:
         self._spec, self._analysis, self._recordings = spec, Analysis.of(spec), recordings
         self._expert = spec.player(spec.expert().name, range(min(len(recordings), EPISODES_AT_ONCE)))
         self._patience = Patience.of(spec)
-        self._stalled = np.array([recording.final["ending"] == Ending.STALLED for recording in recordings])
+        self._stalled = np.array(
+            [each.final is not None and each.final["ending"] == Ending.STALLED for each in recordings]
+        )
         self._judged = 0
         """The moves of the episodes that did not stall."""
         self._best_in_stalls = [np.zeros(0, MISTAKE)]
@@ -54,7 +57,7 @@ class Judge:
         mistakes["key"] = _hashes(np.column_stack([mistakes["played"], self._analysis.position_numbers(batch, slots)]))
         return mistakes
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Regret:
         mistakes = self._worst_first()
         fatal = np.isinf(mistakes["cost"])
         worst = np.concatenate([_distinct(mistakes[fatal])[:KEPT], _distinct(mistakes[~fatal])[:KEPT]])
@@ -63,7 +66,7 @@ class Judge:
         costs = np.concatenate([mistakes["cost"][~stalls], in_stalls["cost"][in_stalls["cost"] > 0]])
         return summary(self._judged + len(in_stalls), costs, np.ones(len(costs), np.int64), self._described(worst))
 
-    def in_game(self, number: int) -> list[dict[str, Any]]:
+    def in_game(self, number: int) -> list[Blunder]:
         mistakes = self._worst_first()
         worst = _distinct(mistakes[mistakes["game"] == number])[:MARKED]
         return self._described(np.sort(worst, order="move"))
@@ -71,7 +74,7 @@ class Judge:
     def count_in_game(self, number: int) -> int:
         return sum(int((mistakes["game"] == number).sum()) for mistakes in self._found)
 
-    def turning_point(self, number: int) -> list[dict[str, Any]]:
+    def turning_point(self, number: int) -> list[Blunder]:
         """The move after which the game was never safe again, if there was one."""
         mistakes = self._worst_first()
         return self._described(mistakes[(mistakes["game"] == number) & np.isinf(mistakes["cost"])][-1:])
@@ -81,14 +84,16 @@ class Judge:
         mistakes = np.concatenate(self._found)
         return mistakes[np.lexsort((mistakes["move"], mistakes["game"], -mistakes["cost"].round(6)))]
 
-    def _described(self, mistakes: np.ndarray) -> list[dict[str, Any]]:
-        spec, found = self._spec, []
+    def _described(self, mistakes: np.ndarray) -> list[Blunder]:
+        spec = self._spec
+        found: list[Blunder] = []
         for number, move, played, cost, _ in mistakes.tolist():
             batch = before_move(spec, self._recordings[number], move)
             (costs,) = self._patience.costs(self._expert, batch, FIRST)
             best = batch.moves(FIRST)[0, best_actions(spec, costs)].tolist()
-            when = {"game": number, **self._analysis.board_of(self._recordings[number].stream), "move": move}
-            found.append(when | blunder(spec, spec.position(batch), played, best, cost))
+            board = self._analysis.board_of(self._recordings[number].stream)
+            judged = blunder(spec, spec.position(batch), played, best, cost)
+            found.append({"game": number, **board, "move": move, **judged})
         return found
 
 

@@ -1,11 +1,10 @@
 """The score and the other headline figures, with their intervals."""
 
-from typing import Any
-
 import numpy as np
 from scipy import stats
 
 from snake_agents.games.analysis import Analysis
+from snake_agents.games.figures import Figures
 from snake_agents.games.oracle import NOBODY, Oracle, mean, score_of
 from snake_agents.games.results import Results
 from snake_agents.games.spec import GameSpec
@@ -17,10 +16,10 @@ FEWEST_MEALS = 2
 """With fewer in the mean, a pace would be that of the games whose food happened to lie in the way."""
 
 
-def figures(spec: GameSpec, results: Results, oracle: Oracle) -> dict[str, Any]:
+def figures(spec: GameSpec, results: Results, oracle: Oracle) -> Figures:
     """`results` may be of the first few games only, or beside an oracle that has one mean for all, of any games."""
     oracle = oracle._replace(moves=np.resize(oracle.moves, len(results.moves)))
-    found = {
+    found: Figures = {
         "win_rate": float(results.won.mean()),
         "mean_moves": mean(results.moves[results.won]),
         "score": _score(results, oracle),

@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from gymnasium.vector import AsyncVectorEnv, AutoresetMode
 
-from snake_env.core import BatchEnv, SingleEnv
+from snake_env.core import BatchEnv, SingleEnv, inspection
 
 SLACK = 0.02
 """The share of the budget by which a last rollout may run over."""
@@ -46,7 +46,7 @@ class Budget:
         return self.spent
 
     def _step_own(self, step: Callable, env: SingleEnv | BatchEnv, *args: Any, **kwargs: Any) -> Any:
-        batch = env._peek()
+        batch = inspection.batch_of(env)
         if batch.tape is None:  # Else it is being scored.
             only_reset = batch.records["over"].sum() if isinstance(env, BatchEnv) else 0
             self._charge(batch.count - int(only_reset))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 MARK = "_traceback_in_users_code"
+GO_BETWEENS = ("importlib", "predicting.py")
 
 
 def call_users(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
@@ -27,7 +28,7 @@ def users_error(error: BaseException | None) -> BaseException | None:
 def users_traceback(error: BaseException) -> str:
     """From the first line that is the user's."""
     entry = getattr(error, MARK)
-    while entry is not None and "importlib" in entry.tb_frame.f_code.co_filename:
+    while entry is not None and any(part in entry.tb_frame.f_code.co_filename for part in GO_BETWEENS):
         entry = entry.tb_next
     return "".join(traceback.format_exception(type(error), error, entry))
 

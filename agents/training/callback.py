@@ -9,6 +9,8 @@ from snake_agents.games.environment import Environment, is_sb3, layers_of
 from snake_agents.playing.recording import record_episodes
 from snake_agents.playing.replay import replay
 from snake_agents.playing.seeds import game_seeds
+from snake_agents.policies.kinds import Policy
+from snake_agents.policies.loading import policy_for
 from snake_agents.scoring.baselines import checkpoint_oracle
 from snake_agents.scoring.score import figures
 from snake_env.core import whole
@@ -17,10 +19,11 @@ CHECK_SEED = 2**31
 """Apart from the seeds that people type, so that a final scorecard is on fresh episodes."""
 
 
-def curve_point(agent: Any, environment: Environment, episodes: int, seed: int, steps: int) -> dict[str, Any]:
+def curve_point(policy: Policy, environment: Environment, episodes: int, seed: int, steps: int) -> dict[str, Any]:
     """The headline figures of a scorecard, without the baselines and the analysis."""
     spec = environment.spec
-    recordings, _ = record_episodes(agent, environment, game_seeds(seed, episodes))
+    policy.enter(environment)
+    recordings = record_episodes(policy, seed, episodes).episodes
     results = replay(spec, recordings)
     oracle = checkpoint_oracle(spec, [recording.stream for recording in recordings], results)
     return {"steps": steps, **figures(spec, results, oracle), "oracle_version": oracle.expert.version}
@@ -79,7 +82,7 @@ class OracleCallback(BaseCallback):
         self._last = self.num_timesteps
         if self._source is not None and self._source.norm_obs and self._target is not None:
             self._target.obs_rms = self._source.obs_rms
-        point = curve_point(self.model, self._environment, self._episodes, self._seed, self.num_timesteps)
+        point = curve_point(policy_for(self.model), self._environment, self._episodes, self._seed, self.num_timesteps)
         self.curve = [*(each for each in self.curve if each["steps"] != point["steps"]), point]
         for name, value in scalars_of(point).items():
             self.logger.record(name, value)

@@ -1,6 +1,7 @@
 """Turns what the user asked for into a run, before anything is written."""
 
 import math
+import os
 import sys
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -10,9 +11,7 @@ from snake_agents.games.catalogue import rules_named_by, spec_classes, spec_for
 from snake_agents.games.recipe import DQN, LEAN, MAX_STEPS, Recipe, Tuning, check_names
 from snake_agents.games.spec import GameSpec
 from snake_agents.games.training import Training
-from snake_agents.policies.checkpoints import is_checkpoint_file
-from snake_agents.policies.loading import actor_named
-from snake_agents.policies.models import is_model_file
+from snake_agents.policies.loading import run_folder_named
 from snake_agents.runs.run import OUR_FILES, Run
 from snake_agents.training.lock import LOCK_FILE
 from snake_env.core import PathLike, brief, whole
@@ -119,15 +118,16 @@ def _named(name: PathLike, run: Run | None, spec: GameSpec, env_kwargs: dict, ch
 
 
 def _source(name: PathLike, spec: GameSpec) -> Run:
-    if is_model_file(name) or is_checkpoint_file(name):
-        kind = "a model of Stable-Baselines3" if is_model_file(name) else "a PyTorch checkpoint"
-        raise ValueError(f"{name} is {kind}, and training starts only from a run or a shipped agent")
-    source = actor_named(name)
-    if source.run is None:
-        raise ValueError(f'{source.name} has no weights to start from; to learn from the oracle, use "imitate"')
-    if source.run.spec.name not in (spec.name, *Training.of(spec).kin):
-        raise ValueError(f"{source.name} was made for {source.run.spec.env_id}, not {spec.env_id}")
-    return source.run
+    folder = run_folder_named(os.fspath(name))
+    if folder is None:
+        raise ValueError(
+            f"{name} has no weights that training can start from, as only a run folder or a shipped agent does; "
+            'to learn from the oracle, use "imitate"'
+        )
+    source = Run.load(folder)
+    if source.spec.name not in (spec.name, *Training.of(spec).kin):
+        raise ValueError(f"{name} was made for {source.spec.env_id}, not {spec.env_id}")
+    return source
 
 
 def _inherited_kwargs(source: Run, asked: GameSpec, env_kwargs: dict[str, Any]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from snake_agents.games.spec import GameSpec
 from snake_agents.runs.networks import buffered, policy_arguments
 from snake_agents.training.imitation import ImitatingPPO, Teacher
 from snake_agents.training.vec_env import BatchVecEnv
+from snake_env.core import inspection
 
 
 class Sb3Learner:
@@ -25,7 +26,7 @@ class Sb3Learner:
         self.optimizers = [self.network.optimizer]
         self._teacher = None
         if done < recipe.steps_of_imitation:
-            self._teacher = Teacher(spec, Environment(self.env).ask("_peek")[0])
+            self._teacher = Teacher(spec, Environment(self.env).visit(inspection.batch_of)[0])
 
     def learn(self, done: int) -> None:
         """Play one rollout, which begins at step `done`, and learn from it."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from snake_agents.games.environment import Environment
 from snake_agents.games.recipe import LEAN, Recipe
-from snake_agents.policies.agent import Agent
+from snake_agents.policies.built_in import BuiltInPolicy
 from snake_agents.runs import trained
 from snake_agents.runs.networks import check_recipe
 from snake_agents.runs.run import UNKNOWN_TEACHER, Run, TeacherName
@@ -118,7 +118,7 @@ def carry_out(run: Run, folder: Path | None, tensorboard: bool = False, bar: Cal
             trained.load_optimizers(learner.optimizers, run.tensors["optimizer"])
         teacher = _teacher_to_record(run) if run.steps < recipe.steps_of_imitation else run.teacher
         environment = Environment(run.spec.make())
-        agent = Agent("agent", partial(trained.NetworkPlayer, "agent", network, run.spec), environment)
+        policy = BuiltInPolicy("agent", partial(trained.NetworkPlayer, "agent", network, run.spec))
         tick = bar() if bar else lambda done, **fields: None
 
         def checkpoint() -> None:
@@ -132,7 +132,7 @@ def carry_out(run: Run, folder: Path | None, tensorboard: bool = False, bar: Cal
             """Only a checkpoint that is safely stored is scored."""
             if not run.awaits_score:
                 return
-            point = curve_point(agent, environment, recipe.check_games, CHECK_SEED, run.steps)
+            point = curve_point(policy, environment, recipe.check_games, CHECK_SEED, run.steps)
             run.curve.append(point)
             if folder is not None:
                 run.save(folder)

@@ -3,6 +3,7 @@
 These names are what `snake_agents` may use. They are no promise to other programs.
 """
 
+from snake_env.core import inspection
 from snake_env.core.base import EnvBase
 from snake_env.core.batch import Batch
 from snake_env.core.cache import keep, recall

@@ -2,6 +2,7 @@
 
 import math
 import sys
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +14,6 @@ from snake_env.core.batch import Batch
 from snake_env.core.checks import needs, one_of
 from snake_env.core.seeding import Seeded
 from snake_env.core.states import States
-from snake_env.core.tape import Recording, Tape
 from snake_env.specs import fitted
 
 RENDER_MODES = ["ansi", "rgb_array", "human"]
@@ -99,25 +99,9 @@ class EnvBase(Seeded):
         kept = {name: value for name, value in self.__dict__.items() if name != "_states"}  # It holds views.
         return {**kept, "_window": None}
 
-    # snake_agents calls these by name, through wrappers and across processes.
-    def _peek(self) -> Batch:
-        return self._batch
-
-    def _class_name(self) -> str:
-        return type(self).__name__
-
-    def _present_observations(self) -> np.ndarray | None:
-        return self._batch.look()[0] if self._started else None
-
-    def _start_tape(self) -> None:
-        self._batch.tape = Tape(self._batch.world.games)
-
-    def _ask_tape(self, method: str) -> Any:
-        return getattr(self._batch.tape, method)()
-
-    def _stop_tape(self) -> list[Recording]:
-        tape, self._batch.tape = self._batch.tape, None
-        return [] if tape is None else tape.recordings()
+    def _visit(self, function: Callable[["EnvBase"], Any]) -> Any:
+        """The one way in for `inspection.py`, since only a method's name passes through wrappers and processes."""
+        return function(self)
 
 
 def tile(pictures: list[np.ndarray]) -> np.ndarray:

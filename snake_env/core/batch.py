@@ -148,6 +148,10 @@ class Batch(ABC):
         self.world.games["stream"] = np.array(streams, np.uint64)
         self.restart(np.ones(self.count, np.bool_))
 
+    def serve(self, slots: Any, cells: Any) -> None:
+        """Put the food of these games on these cells, in place of where it fell. A game that is won has none."""
+        raise ValueError(f"{self.env_id} has no food")
+
     def advance(self, slots: np.ndarray, actions: Any) -> None:
         """Make one move in each of these games."""
         self.advance_along(slots, np.reshape(actions, (len(slots), 1)), np.ones(len(slots), np.int64))

@@ -18,6 +18,10 @@ class Recording(NamedTuple):
     """The game's record after those actions, where it is known. A replay must arrive at the same."""
     is_forfeit: bool = False
     """Whether it was then lost by invalid replies, of which the game itself knows nothing."""
+    start: dict[str, Any] | None = None
+    """Its first position, if the stream did not give that."""
+    foods: np.ndarray = np.zeros((0, 2), np.int64)
+    """Where the stream did not place the food: each row is a number of moves, and the food's cell from then on."""
 
 
 class Tape:

@@ -232,6 +232,12 @@ class BareSnakeBatch(Batch):
         if len(self.world.trail):
             _retrace(self.world, i, i + 1)
 
+    def serve(self, slots: Any, cells: Any) -> None:
+        if np.min(cells) < 0 or np.max(cells) >= self.cells:
+            raise ValueError("a recorded food does not lie on the board")
+        foods = self.world.games["food"]
+        foods[slots] = np.where(foods[slots] == rules.NO_FOOD, rules.NO_FOOD, cells)
+
     def moves(self, slots: np.ndarray) -> np.ndarray:
         """A move is a direction."""
         directions = np.empty((self.count, self.actions), np.int64)

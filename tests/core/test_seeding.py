@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 from naive import DICE
 
+from snake_env.core import inspection
+
 single_and_batch = pytest.mark.parametrize("count", [None, 3], ids=["single", "batch"])
 
 
@@ -99,15 +101,15 @@ def test_a_generator_given_before_reset_gives_the_released_game(count, released)
 @single_and_batch
 def test_a_copy_of_a_recorded_game_is_not_recorded(count):
     env = make(count)
-    env.unwrapped._start_tape()
+    inspection.start_tape(env.unwrapped)
     env.reset(seed=0)
     future(env, 2)
     for twin in copy.deepcopy(env), pickle.loads(pickle.dumps(env)):
         twin.np_random = np.random.default_rng(1)
         future(twin)
-        assert twin.unwrapped._stop_tape() == []
+        assert inspection.stop_tape(twin.unwrapped) == []
     assert future(env) == future(under_way(count))
-    assert {len(recording.actions) for recording in env.unwrapped._stop_tape()} == {14}
+    assert {len(recording.actions) for recording in inspection.stop_tape(env.unwrapped)} == {14}
 
 
 def test_a_seed_is_not_a_generator():

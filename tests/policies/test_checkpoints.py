@@ -14,14 +14,12 @@ import numpy as np
 import pytest
 import torch
 from places import ROOT
+from recorded import recorded
 from torch import nn
 
 from snake_agents import evaluate, load
 from snake_agents.cli import main
-from snake_agents.games.environment import Environment
 from snake_agents.games.snake.feature_tables import SHAPE, greedy_table
-from snake_agents.playing.recording import record_episodes
-from snake_agents.policies.loading import actor_named
 from snake_agents.support.blame import NeedsCode
 
 TUTORIAL = "snake_env/SnakeTutorial-v0"
@@ -57,7 +55,7 @@ def saved(tmp_path):
 
 
 def mean_food(agent, games, **kwargs):
-    played, _ = record_episodes(actor_named(agent), Environment(gym.make(TUTORIAL, **kwargs)), list(range(games)))
+    played = recorded(agent, gym.make(TUTORIAL, **kwargs), games)
     return np.mean([game.final["points"] for game in played])
 
 

@@ -10,7 +10,7 @@ import torch
 import snake_agents
 from snake_agents.games.catalogue import spec_for
 from snake_agents.games.training import Training
-from snake_agents.policies.loading import actor_named
+from snake_agents.policies.loading import policy_for
 from snake_agents.runs.networks import action_scores
 from snake_agents.runs.trained import network_of
 
@@ -36,7 +36,7 @@ def card_of(cli, *args):
     ],
 )
 def test_the_network_sees_the_new_board_through_its_own_window(env_id, kwargs):
-    run, env = actor_named("snake-6x6").run, gym.make(env_id, **kwargs)
+    run, env = policy_for("snake-6x6").run, gym.make(env_id, **kwargs)
     agent, network = snake_agents.load("snake-6x6", env), network_of(run)
     as_trained = gym.make(env_id, **{**kwargs, **run.spec.own_interface})
     env.reset(seed=0)

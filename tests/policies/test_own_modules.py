@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from snake_agents.policies.loading import actor_in_code
+from snake_agents.policies.loading import policy_for
 from snake_agents.policies.user_code import named_object
 
 SAVED = """
@@ -53,7 +53,7 @@ def write(tmp_path, monkeypatch):
 
 
 def players():
-    return [actor_in_code(f"{folder}/agent.py:policy").ask for folder in "ab"]
+    return [policy_for(f"{folder}/agent.py:policy").ask for folder in "ab"]
 
 
 @pytest.mark.parametrize("how", AGENTS)

@@ -6,15 +6,14 @@ import gymnasium as gym
 import naive
 import numpy as np
 import pytest
+from recorded import recorded
 
 from snake_agents import Scorecard, compare, evaluate, game_seeds, load
 from snake_agents.games.catalogue import spec_for
-from snake_agents.games.environment import Environment
 from snake_agents.games.oracle import Expert, Oracle
 from snake_agents.games.results import Results
 from snake_agents.games.workload import Workload
 from snake_agents.playing.baselines import play_baseline
-from snake_agents.playing.recording import record_episodes
 from snake_agents.playing.replay import replay
 from snake_agents.report.by_hand import HandGame
 from snake_agents.report.page import page
@@ -37,7 +36,7 @@ BOARDS = [
 @pytest.mark.parametrize("name", ["random", "bfs", "cycle", "planner"])
 def test_whole_meals_are_the_moves_of_predict_and_both_replays_agree(name, board):
     env, spec = naive.snake(**board), spec_for("snake", naive.PLAIN | board)
-    recordings, _ = record_episodes(load(name, env), Environment(env), game_seeds(0, 12))
+    recordings = recorded(name, env, 12)
     by_meal = play_baseline(spec, name, [each.stream for each in recordings])
     for by_move in replay(spec, recordings), replay(spec, recordings, lambda *position: None):
         assert by_move.finals.tolist() == by_meal.finals.tolist()

@@ -7,6 +7,7 @@ import gymnasium as gym
 import naive
 import numpy as np
 import pytest
+from recorded import recorded
 
 from snake_agents import Scorecard, compare, evaluate, game_seeds, load
 from snake_agents.games.analysis import Analysis
@@ -18,7 +19,6 @@ from snake_agents.games.snake import turning_points
 from snake_agents.games.snake.doom import is_proved_lost
 from snake_agents.games.snake.exact import exact_policy
 from snake_agents.games.words import Words
-from snake_agents.playing.recording import record_episodes
 from snake_agents.training.train import _standing
 from snake_env import Ending
 
@@ -97,7 +97,7 @@ def test_an_agent_that_eats_nothing_has_no_pace_and_other_games_have_no_causes()
 
 def careless_games(env, count):
     environment = Environment(env)
-    recordings, _ = record_episodes(careless(env), environment, game_seeds(0, count))
+    recordings = recorded(careless(env), env, count)
     return environment.spec, [each for each in recordings if each.final["hunger"] < 30]
 
 

@@ -22,7 +22,7 @@ DEVICES = ("/dev", "/proc", "/sys")
 WINDOWS_DEVICE = "\\\\.\\"
 
 
-class Layout(NamedTuple):
+class OverlayFolder(NamedTuple):
     """The folder of one runner."""
 
     top: str
@@ -54,7 +54,7 @@ class Layout(NamedTuple):
 class Overlay:
     """Each method takes a path as the learner gave it. They all call the unchanged functions of `os`."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: OverlayFolder) -> None:
         self.layout = layout
         self._scratch = os.path.dirname(layout.top)
 

@@ -14,7 +14,7 @@ from importlib.util import find_spec, module_from_spec
 from typing import Any, Callable
 
 from . import redirects
-from .overlay import VARIABLE, Layout, Overlay
+from .overlay import VARIABLE, Overlay, OverlayFolder
 
 PUZZLES_COPY, OWN_COPY = "_snake_env_puzzles", "_snake_env_inside"
 SITECUSTOMIZE = f"from {OWN_COPY}.startup import start\nstart(__file__)\n"
@@ -77,7 +77,7 @@ def _run_the_hidden_sitecustomize(ours: str) -> None:
 
 
 def start(sitecustomize: str) -> None:
-    overlay = Overlay(Layout(os.environ[VARIABLE]))
+    overlay = Overlay(OverlayFolder(os.environ[VARIABLE]))
     redirects.install(overlay)
     changes: list[tuple[str, Change]] = [
         ("gymnasium", _stand_in),

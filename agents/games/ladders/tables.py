@@ -1,12 +1,13 @@
 """Scores a policy table or a Q table on a fixed board exactly, by following the chance of every square."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from snake_agents.games.blunders import KEPT, best_actions, blunder, is_best, summary
+from snake_agents.games.figures import BaselineFigures, Blunder, Figures, Findings, KeptTable, QError, Regret
 from snake_agents.games.ladders.costs import costs_on
 from snake_agents.games.ladders.pictures import PICTURES, Painter
 from snake_agents.games.oracle import Oracle, nobody_plays, score_of
@@ -30,8 +31,7 @@ class Flow(NamedTuple):
 
 class BoardTables(Tables):
     def scorer(self, discount: float) -> TableScorer:
-        self.spec.check_scorable()
-        return Scorer(self.spec, discount).score
+        return _scorer(self.spec, discount).score
 
     def policy(self, table: Any) -> np.ndarray:
         return policy_from(table, self.sample.size + 1, self.sample.actions)
@@ -56,12 +56,12 @@ class Scorer:
         self._optimal_q = -costs[self._counted]
 
     @cached_property
-    def _baselines(self) -> dict[str, Any]:
+    def _baselines(self) -> dict[str, BaselineFigures]:
         spec, usual_patience = self._spec, self._spec.plain.kwargs["patience"]
         flows = {name: _flow(spec, _baseline_chances(spec, name), usual_patience) for name in spec.rows()}
-        return {name: _figures(self._oracle, flow) for name, flow in flows.items()}
+        return {name: {**_figures(self._oracle, flow)} for name, flow in flows.items()}
 
-    def score(self, table: Any, step_limit: int | None) -> dict[str, Any]:
+    def score(self, table: Any, step_limit: int | None) -> tuple[Findings, list[str]]:
         """The fields of the scorecard that depend on play. `endings` holds chances."""
         spec, oracle = self._spec, self._oracle
         policy, patience = policy_from(table, *costs_on(spec.sample).shape), spec.kwargs["patience"]
@@ -69,33 +69,38 @@ class Scorer:
         found = _figures(oracle, flow)
         endings = {"win": flow.won, "cut off" if flow.limit < patience else "stalled": float(flow.left.sum())}
         q = np.asarray(table, float) if np.ndim(table) == 2 else None
-        return {
+        exact = {"win_rate": found["win_rate"], "mean_moves": found["mean_moves"], "score": found["score"]}
+        findings: Findings = {
             **found,
             "endings": {name: chance for name, chance in endings.items() if chance > 0},
-            "intervals": {name: None if value is None else [value, value] for name, value in found.items()},
-            "oracle": oracle.to_dict(np.ones(1, np.bool_)),
+            "intervals": {name: None if value is None else [value, value] for name, value in exact.items()},
+            "oracle": oracle.figures(np.ones(1, np.bool_)),
             "baselines": self._baselines,
             "regret": _regret(spec, policy, flow.visits),
             "q_error": None if q is None else self._q_error(q),
             "table": _kept(policy, q) if spec.sample.size <= MAX_DRAWN_SQUARES else None,
-            "warnings": list(oracle.cautions(bool(flow.left.any()), found["score"])),
         }
+        return findings, list(oracle.cautions(bool(flow.left.any()), found["score"]))
 
-    def _q_error(self, q: np.ndarray) -> dict[str, Any]:
+    def _q_error(self, q: np.ndarray) -> QError:
         """No learner can reach a Q* of -inf, so those entries are left out. The start always has another."""
         own, optimal = q[self._counted], self._optimal_q
         is_finite = np.isfinite(optimal)
         errors = np.abs(own[is_finite] - optimal[is_finite])
-        counts = {"discount": self._discount, "entries": len(errors), "left_out": int((~is_finite).sum())}
+        left_out = int((~is_finite).sum())
+        found = QError(discount=self._discount, entries=len(errors), left_out=left_out, mean=None, rms=None, max=None)
         largest = float(errors.max())
         if largest == np.inf:
-            return {**counts, "mean": None, "rms": None, "max": None}
+            return found
         shares = errors / (largest or 1)  # A table that diverged would overflow when squared.
         mean, rms = float(shares.mean()), float(np.sqrt(np.mean(shares**2)))
-        return {**counts, "mean": largest * mean, "rms": largest * rms, "max": largest}
+        return {**found, "mean": largest * mean, "rms": largest * rms, "max": largest}
 
 
-def _kept(policy: np.ndarray, q: np.ndarray | None) -> dict[str, Any]:
+_scorer = lru_cache(maxsize=1)(Scorer)
+
+
+def _kept(policy: np.ndarray, q: np.ndarray | None) -> KeptTable:
     """What the report draws. JSON has no infinity, so that is None."""
     values = None if q is None else [value if np.isfinite(value) else None for value in q.max(axis=1).tolist()]
     return {"policy": policy.tolist(), "values": values}
@@ -125,7 +130,7 @@ def _flow(spec: GameSpec, roll_chances: np.ndarray, limit: int) -> Flow:
     return Flow(min(float(won), 1.0), won_moves, visits, left, limit)
 
 
-def _figures(oracle: Oracle, flow: Flow) -> dict[str, Any]:
+def _figures(oracle: Oracle, flow: Flow) -> Figures:
     mean_moves = float(flow.won_moves / flow.won) if flow.won else None
     if oracle.unfinished is None:
         score = score_of(flow.won, oracle.moves[0], mean_moves or 1)
@@ -137,13 +142,13 @@ def _figures(oracle: Oracle, flow: Flow) -> dict[str, Any]:
     return {"win_rate": flow.won, "mean_moves": mean_moves, "score": float(score)}
 
 
-def _regret(spec: GameSpec, policy: np.ndarray, visits: np.ndarray) -> dict[str, Any]:
+def _regret(spec: GameSpec, policy: np.ndarray, visits: np.ndarray) -> Regret:
     by_action = costs_on(spec.sample)
     judged = np.flatnonzero((visits > 0) & np.isfinite(by_action.min(axis=1)))
     costs = by_action[judged, policy[judged]] - by_action[judged].min(axis=1)
     wrong = ~is_best(by_action)[judged, policy[judged]]
     squares, costs = judged[wrong], costs[wrong]
-    blunders = []
+    blunders: list[Blunder] = []
     for k in np.argsort(-costs, kind="stable")[:KEPT]:
         square = int(squares[k])
         entry = blunder(spec, {"square": square}, policy[square], best_actions(spec, by_action[square]), costs[k])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from snake_agents.games.analysis import AgentFacts, Provenance
-from snake_agents.games.part import Fields
+from snake_agents.games.figures import Findings
 from snake_agents.games.snake.training import LARGE_CELLS
 from snake_agents.games.snake.turning_points import starved_in_a_loop
 from snake_agents.games.snake.walls import has_streets
@@ -23,14 +23,14 @@ MAY_BE_MISREAD = (
 
 
 class Advice:
-    def __init__(self, spec: GameSpec, card: Fields, agent: AgentFacts) -> None:
+    def __init__(self, spec: GameSpec, card: Findings, agent: AgentFacts) -> None:
         self._spec, self._card, self._agent = spec, card, agent
         self._view, self._actions = agent.interface.get("observation"), agent.interface["actions"]
-        self._food, self._games = card["mean_food"], card["episodes"]
+        self._food, self._episodes = card["mean_food"] or 0.0, len(agent.episodes)
         self._common = {
-            cause: f"{count:,} of {self._games:,} episodes"
-            for cause, count in card["causes"].items()
-            if count >= COMMON * self._games
+            cause: f"{count:,} of {self._episodes:,} episodes"
+            for cause, count in (card["causes"] or {}).items()
+            if count >= COMMON * self._episodes
         }
         self._is_large = spec.sample.open_cells > LARGE_CELLS
         has_less_patience = spec.kwargs["patience"] < spec.plain.kwargs["patience"]
@@ -54,7 +54,7 @@ class Advice:
         if "trapped" in self._common:
             yield from self._about_traps("To go further," if is_on_plateau else f"{self._shut_in()}:")
         yield from self._about_loops()
-        if "avoidable" in self._common and not self._card["masks"]:
+        if "avoidable" in self._common and not self._agent.has_masks:
             yield (
                 f"In {self._common['avoidable']} it crashed when it had a safe move: train it with action masks, "
                 "as sb3-contrib's MaskablePPO does."
@@ -62,7 +62,8 @@ class Advice:
 
     def _food_of(self, baseline: str) -> float:
         """0 if there is nothing fair to compare with."""
-        return 0 if self._was_stopped_early else self._card["baselines"].get(baseline, {}).get("mean_food", 0)
+        row = self._card["baselines"].get(baseline)
+        return 0 if self._was_stopped_early or row is None else row["mean_food"] or 0
 
     def _is_far_below_greedy(self) -> bool:
         return self._view in FEATURE_VIEWS and self._food < FAR_BELOW * self._food_of("greedy")
@@ -85,7 +86,7 @@ class Advice:
             f"{self._beside_greedy()} This is the plateau where networks that see the 11 features stop, so more of "
             "the same training is unlikely to help."
         )
-        if "trapped" in self._common and not self._card["masks"]:  # One that relies on masks ignores the dangers.
+        if "trapped" in self._common and not self._agent.has_masks:  # One that relies on masks ignores the dangers.
             yield (
                 f'{self._shut_in()}: let it play with observation="flood" (--env observation=flood), where a move '
                 "into too little room counts as a danger too. That needs no retraining."
@@ -119,12 +120,11 @@ class Advice:
         yield advice
 
     def _about_loops(self) -> Iterator[str]:
-        could_sample = self._card["deterministic"] and self._agent.can_sample
-        if "starved" not in self._common or not could_sample or self._is_large:  # There, sampling finds no food either.
-            return
-        looped = sum(starved_in_a_loop(self._spec, game) for game in self._agent.games)
-        if looped >= COMMON * self._games:
+        if "starved" not in self._common or not self._agent.could_sample or self._is_large:
+            return  # On a large board, sampling finds no food either.
+        looped = sum(starved_in_a_loop(self._spec, game) for game in self._agent.episodes)
+        if looped >= COMMON * self._episodes:
             yield (
-                f"In {looped:,} of {self._games:,} episodes it went round a loop until it starved: "
+                f"In {looped:,} of {self._episodes:,} episodes it went round a loop until it starved: "
                 "let it sample its moves, with deterministic=False in Python."
             )

@@ -1,12 +1,12 @@
 """Why games of Snake were lost, and what to try next."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 import numpy as np
 
-from snake_agents.games.analysis import AgentFacts, Analysis
+from snake_agents.games.analysis import AgentFacts, Analysis, Provenance
 from snake_agents.games.blunders import Patience
-from snake_agents.games.part import Fields
+from snake_agents.games.figures import Blunder, Findings
 from snake_agents.games.player import Player
 from snake_agents.games.results import Results
 from snake_agents.games.snake.advice import Advice
@@ -48,14 +48,17 @@ class SnakeAnalysis(Analysis, Patience):
         }
         return causes | ({"invalid replies": is_forfeit} if is_forfeit.any() else {})
 
-    def turning_point(self, game: Recording, number: int, judged: list[Fields] | None) -> list[Fields]:
+    def turning_point(self, game: Recording, number: int, judged: list[Blunder] | None) -> list[Blunder]:
         if game.final["ending"] not in (WALL, SELF):
             found = start_of_circling(self.spec, game)
         elif judged is None:
             found = bracket(self.spec, game)
         else:
             return judged
-        return [] if found is None else [{"game": number, **self.board_of(game.stream), **found}]
+        return [] if found is None else [{**found, "game": number, **self.board_of(game.stream)}]
 
-    def advice(self, card: Fields, agent: AgentFacts) -> Iterator[str]:
-        return Advice(self.spec, card, agent).sentences()
+    def advice(self, found: Findings, agent: AgentFacts) -> Iterable[str]:
+        """It is on training in the game itself."""
+        if agent.origin in (Provenance.BASELINE, Provenance.LANGUAGE_MODEL):
+            return ()
+        return Advice(self.spec, found, agent).sentences()

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from snake_agents.games.figures import BoardName
 from snake_agents.games.oracle import Expert, Oracle, ResultsOf
 from snake_agents.games.part import Fields
 from snake_agents.games.player import FIRST
@@ -17,7 +18,7 @@ from snake_env.snake import MazeBatch
 class MazeAnalysis(SnakeAnalysis):
     deals_boards = True
 
-    def board_of(self, stream: int) -> Fields:
+    def board_of(self, stream: int) -> BoardName:
         """A maze has a level too."""
         batch = self.spec.batch(1)
         batch.begin([stream])

@@ -2,12 +2,13 @@
 
 from bisect import bisect_left
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from snake_agents.games.blunders import blunder
-from snake_agents.games.history import before_move, records_of, start_of
+from snake_agents.games.figures import Blunder
+from snake_agents.games.history import before_move, begun, records_of
 from snake_agents.games.player import FIRST
 from snake_agents.games.snake.ahead import wait_for_planner
 from snake_agents.games.snake.doom import is_proved_lost
@@ -36,7 +37,7 @@ class History:
 
     def __init__(self, spec: GameSpec, recording: Recording) -> None:
         self._spec, self._recording = spec, recording
-        self._batch = start_of(spec, recording)
+        self._batch = begun(spec, [recording])
         self._records = records_of(spec, recording)
         self._can_prove = why_no_sure_win(self._batch) is None
 
@@ -125,7 +126,7 @@ class History:
         return Snakes(body[None], lengths, foods, headings)
 
 
-def _entry(spec: GameSpec, recording: Recording, move: int, kind: str, best: int | None = None) -> dict[str, Any]:
+def _entry(spec: GameSpec, recording: Recording, move: int, kind: str, best: int | None = None) -> Blunder:
     """`best` is a direction, and the expert's if none is given. The move that is blamed is never called the best."""
     batch = before_move(spec, recording, move)
     (directions,) = batch.moves(FIRST)
@@ -135,6 +136,7 @@ def _entry(spec: GameSpec, recording: Recording, move: int, kind: str, best: int
     if best == played:
         best = None
     return {
+        "game": None,
         "move": move,
         **blunder(spec, spec.position(batch), played, [] if best is None else [best], np.inf),
         "kind": kind,
@@ -142,7 +144,7 @@ def _entry(spec: GameSpec, recording: Recording, move: int, kind: str, best: int
     }
 
 
-def bracket(spec: GameSpec, recording: Recording) -> dict[str, Any] | None:
+def bracket(spec: GameSpec, recording: Recording) -> Blunder | None:
     """The moves among which a crashed game was lost, or None if it was lost from the start."""
     history = History(spec, recording)
     lost_by = history.lost_by()
@@ -167,7 +169,7 @@ def _last_loop(spec: GameSpec, recording: Recording) -> tuple[int, int] | None:
     return find_loop(records_of(spec, recording)["head"][_last_meal(recording) :])
 
 
-def start_of_circling(spec: GameSpec, recording: Recording) -> dict[str, Any] | None:
+def start_of_circling(spec: GameSpec, recording: Recording) -> Blunder | None:
     """Where the loop began that the game ended in. A snake that starved with no loop went wrong at its last meal."""
     first_move = _last_meal(recording) + 1
     if loop := _last_loop(spec, recording):
