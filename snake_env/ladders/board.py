@@ -124,7 +124,8 @@ class Board:
         In text, a comma, semicolon, tab, space, bar, "->" or "to" may separate a jump's two squares, and a third
         cell may say "snake" or "ladder". A header with the names above says which column is which. A line "Snakes"
         or "Ladders" gives the kind of the jumps below it, and a lone number above the first jump is the size. Between
-        semicolons or tabs, "22,0" is 22.
+        semicolons or tabs, "22,0" is 22. Cells after the two squares are notes, and are ignored. So is any other
+        column that the header has, even one of numbers.
 
         The file may be in UTF-8 or UTF-16. Words may be in any letter case, a chute is a snake, and 22.0 or "22" is
         22. A square that is given twice is an error. So are a flat list with an entry for each square, counts

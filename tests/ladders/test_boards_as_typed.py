@@ -19,7 +19,13 @@ def test_words_may_have_capitals_and_spaces_round_them(typed, finish, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "text", ["size;30,0\n3,0;22,0\n27,00;1,00", "size\t30,0\n3,0\t22,0\n27,0\t1,0", "size,30,0\n3;22\n27,1"]
+    "text",
+    [
+        "size;30,0\n3,0;22,0\n27,00;1,00",
+        "size\t30,0\n3,0\t22,0\n27,0\t1,0",
+        "size,30,0\n3;22\n27,1",
+        'size,30\n"3,0","22,0"\n27,1',
+    ],
 )
 def test_decimal_commas_give_the_same_board(text, tmp_path):
     assert load(text, tmp_path) == Board(30, {27: 1}, {3: 22})
@@ -31,7 +37,6 @@ def test_decimal_commas_give_the_same_board(text, tmp_path):
         ("start;0\n30,0\n3,0;22,0", "decimal comma"),
         ("start;0\n3,0;22,0\n27,0", "decimal comma"),
         ("3,0 22,0\n27,0 1,0", "line 1"),
-        ('"3,0","22,0"', "line 1"),
         ("3,5;22,0", "line 1"),
         ("Finish: Bounce back\n3,22", "finish"),
         ("finish,overshoot # for the little ones\n3,22", "finish"),
