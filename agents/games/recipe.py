@@ -14,8 +14,6 @@ ALGORITHMS = ("ppo", "maskable-ppo", "dqn", "imitate", LEAN)
 NETWORKS = ("mlp", "table", "graph")
 MAX_STEPS, MAX_LAYERS, MAX_UNITS, MAX_ROLLOUT = 10**12, 8, 4096, 2**22
 MAX_MIX, MAX_GRAPH = 64, 256
-CAREFUL_VALUES = ("careful_steps", "careful_rate", "caution", "careful_prior")
-"""Those of a last stage that stored runs may have had, and that can no longer be trained."""
 
 
 def _checked(check: Any, *limits: Any) -> BeforeValidator:
@@ -127,7 +125,5 @@ def check_names(changes: dict[str, Any]) -> None:
     """Refuse what a user may not set."""
     known = [name for name in FIELDS if name != "street_prior"]
     for name in changes:
-        if name in (*CAREFUL_VALUES, "street_prior"):
-            raise ValueError(f"{name} has been removed, with the careful stage and the street prior; leave it out")
         if name not in known:
             raise ValueError(f"a recipe has no value {brief(name)}; it has {', '.join(known)}")

@@ -7,8 +7,6 @@ from itertools import combinations, pairwise
 from statistics import fmean
 from typing import Any
 
-from scipy import stats
-
 from snake_agents.scoring.card import Scorecard, has_oracle, spec_of
 from snake_agents.scoring.over_runs import leads_beyond_luck, standing_over
 from snake_agents.scoring.rebase import on_one_oracle
@@ -20,11 +18,10 @@ Groups = dict[str, list[Scorecard]]
 """Each agent's cards, one for each training run."""
 SIDE_BY_SIDE = "snake_agents.report.side_by_side"
 KEYS = {
-    "score": ("mean", "interval", "iqm", "scores"),
-    "mean_food": ("food_mean", "food_interval", "food_iqm", "foods"),
+    "score": ("mean", "interval", "scores"),
+    "mean_food": ("food_mean", "food_interval", "foods"),
 }
-"""Where a group keeps each figure's mean, interval, interquartile mean and values."""
-TRIMMED_SHARE = 0.25
+"""Where a group keeps each figure's mean, interval and values."""
 
 
 class Comparison(dict[str, dict[str, Any]], Tabular):
@@ -93,8 +90,8 @@ def compare(groups: Mapping[str, Iterable[Any]]) -> Comparison:
         A `Comparison`, which prints as a table and is a dict of the groups, the best first.
 
         Each group has its "rank" and its number of "runs". For the score it has the "mean", the "interval" of that
-        mean, the interquartile mean "iqm", and the runs' own "scores". Snake adds "food_mean", "food_interval",
-        "food_iqm" and "foods". Equal groups share a rank. Where any card has no oracle, food alone ranks the groups,
+        mean, and the runs' own "scores". Snake adds "food_mean", "food_interval" and
+        "foods". Equal groups share a rank. Where any card has no oracle, food alone ranks the groups,
         and the score's figures are None. Scores against another version of the oracle are rebased on the newest,
         and their group has "notes" that say so.
 
@@ -165,10 +162,9 @@ def _summary(standing: Standing, group: list[Scorecard]) -> dict[str, Any]:
         values = _values(group, key)
         if key in standing.figures:
             mean, interval = standing.figures[key]
-            iqm = float(stats.trim_mean(values, TRIMMED_SHARE))
-            found |= zip(names, (mean, interval if len(group) > 1 else None, iqm, values), strict=True)
+            found |= zip(names, (mean, interval if len(group) > 1 else None, values), strict=True)
         elif key == "score":
-            found |= zip(names, (None, None, None, values), strict=True)
+            found |= zip(names, (None, None, values), strict=True)
     return found
 
 

@@ -129,13 +129,13 @@ def test_what_cannot_be_scored_is_refused(agent, env, cause):
         evaluate(agent, env(), 2)
 
 
-def test_compare_gives_the_mean_and_the_interquartile_mean_and_refuses_unlike_cards():
+def test_compare_gives_the_mean_and_its_interval_and_refuses_unlike_cards():
     card = evaluate("cycle", naive.snake(2, 4), 5)
     cards = [{**card.to_dict(), "score": score} for score in (0.0, 0.1, 0.4, 0.5, 0.6, 0.7, 0.8, 9.0)]
     found = compare({"many": cards, "one": [evaluate("cycle", naive.snake(2, 4, actions="streets"), 5)]})
-    assert (found["many"]["mean"], found["many"]["iqm"]) == pytest.approx((12.1 / 8, 0.55))
+    assert found["many"]["mean"] == pytest.approx(12.1 / 8)
     assert found["many"]["interval"][0] < 12.1 / 8 < found["many"]["interval"][1]
-    assert (found["one"]["iqm"], found["one"]["interval"]) == (card.score, None)
+    assert (found["one"]["mean"], found["one"]["interval"]) == (card.score, None)
     for env, seed, key in (naive.snake(2, 4), 1, "seed"), (naive.snake(2, 3), 0, "height"):
         with pytest.raises(ValueError, match=key):
             compare({"a": [card], "b": [evaluate("cycle", env, 5, seed)]})

@@ -115,9 +115,9 @@ def test_a_card_of_an_older_oracle_is_rebased_with_a_note(cli):
     found["score"] *= 1.25
     old = Scorecard.from_dict(found)
     groups = compare({"old": [old], "new": [new]})
-    assert groups["old"]["iqm"] == pytest.approx(new.score)
+    assert groups["old"]["mean"] == pytest.approx(new.score)
     assert "notes" not in groups["new"]
-    assert compare({"old": [old]})["old"]["iqm"] == old.score
+    assert compare({"old": [old]})["old"]["mean"] == old.score
     old.save("old.json")
     printed = " ".join(cli("evaluate", "old.json", "cycle", "--size", "6x8", "--episodes", 5).split())
     for shown in groups["old"]["notes"][0], printed, page({"old": [old], "new": [new]}):
@@ -151,4 +151,4 @@ def test_rebasing_needs_no_row_and_uses_the_games_that_the_newer_agent_lost_too(
     rare = evaluate(wins_once, env, 5, baselines=[])
     assert rare.win_rate == 0.2
     assert rare.oracle["mean_moves"] != pytest.approx(new.oracle["mean_moves"], rel=1e-3)
-    assert compare({"old": [found], "new": [rare]})["old"]["iqm"] == pytest.approx(new.score, rel=1e-4)
+    assert compare({"old": [found], "new": [rare]})["old"]["mean"] == pytest.approx(new.score, rel=1e-4)

@@ -272,7 +272,7 @@ def test_a_card_from_before_a_map_had_an_oracle_compares_by_food(tmp_path):
     no_oracle = {"name": "none", "version": 1, "exact": False, "mean_moves": None}
     old = replace(weaker, score=None, pace=None, oracle=no_oracle, intervals={**weaker.intervals, "score": None})
     comparison = snake_agents.compare({"old": old, "new": new})
-    assert [(name, group["iqm"]) for name, group in comparison.items()] == [("new", None), ("old", None)]
+    assert [(name, group["mean"]) for name, group in comparison.items()] == [("new", None), ("old", None)]
     assert "food is compared" in comparison["new"]["notes"][0]
     new.write_html(tmp_path / "report.html", [old])
     assert '"cycle" is better than "bfs"' in html.unescape((tmp_path / "report.html").read_text())
