@@ -20,7 +20,9 @@ if __name__ == "__main__":
     published.mkdir(exist_ok=True)
     with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as workers:
         for name in ALGORITHMS:
-            results = snake_agents.run_suite(Algorithm(name, {}), FOLDER / name, name=name, executor=workers)
+            results = snake_agents.run_suite(
+                Algorithm(name, {}), FOLDER / name, name=name, resume=True, executor=workers
+            )
             results.save(published / f"{name}.json")
             minutes = sum(run["seconds"] for run in results.runs) / 60 / len({run["seed"] for run in results.runs})
             print(f"{name}: {minutes:.1f} minutes of training a seed", flush=True)

@@ -32,7 +32,7 @@ class Outputs:
         if self.csv:
             rows.write_csv(self.csv)
         if self.markdown:
-            write_text(self.markdown, rows.to_markdown())
+            write_text(self.markdown, rows.to_markdown(), ".md")
         if self._page and groups:
             self._page.write_report(self.html, groups)
 
@@ -60,18 +60,16 @@ class _Rehearsed(Exception):
 
 
 def check_output(path: str | None, suffix: str) -> None:
-    from snake_agents.support.kinds import KIND_BY_SUFFIX, check_replaceable
-    from snake_env.core import replacing
+    from snake_env.core import check_replaceable, replacing, suffix_of
 
     if path is None:
         return
     if Path(path).is_dir() or not Path(path).parent.is_dir():
         raise ValueError(f"cannot write {path}: " + ("it is a folder" if Path(path).is_dir() else "no such folder"))
-    kind = KIND_BY_SUFFIX[suffix]
-    if KIND_BY_SUFFIX.get(Path(path).suffix.lower()) != kind:
+    if suffix_of(path) != suffix:
         raise ValueError(f"{path} must end in {suffix}")
     try:
-        check_replaceable(path, kind)
+        check_replaceable(path, suffix)
         with suppress(_Rehearsed), replacing(path):
             raise _Rehearsed
     except OSError as error:

@@ -40,7 +40,7 @@ def suite(
     numbers = None if seeds is None else parse_seeds(seeds)
     train = needs("snake_agents.training.algorithms", "train").Algorithm(algorithm, assignments(values))
     with executor_at(scheduler) as executor:
-        results = run_suite(train, out, numbers, name=train.name, executor=executor, progress=True)
+        results = run_suite(train, out, numbers, name=train.name, resume=True, executor=executor, progress=True)
     if as_json:
         print_json(results.to_dict())
     else:

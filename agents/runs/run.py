@@ -17,15 +17,17 @@ from typing_extensions import TypedDict
 
 from snake_agents.games.catalogue import spec_class, spec_for
 from snake_agents.games.figures import CurvePoint
-from snake_agents.games.recipe import CAREFUL_VALUES, FIELDS, Recipe
+from snake_agents.games.recipe import FIELDS, Recipe
 from snake_agents.games.spec import GameSpec
 from snake_agents.games.training import Training
 from snake_agents.support.formats import STRICT, explained, known_fields, present_id
 from snake_agents.support.versions import versions
-from snake_env.core import PathLike, blaming, check_format, read_json, replacing, write_json
+from snake_env.core import PathLike, blaming, check_format, json_bytes, read_json, replacing
 
 FORMAT = 1
 MAX_TENSOR_BYTES = 2**30
+CAREFUL_VALUES = ("careful_steps", "careful_rate", "caution", "careful_prior")
+"""Those of a last stage that stored runs may have had, and that can no longer be trained."""
 OUR_FILES = re.compile(r"(weights|optimizer)-\d+\.safetensors|\.(run\.json|\w+-\d+\.safetensors)\.\w+\.partial")
 UNKNOWN_TEACHER = "unknown"
 
@@ -136,7 +138,9 @@ class Run:
             "learning_curve": self.curve,
         }
         about["recipe"] = self.stored.get("recipe", {}) | about["recipe"]
-        write_json(folder / "run.json", self.stored | about)
+        # It names the files beside it, so a linked copy of it in another folder must stay as it is.
+        with replacing(folder / "run.json", keep_links=False) as file:
+            file.write(json_bytes(self.stored | about))
         for path in folder.iterdir():
             if OUR_FILES.fullmatch(path.name) and path.name not in names:
                 path.unlink()

@@ -43,14 +43,14 @@ class SuiteResults(Tabular):
         suite: The version of the tasks.
         runs: A dict for each task and seed; docs/formats.md lists its keys.
         versions: The libraries that made the first of them.
-        settings: A hash of the code and the values of `train`. None if it has none, or was given a name.
+        settings: The hash of `train` that some stored results have. It is kept, and never compared.
     """
 
     name: str
     suite: int | str
     runs: list[SeedResult]
     versions: dict[str, str]
-    settings: str | None = field(compare=False)
+    settings: str | None = field(default=None, compare=False)
 
     @model_validator(mode="after")
     def _check_runs(self) -> Self:
@@ -101,7 +101,7 @@ class SuiteResults(Tabular):
 
     def save(self, path: PathLike) -> None:
         """Write the results as JSON."""
-        write_json(path, self.to_dict())
+        write_json(path, self.to_dict(), own_name=FILE)
 
     @classmethod
     def load(cls, path: PathLike) -> "SuiteResults":
@@ -129,8 +129,8 @@ class SuiteResults(Tabular):
 
 
 def _converted(found: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 may have no hash, and told a shorter set of tasks from the full one by "quick"."""
+    """Format 1 told a shorter set of tasks from the full one by "quick"."""
     if found["format"] > 1:
         return found
     suite = f"{found['suite']}-quick" if found.get("quick") else found["suite"]
-    return {"settings": None, **found, "suite": suite}
+    return {**found, "suite": suite}

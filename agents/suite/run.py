@@ -1,6 +1,7 @@
 """`run_suite`: trains and scores an algorithm on every task, for each seed."""
 
 import pickle
+import re
 import sys
 import time
 from collections.abc import Callable, Iterable
@@ -17,7 +18,6 @@ from snake_agents.playing.seeds import seeded
 from snake_agents.scoring.card import Scorecard
 from snake_agents.scoring.evaluate import evaluate
 from snake_agents.suite.budget import Budget
-from snake_agents.suite.digest import digest_of, name_of
 from snake_agents.suite.results import FILE, FORMAT, SeedResult, SuiteResults
 from snake_agents.suite.tasks import GAMES_SEED, SUITES, VERSION, OracleName, Task
 from snake_agents.support.printable import printable
@@ -26,12 +26,13 @@ from snake_agents.support.versions import versions
 from snake_agents.training.jobs import distinct_seeds, run_jobs, turn_to_train
 from snake_agents.training.lock import locked
 from snake_agents.training.workers import check_is_guarded
-from snake_env.core import PathLike, brief, needs, read_json, write_json
+from snake_env.core import PathLike, brief, flag, needs, read_json, write_json
 
 USUAL_SEEDS = (0, 1, 2)
 HIGHEST_SEED = 2**32 - 1
 """NumPy's global generator, which most training seeds, takes no more."""
 PAGE, CARDS = "results.html", "cards"
+ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 UNCHECKED = "If the algorithm has changed, choose another folder."
 UNCOUNTED = "No training steps were seen, so if they were taken in other processes, the budget was not checked."
 
@@ -42,6 +43,7 @@ def run_suite(
     seeds: Iterable[int] | None = None,
     *,
     name: str | None = None,
+    resume: bool = False,
     executor: Executor | None = None,
     progress: bool | None = None,
 ) -> SuiteResults:
@@ -54,11 +56,11 @@ def run_suite(
     Args:
         train: `train(env_id, steps, seed)` learns for at most `steps` steps, and returns anything that
             `evaluate` takes, such as an SB3 model or a function from an observation to an action.
-        out: The folder for the results. Runs that it holds already are not repeated. If they are of other
-            code or settings, it is refused.
+        out: The folder for the results. One that holds results already is refused, unless you resume.
         seeds: The training seeds. By default 0, 1 and 2.
         name: What to call the algorithm. By default, the name of `train`, and a `partial`'s settings.
-            If you give one, the folder is known by it alone, and you vouch for the code and the settings.
+        resume: Keep the runs that `out` holds, and do only those that are missing. The name must be the same.
+            Nothing else is compared, so you vouch that the code and its settings have not changed.
         executor: Any `concurrent.futures.Executor`, such as a Dask client's, in place of local processes.
         progress: As for `evaluate`.
 
@@ -74,20 +76,20 @@ def run_suite(
     wanted = {_run_name(task.name, seed): (task, seed) for task in SUITES[VERSION] for seed in chosen}
 
     with locked(folder):
-        stored = _stored_or_new(folder, train, name)
+        stored = _stored_or_new(folder, str(name or _name_of(train)), flag("resume", resume))
         # Fields that only another release knows are written back too.
         fields = read_json(folder / FILE) if (folder / FILE).exists() else stored.to_dict()
         done = {_run_name(run["task"], run["seed"]): run for run in stored.runs}
         jobs = {key: partial(train_and_score, pickled_train, *wanted[key]) for key in wanted if key not in done}
         if reused := len(wanted) - len(jobs):
             note = f"{reused} of {len(wanted)} runs are in {folder} already, and are not trained again."
-            print(printable(f"{note} {UNCHECKED}" if name else note), file=sys.stderr)
+            print(printable(f"{note} {UNCHECKED}"), file=sys.stderr)
 
         def keep(key: str, trained: tuple[SeedResult, dict[str, Any]]) -> None:
             run, about_card = trained
             card = replace(Scorecard.from_dict(about_card), agent=stored.name)
             done[key] = run
-            write_json(folder / FILE, fields | {"format": FORMAT, "runs": list(done.values())})
+            write_json(folder / FILE, fields | {"format": FORMAT, "runs": list(done.values())}, own_name=FILE)
             (folder / CARDS).mkdir(exist_ok=True)
             card.save(folder / CARDS / f"{key}.json")
 
@@ -95,7 +97,7 @@ def run_suite(
             run_jobs(jobs, keep, executor, progress)
         results = replace(stored, runs=[done[key] for key in wanted])
         results.write_csv(folder / "results.csv")
-        write_text(folder / "results.md", results.to_markdown())
+        write_text(folder / "results.md", results.to_markdown(), ".md")
         results.write_html(folder / PAGE)
     return results
 
@@ -104,22 +106,35 @@ def _run_name(task: str, seed: int) -> str:
     return f"{task}-seed-{seed}"
 
 
-def _stored_or_new(folder: Path, train: Any, given_name: str | None) -> SuiteResults:
-    name = str(given_name or name_of(train))
+def _name_of(train: Any) -> str:
+    """That of a `partial` includes its settings."""
+    if isinstance(train, partial):
+        keywords = [f"{key}={_spelt_out(value)}" for key, value in sorted(train.keywords.items())]
+        return " ".join([_name_of(train.func), *map(_spelt_out, train.args), *keywords])
+    return getattr(train, "__name__", type(train).__name__)
+
+
+def _spelt_out(setting: Any) -> str:
+    """With no address, which the next process would not match."""
+    if isinstance(setting, partial):
+        return f"({_name_of(setting)})"
+    return getattr(setting, "__name__", None) or ADDRESS.sub("", repr(setting))
+
+
+def _stored_or_new(folder: Path, name: str, resume: bool) -> SuiteResults:
     if not (folder / FILE).exists():
         if not folder.is_dir() or any(not path.name.startswith(".") for path in folder.iterdir()):
             raise ValueError(f"{folder} exists already, and holds no results of the suite; choose another folder")
-        settings = None if given_name else digest_of(train)
-        return SuiteResults(name=name, suite=VERSION, runs=[], versions=versions(), settings=settings)
+        return SuiteResults(name=name, suite=VERSION, runs=[], versions=versions())
     stored = SuiteResults.load(folder)
     if name != stored.name:
         raise ValueError(f"{folder} holds the results of {stored.name}, not of {name}; choose another folder")
     if stored.suite != VERSION:
         raise ValueError(f"{folder} holds the results of suite {stored.suite}, not {VERSION}; choose another folder")
-    if not given_name and (stored.settings is None or stored.settings != digest_of(train)):
+    if not resume:
         raise ValueError(
-            f"{folder} holds results whose code or settings differ from these, or cannot be told from them; "
-            f"choose another folder, or if they are the same, say so with name={name!r}"
+            f"{folder} holds results already; choose another folder, "
+            "or if the code and its settings have not changed, keep them and go on with resume=True"
         )
     return stored
 

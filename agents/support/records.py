@@ -8,9 +8,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from snake_agents.support.kinds import SHEET, check_replaceable, kind_of_text
 from snake_agents.support.printable import printable
-from snake_env.core import PathLike, replacing
+from snake_env.core import PathLike, check_replaceable, replacing
 
 Record = dict[str, Any]
 """Text, a number, a bool or None under each key."""
@@ -33,7 +32,7 @@ class Tabular:
         for record in records:
             writer.writerow({column: _csv_cell(value) for column, value in record.items()})
         # Without the byte order mark, Excel garbles names that are not ASCII.
-        _write(path, sheet.getvalue(), SHEET, "utf-8-sig")
+        write_text(path, sheet.getvalue(), ".csv", "utf-8-sig")
 
     def to_markdown(self) -> str:
         """`records()` as a Markdown table, without the columns that are empty."""
@@ -47,13 +46,9 @@ def with_interval(key: str, value: float | None, interval: Sequence[float] | Non
     return {key: value, f"{key}_low": low, f"{key}_high": high}
 
 
-def write_text(path: PathLike, text: str) -> None:
-    """Write a page of HTML, or Markdown. It never replaces a file of another kind."""
-    _write(path, text, kind_of_text(text), "utf-8")
-
-
-def _write(path: PathLike, text: str, kind: str, encoding: str) -> None:
-    check_replaceable(path, kind)
+def write_text(path: PathLike, text: str, suffix: str = ".html", encoding: str = "utf-8") -> None:
+    """It replaces no file that has another suffix."""
+    check_replaceable(path, suffix)
     with replacing(path) as file:
         file.write(text.encode(encoding, "backslashreplace"))
 

@@ -9,7 +9,18 @@ from snake_env.core.cache import keep, recall
 from snake_env.core.checks import brief, flag, items, needs, one_of, real, whole
 from snake_env.core.compile import int64, kernel, rule, section, subroutine
 from snake_env.core.ending import Ending
-from snake_env.core.files import PathLike, blaming, check_format, decoded, map_text, read_json, replacing, write_json
+from snake_env.core.files import (
+    PathLike,
+    blaming,
+    check_format,
+    check_replaceable,
+    json_bytes,
+    map_text,
+    read_json,
+    replacing,
+    suffix_of,
+    write_json,
+)
 from snake_env.core.kernel_cache import awaits_compiling
 from snake_env.core.loop import ENDINGS, EPISODE, SELF, STALLED, STARVED, WALL, WIN, build, record
 from snake_env.core.single import SingleEnv

@@ -20,14 +20,9 @@ MAX_MAP_BYTES = 32 * 2**20
 """Room for the largest map of walls, in UTF-32."""
 PathLike = str | os.PathLike[str]
 USUAL_MODE, PRIVATE_MODE, ANY_WRITE_BIT = 0o666, 0o600, 0o222
-RUN, BOARD, OTHER_JSON = "a run", "a board", "other JSON"
-KIND_BY_KEY = {
-    "recipe": RUN,
-    "suite": "results of the suite",
-    "oracle": "a scorecard",
-    **dict.fromkeys(("size", "snakes", "ladders", "jumps"), BOARD),
-}
-"""A key that only this kind of JSON file has."""
+USUAL_SUFFIX = {".htm": ".html"}
+KEPT_NAMES = ("run.json", "suite.json")
+"""The rest of a run's folder, or of a suite's, is of no use without its file of this name."""
 
 
 def read_limited(path: PathLike, most_bytes: int = MAX_JSON_BYTES) -> bytes:
@@ -154,33 +149,41 @@ def _sync(file: BinaryIO) -> None:
     os.fsync(file.fileno())
 
 
-def write_json(path: PathLike, value: Any) -> None:
-    """It never replaces a file of another kind, as a scorecard would a board."""
-    kind, held = _json_kind(value), _kind_held(path)
-    if held not in (None, kind):
-        raise ValueError(f"{os.fspath(path)} holds {held}, not {kind}; choose another name, or delete it first")
-    # A run names the files beside it, so a linked copy of it in another folder must stay as it is.
-    with replacing(path, keep_links=kind != RUN) as file:
-        file.write(json.dumps(value, indent=1, allow_nan=False).encode() + b"\n")
+def suffix_of(path: PathLike) -> str:
+    suffix = Path(path).suffix.lower()
+    return USUAL_SUFFIX.get(suffix, suffix)
 
 
-def _kind_held(path: PathLike) -> str | None:
-    """None where nothing would be lost, and for a .json file that is damaged."""
+def check_replaceable(path: PathLike, suffix: str, own_name: str | None = None) -> None:
+    """An output replaces only a file with its own suffix, and of the KEPT_NAMES only its `own_name`."""
     target = Path(os.path.realpath(path))
     if not target.is_file() or target.stat().st_size == 0:
-        return None
-    try:
-        value = json.loads(read_limited(target))
-    except (ValueError, RecursionError):
-        return None if target.suffix.lower() == ".json" else "another kind of file"
-    return _json_kind(value) if value else None
+        return
+    for name in _names_of(target):
+        is_kept = name.lower() in KEPT_NAMES and name.lower() != own_name
+        if is_kept or suffix_of(name) != suffix:
+            cause = "the rest of its folder needs" if is_kept else f"does not end in {suffix}"
+            raise ValueError(
+                f"writing {os.fspath(path)} would replace {name}, which {cause}; "
+                "choose another name, or delete it first"
+            )
 
 
-def _json_kind(value: Any) -> str:
-    if isinstance(value, dict):
-        return next((kind for key, kind in KIND_BY_KEY.items() if key in value), OTHER_JSON)
-    is_matrix = isinstance(value, list) and all(isinstance(row, list) for row in value)
-    return BOARD if is_matrix else OTHER_JSON
+def _names_of(file: Path) -> list[str]:
+    """Its own, and those of its hard links in the same folder. Any others cannot be found."""
+    if file.stat().st_nlink == 1:
+        return [file.name]
+    return [other.name for other in file.parent.iterdir() if os.path.samestat(other.lstat(), file.stat())]
+
+
+def json_bytes(value: Any) -> bytes:
+    return json.dumps(value, indent=1, allow_nan=False).encode() + b"\n"
+
+
+def write_json(path: PathLike, value: Any, own_name: str | None = None) -> None:
+    check_replaceable(path, ".json", own_name)
+    with replacing(path) as file:
+        file.write(json_bytes(value))
 
 
 def cache_folder() -> Path:

@@ -123,37 +123,36 @@ def writers():
     }
 
 
-OTHER_FILES = {
-    "run.json": (RELEASED / "run-v1" / "run.json").read_bytes(),
-    "settings.json": b'{"lr": 0.1}',
-    "model.zip": b"PK\x03\x04",
-    "model-renamed.html": b"PK\x03\x04",
-    "agent.py": b"def policy(seen): ...",
-    "map.txt": b"..#\n...\n",
-    "map.csv": b"0,0,1\r\n0,0,0\r\n",
-    "wide-map.csv": "0;0;1\n0;S;0\n".encode("utf-16"),
-    "numpy-map.csv": b"0.000e+00,1.000e+00,0.000e+00\n",
-    "board.csv": b'\xef\xbb\xbf"from","to"\n"3","22"\n',
-    "noted-board.csv": b"My board\n3 to 22 # the long ladder\n",
-    "named-board.csv": b"size,30\nsnake,27,5\n",
-}
+WRITERS = ["card.json", "suite.json", "board.json", "card.csv", "page.html"]
 
 
-@pytest.mark.parametrize("writer", ["card.json", "suite.json", "board.json", "card.csv", "page.html"])
-def test_a_writer_replaces_its_own_kind_of_file_and_no_other(writer, writers, tmp_path):
-    for name, write_one in writers.items():
-        write_one(tmp_path / name)
-    for name, data in OTHER_FILES.items():
-        (tmp_path / name).write_bytes(data)
-    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
-    for path in before.keys() - {tmp_path / writer}:
-        with pytest.raises(ValueError, match="choose another name"):
-            writers[writer](path)
-    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+@pytest.mark.parametrize("writer", WRITERS)
+def test_a_writer_replaces_only_a_file_with_its_own_suffix(writer, writers, tmp_path):
+    write_one, suffix = writers[writer], os.path.splitext(writer)[1]
+    kept = {"model.zip", "train.py", "notes", "run.json", "suite.json", "a.md"} - {writer}
+    kept |= {f"a{other}" for other in (".json", ".csv", ".html") if other != suffix}
+    for name in kept:
+        (tmp_path / name).write_text("mine")
+        with pytest.raises(ValueError, match=f"would replace {name}.*choose another name"):
+            write_one(tmp_path / name)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == dict.fromkeys(kept, "mine")
     (tmp_path / "empty").touch()
-    for name in (writer, "any name", "any name", "empty"):
-        writers[writer](tmp_path / name)
-        assert (tmp_path / name).read_bytes() == before[tmp_path / writer]
+    for name in writer, f"OLD{suffix.upper()}":
+        (tmp_path / name).write_text("old")
+    for name in writer, f"OLD{suffix.upper()}", "any new name", "empty":
+        write_one(tmp_path / name)
+        assert (tmp_path / name).read_bytes() == (tmp_path / writer).read_bytes() != b"old"
+
+
+@on_unix
+@pytest.mark.parametrize("link", [os.symlink, os.link])
+@pytest.mark.parametrize("name", ["model.zip", "run.json"])
+def test_a_link_does_not_lead_a_writer_to_another_kind_of_file(link, name, writers, tmp_path):
+    (tmp_path / name).write_text("mine")
+    link(tmp_path / name, tmp_path / "card.json")
+    with pytest.raises(ValueError, match=f"would replace {name}"):
+        writers["card.json"](tmp_path / "card.json")
+    assert (tmp_path / name).read_text() == "mine"
 
 
 def test_a_sheet_of_grades_is_replaced(writers, tmp_path):

@@ -59,12 +59,13 @@ def test_a_folder_resumes_once_it_is_vouched_for_and_loses_no_field(tmp_path, mo
     monkeypatch.setitem(tasks.SUITES, tasks.VERSION, tuple(task._replace(games=2) for task in tasks.FULL))
     folder = shutil.copytree(FULL, tmp_path / "suite")
     before = json.loads((folder / "suite.json").read_text()) | {"added_later": 1, "suite": tasks.VERSION}
+    before["settings"] = "0123abcd"
     before["runs"][0]["added_later"] = 2
     (folder / "suite.json").write_text(json.dumps(before))
     with ThreadPoolExecutor(1) as executor:
-        with pytest.raises(ValueError, match="name='train'"):
+        with pytest.raises(ValueError, match="resume=True"):
             run_suite(train, folder, [0, 1], executor=executor)
-        assert len(run_suite(train, folder, [0, 1], name="train", executor=executor).runs) == 12
+        assert len(run_suite(train, folder, [0, 1], resume=True, executor=executor).runs) == 12
     after = json.loads((folder / "suite.json").read_text())
     assert after | {"runs": after["runs"][:6], "format": 1} == before
     assert len(SuiteResults.load(folder).runs) == 12

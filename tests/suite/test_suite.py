@@ -56,7 +56,7 @@ def results_with(task, figures, name="mine"):
     usual = {"task": task, "win_rate": 0.0, "mean_moves": None, "games": 1, "masks": False}
     usual |= {"steps": 1, "seconds": 1.0, "warnings": []}
     runs = [{**usual, "seed": seed, "score": score, "mean_food": food} for seed, (score, food) in enumerate(figures)]
-    return SuiteResults(name=name, suite=tasks.VERSION, runs=runs, versions={}, settings=None)
+    return SuiteResults(name=name, suite=tasks.VERSION, runs=runs, versions={})
 
 
 def test_every_task_is_scored_as_evaluate_would_and_everything_is_written(run, tmp_path, monkeypatch):
@@ -90,12 +90,17 @@ def test_a_failed_run_loses_no_other_and_a_second_try_does_only_what_is_missing(
     with pytest.raises(RuntimeError, match=r"failed: snake-4x4-seed-1, snake-6x6-seed-1 \(KeyError"):
         run(train, [0, 1])
     (tmp_path / "mended").touch()
-    assert len(run(train, [0, 1]).runs) == 4
+    stored = (tmp_path / "out" / "suite.json").read_bytes()
+    for options in {}, {"name": "train"}:
+        with pytest.raises(ValueError, match=r"holds results already.*resume=True"):
+            run(train, [0, 1], **options)
+    assert (tmp_path / "out" / "suite.json").read_bytes() == stored
+    assert len(run(train, [0, 1], resume=True).runs) == 4
     assert sorted((tmp_path / "calls").read_text()) == list("001111")
     assert "2 of 4 runs are in" in capsys.readouterr().err
-    assert [each["seed"] for each in run(train, [1]).runs] == [1, 1]
+    assert [each["seed"] for each in run(train, [1], resume=True).runs] == [1, 1]
     with pytest.raises(ValueError, match="results of train, not of round_the_cycle"):
-        run(round_the_cycle)
+        run(round_the_cycle, resume=True)
 
 
 def test_bad_arguments_change_nothing(run, tmp_path):
@@ -168,7 +173,7 @@ def test_partials_with_other_settings_do_not_share_a_folder(run):
 
     run(partial(train, player="bfs"))
     with pytest.raises(ValueError, match="of train player='bfs', not of train player='cycle'"):
-        run(partial(train, player="cycle"), [1])
+        run(partial(train, player="cycle"), [1], resume=True)
 
 
 def test_a_partials_name_has_its_whole_settings_and_no_address(run):
@@ -179,7 +184,7 @@ def test_a_partials_name_has_its_whole_settings_and_no_address(run):
     name = run(partial(train, **settings)).name
     assert name == f"train loss=round_the_cycle net={[64] * 7} schedule=(straight_on 1)"
     with pytest.raises(ValueError, match="choose another folder"):
-        run(partial(train, **settings | {"net": [64] * 8}))
+        run(partial(train, **settings | {"net": [64] * 8}), resume=True)
 
 
 def test_results_keep_their_own_tasks_and_references_once_there_is_a_newer_suite(run, tmp_path, monkeypatch):
@@ -238,6 +243,8 @@ def test_the_command_runs_on_local_processes(tmp_path, capsys, monkeypatch):
     found = json.loads(capsys.readouterr().out)
     assert found["name"] == "dqn learning_starts=1000000"
     assert [each["steps"] for each in found["runs"]] == [task.steps for task in SHORT]
+    assert main(["suite", *idle, "--seeds", "0", "--json", "--out", str(tmp_path)]) == 0
+    assert json.loads(capsys.readouterr().out) == found
 
 
 @pytest.mark.slow
@@ -251,43 +258,3 @@ def test_the_one_file_ppo_learns_on_a_dask_cluster(tmp_path, monkeypatch):
     with LocalCluster(n_workers=1, **options) as cluster, Client(cluster) as client:
         results = run_suite(train, tmp_path, [0, 1], executor=client.get_executor(pure=False))
     assert np.mean([each["mean_food"] for each in results.runs]) > 2.5
-
-
-def with_settings(env_id, steps, seed, **settings):
-    return "bfs"
-
-
-def linear(first):
-    return lambda left: first * left
-
-
-def closure(rate):
-    def train(env_id, steps, seed):
-        return "bfs" if rate else "cycle"
-
-    return train
-
-
-class Schedule:
-    def __init__(self, rate):
-        self.rate = rate
-
-
-@pytest.mark.parametrize(
-    "make",
-    [
-        lambda rate: partial(with_settings, lr=linear(rate)),
-        lambda rate: partial(with_settings, more={"lr": linear(rate)}),
-        lambda rate: partial(with_settings, lr=Schedule(rate)),
-        lambda rate: partial(with_settings, lr=(lambda left: 0.1 * left) if rate == 0.1 else lambda left: 0.2 * left),
-        lambda rate: partial(with_settings, table=np.r_[np.zeros(1000), rate, np.zeros(1000)]),
-        closure,
-    ],
-)
-def test_the_same_settings_resume_and_others_are_refused(make, run, capsys):
-    first = run(make(0.1))
-    assert " at 0x" not in first.name
-    assert run(make(0.1)).runs == first.runs
-    assert "2 of 2 runs are in" in capsys.readouterr().err
-    with pytest.raises(ValueError, match=r"choose another folder, or .* name="):
-        run(make(0.2))
