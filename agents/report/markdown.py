@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from snake_agents.report import text
 from snake_agents.report.figures import Figures, columns, of_agent, shown, span, telling_figures
 from snake_agents.report.side_by_side import standings_of, warning_lines
+from snake_agents.report.tables import Row, Summary, Table
 from snake_agents.scoring.card import Scorecard
 from snake_agents.scoring.comparison import Groups, labelled
 from snake_agents.scoring.standings import SHOWN_FIGURES, Estimate
-from snake_agents.support.records import markdown_table, markdown_text
 
 TITLES = {
     "filled": "Board filled",
@@ -26,21 +26,23 @@ def of_card(card: Scorecard) -> str:
     rows = [([card.agent], of_agent(card))]
     rows += [([name], figures) for name, figures in text.baseline_rows([card]).items()]
     about_replies = text.replies_line(card)
-    return _table(["Player"], rows, card.warnings, columns([card])) + (f"\n{about_replies}\n" if about_replies else "")
+    table = _table(["Player"], rows, columns([card]))
+    return Summary("", [table], [about_replies] if about_replies else [], card.warnings).as_markdown()
 
 
 def of_groups(groups: Groups) -> str:
     rows = [([each.name, str(each.runs)], each.figures) for each in standings_of(groups)]
-    return _table(["Agent", "Runs"], rows, warning_lines(labelled(groups)), SHOWN_FIGURES)
+    table = _table(["Agent", "Runs"], rows, SHOWN_FIGURES)
+    return Summary("", [table], [], warning_lines(labelled(groups))).as_markdown()
 
 
-def _table(headings: list[str], rows: list[Line], warnings: list[str], keys: Iterable[str]) -> str:
+def _table(headings: list[str], rows: list[Line], keys: Iterable[str]) -> Table:
     keys = telling_figures([figures for _, figures in rows], keys)
     for key in keys:
         has_intervals = any(figures[key].interval for _, figures in rows if key in figures)
         headings.append(f"{TITLES[key]} (95% interval)" if has_intervals else TITLES[key])
     cells = [[*names, *(_cell(key, figures.get(key)) for key in keys)] for names, figures in rows]
-    return markdown_table(headings, cells) + "".join(f"\nWarning: {markdown_text(each)}\n" for each in warnings)
+    return Table(headings, [[Row(row) for row in cells]])
 
 
 def _cell(key: str, estimate: Estimate | None) -> str:

@@ -83,7 +83,7 @@ class Summary(NamedTuple):
 
     def as_markdown(self) -> str:
         title, *lines = (markdown_text(line) + "\n" for line in self._lines())
-        return "\n".join([title, *(table.as_markdown() for table in self.tables), *lines])
+        return "\n".join([title, *(table.as_markdown() for table in self.tables), *lines]).lstrip("\n")
 
     def _lines(self) -> list[str]:
         return [self.title, *self.notes, *(f"Warning: {line}" for line in self.warnings)]
