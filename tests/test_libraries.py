@@ -1,6 +1,7 @@
 """What other libraries, and other systems, expect of us."""
 
 import errno
+import multiprocessing
 import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -43,12 +44,18 @@ def test_a_worker_is_born_with_one_thread(monkeypatch):
     assert "OMP_NUM_THREADS" not in os.environ
 
 
-def test_a_job_that_may_not_start_processes_is_told_how_to_allow_it():
-    def job():
-        raise AssertionError("daemonic processes are not allowed to have children")
+def start_a_child():
+    multiprocessing.get_context("spawn").Process(target=os.getpid).start()
 
-    with ThreadPoolExecutor(1) as executor, pytest.raises(RuntimeError, match="WORKER__DAEMON=False"):
-        run_jobs({"job": job}, print, executor, progress=False)
+
+@pytest.mark.slow
+def test_a_job_that_may_not_start_processes_is_told_how_to_allow_it():
+    with (
+        multiprocessing.get_context("spawn").Pool(1) as daemons,
+        ThreadPoolExecutor(1) as executor,
+        pytest.raises(RuntimeError, match="WORKER__DAEMON=False"),
+    ):
+        run_jobs({"job": lambda: daemons.apply(start_a_child)}, print, executor, progress=False)
 
 
 def no_locks(*args, **kwargs):

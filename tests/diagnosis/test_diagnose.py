@@ -1,5 +1,6 @@
 """`diagnose`, mostly on a table that learns in a moment."""
 
+import importlib
 import sys
 from functools import partial
 
@@ -171,7 +172,7 @@ def test_what_is_no_learner_is_refused(learner, words):
 @pytest.fixture
 def bugs(monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "benchmarks")
-    return pytest.importorskip("bugs")
+    return importlib.import_module("bugs")
 
 
 def test_every_bug_of_the_benchmark_can_be_planted(bugs):
