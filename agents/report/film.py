@@ -23,7 +23,7 @@ from snake_agents.policies.kinds import Policy
 from snake_agents.policies.loading import policy_for
 from snake_agents.report.gif import LONGEST_SECONDS, SHORTEST_SECONDS, palette_of, write_gif
 from snake_agents.scoring.card import Scorecard, recording_of, spec_of
-from snake_env.core import PathLike, Recording, flag, needs, real, replacing
+from snake_env.core import PathLike, Recording, check_replaceable, flag, needs, real, replacing
 
 MOST_FRAMES = 1200
 PALETTE_FRAMES = 6
@@ -54,6 +54,7 @@ class Film:
         """
         if Path(path).suffix.lower() != ".gif":
             raise ValueError(f"{path} must end in .gif")
+        check_replaceable(path, ".gif")
         speed = self._gif_speed(fps)
         with replacing(path) as file:
             self._write(file, speed)
