@@ -31,14 +31,14 @@ NOBODY = Expert("none", exact=False)
 
 
 class Unfinished(NamedTuple):
-    """For a game that is scored over all games, since leaving out those not finished would reward a step limit."""
+    """For a game that is scored over all episodes, since leaving out those not finished would reward a step limit."""
 
     patience: int
     """An unfinished game counts as at least this many moves."""
     moves: Callable[[np.ndarray], np.ndarray]
-    """What unfinished games count as, given their last records."""
+    """What unfinished episodes count as, given their last records."""
     chance: Callable[[Sequence[Recording], int], float]
-    """A bound on the chance that the agent which played these games leaves one unfinished after so many moves."""
+    """A bound on the chance that the agent which played these episodes leaves one unfinished after so many moves."""
 
 
 class Oracle(NamedTuple):
@@ -47,16 +47,16 @@ class Oracle(NamedTuple):
     """For each game of a scorecard; nan where it lost."""
     unfinished: Unfinished | None = None
     own_moves: np.ndarray | None = None
-    """Those of the games that it played, if those are not just the scorecard's, each to its end."""
-    is_level: bool = False
-    """Whether it played the board's reference games, whose mean stands for every game."""
+    """Those of the episodes that it played, if those are not just the scorecard's, each to its end."""
+    is_reference: bool = False
+    """Whether it played the board's reference episodes, whose mean stands for every game."""
     as_far_as_agent: bool = False
     """Whether it left each game at the agent's last meal, so that its `moves` are not known."""
 
     @classmethod
-    def expecting(cls, expert: Expert, moves: float, games: int, unfinished: Unfinished | None = None) -> "Oracle":
+    def expecting(cls, expert: Expert, moves: float, episodes: int, unfinished: Unfinished | None = None) -> "Oracle":
         """One whose mean is known exactly, and stands for every game."""
-        return cls(expert, np.full(games, moves), unfinished)
+        return cls(expert, np.full(episodes, moves), unfinished)
 
     @classmethod
     def playing(cls, expert: Expert, results_of: ResultsOf) -> "Oracle":
@@ -65,26 +65,28 @@ class Oracle(NamedTuple):
         return cls(expert, np.where(results.won, results.moves, np.nan))
 
     @classmethod
-    def unknown(cls, games: int) -> "Oracle":
-        """For games that have no score."""
-        return cls(NOBODY, np.full(games, np.nan))
+    def unknown(cls, episodes: int) -> "Oracle":
+        """For episodes that have no score."""
+        return cls(NOBODY, np.full(episodes, np.nan))
 
-    def standing_for(self, games: int) -> "Oracle":
-        """Its mean stands for those of so many games that it did not play."""
-        if len(self.moves) == games:
+    def standing_for(self, episodes: int) -> "Oracle":
+        """Its mean stands for those of so many episodes that it did not play."""
+        if len(self.moves) == episodes:
             return self
-        others = np.full(games - len(self.moves), mean(self.moves) or np.nan)
+        others = np.full(episodes - len(self.moves), mean(self.moves) or np.nan)
         return self._replace(moves=np.append(self.moves, others), own_moves=self.moves)
 
-    def reference_for(self, games: int) -> "Oracle":
-        return self._replace(moves=np.full(games, mean(self.moves) or np.nan), own_moves=self.moves, is_level=True)
+    def reference_for(self, episodes: int) -> "Oracle":
+        return self._replace(
+            moves=np.full(episodes, mean(self.moves) or np.nan), own_moves=self.moves, is_reference=True
+        )
 
-    def unmeasured(self, games: int) -> "Oracle":
+    def unmeasured(self, episodes: int) -> "Oracle":
         """For one that played only as far as the agent got."""
-        return self._replace(moves=np.full(games, np.nan), own_moves=self.moves, as_far_as_agent=True)
+        return self._replace(moves=np.full(episodes, np.nan), own_moves=self.moves, as_far_as_agent=True)
 
     def cautions(self, any_unfinished: bool, score: float | None) -> Iterator[str]:
-        """A card's warnings on how unfinished games were counted."""
+        """A card's warnings on how unfinished episodes were counted."""
         if self.unfinished and any_unfinished:
             rolls = self.unfinished.patience
             yield f"Each unfinished episode counts as at least {rolls:,} rolls, as one that stalled would."
@@ -95,7 +97,7 @@ class Oracle(NamedTuple):
                 )
 
     def figures(self, won: np.ndarray) -> OracleFigures:
-        """Its mean is over the games that the agent won, or over all if it won none."""
+        """Its mean is over the episodes that the agent won, or over all if it won none."""
         name, version, is_exact = self.expert
         moves = mean(self.moves[won] if won.any() else self.moves)
         found = OracleFigures(name=name, version=version, exact=is_exact, mean_moves=moves)
@@ -103,7 +105,7 @@ class Oracle(NamedTuple):
             return found
         if self.own_moves is not None:
             found["games"] = len(self.own_moves)
-        if self.is_level:
+        if self.is_reference:
             found["is_level"] = True
         if self.as_far_as_agent:
             return {**found, "as_far_as_agent": True}
@@ -120,5 +122,5 @@ def mean(values: np.ndarray) -> float | None:
 
 
 def score_of(win_rate: Any, oracle_moves: Any, agent_moves: Any) -> Any:
-    """The one statement of the score. Both counts of moves are over the same games."""
+    """The one statement of the score. Both counts of moves are over the same episodes."""
     return win_rate * oracle_moves / np.maximum(agent_moves, np.finfo(float).tiny)

@@ -1,4 +1,4 @@
-"""How some games went."""
+"""How some episodes went."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -41,17 +41,17 @@ class Results(NamedTuple):
 
     @property
     def meal_moves(self) -> np.ndarray:
-        """Entry k is the moves that all games took over meal k + 1, if they finished it."""
+        """Entry k is the moves that all episodes took over meal k + 1, if they finished it."""
         place_in_game = np.arange(len(self.meals)) - np.repeat(self.first_meals, self.food)
         return np.bincount(place_in_game, self.meals).astype(np.int64)
 
     def moves_to_eat(self, counts: np.ndarray) -> np.ndarray:
-        """The moves that game k took over its first `counts[k]` meals, for as many games as there are counts."""
+        """The moves that game k took over its first `counts[k]` meals, for as many episodes as there are counts."""
         so_far, firsts = np.append(0, self.meals.cumsum()), self.first_meals[: len(counts)]
         return so_far[firsts + counts] - so_far[firsts]
 
-    def first(self, games: int) -> "Results":
-        return Results(self.finals[:games], self.meals[: self.food[:games].sum()])
+    def first(self, episodes: int) -> "Results":
+        return Results(self.finals[:episodes], self.meals[: self.food[:episodes].sum()])
 
     def of_episodes(self, numbers: Sequence[int]) -> "Results":
         meals_of_each = np.split(self.meals, self.first_meals[1:])

@@ -75,7 +75,7 @@ class Scorecard(Reported):
         turning_points: Where lost episodes of Snake went wrong. A loop has `loop_moves`, and a crash with no exact
             table has `lost_by` and `proved`.
         moves_per_food: The mean moves to each meal, of the agent and of the best baseline. They are of the episodes
-            that both played, unless the baseline has a level on this board.
+            that both played, unless the baseline has a reference mean on this board.
         learning_curve: The agent's figures during its training, from its run or from `evaluate(curve=...)`.
         replays: A typical episode and the worst. One that was judged counts its `bad_moves`, and holds the ten worst.
     """

@@ -111,7 +111,7 @@ def can_be_ranked(card: Scorecard) -> bool:
 
 
 def standing_of(name: str, group: list[Scorecard]) -> Standing:
-    """Several runs have an interval over runs, and one run has its own over games."""
+    """Several runs have an interval over runs, and one run has its own over episodes."""
     standing = standing_over(name, spec_of(group[0]), [vars(card) for card in group])
     if len(group) > 1:
         return standing
@@ -120,7 +120,7 @@ def standing_of(name: str, group: list[Scorecard]) -> Standing:
 
 
 def is_sure_lead(ahead: list[Scorecard], behind: list[Scorecard], key: str) -> bool:
-    """Whether the lead in this figure is more than the luck of the games and that of training explain."""
+    """Whether the lead in this figure is more than the luck of the episodes and that of training explain."""
     if len(ahead) == 1 or len(behind) == 1:
         return is_above_zero(gap(standing_of("", ahead).figures[key], standing_of("", behind).figures[key]))
     beyond_games = is_above_zero(gap(_over_episodes(ahead, key), _over_episodes(behind, key)))
@@ -128,7 +128,7 @@ def is_sure_lead(ahead: list[Scorecard], behind: list[Scorecard], key: str) -> b
 
 
 def _over_episodes(group: list[Scorecard], key: str) -> Estimate:
-    """The runs all played the same games, so more runs need not lessen the games' luck."""
+    """The runs all played the same episodes, so more runs need not lessen the episodes' luck."""
     mean = fmean(_values(group, key))
     reaches = []
     for card in group:

@@ -41,23 +41,23 @@ def widened(interval: list[float], value: float, reach: float) -> list[float]:
 
 
 def allowing_for_unseen(
-    games: np.ndarray, worst: np.ndarray, best: np.ndarray, figure: Callable[..., np.ndarray]
+    episodes: np.ndarray, worst: np.ndarray, best: np.ndarray, figure: Callable[..., np.ndarray]
 ) -> Interval:
-    """A Bayesian bootstrap of `figure`, whose arguments are the means of the columns of `games`.
+    """A Bayesian bootstrap of `figure`, whose arguments are the means of the columns of `episodes`.
 
     A resample can hold only what was seen, so ten wins of ten would leave no doubt. One imagined game
     is therefore added: `worst` for the lower end, and `best` for the upper. For a share of wins, this
     gives the Clopper-Pearson interval.
     """
-    if len(games) < 2:
+    if len(episodes) < 2:
         return None
-    rows, counts = np.unique(games, axis=0, return_counts=True)
+    rows, counts = np.unique(episodes, axis=0, return_counts=True)
     generator, at_once = np.random.default_rng(0), max(1, WEIGHTS_AT_ONCE // len(rows))
     with_worst, with_best = [], []
     for done in range(0, RESAMPLES, at_once):
         weights = generator.dirichlet([*counts, 1], min(at_once, RESAMPLES - done))
         with_worst.append(figure(*(weights @ np.vstack([rows, worst])).T))
         with_best.append(figure(*(weights @ np.vstack([rows, best])).T))
-    seen = float(figure(*games.mean(axis=0)))
+    seen = float(figure(*episodes.mean(axis=0)))
     low, high = np.quantile(np.concatenate(with_worst), ENDS[0]), np.quantile(np.concatenate(with_best), ENDS[1])
     return [min(float(low), seen), max(float(high), seen)]

@@ -22,7 +22,7 @@ def on_one_oracle(groups: dict[str, list[Scorecard]]) -> dict[str, list[Scorecar
 
 
 def _age(card: Scorecard) -> tuple[int, bool]:
-    """Greater is newer. A stored card may be against the planner's play of its own games, where a level now serves."""
+    """Greater is newer. A stored card may be against the planner's play of its own games, and not a reference mean."""
     return card.oracle["version"], card.oracle.get("is_level", False)
 
 
@@ -61,7 +61,7 @@ def _rebased(card: Scorecard, newest: Scorecard) -> Scorecard:
         f"mean moves of version {new}. Any pace or learning curve is still against version {old}."
     )
     if old == new:
-        note = f"Its score of {card.score:.3f} is rebased here on the planner's level, as the other cards are scored."
+        note = f"Its score of {card.score:.3f} is rebased here on the planner's reference mean, as the others are."
     return replace(
         card,
         score=card.score * factor,

@@ -13,11 +13,11 @@ from snake_agents.scoring.standings import exceeds
 
 SURE_ABOVE, ENOUGH_EPISODES = 0.999, 20
 FEWEST_MEALS = 2
-"""With fewer in the mean, a pace would be that of the games whose food happened to lie in the way."""
+"""With fewer in the mean, a pace would be that of the episodes whose food happened to lie in the way."""
 
 
 def figures(spec: GameSpec, results: Results, oracle: Oracle) -> Figures:
-    """`results` may be of the first few games only, or beside an oracle that has one mean for all, of any games."""
+    """`results` may be of the first few episodes only, or beside an oracle that has one mean for all, of any episodes."""
     oracle = oracle._replace(moves=np.resize(oracle.moves, len(results.moves)))
     found: Figures = {
         "win_rate": float(results.won.mean()),
@@ -41,19 +41,19 @@ def intervals(spec: GameSpec, results: Results, oracle: Oracle, stall_chance: fl
 
 
 def food_share(results: Results, reference: Results) -> float | None:
-    """The agent's food over the reference's, in the games that both played."""
+    """The agent's food over the reference's, in the episodes that both played."""
     eaten = reference.food.sum()
     return float(results.food[: len(reference.food)].sum() / eaten) if eaten else None
 
 
-def pace(results: Results, reference: Results, is_level: bool) -> float | None:
-    """The reference's moves over the agent's, for the meals that both ate: in the same games, or on average."""
-    if is_level:
+def pace(results: Results, reference: Results, is_reference: bool) -> float | None:
+    """The reference's moves over the agent's, for the meals that both ate: in the same episodes, or on average."""
+    if is_reference:
         meals = np.minimum(results.food, reference.food.min())
         needed = np.append(0, np.cumsum(reference.meal_moves / len(reference.food)))[meals]
     else:
-        games = min(len(results.food), len(reference.food))
-        meals = np.minimum(results.food[:games], reference.food[:games])
+        episodes = min(len(results.food), len(reference.food))
+        meals = np.minimum(results.food[:episodes], reference.food[:episodes])
         needed = reference.moves_to_eat(meals)
     eats_enough = meals.mean() >= FEWEST_MEALS or results.won.any()
     return float(needed.sum() / results.moves_to_eat(meals).sum()) if eats_enough and meals.any() else None
@@ -79,7 +79,7 @@ def _terms(results: Results, oracle: Oracle) -> np.ndarray:
 
 
 def _score(results: Results, oracle: Oracle) -> float | None:
-    """None if there is no oracle, or the agent won only games that the oracle lost."""
+    """None if there is no oracle, or the agent won only episodes that the oracle lost."""
     if oracle.expert == NOBODY:
         return None
     win_rate, oracle_moves, agent_moves = _terms(results, oracle).mean(axis=0)
@@ -100,8 +100,8 @@ def _food_interval(food: np.ndarray, most: float) -> Interval:
 def _worst_unseen(results: Results, oracle: Oracle, stall_chance: float) -> np.ndarray:
     """The terms of the imagined game that sets the score's lower end: a lost one, or else a long one.
 
-    A stall outweighs a hundred games, so the long game is one only as far as `stall_chance` leaves room. It is one
-    among all the games, which is why the chance is multiplied by their number.
+    A stall outweighs a hundred episodes, so the long game is one only as far as `stall_chance` leaves room. It is one
+    among all the episodes, which is why the chance is multiplied by their number.
     """
     if oracle.unfinished is None:
         return np.zeros(3)
@@ -120,7 +120,7 @@ def _score_interval(results: Results, oracle: Oracle, stall_chance: float) -> In
     interval = allowing_for_unseen(terms, _worst_unseen(results, oracle, stall_chance), best, score_of)
     if oracle.own_moves is None or not score:
         return interval
-    # The oracle's mean stands for most games, and has its own error, which scales the score.
+    # The oracle's mean stands for most episodes, and has its own error, which scales the score.
     of_oracle = of_counts(oracle.own_moves[~np.isnan(oracle.own_moves)])
     if interval is None or of_oracle is None:
         return None

@@ -82,4 +82,4 @@ MAZES = Task(
 FULL = (LADDERS, DICE, SNAKE_4X4, SNAKE_6X6, SNAKE_10X10, MAZES)
 QUICK = tuple(task._replace(steps=8_192, games=100) for task in (SNAKE_4X4, SNAKE_6X6))
 SUITES: dict[int | str, tuple[Task, ...]] = {2: FULL, 1: FULL, "1-quick": QUICK}
-"""Suite 1 scored snake-10x10 against the planner's play of the same games, and suite 2 against its level."""
+"""Suite 1 scored snake-10x10 against the planner's play of the same games, and suite 2 against its reference mean."""
