@@ -10,7 +10,8 @@ from .log import present_assignment
 from .rules import CUT_OFF, PUZZLES, Puzzle
 
 NEVER_REACHED = 2 * max(puzzle.episode_steps for puzzle in PUZZLES.values())
-"""The limit of a puzzle's own id, if that puzzle cuts nothing off. A script may loop up to it."""
+"""A limit for a puzzle that cuts nothing off. A script may loop up to it, or size a buffer by it."""
+LIMIT_NAMES = "_max_episode_steps", "max_episode_steps", "max_steps"
 
 
 def cut_off_step(puzzle: Puzzle) -> int | None:
@@ -27,6 +28,13 @@ def spec_for(puzzle: Puzzle, real_spec: Any) -> Any:
     if spec.reward_threshold is not None:
         spec.reward_threshold = float("inf")
     return spec
+
+
+def correct_own_limits(env: Any, puzzle: Puzzle) -> None:
+    """An environment may keep a limit of its own, which its real step no longer applies."""
+    for name in LIMIT_NAMES:
+        if isinstance(limit := getattr(env, name, None), (int, float)):
+            vars(env)[name] = cut_off_step(puzzle) or max(limit, NEVER_REACHED)
 
 
 def leave_the_limit_to_the_puzzle(time_limit: Any) -> None:

@@ -21,7 +21,8 @@ class Sample:
         with really():
             first = env.reset(*args, **kwargs)
         has_info = isinstance(first, tuple) and len(first) == 2 and isinstance(first[1], dict)
-        self.observation, self.info = first if has_info else (first, {})
+        self.observation: Any = first[0] if has_info else first
+        self.info: dict[str, Any] = first[1] if has_info else {}
         self.resets_with_info = has_info and not kwargs.get("return_info")
         self.step_values = 5 if self.resets_with_info else 4
         step = _try_a_step(env)
@@ -32,9 +33,12 @@ class Sample:
     def why_unfit(self, space: Any) -> str | None:
         if self.step_values not in (4, 5):
             return f"its environment's step returns {self.step_values} values, and a puzzle's returns four or five"
-        size, declared = np.asarray(self.observation, dtype=object).size, int(np.prod(space.shape))
-        if size != declared:
-            return f"its environment returns {size} numbers as an observation, but its observation_space has {declared}"
+        try:
+            shape = tuple(np.shape(self.observation))
+        except ValueError:
+            return "its environment's observation is not one array of numbers, as its observation_space says"
+        if np.prod(shape) != np.prod(space.shape):
+            return f"its environment's observation has the shape {shape}, but its observation_space says {space.shape}"
         return None
 
     def is_observation(self, value: Any) -> bool:
@@ -43,11 +47,13 @@ class Sample:
         return False
 
     def in_its_form(self, observation: Any) -> Any:
-        """A script may rely on a tuple, as the key of its table."""
+        """A script may rely on a tuple, as the key of its table, or on a torch tensor."""
+        numbers = np.reshape(observation, np.shape(self.observation))
         if isinstance(self.observation, (tuple, list)):
-            numbers = np.reshape(observation, np.shape(self.observation)).tolist()
-            return tuple(numbers) if isinstance(self.observation, tuple) else numbers
-        return observation.reshape(np.shape(self.observation)) if isinstance(observation, np.ndarray) else observation
+            return tuple(numbers.tolist()) if isinstance(self.observation, tuple) else numbers.tolist()
+        if hasattr(self.observation, "new_tensor"):
+            return self.observation.new_tensor(numbers)
+        return numbers if isinstance(self.observation, np.ndarray) else observation
 
 
 def _try_a_step(env: Any) -> Any:

@@ -10,7 +10,7 @@ import numpy as np
 
 from .classes import as_four_values, has_five_value_step, puzzle_class, vector_class
 from .ids import IDS
-from .limits import NEVER_REACHED, cut_off_step, leave_the_limit_to_the_puzzle, spec_for
+from .limits import NEVER_REACHED, correct_own_limits, cut_off_step, leave_the_limit_to_the_puzzle, spec_for
 from .log import Assignment, present_assignment
 from .own_classes import OBSERVATION, STAND_IN, is_stood_in_for, really, watch_subclasses
 from .play import Play
@@ -27,8 +27,6 @@ ADDED_BY_MAKE = {
     "StepAPICompatibility",
 }
 """These wrappers stay round the puzzle, so a script finds what it expects, such as `env._max_episode_steps`."""
-LIMIT_NAMES = "_max_episode_steps", "max_episode_steps", "max_steps"
-"""Under which an environment may keep a time limit of its own."""
 
 
 def install(gym: Any) -> None:
@@ -154,13 +152,11 @@ def _stand_in_class(gym: Any) -> Any:
             self.metadata, self.render_mode = dict(real.metadata), getattr(real, "render_mode", None)
             self.set_up(puzzle, observations)
             self.spec = spec_for(self.puzzle, self._real.spec)
-            attributes = vars(self._real)
-            self._observation_names = [
-                name for name, value in attributes.items() if OBSERVATION.search(name) and sample.is_observation(value)
-            ]
+            named = {name: value for name, value in vars(self._real).items() if OBSERVATION.search(name)}
+            self._observation_names = [name for name, value in named.items() if sample.is_observation(value)]
+            correct_own_limits(self._real, self.puzzle)
             if limit := cut_off_step(self.puzzle):
                 self._max_episode_steps = limit
-                attributes.update({name: limit for name in LIMIT_NAMES if hasattr(self._real, name)})
 
         def seed(self, seed: int | None = None) -> list[int | None]:
             self._random.seed(seed)

@@ -1,6 +1,7 @@
 """Scripts that build an environment from its class, and what any script can read of a puzzle's time limit."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -9,8 +10,8 @@ import pytest
 from gymnasium import spaces
 
 import snake_agents
-from snake_agents.diagnosis.runner import write_startup_files
-from snake_env.puzzles import Assignment, Folder, read_steps
+from snake_env import puzzles
+from snake_env.puzzles import Assignment, Folder, Form, env_id_of, read_steps
 from snake_env.puzzles.spaces import Actions, observations_in, why_unfit
 
 GAME = """
@@ -21,7 +22,7 @@ class Game(gym.Env):
     real_steps = 0
 
     def __init__(self):
-        self.action_space, self.max_steps = gym.spaces.Discrete(3), 500
+        self.action_space, self.max_steps = gym.spaces.Discrete(3), 50
         self.reset()
         self.observation_space = gym.spaces.Box(0, 1, self.get_state().shape)
 
@@ -57,7 +58,9 @@ def play(env, steps):
 @pytest.fixture
 def played(tmp_path):
     """Runs a script as `diagnose` would, to its end. Returns the steps that it made in the puzzle, or the refusal."""
-    startup, folder = write_startup_files(tmp_path), Folder(tmp_path)
+    startup, folder = tmp_path / "startup", Folder(tmp_path)
+    shutil.copytree(os.path.dirname(puzzles.__file__), startup / "puzzles")
+    (startup / "sitecustomize.py").write_text("import gymnasium, puzzles.stand_in; puzzles.stand_in.install(gymnasium)")
 
     def run(text, puzzle="Reward", stands_in=True):
         (tmp_path / "train.py").write_text(GAME + text)
@@ -78,6 +81,7 @@ def test_the_object_keeps_its_class_and_attributes_and_shows_the_puzzles_state(p
 env = Game()
 env.lock = threading.Lock()
 env.reset()
+assert env.max_steps > 100
 while not env.done:
     observation, reward, terminated, truncated, info = env.step(0)
     assert abs(reward) < 10 and info["score"] == env.score == 7 and env.render() is None
@@ -144,7 +148,7 @@ for each in env, copy.deepcopy(env), pickle.loads(pickle.dumps(env)):
 @pytest.mark.parametrize("wait", ["while True: pass", "threading.Event().wait()", "sys.exit()", "raise ValueError"])
 def test_a_real_step_that_never_returns_does_not_stop_the_script(wait, played):
     script = f"""
-sys.modules["_snake_env_puzzles.sample"].STEP_SECONDS = 0.1
+sys.modules["puzzles.sample"].STEP_SECONDS = 0.1
 
 class Waits(Game):
     def step(self, action):
@@ -159,7 +163,8 @@ assert len(play(Waits(), 4)[0]) == 5
     ("change", "words"),
     [
         ("del env.observation_space", "declares no space for its observations"),
-        ("env.observation_space = gym.spaces.Box(0, 1, (4,))", "returns 5 numbers"),
+        ("env.observation_space = gym.spaces.Box(0, 1, (4,))", "has the shape (5,)"),
+        ("env.step = lambda action: ([1, [2, 3]], 0, False, {})", "not one array"),
         ("env.step = lambda action: (0, 0, False)", "returns 3 values"),
     ],
 )
@@ -193,6 +198,20 @@ if __name__ == "__main__":
 
 
 @pytest.mark.slow
+def test_a_class_that_returns_tensors_still_does(played):
+    script = """
+import torch
+
+class Tensors(Game):
+    def get_state(self):
+        return torch.zeros(5)
+
+assert all(step[0].any() and step[0].unsqueeze(0).shape == (1, 5) for step in play(Tensors(), 3))
+"""
+    assert len(played(script)) == 3
+
+
+@pytest.mark.slow
 def test_our_own_snake_can_be_built_directly(played):
     script = "from snake_env import SnakeEnv\nassert {abs(step[1]) for step in play(SnakeEnv(), 50)} == {0.5}"
     assert len(played(script)) == 50
@@ -202,7 +221,7 @@ def test_our_own_snake_can_be_built_directly(played):
 @pytest.mark.parametrize("stands_in", [True, False])
 def test_the_limit_that_a_script_reads_is_where_episodes_are_cut_off(puzzle, stands_in, played):
     script = f"""
-env_id = "CartPole-v1" if {stands_in} else "snake_env:snake_env/Puzzle{puzzle}-v1"
+env_id = "CartPole-v1" if {stands_in} else "snake_env:{env_id_of(puzzle, Form())}"
 env, own, limited = gym.make(env_id), Game(), gym.wrappers.TimeLimit(Game(), 50)
 assert env._max_episode_steps == env.spec.max_episode_steps == gym.spec(env_id).max_episode_steps
 assert gym.make_vec(env_id).spec.max_episode_steps == env._max_episode_steps
