@@ -152,8 +152,9 @@ PUZZLES = {
     ),
     # The luck lets a learner that leaks into the next episode pass here, so that Reset can name its bug.
     # The poor state keeps the mean return low, so that a critic which gives every state that mean fails.
+    # The ending shows it too, so that a learner which takes every episode's sixth step for a time limit passes.
     "Limit": _choice_at_the_end(
-        choice(Move(-0.25, "rich", CUT_OFF, ("lucky", FIRST)), Move(0.25, FIRST, ENDS)),
+        choice(Move(-0.25, "rich", CUT_OFF, ("lucky", FIRST)), Move(0.25, "poor", ENDS)),
         {"rich": _end(1.25), "poor": _end(-2)},
     ),
     "Reset": _choice_at_the_end(
