@@ -53,6 +53,7 @@ FAULTS = {
             "The weights do not change as they should: check zero_grad(), backward() and step(), what the optimizer "
             "was given, any stray detach(), and that the learner explores.",
             f"{IN_GRADIENT} the learning rate is so high that the policy collapses to one action at once.",
+            "The script builds its observation from the game's insides, such as env.snake, which stand still here.",
         ),
         harmless="if your script ignores the environment's reward on purpose, and works out one of its own",
         blinds=True,

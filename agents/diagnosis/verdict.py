@@ -21,6 +21,8 @@ FEWEST_IN_SHORT_EPISODES, FEWEST_IN_LONG_EPISODES, FEWEST_IF_RANDOM = 8_000, 16_
 PATIENCE, CONTINUOUS_PATIENCE = 32_000, 16_000
 """The steps before a learner that could go on is blamed. One that has not settled gets twice, then four times as many.
 Those with continuous actions are slow, and they move their target networks at every step."""
+LONGEST_WARM_UP = 250_000
+"""A script may fill its replay buffer by random play for so long."""
 PACES = 1.5
 """A slow learner needs so many times the steps that the earlier puzzles took it, and twice that if it could go on."""
 MOST_RETRIES = 2
@@ -110,7 +112,8 @@ def _judge_play(case: Case, pace: Pace | None) -> Verdict:
             is_stuck = is_settled and 1 < last.wrong < last.copies and not case.schedule.gives_agent
             if is_stuck and len(case.earlier) < MOST_RETRIES:
                 return Verdict(trains_again=True)
-            if is_settled or last.right >= last.copies - 1 or played >= 4 * patience:
+            is_last_chance = played >= 4 * patience and not _warms_up(case, last, played)
+            if is_settled or last.right >= last.copies - 1 or is_last_chance:
                 return _conclude(case, last, steps)
             next_judgement *= 2
         played = int(played * LOOK_GROWTH)
@@ -181,6 +184,11 @@ def _may_be_slow(case: Case, steps: np.ndarray) -> bool:
     first, _, last = preferences.in_thirds(steps, copies)
     has_only_begun = last.is_weak and (case.evidence.is_continuous or last.is_above(first))
     return has_only_begun or not preferences.has_learned_the_fork(steps, copies)
+
+
+def _warms_up(case: Case, last: Preference, played: int) -> bool:
+    is_script = not case.schedule.gives_agent and not case.evidence.is_continuous
+    return is_script and case.puzzle == faults.FIRST_PUZZLE and last.is_weak and played < LONGEST_WARM_UP
 
 
 def _plays_rightly(case: Case, steps: np.ndarray) -> bool:

@@ -45,8 +45,8 @@ def test_a_learner_that_still_explores_most_of_the_time_passes():
 
 
 def test_a_long_warm_up_is_not_blamed_but_endless_random_play_is():
-    assert judged("Reward", play((80_000, 0.5), (20_000, 0.9), copies=8)).right_after
-    assert kinds(judged("Reward", play((5 * PATIENCE, 0.5), copies=8))) == ["no-learning"]
+    assert judged("Reward", play((200_000, 0.5), (70_000, 0.9), copies=8)).right_after
+    assert kinds(judged("Reward", play((10 * PATIENCE, 0.5), copies=8))) == ["no-learning"]
 
 
 def test_a_bug_that_shows_only_once_values_are_learned_is_waited_for():

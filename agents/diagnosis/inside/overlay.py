@@ -10,6 +10,7 @@ import errno
 import hashlib
 import os
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 VARIABLE = "SNAKE_ENV_OVERLAY"
@@ -42,6 +43,11 @@ class Layout(NamedTuple):
         return os.path.join(self.changes, "removed")
 
     @property
+    def may_have_links(self) -> str:
+        """Until this exists, no path need be followed through the copy."""
+        return os.path.join(self.changes, "links")
+
+    @property
     def last_missed(self) -> str:
         """It holds the path of the last saved agent that the learner looked for."""
         return os.path.join(self.changes, "missed")
@@ -63,8 +69,8 @@ class Overlay:
         if real is None:
             return path
         copied = self.copy_of(real)
-        is_folder_in_both = os.path.isdir(copied) and os.path.isdir(real)
-        if not self._is_in_sight(real) or (os.path.lexists(copied) and not is_folder_in_both):
+        is_changed = os.path.lexists(copied) and not (os.path.isdir(copied) and os.path.isdir(real))
+        if is_changed or not self._is_in_sight(real):
             return copied
         return path if os.path.lexists(path) or not os.path.lexists(real) else real
 
@@ -74,6 +80,8 @@ class Overlay:
             return path
         import shutil  # Not before `os` has been changed, so that its `rmtree` goes by paths.
 
+        if not follows_links:
+            open(self.layout.may_have_links, "wb").close()
         copied, folder = self.copy_of(real), os.path.dirname(real)
         if os.path.isdir(folder) and self._is_in_sight(folder):
             os.makedirs(os.path.dirname(copied), exist_ok=True)
@@ -127,7 +135,9 @@ class Overlay:
 
     def is_harmless(self, path: Any) -> bool:
         """Whether writing to this very path changes nothing of the user's."""
-        whole = os.path.realpath(os.fsdecode(path))
+        return self._is_not_the_users(os.path.realpath(os.fsdecode(path)))
+
+    def _is_not_the_users(self, whole: str) -> bool:
         is_device = whole.startswith(WINDOWS_DEVICE) or any(_is_within(whole, folder) for folder in DEVICES)
         return is_device or _is_within(whole, self._scratch)
 
@@ -141,11 +151,12 @@ class Overlay:
         folder, name = os.path.split(self._out_of_copy(whole).rstrip(os.sep) or os.sep)
         if follows_links or name in (os.curdir, os.pardir):
             folder, name = os.path.join(folder, name), ""
-        folder = os.path.realpath(folder)
-        if self.is_harmless(folder):
+        folder = _without_links(folder)
+        if self._is_not_the_users(folder):
             return None
-        with_own_links = self._out_of_copy(os.path.realpath(self.copy_of(folder)))
-        return os.path.normpath(os.path.join(with_own_links, name))
+        if os.path.exists(self.layout.may_have_links):
+            folder = self._out_of_copy(os.path.realpath(self.copy_of(folder)))
+        return os.path.normpath(os.path.join(folder, name))
 
     def _out_of_copy(self, path: str) -> str:
         if not _is_within(path, self.layout.copy):
@@ -189,6 +200,10 @@ class Overlay:
             for entry in self.entries(path) or ():
                 self._copied_whole(entry.path)
         return copied
+
+
+_without_links = lru_cache(maxsize=4096)(os.path.realpath)
+"""The learner cannot change the real links."""
 
 
 def _is_within(path: str, folder: str) -> bool:

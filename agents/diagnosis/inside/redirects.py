@@ -106,6 +106,7 @@ def install(overlay: Overlay) -> None:
     _redirect_removing(overlay)
     redirect_module(overlay, "os", os)
     redirect_module(overlay, "os.path", os.path)
+    _spare_realpath()
     sys.addaudithook(functools.partial(_stop_real_changes, overlay))
 
 
@@ -190,6 +191,16 @@ def _redirect_removing(overlay: Overlay) -> None:
     changes.update(remove=overlay.remove, unlink=overlay.remove, rename=overlay.move, replace=overlay.move)
     for name, function in changes.items():
         _replace(os, name, without_options(function))
+
+
+def _spare_realpath() -> None:
+    """Importing torch asks it about thousands of files, and it would send each part of each through the overlay."""
+    realpath = os.path.realpath
+
+    def resolved(path: Any, **options: Any) -> Any:
+        return realpath(path, **options) if options.get("strict") else unchanged(realpath, path)
+
+    _replace(os.path, "realpath", resolved)
 
 
 def _stop_real_changes(overlay: Overlay, event: str, args: tuple) -> None:
