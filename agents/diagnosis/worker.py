@@ -20,6 +20,7 @@ import gymnasium as gym
 import numpy as np
 
 from snake_agents.diagnosis.inside.startup import PUZZLES_COPY
+from snake_agents.policies.predicting import Predictor
 from snake_agents.policies.user_code import named_object
 from snake_agents.support.blame import call_users, users_error, users_traceback
 from snake_agents.support.libraries import file_of, is_library_file
@@ -91,9 +92,7 @@ def _action(agent: Any, observation: Any, space: Any) -> Any:
         offered = {"deterministic": True, "state": None, "episode_start": np.ones(1, np.bool_)}
         if is_discrete:
             offered["action_masks"] = np.ones(space.n, np.bool_)
-        takes = list(inspect.signature(agent.predict).parameters)[1:]
-        answer = agent.predict(observation, **{key: value for key, value in offered.items() if key in takes})
-        answer = answer[0] if isinstance(answer, tuple) else answer
+        answer, _ = Predictor(agent.predict)(observation, **offered)
     else:
         answer = agent(observation)
     action = as_array(answer)

@@ -69,6 +69,8 @@ def policy_for(agent: Any, *, batched: bool = False, trust: bool = False, activa
         return CheckpointPolicy(Checkpoint(name, activation))
     if folder := run_folder_named(name):
         return _trained(name, folder)
+    if isinstance(agent, os.PathLike) and not os.path.exists(agent):
+        raise ValueError(f"there is no file or folder {name}")
     if name in baseline_names():
         return BaselinePolicy(name)
     if is_code(name):

@@ -17,7 +17,7 @@ FEWEST_MEALS = 2
 
 
 def figures(spec: GameSpec, results: Results, oracle: Oracle) -> Figures:
-    """`results` may be of the first few episodes only, or beside an oracle that has one mean for all, of any episodes."""
+    """`results` may be of the first few episodes only, or of any at all where the oracle has one mean for all."""
     oracle = oracle._replace(moves=np.resize(oracle.moves, len(results.moves)))
     found: Figures = {
         "win_rate": float(results.won.mean()),

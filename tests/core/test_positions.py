@@ -116,7 +116,7 @@ def test_bodies_vary_and_the_planner_wins_from_them(kwargs):
     assert len({position.body for position in env.position}) >= 15
     planner, playing = load("planner", env), np.ones(20, bool)
     while playing.any():
-        _, _, terminated, truncated, info = env.step(planner._costs(playing, True).argmin(axis=1))
+        _, _, terminated, truncated, info = env.step(planner._players.costs(playing, True).argmin(axis=1))
         assert info["is_success"][playing & (terminated | truncated)].all()
         playing &= ~terminated
 

@@ -84,7 +84,7 @@ def test_a_learner_that_is_slow_only_in_exploring_is_judged_in_1500_episodes():
 
 
 def test_random_play_that_creeps_upwards_is_not_blamed():
-    creeping = play((50_000, 0.48), (50_000, 0.49), (60_000, 0.5), copies=8)
+    creeping = play((100_000, 0.48), (100_000, 0.49), (120_000, 0.5), copies=8)
     assert "learning rate" in judged("Reward", creeping).not_judged
 
 

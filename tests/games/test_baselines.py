@@ -52,7 +52,7 @@ def test_the_planner_takes_over_from_another_agent(width, height, wrap, is_mostl
             if info["food_eaten"] < seed % (width * height - 1):
                 action = other.predict(observation)[0]
             else:
-                (costs,) = planner._players[0].costs(env.unwrapped._batch, slot)
+                (costs,) = planner._players._players[0].costs(env.unwrapped._batch, slot)
                 action, sure = costs.argmin(), sure or costs.min() == 0
                 assert info["action_mask"][action]
             observation, *_, info = env.step(action)

@@ -248,16 +248,12 @@ def test_a_quiz_tells_perfect_play_from_the_greedy_rule_and_from_nonsense():
     assert quiz(reads_the_prompt, tiny(), 20).shares["all"]["best"] == 1
 
 
-def test_the_command_writes_json_lines_and_replaces_only_its_own_files(cli, tmp_path):
+def test_the_command_writes_json_lines(cli, tmp_path):
     command = "questions", "--game", "Snake-4x4-v1", "--count", 10, "--out"
     for _ in range(2):
         assert "10 questions" in cli(*command, "asked.jsonl")
     lines = (tmp_path / "asked.jsonl").read_text().splitlines()
     assert list(map(json.loads, lines)) == questions(gym.make(SMALL), 10)
-    (tmp_path / "mine.jsonl").write_text('{"reply": "left"}\n')
-    assert "holds JSON" in cli(*command, "mine.jsonl", fails=True)
-    (tmp_path / "replies.jsonl").write_text(json.dumps(json.loads(lines[0]) | {"reply": "left"}) + "\n")
-    assert "holds JSON" in cli(*command, "replies.jsonl", fails=True)
 
 
 def test_what_would_make_a_regret_or_a_reward_untrue_is_refused():

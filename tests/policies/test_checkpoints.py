@@ -288,7 +288,8 @@ def test_what_a_file_does_not_say_is_asked_for(saved, cli):
     Path(tutorial).with_name("config.json").write_text("{}")
     assert "name the model in it" in cli("evaluate", Path(tutorial).parent, fails=True)
     assert "no effect" in cli("evaluate", "greedy", "--activation", "relu", fails=True)
-    assert "a PyTorch checkpoint" in cli("train", "snake", "--start-from", tutorial, "--out", "run", fails=True)
+    refusal = cli("train", "snake", "--start-from", tutorial, "--out", "run", fails=True)
+    assert "no weights that training can start from" in refusal
 
 
 def test_a_network_on_the_plateau_is_told_so_and_the_flood_fill_lifts_it(saved):

@@ -95,7 +95,9 @@ def test_optimal_is_optimal_for_the_actions_that_it_has(width, height, wrap, act
     for seed in range(30):
         env.reset(seed=seed)
         row, col = env.unwrapped.position.food
-        assert agent._costs(np.ones(1, bool), True).min() == pytest.approx(expected[row * width + col - 1], abs=1e-4)
+        assert agent._players.costs(np.ones(1, bool), True).min() == pytest.approx(
+            expected[row * width + col - 1], abs=1e-4
+        )
     card = evaluate(agent, env, 100)
     assert (card.win_rate, card.regret["optimal_share"]) == (1, 1)
 
@@ -226,7 +228,7 @@ def test_the_planner_claims_no_win_that_it_cannot_prove():
         env = naive.snake(3, 3, food=np.random.default_rng(seed).integers(3, size=(8, 2)).tolist())
         agent, (_, info), claimed = load("planner", env), env.reset(), False
         while not info["ending"]:
-            claimed |= agent._costs(np.ones(1, bool), True).min() == 0
+            claimed |= agent._players.costs(np.ones(1, bool), True).min() == 0
             *_, info = env.step(agent.predict(None)[0])
         outcomes.add(("won" if info["is_success"] else "lost", "claimed" if claimed else "unclaimed"))
         assert warned(evaluate("planner", env, 1, baselines=[]), "oracle lost") != info["is_success"]

@@ -107,7 +107,8 @@ def test_cards_under_the_same_shift_are_of_the_same_games():
 )
 def test_a_stored_card_that_only_warns_of_its_seeds_opens_but_does_not_compare(warning):
     usual = card_of(gym.make(SNAKE)).to_dict()
-    stored = {key: value for key, value in usual.items() if key != "other_games"} | {"warnings": [warning]}
+    stored = {key: value for key, value in usual.items() if key != "other_games"}
+    stored |= {"format": 1, "warnings": [warning]}
     assert compare({"stored": stored})["stored"]["mean"] == usual["score"]
     with pytest.raises(ValueError, match="replaced the seeds"):
         compare({"stored": stored, "usual": usual})

@@ -57,7 +57,7 @@ def test_a_report_names_the_observations_of_all_its_cards():
 
 def test_blunders_get_back_their_streams_only_if_the_games_followed_the_seed():
     card = evaluate("random", gym.make(naive.RANDOM, size=30), 20, baselines=[])
-    old = card.to_dict() | {"regret": without(card.regret, "stream")}
+    old = card.to_dict() | {"format": 1, "regret": without(card.regret, "stream")}
     assert Scorecard.from_dict(old) == card
     replayed = {kept["game"] for kept in card.replays}
     blunders = Scorecard.from_dict({**old, "seed": 1}).regret["blunders"]
@@ -75,7 +75,7 @@ def test_a_stored_turning_point_gets_the_level_of_its_maze():
 
 def test_a_replay_that_did_not_count_its_blunders_has_a_count_where_all_are_marked():
     card = evaluate("random", gym.make(naive.LADDERS, board={"size": 70, "finish": "overshoot"}), 30, baselines=[])
-    old = Scorecard.from_dict(without(card.to_dict(), "bad_moves"))
+    old = Scorecard.from_dict(without(card.to_dict(), "bad_moves") | {"format": 1})
     counts = [kept["bad_moves"] for kept in card.replays]
     assert min(counts) < 10 <= max(counts)
     assert [kept["bad_moves"] for kept in old.replays] == [count if count < 10 else None for count in counts]
@@ -102,7 +102,8 @@ def test_a_released_card_of_repeated_games_compares_with_no_other():
 )
 def test_a_dice_card_of_the_first_release_is_refused_only_if_a_limit_lifted_its_score(limit, is_lifted):
     fresh = evaluate("random", gym.make(naive.DICE, **limit), 20)
-    stored = Scorecard.from_dict({**fresh.to_dict(), "score": 0.94, "versions": {"gymnasium-snakes": "0.1.0"}})
+    first_release = {"format": 1, "score": 0.94, "versions": {"gymnasium-snakes": "0.1.0"}}
+    stored = Scorecard.from_dict(fresh.to_dict() | first_release)
     assert len(compare({"one": fresh, "two": fresh})) == 2
     assert compare({"alone": stored})["alone"]["mean"] == 0.94
     assert ("lifted this score" in " ".join(stored.warnings)) == is_lifted
