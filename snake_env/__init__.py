@@ -79,8 +79,9 @@ _FROM_THE_HEAD = {"observation": "window", "actions": "relative"}
 _register("Snake-v1", "snake_env:Snake{}Env", solved_at=99.0, **_FROM_THE_HEAD)
 _register("Snake-6x6-v1", "snake_env:Snake{}Env", solved_at=35.0, width=6, height=6, **_FROM_THE_HEAD)
 _register("Snake-4x4-v1", "snake_env:Snake{}Env", solved_at=15.0, width=4, height=4, **_FROM_THE_HEAD)
-_TUTORIAL = {"width": 32, "height": 24, "start": "centre", "observation": "features", "actions": "relative"}
-_register("SnakeTutorial-v0", "snake_env:Snake{}Env", solved_at=767.0, **_TUTORIAL)
+_TUTORIAL = {"width": 32, "height": 24, "start": "centre", "start_length": 3, "tail": "fatal"}
+_TUTORIAL |= {"observation": "features", "actions": "relative"}
+_register("SnakeTutorial-v1", "snake_env:Snake{}Env", solved_at=765.0, **_TUTORIAL)
 _register("SnakeMaze-v0", "snake_env:SnakeMaze{}Env", solved_at=107.0)
 _register("SnakesAndLadders-v1", "snake_env:Ladders{}Env", solved_at=-7.35)
 _register("SnakesAndLaddersRandom-v1", "snake_env:RandomLadders{}Env", solved_at=-4.6)

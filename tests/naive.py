@@ -19,14 +19,14 @@ MAZE = "snake_env/SnakeMaze-v0"
 STEPS = [(-1, 0), (0, 1), (1, 0), (0, -1)]
 
 
-def snake_move(body, food, way, width, height, wrap, walls=()):
+def snake_move(body, food, way, width, height, wrap, walls=(), tail="safe"):
     """The body after a move, or "wall" or "self"."""
     row, col = body[0][0] + STEPS[way][0], body[0][1] + STEPS[way][1]
     head = (row % height, col % width)
     if head in walls or (head != (row, col) and not wrap):
         return "wall"
     rest = body if head == food else body[:-1]
-    return "self" if head in rest else (head, *rest)
+    return "self" if head in (body if tail == "fatal" else rest) else (head, *rest)
 
 
 def reached(walls, width, height, wrap):
@@ -46,7 +46,7 @@ def snake_window(position, hunger, blocked=(), *, width, height, wrap, window, a
     body, food, heading = position
     (row, col), reach, limit = body[0], window // 2, window - 2
     clockwise = [[1, 2], [0, 3]][row % 2][col % 2]
-    ahead = {"absolute": 0, "relative": heading}.get(actions, clockwise)
+    ahead = {"absolute": 0, "arrows": 0, "relative": heading}.get(actions, clockwise)
     shown = {food: (-1, 0)} | {cell: (1, (len(body) - k) / len(body)) for k, cell in enumerate(body)}
 
     shown |= dict.fromkeys(blocked, (1, -0.5))
@@ -68,7 +68,7 @@ def snake_window(position, hunger, blocked=(), *, width, height, wrap, window, a
     return np.concatenate([square[..., 0].ravel(), square[..., 1].ravel(), *pointers, numbers]).astype(np.float32)
 
 
-def snake_optimum(width, height, wrap):
+def snake_optimum(width, height, wrap, tail="safe"):
     """The value of a body, by plain search over every way to the food."""
     cells = list(itertools.product(range(height), range(width)))
 
@@ -76,7 +76,9 @@ def snake_optimum(width, height, wrap):
         best, seen, frontier, moves = math.inf, {body}, [body], 0
         while frontier:
             moves += 1
-            reached = {snake_move(each, food, way, width, height, wrap) for each in frontier for way in range(4)}
+            reached = {
+                snake_move(each, food, way, width, height, wrap, (), tail) for each in frontier for way in range(4)
+            }
             reached -= seen | {"wall", "self"}
             best = min([best, *(moves + value(each) for each in reached if each[0] == food)])
             frontier = [each for each in reached if each[0] != food]
@@ -134,9 +136,14 @@ def check_snake_episode(env, choose, seed):
     observation, info = env.reset(seed=seed)
     walls = set(game.walls)
     foods, log, over = [game.position.food], [], False
+    tail, start_length = env.spec.kwargs.get("tail", "safe"), env.spec.kwargs.get("start_length", 1)
+    has_arrows = env.spec.kwargs["actions"] == "arrows"
+    row, col = game.position.body[0]
+    assert game.position.body == tuple((row, (col - k) % shape[0]) for k in range(start_length))
     while not over:
-        body, food, _ = game.position
-        outcomes = [snake_move(body, food, way, *shape, walls) for way in range(4)]
+        body, food, heading = game.position
+        ways = [heading if has_arrows and way == (heading + 2) % 4 else way for way in range(4)]
+        outcomes = [snake_move(body, food, way, *shape, walls, tail) for way in ways]
         alive = [not isinstance(each, str) for each in outcomes]
         assert info["action_mask"].tolist() == (alive if any(alive) else [True] * 4)
         way = choose(observation, info)
@@ -145,12 +152,14 @@ def check_snake_episode(env, choose, seed):
         ending = Ending(info["ending"]).name.lower()
         assert game.position.body == outcomes[way] if alive[way] else ending == outcomes[way]
         assert game.position.food not in walls
-        assert info["food_eaten"] == len(game.position.body) - 1
+        assert info["food_eaten"] == len(game.position.body) - start_length
         assert env.observation_space.contains(observation)
         if len(game.position.body) > len(body) and not over:
             foods.append(game.position.food)
             assert env.spec.kwargs.get("food") or foods[-1] not in game.position.body
         log.append(("URDL"[way], info["food_eaten"] if alive[way] else -1))
+    if (tail, start_length, has_arrows, (row, col)) != ("safe", 1, False, (0, 0)):
+        return len(log)  # SnakeGame has only the default rules.
     judge = SnakeGame(*shape[:2], foods, shape[2])
     judged = log[:-1] if walls and ending == "wall" else log  # SnakeGame has no walls inside.
     assert [(move, judge.move(move)) for move, _ in judged] == judged

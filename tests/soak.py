@@ -35,6 +35,14 @@ def walled_games(env_id):
         yield env, lambda seen, info: (info["action_mask"] + 1.01 * rng.random(4)).argmax()
 
 
+def games_of_other_rules():
+    boards = {}, {"wrap": True, "start": (2, 0)}, {"walls": [(1, 2), (3, 0)]}, {"food": [(0, 1), (2, 2), (0, 0)] * 5}
+    rules = itertools.product(boards, (1, 2, 3), ("safe", "fatal"), ("absolute", "arrows"))
+    for (board, length, tail, actions), view in zip(rules, itertools.cycle([*VIEWS, "window"])):
+        env = naive.snake(5, 4, start_length=length, tail=tail, actions=actions, observation=view, **board)
+        yield env, lambda seen, info: (info["action_mask"] + 1.01 * rng.random(4)).argmax()
+
+
 def ladders_games(env_id):
     boards = [Board(60, {59: 2, 60: 31}, {1: 30, 30: 60}, 0, finish) for finish in ("exact", "bounce", "overshoot")]
     for kwargs in [{}, {"size": 9}] if env_id == naive.RANDOM else [{}, *({"board": board} for board in boards)]:
@@ -45,6 +53,7 @@ def ladders_games(env_id):
 SOAKS = {
     naive.SNAKE: (naive.check_snake_episode, snake_games()),
     "Snake with walls": (naive.check_snake_episode, walled_games(naive.SNAKE)),
+    "Snake under other rules": (naive.check_snake_episode, games_of_other_rules()),
     naive.MAZE: (naive.check_snake_episode, walled_games(naive.MAZE)),
     **{env_id: (naive.check_ladders_episode, ladders_games(env_id)) for env_id in naive.IDS[1:]},
 }

@@ -27,6 +27,9 @@ WITHDRAWN = [stored for stored in PLAYTHROUGHS if present_id(stored["given"][0])
 PRESENT = [stored for stored in PLAYTHROUGHS if stored["given"][0] in gym.registry]
 
 
+SPECS_OF_A3DBE86 = list(map(EnvSpec.from_json, (RELEASED / "a3dbe86/specs.jsonl").read_text().splitlines()))
+
+
 def playthrough(env_id, kwargs, seed, actions):
     def plain(observation, *rest):
         *flags, info = rest
@@ -61,6 +64,12 @@ def test_the_game_of_a_withdrawn_id_is_played_the_same_by_its_successor(stored):
     for *_, info in log:
         info["ending"] = ENDINGS[info["ending"]]
     assert log == stored["expected"]["log"]
+
+
+def test_the_stored_spec_of_the_first_tutorial_id_plays_the_game_that_it_was():
+    (spec,) = [spec for spec in SPECS_OF_A3DBE86 if spec.id == "snake_env/SnakeTutorial-v0"]
+    old = [stored for stored in PLAYTHROUGHS if stored["given"][0] == spec.id]
+    assert [playthrough(spec, *stored["given"][1:]) for stored in old] == [stored["expected"] for stored in old] != []
 
 
 def test_every_id_has_a_playthrough():

@@ -1,4 +1,4 @@
-"""Searches for the table of the baseline `best-table`, on the board of SnakeTutorial-v0, and writes it to the package.
+"""Searches for the table of the baseline `best-table`, on the board of SnakeTutorial-v1, and writes it to the package.
 
 It starts from the greedy table, changes a few rows at a time, and keeps a change that eats more on the same fresh
 games. The result is the best that was found, and is not known to be the best. Run `make baselines` afterwards.
@@ -16,7 +16,7 @@ from snake_agents.playing.replay import Playthrough
 SEED, CHANGES, MOST_ROWS = 0, 4000, 3
 STAGES = {16: -0.5, 48: 0.5, 192: 2.0}
 """After so many more games, a change is dropped unless it leads by so many standard errors."""
-SPEC = spec_for("SnakeTutorial-v0", {}).plain
+SPEC = spec_for("SnakeTutorial-v1", {}).plain
 Row = tuple[int, ...]
 
 

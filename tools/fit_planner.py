@@ -10,6 +10,7 @@ New weights change how the planner plays, so raise its VERSION with them.
     python tools/fit_planner.py large --rounds 5
     python tools/fit_planner.py streetless --rounds 8
     python tools/fit_planner.py maps --go-on 1 --rounds 13    # from a copy of outlook-middle.json
+    python tools/fit_planner.py fatal-tail --go-on 1 --rounds 13    # likewise
 """
 
 import argparse
@@ -81,6 +82,7 @@ BOARDS: dict[str, dict[tuple, int]] = {
         (13, 13, WRAPPED): 20,
         (17, 17, WRAPPED): 4,
     },
+    "fatal-tail": {(4, 4): 200, (6, 5): 200, (6, 6): 400, (8, 8): 80, (10, 7): 20, (10, 10): 120, (12, 12): 16},
     "large": {(15, 15): 12, (16, 16): 12, (20, 20): 16, (21, 16): 8, (6, 40): 8, (30, 30): 8, (16, 16, WRAPPED): 8},
 }
 # The least and the greatest side: the random maps in a round.
@@ -170,7 +172,8 @@ def batches_of(name: str, seed: int) -> Iterator[SnakeBatch]:
     """The boards of one round. Maps are new in each."""
     if name in BOARDS:
         for board, count in BOARDS[name].items():
-            yield SnakeBatch(count, **dict(zip(("width", "height", "wrap"), board, strict=False)))
+            shape = dict(zip(("width", "height", "wrap"), board, strict=False))
+            yield SnakeBatch(count, **shape, tail="fatal" if name == "fatal-tail" else "safe")
         return
     random_map = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks" / "maps.py"))["random_map"]
     rng = np.random.default_rng(seed)

@@ -21,7 +21,7 @@ LEVELS = [
     ("snake", {"width": 16, "height": 16}, 100),
     ("snake", {"width": 20, "height": 20}, 80),
     ("snake", {"width": 32, "height": 24}, 50),
-    ("SnakeTutorial-v0", {}, 50),
+    ("SnakeTutorial-v1", {}, 50),
 ]
 """Of these boards only the planner's level is shipped, from so many games."""
 

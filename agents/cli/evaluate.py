@@ -18,7 +18,7 @@ EXAMPLES = f"""{AGENT_HELP}
 \b
 Examples:
   snake-env evaluate model.zip --game Snake-6x6-v1
-  snake-env evaluate model/model.pth --game SnakeTutorial-v0
+  snake-env evaluate model/model.pth --game SnakeTutorial-v1
   snake-env evaluate my_agent.py:policy snake-6x6 --game Snake-6x6-v1
   snake-env evaluate snake-10x10
   snake-env evaluate snake-10x10 --size 8x8

@@ -49,6 +49,11 @@ class Analysis(Part):
     """The field of a game's last record that says how far it got."""
 
     @property
+    def start_length(self) -> int:
+        """A snake's length before its first meal."""
+        return 1
+
+    @property
     def most_points(self) -> int:
         """Those of a game that is won, or 0 if it has none. Cards report points as food, beside the score."""
         return 0

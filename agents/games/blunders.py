@@ -36,7 +36,7 @@ class Patience(Part):
 def blunder(spec: GameSpec, position: dict[str, Any], played: int, best: Sequence[int], cost: float) -> JudgedMove:
     """`played` and all the `best` are moves, as in `Batch.moves`. `cost` is inf where a sure win was given up."""
     words = Words.of(spec)
-    names = [words.move_name(move) for move in best]
+    names = [words.move_name(move) for move in dict.fromkeys(best)]  # Two actions may be one move.
     return {
         "kind": WASTED if cost < np.inf else GAVE_UP,
         "exact": True,

@@ -17,6 +17,10 @@ class Pictures(Part):
         """JavaScript that defines `drawGame`, or None for a report without replays."""
         return None
 
+    def opening(self, batch: Any) -> Fields:
+        """What `drawGame` needs of a game's start, beyond its first record. `batch` stands there."""
+        return {}
+
     def replay(self, batch: Any, records: np.ndarray, blunders: list[Fields], actions: np.ndarray) -> Fields:
         """What `drawGame` needs of a game. `batch` stands before its last action, and `records` follow each."""
         raise NotImplementedError

@@ -19,6 +19,8 @@ class Training(Part):
     """Where to find the trunks that only this game has, by their name in a recipe."""
     loses_if_cut_off = False
     """Whether a game that runs out of patience counts as lost, as lean-ppo takes it to."""
+    rules_for_mix: tuple[str, ...] = ()
+    """The arguments that the other games of a mix take from this one, unless they have their own."""
 
     def tuned(self, algorithm: str | None) -> Tuning:
         """The game's recipe for this algorithm, or for its usual one."""

@@ -17,7 +17,7 @@ from snake_env.core import PathLike, needs, one_of
 SUFFIXES = (".pth", ".pt", ".ckpt", ".pth.tar")
 ACTIVATIONS = ("relu", "tanh", "sigmoid", "leaky_relu", "elu", "selu", "gelu", "silu", "mish", "none")
 """But for the last, these are the names in `torch.nn.functional`."""
-TUTORIAL_ID, TUTORIAL_LAYERS, TUTORIAL_ENDS = "SnakeTutorial-v0", ["linear1", "linear2"], (11, 3)
+TUTORIAL_ID, TUTORIAL_LAYERS, TUTORIAL_ENDS = "SnakeTutorial-v1", ["linear1", "linear2"], (11, 3)
 
 
 def is_checkpoint_file(name: PathLike) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
+from snake_agents.games.analysis import Analysis
 from snake_agents.report.chart_style import (
     MOST_NAMED,
     ORANGE,
@@ -21,7 +22,7 @@ from snake_agents.report.chart_style import (
 from snake_agents.report.figures import shown
 from snake_agents.report.text import MOSTLY_WINS, quoted, reference_of
 from snake_agents.report.words import NEARLY_ALL
-from snake_agents.scoring.card import Scorecard, has_oracle
+from snake_agents.scoring.card import Scorecard, has_oracle, spec_of
 from snake_agents.scoring.comparison import Groups
 
 MOST_BARS = 25
@@ -97,12 +98,16 @@ def lag_of(card: Scorecard, first: Scorecard) -> np.ndarray:
     return np.append(0, np.cumsum(np.subtract(own[:meals], reference[:meals])))
 
 
+def _start_length(card: Scorecard) -> int:
+    return Analysis.of(spec_of(card)).start_length
+
+
 def moves_lost(axes: Any, groups: Groups) -> ChartWords:
     first = first_card(groups)
     reference = reference_of(first)
     for card, style in lines(groups):
         lag = lag_of(card, first)
-        axes.plot(np.arange(1, len(lag) + 1), lag, **style)
+        axes.plot(_start_length(first) + np.arange(len(lag)), lag, **style)
     axes.axhline(0, color=ORANGE, linestyle="--", label=label(f"{reference} (zero)"))
     scale = _fit_all(axes, [lag_of(card, first) for card, _ in lines(groups)])
     axes.set_ylabel("extra moves so far")
@@ -119,12 +124,17 @@ def _how_far_behind(name: str, card: Scorecard, first: Scorecard) -> str:
     lag = lag_of(card, first)
     if len(lag) == 1:
         return f"{quoted(name)} has too few meals to draw."
-    start, reference = f"By length {len(lag):,}, {quoted(name)}", quoted(str(reference_of(first)))
+    start, reference = (
+        f"By length {_start_length(card) + len(lag) - 1:,}, {quoted(name)}",
+        quoted(str(reference_of(first))),
+    )
     moves = round(lag[-1], 1)
     if moves == 0:
         return f"{start} is level with {reference}."
     if moves > 0:
-        return f"{start} has taken {moves:,.1f} moves more than {reference}. {_where_time_goes(lag)}"
+        return (
+            f"{start} has taken {moves:,.1f} moves more than {reference}. {_where_time_goes(lag, _start_length(card))}"
+        )
     ahead = f"{start} has taken {-moves:,.1f} moves fewer than {reference}"
     if card.win_rate == 1:
         return f"{ahead}."
@@ -134,13 +144,13 @@ def _how_far_behind(name: str, card: Scorecard, first: Scorecard) -> str:
     )
 
 
-def _where_time_goes(lag: np.ndarray) -> str:
+def _where_time_goes(lag: np.ndarray, start_length: int) -> str:
     """The shortest run of lengths over which the line rises by half of its final height."""
     for lengths in range(1, len(lag)):
         rises = lag[lengths:] - lag[:-lengths]
         if rises.max() >= lag[-1] / 2:
             break
-    first = int(rises.argmax()) + 1
+    first = int(rises.argmax()) + start_length
     where = f"length {first:,}" if lengths == 1 else f"lengths {first:,} to {first + lengths - 1:,}"
     return f"At least half of those are lost at {where}."
 

@@ -5,7 +5,7 @@ from typing import Any
 from snake_agents.games.analysis import Analysis
 from snake_agents.games.blunders import GAVE_UP
 from snake_agents.games.figures import Blunder, Replay
-from snake_agents.games.history import before_move, ending_of, records_of
+from snake_agents.games.history import before_move, begun, ending_of, records_of
 from snake_agents.games.pictures import Pictures
 from snake_agents.games.spec import GameSpec
 from snake_agents.games.words import Words
@@ -25,6 +25,7 @@ def replay_data(spec: GameSpec, card: Scorecard, kept: Replay) -> dict[str, Any]
     blunders = _each_once(kept["blunders"])
     batch = before_move(spec, recording, max(1, len(recording.actions)))
     drawn = Pictures.of(spec).replay(batch, records_of(spec, recording), blunders, recording.actions)
+    drawn |= Pictures.of(spec).opening(begun(spec, [recording]))
     marked = zip(blunders, drawn.pop("marks"), strict=True)
     words = Words.of(spec)
     ending = ending_of(spec, recording)

@@ -83,13 +83,14 @@ class Run:
         return self.recipe.check_games > 0 and last_scored < self.steps
 
     def games(self) -> list[GameSpec]:
-        """The run's own game, and then those of its `mix`, which take its view, actions and rewards."""
+        """The run's own game, and then those of its `mix`, which take its view, actions, rewards and some rules."""
         own, games = self.spec, [self.spec]
+        shared = {key: own.kwargs[key] for key in Training.of(own).rules_for_mix if key in own.kwargs}
         for entry in self.recipe.mix:
             kwargs = {key: value for key, value in entry.items() if key != "game"}
             if spec_class(entry["game"]).name not in Training.of(own).kin:
                 raise ValueError(f"{own.name} cannot be mixed with {entry['game']}")
-            game = spec_for(entry["game"], {**own.own_interface, **kwargs})
+            game = spec_for(entry["game"], {**own.own_interface, **shared, **kwargs})
             if (game.sample.shape, game.sample.actions) != (own.sample.shape, own.sample.actions):
                 raise ValueError(
                     f"{game.describe()} in the mix has other observations or actions than {own.describe()}"
@@ -187,6 +188,8 @@ def _converted(stored: dict[str, Any]) -> dict[str, Any]:
         for entry in recipe["mix"]:
             if entry["game"].endswith("Snake-v0"):  # As it was typed, with or without the namespace.
                 entry["game"] = "snake"
+            if entry["game"].endswith("SnakeTutorial-v0"):
+                entry |= {"width": 32, "height": 24, "start": "centre", **entry, "game": "snake"}
     return found
 
 

@@ -71,7 +71,7 @@ def analyse(
         played = recordings[number]._replace(final=results.finals[number])
         return analysis.turning_point(played, number, judge.turning_point(number) if judge else None)
 
-    lost_at_length = _lost_at_length(analysis.causes(results, last_moves.masks), results)
+    lost_at_length = _lost_at_length(analysis.causes(results, last_moves.masks), results, analysis.start_length)
     found: Findings = {
         **figures(spec, results, oracle),
         "intervals": intervals(spec, results, oracle, _stall_chance(spec, oracle, recordings, results, step_limit)),
@@ -103,10 +103,11 @@ def _stall_chance(spec: GameSpec, oracle: Oracle, games: list[Recording], result
     return oracle.unfinished.chance(games, min(patience, limit or patience))
 
 
-def _lost_at_length(causes: dict[str, np.ndarray], results: Results) -> dict[str, list[int]]:
+def _lost_at_length(causes: dict[str, np.ndarray], results: Results, start_length: int) -> dict[str, list[int]]:
     """From which episodes each cause ended. The lists are equally long."""
-    longest = results.food[~results.won].max(initial=-1) + 1
-    return {cause: np.bincount(results.food[ended], minlength=longest).tolist() for cause, ended in causes.items()}
+    lengths = results.food + start_length
+    longest = lengths[~results.won].max(initial=0)
+    return {cause: np.bincount(lengths[ended] - 1, minlength=longest).tolist() for cause, ended in causes.items()}
 
 
 def _least_fed_losses(results: Results) -> list[int]:
@@ -115,7 +116,7 @@ def _least_fed_losses(results: Results) -> list[int]:
 
 
 def _moves_per_food(results: Results) -> list[float]:
-    """Entry k is the mean number of moves that a snake of length k + 1 took to eat."""
+    """Entry k is the mean number of moves that a snake took to eat, after k meals."""
     games_that_ate = np.cumsum(np.bincount(results.food)[::-1])[::-1][1:]
     return (results.meal_moves[: len(games_that_ate)] / games_that_ate).round(3).tolist()
 

@@ -42,7 +42,7 @@ class Scorecard(Reported):
         agent: Its name.
         trained_on: In words, what a run was trained on, if that is not just the game played.
         network: In words, how a PyTorch checkpoint was read: the sizes of its layers, and what lies between them.
-        env_id: With `env_kwargs`, what `gym.make` needs. These have `start` only if it is not the default.
+        env_id: With `env_kwargs`, what `gym.make` needs. A default start or tail is left out.
         episodes: The number of episodes. Like `seed`, it is None for a table, which is scored exactly.
         other_games: A hash of the episodes, if a wrapper replaced their seeds. Cards compare only if they agree in it.
         score: The win rate × the oracle's moves ÷ the agent's moves. 1 is the oracle's level.

@@ -14,7 +14,7 @@ SUM_TOLERANCE = 1e-5
 """How far a state's chances may be from adding up to 1. A softmax in float32 is well within it."""
 ROUNDING = 1e-9
 """A transition's chances that come this close to 1 add up to 1."""
-BOARD = ("width", "height", "wrap", "walls", "food", "board")
+BOARD = ("width", "height", "wrap", "walls", "food", "start_length", "board")
 
 
 class ExactModel(ABC):

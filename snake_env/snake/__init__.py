@@ -5,7 +5,7 @@ These names are what `snake_agents` may use. They are no promise to other progra
 
 from snake_env.snake.bare_batch import Snakes
 from snake_env.snake.batch import SnakeBatch
-from snake_env.snake.cycle import NO_SPARE, Cycle, cycle_among, cycle_of
+from snake_env.snake.cycle import NO_SPARE, Cycle, cycle_along, cycle_among, cycle_of
 from snake_env.snake.cycle_search import why_no_cycle
 from snake_env.snake.maps import map_of
 from snake_env.snake.maze_batch import MazeBatch
@@ -34,6 +34,7 @@ from snake_env.snake.rules import (
     neighbour_table,
     opposite,
     street_exits,
+    tail_blocks,
 )
 from snake_env.snake.solver.floor import Floor
 from snake_env.snake.solver.forward import ForwardSolution

@@ -79,6 +79,8 @@ class BareSnakeBatch(Batch):
         wrap: bool = False,
         walls: Walls | None = None,
         start: Sequence[int] | str | None = None,
+        start_length: int = 1,
+        tail: str = "safe",
         food: Iterable[Sequence[int]] | None = None,
         observation: str = "grid",
         actions: str = "absolute",
@@ -89,7 +91,7 @@ class BareSnakeBatch(Batch):
         win_reward: float = 1.0,
         step_reward: float = 0.0,
     ) -> None:
-        site = site_of(walls, width, height, flag("wrap", wrap), start)
+        site = site_of(walls, width, height, flag("wrap", wrap), start, start_length, tail)
         listed = _listed_food(food, site.mask)
         self.kwargs = {"wrap": site.wrap, "food": [list(cell) for cell in listed] or None, **site.arguments()}
         rewards = Rewards(food_reward, death_reward, win_reward, step_reward)
@@ -129,7 +131,9 @@ class BareSnakeBatch(Batch):
 
         setup = np.zeros(1, rules.SETUP)
         derived = {"cells": self.cells, "open_cells": self.open_cells, "actions": len(turns), "frame": frame}
-        derived |= {"start": site.start, "start_heading": site.heading}
+        derived |= {"start": site.start, "start_tail": site.body[-1], "start_heading": site.heading}
+        derived |= {"start_length": site.start_length, "has_fatal_tail": site.has_fatal_tail}
+        derived["ignores_reversal"] = actions == "arrows"
         for name, value in {**numbers, **derived, "wrap": self.wrap}.items():
             setup[name] = value
         setup["turns"][0, : len(turns)] = turns
@@ -158,6 +162,19 @@ class BareSnakeBatch(Batch):
         """Whether any cell of the board is a wall."""
         return self.open_cells < self.cells
 
+    @property
+    def start_length(self) -> int:
+        return self.site.start_length
+
+    @property
+    def may_reverse(self) -> bool:
+        """Whether some action may turn a snake straight back. If none does, even a lone head's heading matters."""
+        return self.kwargs["actions"] not in ("relative", "arrows")
+
+    def lengths(self, records: Any) -> Any:
+        """The length of the snake in a game's record, or in each of many."""
+        return records["points"].astype(np.int64) + self.start_length
+
     def walls_of(self, slots: Any) -> np.ndarray:
         """bool (len(slots), cells): the walls of the games with these numbers."""
         return self.world.grid[slots, : self.cells] == rules.BLOCK
@@ -180,24 +197,26 @@ class BareSnakeBatch(Batch):
     def winning_length(self) -> int:
         """A game is won when the open cells are full, or the list of food is eaten."""
         listed = len(self.world.listed)
-        return min(self.open_cells, listed + 1) if listed else self.open_cells
+        return min(self.open_cells, listed + self.start_length) if listed else self.open_cells
 
     def reward_threshold(self, usual: float) -> float | None:
         """1 less than a win pays, if all wins pay alike and no lost game pays as much. A map may allow no win."""
         rewards = Rewards(*(self.kwargs[name] for name in Rewards._fields))
         if rewards.step_reward or self._fixed_walls.any():
             return None
-        meals = self.winning_length - 1
+        meals = self.winning_length - self.start_length
         threshold = meals * rewards.food_reward + rewards.win_reward - 1
         best_loss = max(0, (meals - 1) * rewards.food_reward) + max(0, rewards.death_reward)
         return threshold if threshold > best_loss else None
 
     def follow(self, other: Batch) -> None:
-        """The walls come with the games, but the size must be the same."""
+        """The walls, the start's length and the tail's rule come with the games, but the size must be the same."""
         assert isinstance(other, BareSnakeBatch)
         if (other.width, other.height, other.wrap) != (self.width, self.height, self.wrap):
             raise ValueError("a batch can show only games of its own width, height and wrap")
         super().follow(other)
+        self.site = self.site._replace(start_length=other.start_length, has_fatal_tail=other.site.has_fatal_tail)
+        self.world.setup.start_length, self.world.setup.has_fatal_tail = other.start_length, other.site.has_fatal_tail
         if self.open_cells != other.open_cells:
             self.open_cells = self.world.setup.open_cells = other.open_cells
         if self.world.setup.window != other.world.setup.window:  # Its trail has the margins of its own window.
@@ -207,7 +226,7 @@ class BareSnakeBatch(Batch):
     def snakes(self, chosen: np.ndarray) -> Snakes:
         """The positions of the games with these numbers."""
         records = self.world.games[chosen]
-        lengths = records["points"].astype(np.int64) + 1
+        lengths = self.lengths(records)
         bodies = np.zeros((len(chosen), lengths.max(initial=1)), np.int32)
         _read_bodies(self.world, chosen, bodies)
         return Snakes(bodies, lengths, records["food"].astype(np.int64), records["heading"].astype(np.int64))
@@ -224,10 +243,11 @@ class BareSnakeBatch(Batch):
         grid[body[1:]] = rules.BODY + towards_the_head
         grid[body[0]] = rules.HEAD + heading
         # No observation shows the hunger. It is counted, for as long as the same food is chased.
-        chasing = (game.points, game.food) == (len(body) - 1, food)
+        meals = len(body) - self.start_length
+        chasing = (game.points, game.food) == (meals, food)
         game.hunger = game.hunger + (game.head != body[0]) if chasing else 0
         game.head, game.tail, game.food, game.heading = body[0], body[-1], food, heading
-        game.points, game.moves, game.over = len(body) - 1, 0, food == rules.NO_FOOD
+        game.points, game.moves, game.over = meals, 0, food == rules.NO_FOOD
         game.ending = WIN if game.over else PLAYING
         if len(self.world.trail):
             _retrace(self.world, i, i + 1)
@@ -265,7 +285,7 @@ def _listed_food(food: Iterable[Sequence[int]] | None, walls: np.ndarray) -> lis
 def _read_bodies(world: rules.World, chosen: np.ndarray, bodies: np.ndarray) -> None:
     for row, i in enumerate(chosen):
         cell = world.games[i].tail
-        for k in range(world.games[i].points, -1, -1):
+        for k in range(rules.length_of(world, i) - 1, -1, -1):
             bodies[row, k] = cell
             cell = rules.towards_head(world, i, cell)
 

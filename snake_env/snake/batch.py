@@ -20,7 +20,7 @@ class SnakeBatch(BareSnakeBatch):
         """Wrappers ask at every step, and a short walk in Python costs less than the call of a kernel."""
         games, grid, neighbours = self.world.games, self.world.grid, self.world.neighbours
         cell, food, body = games["tail"].item(i), games["food"].item(i), []
-        for _ in range(games["points"].item(i) + 1):
+        for _ in range(games["points"].item(i) + self.start_length):
             body.append(divmod(cell, self.width))
             cell = neighbours.item(cell, (grid.item(i, cell) - rules.BODY) & 3)
         place = None if food == rules.NO_FOOD else divmod(food, self.width)
@@ -30,7 +30,7 @@ class SnakeBatch(BareSnakeBatch):
         return all(LOOKS_RIGHT[self.view](each, self) for each in observations)
 
     def read(self, observations: np.ndarray) -> None:
-        if self.view not in READERS or (self.view, self.kwargs["actions"]) == ("planes", "relative"):
+        if self.view not in READERS or (self.view == "planes" and not self.may_reverse):
             raise ValueError(f'observation="{self.view}" does not show the whole position')
         for i, observation in enumerate(observations):
             self._take(i, read(observation, self))
@@ -39,7 +39,7 @@ class SnakeBatch(BareSnakeBatch):
         self.place(i, reading.body, reading.food, reading.heading)
 
     def masks_from(self, observations: np.ndarray) -> np.ndarray:
-        if self.view == "window" and not len(self.world.listed):
+        if self.view == "window" and not len(self.world.listed) and self.kwargs["actions"] != "arrows":
             free = free_in_window(observations, self)
         elif self.view == "features" and self.kwargs["actions"] == "relative":
             free = observations[:, : self.actions] == 0
@@ -52,7 +52,7 @@ class SnakeBatch(BareSnakeBatch):
 
     def identity(self) -> Any:
         board = [self.width, self.height, self.wrap, self.kwargs["food"]]
-        return board + [self.kwargs[key] for key in ("walls", "start") if key in self.kwargs]
+        return board + [self.kwargs[key] for key in ("walls", "start", "start_length", "tail") if key in self.kwargs]
 
     def boards(self) -> np.ndarray:
         return self.world.grid

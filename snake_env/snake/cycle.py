@@ -1,6 +1,7 @@
 """A Hamiltonian cycle for each shape of board."""
 
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,14 @@ class Cycle(NamedTuple):
         following[self.order] = np.roll(self.order, -1)
         return following
 
+    def reversed(self) -> "Cycle":
+        return self._replace(order=self.order[::-1])
+
+    def runs_along(self, body: list[int]) -> bool:
+        """Whether each cell of a body, which is given head first, leads to the one before it."""
+        following = dict(zip(self.order.tolist(), np.roll(self.order, -1).tolist(), strict=True))
+        return all(following.get(cell) == ahead for ahead, cell in pairwise(body))
+
 
 def cycle_among(walls: np.ndarray, wrap: bool) -> Cycle:
     """Through the open cells. `walls` is bool (height, width)."""
@@ -40,9 +49,25 @@ def cycle_among(walls: np.ndarray, wrap: bool) -> Cycle:
     return Cycle(np.array(order), NO_SPARE, NO_SPARE)
 
 
+def cycle_along(walls: np.ndarray, wrap: bool, body: list[int]) -> Cycle:
+    """One that runs along this straight body, which is headed right, from its tail to its head."""
+    cycle = cycle_among(walls, wrap)
+    if not len(cycle.order):
+        return cycle
+    if not (cycle.runs_along(body) or cycle.reversed().runs_along(body)):
+        # The search cannot lay a body across an edge, so the board is shifted to put its tail in the first column.
+        width = walls.shape[1]
+        cells = np.roll(np.arange(walls.size).reshape(walls.shape), -(body[-1] % width) * wrap, axis=1).ravel()
+        shifted_body = tuple(cells.argsort()[body].tolist())
+        order, spare, twin = _searched(walls.ravel()[cells].tobytes(), width, wrap, shifted_body)
+        stand_in = (NO_SPARE, NO_SPARE) if spare == NO_SPARE else cells[[spare, twin]].tolist()
+        cycle = Cycle(cells[order], *stand_in)
+    return cycle if cycle.runs_along(body) else cycle.reversed()
+
+
 @lru_cache(maxsize=16)
-def _searched(walls: bytes, width: int, wrap: bool) -> Cycle:
-    order, stand_in = find_cycle(np.frombuffer(walls, np.bool_).reshape(-1, width), wrap)
+def _searched(walls: bytes, width: int, wrap: bool, body: tuple[int, ...] = ()) -> Cycle:
+    order, stand_in = find_cycle(np.frombuffer(walls, np.bool_).reshape(-1, width), wrap, body)
     return Cycle(np.array(order, np.int64), *(stand_in or (NO_SPARE, NO_SPARE)))
 
 

@@ -7,6 +7,7 @@ The effort is counted in cells looked at, and the chance is seeded, so every mac
 
 import random
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -69,13 +70,13 @@ def why_no_cycle(walls: np.ndarray, wrap: bool) -> str:
     return f"{', and '.join(reasons)}, so no cycle passes through all the open cells"
 
 
-def find_cycle(walls: np.ndarray, wrap: bool) -> tuple[list[int], Pair | None]:
-    """The cells in order, or none; and the spare and its twin, if one cell is over."""
+def find_cycle(walls: np.ndarray, wrap: bool, path: tuple[int, ...] = ()) -> tuple[list[int], Pair | None]:
+    """The cells in order, or none; and the spare and its twin, if one cell is over. It holds `path`, either way."""
     if walls.size > MAX_CELLS or (board := Chessboard(walls, wrap)).dead_ends:
         return [], None
     links = Links(board)
     try:
-        for _ in links.beginnings():
+        for _ in links.beginnings(path):
             for _ in range(ROUNDS):
                 loops = links.joined_loops()
                 if len(loops) == 1:
@@ -94,7 +95,7 @@ class Links:
         self._fixed: set[Pair] = set()
         self.stand_in: Pair | None = None
 
-    def beginnings(self) -> Iterator[None]:
+    def beginnings(self, path: tuple[int, ...]) -> Iterator[None]:
         """Gives every cell two links, in ever new ways. It stops at once where that cannot be done."""
         board = self._board
         if not self._fill():
@@ -104,11 +105,13 @@ class Links:
         can_spare = self._reach([cell for cell in board.cells if len(filled[cell]) < 2])[0]
         seams = [seam for seam in board.seams if all(board.is_light[cell] for cell in seam)]
         corners = [square[k:] + square[:k] for square in board.squares for k in range(4) if square[k] in can_spare]
-        corners = [square for square in corners if board.is_light[square[0]]]
+        corners = [square for square in corners if board.is_light[square[0]] and square[0] not in path]
         while True:
             self._spend(len(board.cells))
             self._links = {cell: others.copy() for cell, others in filled.items()}
             self._fixed, self.stand_in = set(), None
+            if not all(self._force(*link) for link in pairwise(path)):
+                return
             if len(seams) >= board.over:  # A link between two light cells makes up for one that is over.
                 is_ready = all(self._force(*seam) for seam in self._shuffled(seams)[: board.over])
             elif board.over == 1 and corners and not board.seams:

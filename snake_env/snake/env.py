@@ -15,8 +15,7 @@ from snake_env.snake.sizes import HasBoard
 class SnakeEnv(HasBoard, SingleEnv):
     """Snake, as `gym.make("snake_env/Snake-v1")` makes it.
 
-    The snake starts with length 1, as a rule top left and headed right, and each food adds a cell. The tail moves
-    first, so the head may enter the cell that it leaves.
+    By default the snake starts with length 1, top left and headed right, and each food adds a cell.
 
     `info["ending"]` is the code of an `Ending`: WIN (every open cell is filled), WALL and SELF terminate the
     episode, and STARVED truncates it. `info["food_eaten"]` counts the meals.
@@ -30,14 +29,17 @@ class SnakeEnv(HasBoard, SingleEnv):
         wrap: Whether opposite edges join. Otherwise they are walls.
         walls: Walls inside the board: a list of (row, col), or a map. A map is text with "#" for a wall and "." for
             an open cell, a `pathlib.Path` to such text, or rows of 0 and 1. The open cells must be connected.
-        start: The (row, col) on which the snake starts, or "centre". None is the map's mark, or else the first open
-            cell.
+        start: The (row, col) on which the head starts, or "centre". None is the map's mark, or else puts the tail on
+            the first open cell.
+        start_length: The snake's length at the start. It lies in a straight line behind its head, headed right.
+        tail: "safe", where the head may enter the cell that the tail is leaving, or "fatal", where that is a crash.
         food: A list of (row, col) in place of random food. Eating all of it wins.
         observation: "grid" (a code for each cell), "planes" (four images, and a fifth for any walls), "window"
             (the cells around the head), "features" (11 bits), "flood" (those, with dead ends as dangers) or "pixels"
             (a small RGB picture).
-        actions: "absolute" (up, right, down, left) or "relative" (straight, right, left). On a board with even
-            sides, also "streets" (the two moves of a one-way system) or "two-way" (those and their opposites).
+        actions: "absolute" (up, right, down, left), "arrows" (those, but the one against the heading goes straight
+            on) or "relative" (straight, right, left). On a board with even sides, also "streets" (the two moves of
+            a one-way system) or "two-way" (those and their opposites).
         window: The side of the "window" observation: odd, from 3 to 101.
         patience: The moves without a meal after which the snake starves. None is 4 × open cells, and at least 100.
         food_reward: Added for a meal.

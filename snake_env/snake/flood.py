@@ -5,7 +5,7 @@ It stops once it has counted as many cells as the snake has, so its cost does no
 """
 
 from snake_env.core.compile import int64, routine, rule
-from snake_env.snake.rules import BLOCK, EMPTY, World, is_free, opposite
+from snake_env.snake.rules import BLOCK, EMPTY, World, is_free, length_of, opposite
 
 FIRST_MARK = BLOCK + 1
 """Marks the cell where a search began."""
@@ -70,7 +70,7 @@ def room_from(world: World, i: int, cell: int) -> int:
     tail_code = world.grid[i, game.tail]
     if is_free(world, i, game.tail):
         world.grid[i, game.tail] = EMPTY
-    count = _mark_from(world, i, cell, game.points + 1)
+    count = _mark_from(world, i, cell, length_of(world, i))
     _rub_out(world, i, cell)
     world.grid[i, game.tail] = tail_code
     return count

@@ -12,7 +12,7 @@ from snake_env.snake import maze, rules, starts, trail
 from snake_env.snake.bare_batch import Rewards, kernels_by_view
 from snake_env.snake.batch import SnakeBatch
 from snake_env.snake.reading import Reading
-from snake_env.snake.walls import Site, cut_off, is_whole_blocks
+from snake_env.snake.walls import Site, cut_off, is_fatal, is_whole_blocks
 
 MOST_LEVELS = 2**31
 """The most that a range may hold. `levels=None` is this many, from 0."""
@@ -35,6 +35,7 @@ class MazeBatch(SnakeBatch):
         height: int = 12,
         wall_share: float = 0.25,
         levels: Sequence[int] | None = None,
+        tail: str = "safe",
         observation: str = "window",
         actions: str = "relative",
         window: int = 11,
@@ -52,7 +53,8 @@ class MazeBatch(SnakeBatch):
         first_level, level_count = (0, MOST_LEVELS) if levels is None else _checked_levels(levels)
         is_any_level = (first_level, level_count) == (0, MOST_LEVELS)
         self.kwargs = {"wall_share": wall_share, "levels": None if is_any_level else [first_level, level_count]}
-        no_fixed_walls = Site(np.zeros((height, width), np.bool_), wrap=False, start=0)
+        no_fixed_walls = Site(np.zeros((height, width), np.bool_), wrap=False, start=0, has_fatal_tail=is_fatal(tail))
+        self.kwargs |= no_fixed_walls.arguments()
         open_cells = width * height - 4 * self._walled_blocks
         rewards = Rewards(food_reward, death_reward, win_reward, step_reward)
         self._set_up(count, no_fixed_walls, open_cells, observation, actions, window, patience, rewards)
@@ -119,7 +121,7 @@ class MazeBatch(SnakeBatch):
 
     def identity(self) -> Any:
         """A state carries its level, so it fits whatever `levels` a batch draws from."""
-        return [self.width, self.height, self._walled_blocks]
+        return [self.width, self.height, self._walled_blocks, *self.site.arguments().values()]
 
     def first_impossible(self, games: np.ndarray, boards: np.ndarray) -> int | None:
         has_no_level = _levels(boards) < 0

@@ -26,10 +26,12 @@ class SnakeMazeEnv(HasBoard, SingleEnv):
         height: The number of rows: even, from 2 to 64.
         wall_share: The share of the 2 × 2 blocks that are wall, from 0 to 0.5. It is rounded to whole blocks.
         levels: (first, count), to draw each episode's level from that range. None is (0, 2**31).
+        tail: "safe", where the head may enter the cell that the tail is leaving, or "fatal", where that is a crash.
         observation: "window" (the cells around the head), "grid" (a code for each cell), "planes" (five images),
             "features" (11 bits), "flood" (those, with dead ends as dangers) or "pixels" (a small RGB picture).
-        actions: "relative" (straight, right, left), "absolute" (up, right, down, left), "streets" (the two moves
-            of a one-way system) or "two-way" (those and their opposites).
+        actions: "relative" (straight, right, left), "absolute" (up, right, down, left), "arrows" (those, but the
+            one against the heading goes straight on), "streets" (the two moves of a one-way system) or "two-way"
+            (those and their opposites).
         window: The side of the "window" observation: odd, from 3 to 101.
         patience: The moves without a meal after which the snake starves. None is 4 × open cells, and at least 100.
         food_reward: Added for a meal.

@@ -7,7 +7,20 @@ from snake_env.core.compile import routine, rule, uint64
 from snake_env.core.memory import copy_row
 from snake_env.snake.flood import may_part, room_from
 from snake_env.snake.pixels import pixel_space, show_pixels
-from snake_env.snake.rules import BLOCK, DOWN, HEAD, LEFT, NO_FOOD, RIGHT, UP, World, food_offset, is_free, towards_head
+from snake_env.snake.rules import (
+    BLOCK,
+    DOWN,
+    HEAD,
+    LEFT,
+    NO_FOOD,
+    RIGHT,
+    UP,
+    World,
+    food_offset,
+    is_free,
+    length_of,
+    towards_head,
+)
 from snake_env.snake.window import show_window_without_trail
 
 FOOD = 9  # Added to its cell's code, as listed food may lie under the snake.
@@ -48,7 +61,7 @@ def mark_walls(grid: np.ndarray, plane: np.ndarray) -> None:
 def show_planes(world: World, i: int, out: np.ndarray) -> None:
     game, width = world.games[i], world.setup.width
     out[i] = 0
-    cell, length = game.tail, game.points + 1
+    cell, length = game.tail, length_of(world, i)
     for age in range(1, length + 1):
         out[i, 0, cell // width, cell % width] = 1
         out[i, 1, cell // width, cell % width] = age / length

@@ -4,7 +4,7 @@ import numpy as np
 from gymnasium import spaces
 
 from snake_env.core.compile import routine, rule, uint32, uint64
-from snake_env.snake.rules import BLOCK, DOWN, NO_FOOD, RIGHT, UP, World, has_walls, towards_head
+from snake_env.snake.rules import BLOCK, DOWN, NO_FOOD, RIGHT, UP, World, has_walls, length_of, towards_head
 
 # The usual three-layer CNN, which is SB3's default, sees every pixel of a side of 36 + 8k, and needs at least 36.
 SHORTEST_SIDE, SIDE_STEP = 36, 8
@@ -94,7 +94,7 @@ def show_pixels(world: World, i: int, out: np.ndarray) -> None:
     if has_walls(world):
         paint_walls(world, i, picture)
 
-    cell, length = game.tail, game.points + 1
+    cell, length = game.tail, length_of(world, i)
     for age in range(1, length + 1):
         green = TAIL_GREEN + (BRIGHT - TAIL_GREEN) * age // length
         paint(picture, corner_of(world, cell, picture), (side, side), GREEN, green)

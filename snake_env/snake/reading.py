@@ -7,7 +7,7 @@ import numpy as np
 from snake_env.snake.bare_batch import BareSnakeBatch
 from snake_env.snake.observations import FOOD, FOOD_LIES, HEADED, WALL_PLANE
 from snake_env.snake.pixels import BLUE, BRIGHT, cell_side
-from snake_env.snake.rules import BLOCK, BODY, EMPTY, HEAD, NO_FOOD, RIGHT
+from snake_env.snake.rules import BLOCK, BODY, EMPTY, HEAD, NO_FOOD, RIGHT, tail_blocks
 from snake_env.snake.window import WINDOW_TAIL_AGE
 
 
@@ -59,6 +59,8 @@ def read(observation: np.ndarray, batch: BareSnakeBatch) -> Reading:
     reading = READERS[batch.view](observation, batch)
     if not batch.could_have(reading.walls):
         raise ValueError("the observation shows walls that are not this game's")
+    if len(reading.body) < batch.start_length:
+        raise ValueError("the observation shows a snake that is shorter than this game's at its start")
     return reading
 
 
@@ -100,9 +102,11 @@ LOOKS_RIGHT = {
 
 
 def free_in_window(observations: np.ndarray, batch: BareSnakeBatch) -> np.ndarray:
-    """bool (n, actions): whether each action leads to a cell that is empty, or that the tail is leaving."""
+    """bool (n, actions): whether each action leads to a cell that is empty, or that a safe tail is leaving."""
     side = batch.kwargs["window"]
     up_right_down_left = side * side // 2 + np.array([-side, 1, side, -1])
     targets = up_right_down_left[batch.world.setup.turns[: batch.actions]]
     kinds, ages = observations[:, targets], observations[:, side * side + targets]
+    if tail_blocks(batch.site.has_fatal_tail, eats=False):
+        return kinds < 1
     return (kinds < 1) | (ages == observations[:, WINDOW_TAIL_AGE, None])

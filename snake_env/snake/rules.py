@@ -23,6 +23,7 @@ ABSOLUTE, RELATIVE, STREETS = range(3)
 MOST_ACTIONS = 4
 ACTION_MODES = {
     "absolute": (ABSOLUTE, (0, 1, 2, 3)),
+    "arrows": (ABSOLUTE, (0, 1, 2, 3)),
     "relative": (RELATIVE, (0, 1, 3)),
     "streets": (STREETS, (0, 3)),
     "two-way": (STREETS, (0, 3, 1, 2)),
@@ -35,18 +36,18 @@ SETUP = record(
             (name, "i8")
             for name in ("width", "height", "cells", "open_cells", "actions", "frame", "patience", "window")
         ],
-        *[(name, "i8") for name in ("start", "start_heading")],
+        *[(name, "i8") for name in ("start", "start_tail", "start_length", "start_heading")],
         *[(name, "i8") for name in ("first_level", "level_count")],  # Only mazes have levels.
         *[(name, "f8") for name in ("food_reward", "death_reward", "win_reward", "step_reward")],
         ("turns", "u1", MOST_ACTIONS),
-        ("wrap", "?"),
+        *[(name, "?") for name in ("wrap", "has_fatal_tail", "ignores_reversal")],
     ]
 )
 
 
 class World(NamedTuple):
     setup: Any  # one SETUP
-    games: np.ndarray  # GAME (n,); `points` is the food eaten, so the length is one more
+    games: np.ndarray  # GAME (n,); `points` is the food eaten
     grid: np.ndarray  # uint8 (n, cells + 1); a maze keeps its level in further columns
     neighbours: np.ndarray  # uint32 (cells, 4)
     listed: np.ndarray  # int32, the cells of the food list; empty for random food
@@ -119,8 +120,22 @@ def frame(world: World, i: int) -> int:
 
 
 @rule
+def steered(world: World, i: int, ahead: int, action: int) -> Any:
+    """The direction in which an action takes the head, where `ahead` is the game's frame."""
+    direction = np.uint8((ahead + world.setup.turns[action]) & 3)
+    if world.setup.ignores_reversal and direction == opposite(world.games[i].heading):
+        return world.games[i].heading
+    return direction
+
+
+@rule
 def direction_of(world: World, i: int, action: int) -> Any:
-    return np.uint8((frame(world, i) + world.setup.turns[action]) & 3)
+    return steered(world, i, frame(world, i), action)
+
+
+@rule
+def length_of(world: World, i: int) -> int:
+    return world.games[i].points + world.setup.start_length
 
 
 @rule
@@ -135,10 +150,16 @@ def has_walls(world: World) -> bool:
 
 
 @rule
+def tail_blocks(has_fatal_tail: bool, eats: bool) -> bool:
+    """Whether a head that enters the tail's cell crashes. A safe tail moves first, but not on a move that eats."""
+    return has_fatal_tail | eats
+
+
+@rule
 def is_free(world: World, i: int, cell: int) -> bool:
-    """The tail's cell counts as free, because the tail moves first, unless the move eats."""
     game = world.games[i]
-    return (world.grid[i, cell] == EMPTY) | ((cell == game.tail) & (cell != game.food))
+    follows_tail = (cell == game.tail) & (not tail_blocks(world.setup.has_fatal_tail, cell == game.food))
+    return (world.grid[i, cell] == EMPTY) | follows_tail
 
 
 @rule
@@ -170,7 +191,11 @@ def begin(world: World, i: int) -> None:
 def put_at_start(world: World, i: int) -> None:
     """The grid has no snake on it."""
     game, start, heading = world.games[i], uint32(world.setup.start), world.setup.start_heading
-    game.head, game.tail, game.heading, game.hunger = start, start, heading, 0
+    cell = uint32(world.setup.start_tail)
+    game.head, game.tail, game.heading, game.hunger = start, cell, heading, 0
+    while cell != start:
+        world.grid[i, cell] = BODY + heading
+        cell = world.neighbours[cell, heading]
     world.grid[i, start] = HEAD + heading
     place_food(world, i)
 
@@ -213,7 +238,7 @@ def eat(world: World, i: int) -> float:
     setup, game = world.setup, world.games[i]
     game.points += 1
     game.hunger = 0
-    if game.points + 1 == setup.open_cells or game.points == len(world.listed):
+    if length_of(world, i) == setup.open_cells or game.points == len(world.listed):
         game.ending, game.food = WIN, NO_FOOD
         return setup.food_reward + setup.win_reward
     place_food(world, i)
@@ -226,7 +251,7 @@ def allow(world: World, i: int, mask: np.ndarray) -> None:
     head, ahead, any_free = world.games[i].head, frame(world, i), False
     for action in range(MOST_ACTIONS):  # The compiler writes out a loop of fixed length, which is then faster.
         if action < mask.shape[1]:
-            free = is_free(world, i, world.neighbours[head, (ahead + world.setup.turns[action]) & 3])
+            free = is_free(world, i, world.neighbours[head, steered(world, i, ahead, action)])
             mask[i, action] = free
             any_free |= free
     if not any_free:

@@ -27,7 +27,7 @@ def start_from(batch: BareSnakeBatch, options: dict[str, Any], walls: np.ndarray
         return _at_position(batch, walls, **options)
     if len(options) > 1:
         raise ValueError("give a length or a position, not both")
-    return _at_length(batch, whole("length", options["length"], 1, _longest(batch)), walls)
+    return _at_length(batch, whole("length", options["length"], batch.start_length, _longest(batch)), walls)
 
 
 def _longest(batch: BareSnakeBatch) -> int:
@@ -52,6 +52,10 @@ def _checked_body(batch: BareSnakeBatch, body: Any) -> list[int]:
         raise ValueError("a position needs a body: the (row, col) of each cell, head first")
     if len(places) > _longest(batch):
         raise ValueError(f"a body of {len(places)} cells has won already; the longest in play has {_longest(batch)}")
+    if len(places) < batch.start_length:
+        raise ValueError(
+            f"the body has {len(places)} cells, but no snake is shorter than start_length={batch.start_length}"
+        )
     cells = [row * batch.width + col for row, col in places]
     seen = {cells[0]}
     for k in range(1, len(cells)):
@@ -68,7 +72,7 @@ def _checked_food(batch: BareSnakeBatch, food: Any, body: list[int]) -> int:
     cell, listed = row * batch.width + col, batch.kwargs.get("food")
     if listed is None and cell in body:
         raise ValueError(f"the food at {row, col} lies on the body")
-    if listed is not None and [row, col] != (due := listed[len(body) - 1]):
+    if listed is not None and [row, col] != (due := listed[len(body) - batch.start_length]):
         raise ValueError(f"at length {len(body)} the food list has its food at {tuple(due)}, not {row, col}")
     return cell
 
@@ -107,7 +111,9 @@ def _at_length(batch: BareSnakeBatch, length: int, walls: np.ndarray | None) -> 
     cycles = _cycles(batch, walls)
     if not cycles.length:
         raise ValueError(f"no win is known to be sure, as {why_no_cycle(mask, batch.wrap)}; give a position")
-    if cycles.length < batch.open_cells and len(listed) >= cycles.length:
+    if cycles.length < batch.open_cells and batch.site.has_fatal_tail:
+        raise ValueError(f"no win is known to be sure on {board} with a fatal tail; give a position")
+    if len(listed) and cycles.length < batch.winning_length:
         raise ValueError(f"no win is known to be sure where listed food fills {board}; give a position")
     return partial(_lay_on_cycle, batch, cycles, length)
 

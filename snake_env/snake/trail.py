@@ -104,7 +104,7 @@ def retrace(world: World, i: int) -> None:
             for place in range(len(sheet)):
                 sheet[place] = min(sheet[place], NEVER)  # Walls stay.
     cell = world.games[i].tail
-    for _ in range(world.games[i].points + 1):
+    for _ in range(rules.length_of(world, i)):
         _enter(world, i, cell)
         cell = towards_head(world, i, cell)
 
@@ -142,7 +142,10 @@ def keep_up(world: World, i: int) -> None:
 @rule
 def begin(world: World, i: int) -> None:
     rules.begin(world, i)
-    keep_up(world, i)
+    if world.setup.start_length == 1:
+        keep_up(world, i)
+    else:
+        retrace(world, i)
 
 
 @rule

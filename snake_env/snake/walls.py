@@ -1,4 +1,4 @@
-"""The `walls` and `start` arguments, read into a mask and a cell, and checked."""
+"""The arguments that give the board, the start and the tail's rule, read into a `Site` and checked."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -19,19 +19,29 @@ Walls = str | os.PathLike[str] | np.ndarray | Iterable[str] | Iterable[Sequence[
 USUAL_SIDE = 10
 MAX_SIDE = 2**16
 MAX_CELLS = 2**22
+TAILS = ("safe", "fatal")
 
 
 class Site(NamedTuple):
-    """Where a game is played."""
+    """Where a game is played, and all else that decides which moves win."""
 
     mask: np.ndarray  # bool (height, width), True at each wall
     wrap: bool
-    start: int  # a cell
+    start: int  # the head's cell
+    start_length: int = 1
+    has_fatal_tail: bool = False
+
+    @property
+    def body(self) -> list[int]:
+        """The cells of the snake at the start, head first."""
+        width = self.mask.shape[1]
+        row, col = divmod(self.start, width)
+        return [row * width + (col - behind) % width for behind in range(self.start_length)]
 
     @property
     def heading(self) -> int:
-        """Left where that is the only way out of the start. But a snake that starts top left always heads right."""
-        if self.start == 0:
+        """Right, but for a lone head whose only way out is left, unless that starts top left."""
+        if self.start == 0 or self.start_length > 1:
             return RIGHT
         height, width = self.mask.shape
         beside = neighbour_table(width, height, self.wrap)[self.start]
@@ -39,24 +49,34 @@ class Site(NamedTuple):
         return LEFT if np.flatnonzero(is_way_out).tolist() == [LEFT] else RIGHT
 
     def arguments(self) -> dict[str, Any]:
-        """`walls` and `start` as they are stored. Each is left out where it is the default."""
+        """`walls`, `start`, `start_length` and `tail` as they are stored. Each is left out where it is the default."""
         found: dict[str, Any] = {}
         if maps.has_frame(self.mask) and not self.wrap:  # It was given as cells. As a map, it would lose its frame.
             found["walls"] = np.argwhere(self.mask).tolist()
         elif self.mask.any():
             found["walls"] = maps.map_of(self.mask)
-        if self.start != self.mask.argmin():
+        if self.body[-1] != self.mask.argmin():
             found["start"] = list(divmod(self.start, self.mask.shape[1]))
+        if self.start_length > 1:
+            found["start_length"] = self.start_length
+        if self.has_fatal_tail:
+            found["tail"] = "fatal"
         return found
 
 
 def site_of(
-    walls: Walls | None, width: int | None, height: int | None, wrap: bool, start: Sequence[int] | str | None = None
+    walls: Walls | None,
+    width: int | None,
+    height: int | None,
+    wrap: bool,
+    start: Sequence[int] | str | None = None,
+    start_length: int = 1,
+    tail: str = "safe",
 ) -> Site:
     """A side that is None is the map's, or without a map 10."""
     if isinstance(walls, os.PathLike):
         with blaming(walls):
-            return site_of(map_text(walls), width, height, wrap, start)
+            return site_of(map_text(walls), width, height, wrap, start, start_length, tail)
     entries = _entries(walls)
     if is_drawn(entries):
         drawing = maps.from_lines(entries) if isinstance(entries[0], str) else maps.from_values(entries)
@@ -64,10 +84,17 @@ def site_of(
         _check_size(mask, width, height, mask.shape != drawing.mask.shape)
     else:
         mask, marked = _from_cells(entries, width, height), None
-    site = Site(mask, wrap, _checked_start(mask, marked, start))
+    length = whole("start_length", start_length, 1)
+    site = Site(mask, wrap, _checked_start(mask, marked, start, length), length, is_fatal(tail))
+    if length > 1:
+        _check_body_fits(site, has_chosen_head=start is not None or marked is not None)
     if mask.any():
         _check_playable(site)
     return site
+
+
+def is_fatal(tail: str) -> bool:
+    return one_of("tail", tail, TAILS) == "fatal"
 
 
 def is_drawn(walls: Any) -> bool:
@@ -138,8 +165,11 @@ def _check_size(mask: np.ndarray, width: int | None, height: int | None, had_fra
             )
 
 
-def _checked_start(mask: np.ndarray, marked: Cell | None, given: Sequence[int] | str | None) -> int:
+def _checked_start(mask: np.ndarray, marked: Cell | None, given: Sequence[int] | str | None, length: int) -> int:
+    """The head's cell. Where none is chosen, the tail is on the first open one."""
     height, width = mask.shape
+    if length > width:
+        raise ValueError(f"a snake starts as a straight row, so start_length={length} does not fit a width of {width}")
     place = marked
     if given is not None:
         if isinstance(given, str):
@@ -150,7 +180,23 @@ def _checked_start(mask: np.ndarray, marked: Cell | None, given: Sequence[int] |
             raise ValueError(f"the map marks the start at {marked}, but start is {place}; keep one of the two")
         if mask[place]:
             raise ValueError(f"the start at {place} lies on a wall")
-    return int(mask.argmin()) if place is None else place[0] * width + place[1]
+    if place is None:
+        row, col = divmod(int(mask.argmin()), width)
+        place = row, (col + length - 1) % width
+    return place[0] * width + place[1]
+
+
+def _check_body_fits(site: Site, has_chosen_head: bool) -> None:
+    length, places = site.start_length, [divmod(cell, site.mask.shape[1]) for cell in site.body]
+    head, tail = places[0], places[-1]
+    anchor = f"its head on {head}" if has_chosen_head else f"its tail on {tail}"
+    snake = f"a snake of start_length={length}, headed right with {anchor},"
+    if tail > head and not site.wrap:
+        raise ValueError(f"{snake} would reach off the board; choose another start, or a shorter snake")
+    if walled := [place for place in places if site.mask[place]]:
+        raise ValueError(f"{snake} would lie on the wall at {walled[0]}; choose another start, or a shorter snake")
+    if length == np.count_nonzero(~site.mask):
+        raise ValueError(f"a snake of start_length={length} fills the board, and leaves no cell for the food")
 
 
 def _check_playable(site: Site) -> None:

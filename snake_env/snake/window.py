@@ -16,6 +16,7 @@ from snake_env.snake.rules import (
     food_offset,
     frame,
     has_walls,
+    length_of,
     offset_from_head,
     row_and_col,
     towards_head,
@@ -71,7 +72,7 @@ def draw_from_trail(world: World, i: int, side: int, ahead: int, seen: np.ndarra
     Dividing whole numbers in float32 gives the same bits as dividing in float64 and then rounding.
     """
     area = side * side
-    length = np.float32(world.games[i].points + 1)
+    length = np.float32(length_of(world, i))
     before_the_tail = np.float32(world.clocks[i]) - length
     copy_square(world, i, side, ahead, seen)
     for at in range(area):
@@ -104,7 +105,7 @@ def draw_from_grid(world: World, i: int, ahead: int, seen: np.ndarray) -> None:
             for right in range(-reach, reach + 1):
                 if is_wall_at(world, i, row + down, col + right):
                     mark(setup.window, down, right, ahead, BLOCKED, WALL_AGE, seen)
-    cell, length = game.tail, game.points + 1
+    cell, length = game.tail, length_of(world, i)
     for age in range(1, length + 1):
         mark_in_sight(world, offset_from_head(world, i, cell), ahead, BLOCKED, age / length, seen)
         cell = towards_head(world, i, cell)
@@ -126,7 +127,7 @@ def point_to_food(side: int, to_food: tuple[int, int], ahead: int, seen: np.ndar
 @rule
 def draw_food_and_numbers(world: World, i: int, side: int, ahead: int, seen: np.ndarray) -> None:
     setup, game = world.setup, world.games[i]
-    length, to_food = game.points + 1, food_offset(world, i)
+    length, to_food = length_of(world, i), food_offset(world, i)
     row, col = row_and_col(world, game.head)
     if game.food != NO_FOOD and world.grid[i, game.food] == EMPTY:  # The body hides listed food.
         mark_in_sight(world, to_food, ahead, EDIBLE, NOTHING, seen)

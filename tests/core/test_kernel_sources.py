@@ -79,7 +79,7 @@ def test_the_kernels_of_snakes_window_depend_on_the_block_copies():
 @pytest.mark.parametrize("top", [snake_env, snake_agents], ids=lambda top: top.__name__)
 def test_every_import_of_ours_is_in_a_form_that_is_followed(top):
     for path in Path(top.__path__[0]).rglob("*.py"):
-        if path.parent.name == "puzzles":  # They are plain Python, and no kernel imports them.
+        if path.parent.name in ("puzzles", "inside"):  # They are plain Python, and no kernel imports them.
             continue
         text = path.read_text(encoding="utf-8")
         found = set(sources._imported_names(text))

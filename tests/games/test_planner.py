@@ -90,7 +90,7 @@ def test_the_proof_refuses_a_wrong_route_or_a_wrong_cycle():
     cycle = fixed_cycle(batch)
 
     def accepted(body, food, route, cycle=cycle, wins=False):
-        meal, entered = Meal(body[0], RIGHT, len(body), food, wins), np.zeros(17, np.int16)
+        meal, entered = Meal(body[0], RIGHT, len(body), food, wins, False), np.zeros(17, np.int16)
         return proves(layout_of(batch), meal, np.array(body), entered, np.array(route, np.uint8), cycle)
 
     assert accepted([2, 1, 0], 7, [RIGHT, DOWN])

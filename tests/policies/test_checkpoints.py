@@ -22,7 +22,7 @@ from snake_agents.cli import main
 from snake_agents.games.snake.feature_tables import SHAPE, greedy_table
 from snake_agents.support.blame import NeedsCode
 
-TUTORIAL = "snake_env/SnakeTutorial-v0"
+TUTORIAL = "snake_env/SnakeTutorial-v1"
 SMALL = {"width": 10, "height": 10}
 
 
@@ -127,7 +127,7 @@ def weights_of(**layers):
 )
 def test_any_other_file_is_told_the_cause_and_shown_a_function(contents, cause, saved, capsys):
     file = saved(contents)
-    assert main(["evaluate", file, "--game", "SnakeTutorial-v0"]) == 1
+    assert main(["evaluate", file, "--game", "SnakeTutorial-v1"]) == 1
     first, *code = capsys.readouterr().err.splitlines()
     assert cause in first
     assert "    def policy(observation):" in code
@@ -280,10 +280,10 @@ def test_another_environment_is_refused_with_a_next_step(cli):
 
 def test_what_a_file_does_not_say_is_asked_for(saved, cli):
     tutorial, other = saved(greedy_weights()), saved(tutorial_network(18).state_dict(), "other.pth")
-    assert "--game SnakeTutorial-v0" in cli("evaluate", tutorial, fails=True)
+    assert "--game SnakeTutorial-v1" in cli("evaluate", tutorial, fails=True)
     assert "would fit with --env observation=features\n" in cli("evaluate", tutorial, "--game", "snake", fails=True)
-    assert "give --activation" in cli("evaluate", other, "--game", "SnakeTutorial-v0", fails=True)
-    assert "18 inputs" in cli("evaluate", other, "--game", "SnakeTutorial-v0", "--activation", "relu", fails=True)
+    assert "give --activation" in cli("evaluate", other, "--game", "SnakeTutorial-v1", fails=True)
+    assert "18 inputs" in cli("evaluate", other, "--game", "SnakeTutorial-v1", "--activation", "relu", fails=True)
     assert "activation must be" in cli("evaluate", other, "--activation", "softmax", fails=True)
     Path(tutorial).with_name("config.json").write_text("{}")
     assert "name the model in it" in cli("evaluate", Path(tutorial).parent, fails=True)

@@ -5,7 +5,7 @@ import naive
 import numpy as np
 import pytest
 
-TUTORIAL = "snake_env/SnakeTutorial-v0"
+TUTORIAL = "snake_env/SnakeTutorial-v1"
 
 
 def plain_dangers(position, walls, width, height, wrap):

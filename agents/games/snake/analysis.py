@@ -26,11 +26,15 @@ class SnakeAnalysis(Analysis, Patience):
         return batch.by_action(slots, policy.costs_within(batch.snakes(slots), self.moves_left(batch, slots)))
 
     @property
+    def start_length(self) -> int:
+        return self.sample.start_length
+
+    @property
     def most_points(self) -> int:
-        return self.sample.winning_length - 1
+        return self.sample.winning_length - self.start_length
 
     def share_filled(self, points: float) -> float:
-        return (points + 1) / self.sample.open_cells
+        return (points + self.start_length) / self.sample.open_cells
 
     def position_numbers(self, batch: SnakeBatch, slots: np.ndarray) -> np.ndarray:
         snakes = batch.snakes(slots)

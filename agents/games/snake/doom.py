@@ -11,7 +11,7 @@ import numpy as np
 
 from snake_agents.games.player import FIRST
 from snake_env.core import kernel, record
-from snake_env.snake import SnakeBatch, Snakes, opposite, street_exits
+from snake_env.snake import SnakeBatch, Snakes, opposite, street_exits, tail_blocks
 
 WORK = 2_000_000
 """The cells that one search may look at before it gives up."""
@@ -22,6 +22,7 @@ STEP = record([(name, "i8") for name in ("head", "heading", "length", "meals_lef
 class Ways(NamedTuple):
     exits: np.ndarray  # int64 (cells, 4): the cell in each direction, or `cells` for a wall or a move not on offer
     reverse: bool  # whether the snake has an action that turns straight back
+    has_fatal_tail: bool
 
 
 class Walk(NamedTuple):
@@ -46,7 +47,9 @@ def is_proved_lost(batch: SnakeBatch, snakes: Snakes, work: int = WORK) -> bool:
     root.length, root.meals_left = length, batch.winning_length - length
     entered[snakes.bodies[0, :length]] = -np.arange(length)
     walk = Walk(steps, entered, np.zeros(cells + 1, np.int64), np.zeros(cells, np.bool_))
-    return _every_walk_crashes(Ways(exits, batch.kwargs["actions"] != "relative"), walk, int(snakes.foods[0]), work)
+    return _every_walk_crashes(
+        Ways(exits, batch.may_reverse, batch.site.has_fatal_tail), walk, int(snakes.foods[0]), work
+    )
 
 
 @kernel
@@ -66,7 +69,7 @@ def _every_walk_crashes(ways: Ways, walk: Walk, food: int, work: int) -> bool:
             continue
         has_eaten = here.length > walk.steps[0].length
         eats = target == food and not has_eaten
-        if walk.entered[target] + here.length + eats > moves + 1:
+        if walk.entered[target] + here.length + tail_blocks(ways.has_fatal_tail, eats) > moves + 1:
             continue
 
         moves += 1
@@ -86,13 +89,14 @@ def _every_walk_crashes(ways: Ways, walk: Walk, food: int, work: int) -> bool:
 def _flood(ways: Ways, walk: Walk, moves: int) -> tuple[bool, int]:
     """Whether the free cells in reach run out before the body opens a way or a win can come; and the work done."""
     here, wall = walk.steps[moves], len(ways.exits)
-    needed = min(here.meals_left, here.length - 1)  # The moves to last out. The head's own cell opens the last.
+    closed_for = here.length + tail_blocks(ways.has_fatal_tail, False)
+    needed = min(here.meals_left, closed_for - 1)  # The moves to last out. The head's own cell opens the last.
     walk.queue[0], taken, room = here.head, 0, 0
     while taken <= room < needed:
         for cell in ways.exits[walk.queue[taken]]:
             if cell == wall or walk.queued[cell]:
                 continue
-            wait = walk.entered[cell] + here.length - (moves + 1)
+            wait = walk.entered[cell] + closed_for - (moves + 1)
             if wait > 0:
                 needed = min(needed, wait)
             else:

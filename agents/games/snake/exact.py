@@ -37,7 +37,7 @@ def exact_policy(batch: SnakeBatch) -> SnakeSolution | ForwardSolution | None:
         return _if_sure_to_win(_solution_on_streets(Floor.at(batch.site)))
     if not solution.has_policy:
         return None
-    if batch.kwargs["actions"] == "relative":
+    if not batch.may_reverse:
         return _if_sure_to_win(_forward_solution(solution))
     return solution
 

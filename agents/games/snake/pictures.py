@@ -12,7 +12,7 @@ from snake_agents.games.player import FIRST
 from snake_agents.games.snake.words import DIRECTIONS
 from snake_agents.games.words import best_moves
 from snake_env.core import SELF, WALL
-from snake_env.snake import DOWN, LEFT, RIGHT, UP, SnakeBatch, opposite
+from snake_env.snake import DOWN, LEFT, RIGHT, UP, SnakeBatch, opposite, tail_blocks
 
 TURNS = {"up": UP, "right": RIGHT, "down": DOWN, "left": LEFT, "w": UP, "d": RIGHT, "s": DOWN, "a": LEFT}
 MAX_QUEUED = 3
@@ -22,8 +22,8 @@ class Steering(Controls):
     """The snake waits for the first key, and then moves with the clock."""
 
     def __init__(self, batch: SnakeBatch) -> None:
-        if batch.kwargs["actions"] != "absolute":
-            raise ValueError("play takes the absolute actions in Snake")
+        if batch.kwargs["actions"] not in ("absolute", "arrows"):
+            raise ValueError("play takes the absolute actions in Snake, or the arrows")
         super().__init__(batch)
         self._turns: deque[int] = deque()
 
@@ -39,7 +39,8 @@ class Steering(Controls):
         game = self.batch.records[0]
         last = self._turns[-1] if self._turns else game.heading
         is_new = way != last or not self.moving
-        bites = way == opposite(last) and game.points >= 2
+        solid_cells = self.batch.lengths(game) - (not tail_blocks(self.batch.site.has_fatal_tail, eats=False))
+        bites = way == opposite(last) and solid_cells >= 2
         if is_new and not bites and len(self._turns) < MAX_QUEUED:
             self._turns.append(way)
 
@@ -59,10 +60,15 @@ class SnakePictures(Pictures):
     def script(self) -> str:
         return resources.files(__package__).joinpath("replay.js").read_text("utf-8")
 
+    def opening(self, batch: SnakeBatch) -> dict[str, Any]:
+        return {"behind": batch.snakes(FIRST).bodies[0, 1:].tolist()}
+
     def replay(
         self, batch: SnakeBatch, records: np.ndarray, blunders: list[dict[str, Any]], actions: np.ndarray
     ) -> dict[str, Any]:
-        frames = np.column_stack([records["head"], records["points"] + 1, records["food"], records["heading"]]).tolist()
+        frames = np.column_stack(
+            [records["head"], batch.lengths(records), records["food"], records["heading"]]
+        ).tolist()
         crash = int(batch.moves(FIRST)[0, actions[-1]]) if records[-1].ending in (WALL, SELF) else None
         return self._drawing(batch, frames, blunders, crash)
 
@@ -80,7 +86,10 @@ class SnakePictures(Pictures):
     def _drawing(
         self, batch: SnakeBatch, frames: list[list[int]], blunders: list[dict[str, Any]], crash: int | None
     ) -> dict[str, Any]:
-        """A frame is (head, length, food, heading), and the body is the last so many heads. `crash` is a direction."""
+        """A frame is (head, length, food, heading), and the body is the last so many heads. `crash` is a direction.
+
+        Before the first frame's head come the cells `behind` it.
+        """
         return {
             "width": self.sample.width,
             "height": self.sample.height,

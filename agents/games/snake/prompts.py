@@ -9,13 +9,17 @@ from snake_env.snake import SnakeBatch
 
 MOVES = {
     "absolute": list(DIRECTIONS),
+    "arrows": list(DIRECTIONS),
     "relative": ["straight", "right", "left"],
     "streets": ["round", "out"],
     "two-way": ["round", "out", "inward", "back"],
 }
 STEPS = ("row - 1", "column + 1", "row + 1", "column - 1")
 LANES = "Even rows run right, odd rows left, even columns up and odd columns down."
+SAFE_TAIL = "The tail moves first, so the head may enter the cell that the tail is leaving."
+FATAL_TAIL = "The tail counts as body, so you also lose if the head enters the cell that the tail is leaving."
 ABOUT_MOVES = {
+    "arrows": " The snake cannot turn straight back: the move against its heading takes it straight on.",
     "relative": " Moves are turns, as the snake itself sees them, so it cannot turn straight back.",
     "streets": f" The snake can only move along one-way lanes. {LANES}",
 }
@@ -46,13 +50,13 @@ class SnakePrompts(Prompts):
     def _rules(self) -> str:
         board, listed = self.sample, self.spec.kwargs.get("food")
         edges = "Opposite edges are joined, so the head comes back on the other side" if board.wrap else None
+        tail = FATAL_TAIL if board.site.has_fatal_tail else SAFE_TAIL
         return (
             f"You are playing Snake on a board of {board.height} rows and {board.width} columns. Each move takes the "
             "head to a neighbouring cell, and the body follows. Eating the food makes the snake one cell longer, and "
             f"new food appears {'elsewhere' if listed else 'on a random empty cell'}. "
             f"{edges or 'You lose if the head leaves the board'}. You lose if it hits a wall or the body, or after "
-            f"{self.spec.kwargs['patience']} moves without food. The tail moves first, so the head may enter the cell "
-            f"that the tail is leaving.{ABOUT_MOVES.get(self.spec.kwargs['actions'], '')}\n"
+            f"{self.spec.kwargs['patience']} moves without food. {tail}{ABOUT_MOVES.get(self.spec.kwargs['actions'], '')}\n"
             f"You win when the snake is {board.winning_length} cells long. Your aim is first to be sure of winning, "
             "wherever the food appears, and then to take as few moves as possible."
         )

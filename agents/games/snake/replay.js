@@ -38,8 +38,9 @@ function drawGame(pen, game, move, blunder) {
   const crashed = game.crash !== null && move === game.frames.length - 1;
   const now = crashed ? move - 1 : move; // A fatal move moves nothing.
   const [head, length, food, heading] = game.frames[now];
+  const headAt = (frame) => at(frame < 0 ? game.behind[-frame - 1] : game.frames[frame][0]);
   for (let age = length - 1; age > 0; age--) {
-    const [from, to] = [at(game.frames[now - age][0]), at(game.frames[now - age + 1][0])];
+    const [from, to] = [headAt(now - age), headAt(now - age + 1)];
     const way = wayBetween(from, to), share = age / length;
     const colour = `rgb(${110 - 80 * share}, ${196 - 92 * share}, ${240 - 44 * share})`;
     const reach = String(moved(from, way, 1)) === String(to) ? 1 : 0.4;

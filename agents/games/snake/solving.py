@@ -8,7 +8,6 @@ from snake_agents.games.blunders import is_best
 from snake_agents.games.oracle import score_of
 from snake_agents.games.part import Fields
 from snake_agents.games.snake.exact import exact_solution
-from snake_agents.games.snake.walls import BOARD
 from snake_agents.games.solver import SolveOptions, Solver
 from snake_agents.games.spec import GameSpec
 from snake_agents.support.progress import progress_bars
@@ -18,7 +17,9 @@ from snake_env.snake import SnakeBatch, solve_snake
 TIE = 1e-9
 """Actions whose values are this close to the best are played evenly."""
 REWARDS = ("food_reward", "death_reward", "win_reward", "step_reward")
-SETTINGS = ("width", "height", "wrap", "walls", "start", "food", "actions", *REWARDS)
+RULES = ("width", "height", "wrap", "walls", "start", "start_length", "tail")
+"""The arguments that `solve_snake` takes."""
+SETTINGS = (*RULES, "food", "actions", *REWARDS)
 NOTICEABLE = 1e-9
 """Less than this may be rounding."""
 
@@ -30,7 +31,7 @@ class SnakeSolver(Solver):
         _check_all_used(kwargs, options)
         if options.discount is not None:
             return solve_for_rewards(spec.describe(), spec.sample, options.discount, say)
-        board = {key: spec.kwargs[key] for key in (*BOARD, "start") if key in spec.kwargs}
+        board = {key: spec.kwargs[key] for key in RULES if key in spec.kwargs}
         with progress_bars(True) as bar:
             moves = solve_snake(**board, large=options.large, progress=bar("solving")).expected_moves
         if moves == math.inf:
@@ -52,7 +53,7 @@ def _check_all_used(kwargs: Fields, options: SolveOptions) -> None:
                 f"--env {key} has no effect here, since the best policy sees the whole position "
                 "and has no limit on patience; leave it out"
             )
-        if options.discount is None and key not in (*BOARD, "start"):
+        if options.discount is None and key not in RULES:
             raise ValueError(f"solve snake takes --env {key} only with --discount")
 
 

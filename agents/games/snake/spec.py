@@ -87,6 +87,10 @@ class SnakeSpec(GameSpec):
             words += f", {count:,} {'wall' if count == 1 else 'walls'} (map {short_hash(''.join(walls))})"
         if start := self.kwargs.get("start"):
             words += f", start {tuple(start)}"
+        if self.sample.start_length > 1:
+            words += f", start length {self.sample.start_length}"
+        if self.sample.site.has_fatal_tail:
+            words += ", fatal tail"
         if food := self.kwargs.get("food"):
             words += f", {len(food):,} listed food (list {short_hash(str(food))})"
         return words

@@ -82,6 +82,7 @@ class SnakeTraining(Training):
     kin = ("snake", "snake-maze")
     named_recipes = NAMED
     loses_if_cut_off = True
+    rules_for_mix = ("tail",)
 
     def tuned(self, algorithm: str | None) -> Tuning:
         board, is_lean = self.sample, algorithm in (None, LEAN)

@@ -39,6 +39,9 @@ class History:
         self._spec, self._recording = spec, recording
         self._batch = begun(spec, [recording])
         self._records = records_of(spec, recording)
+        first_body = self._batch.snakes(FIRST).bodies[0]
+        self._behind = len(first_body) - 1
+        self._trail = np.concatenate([first_body[:0:-1], self._records["head"]]).astype(np.int32)
         self._can_prove = why_no_sure_win(self._batch) is None
 
     @cached_property
@@ -98,7 +101,7 @@ class History:
     def _proof(self, moves: int) -> Safe | None:
         if not self._can_prove:
             return None
-        if self._records[moves]["points"] == 0 and (safe := self._lone_head_on_cycle(moves)):
+        if self._batch.lengths(self._records[moves]) == 1 and (safe := self._lone_head_on_cycle(moves)):
             return safe
         (costs,) = self._planner.costs(FIRST, self._after(moves), any_walls(self._batch, FIRST))
         return Safe(moves, int(costs.argmin())) if costs.min() == SURE else None
@@ -120,8 +123,8 @@ class History:
     def _after(self, moves: int) -> Snakes:
         """The body is the last so many cells of the head."""
         record = self._records[moves]
-        length = int(record["points"]) + 1
-        body = self._records["head"][moves + 1 - length : moves + 1][::-1].astype(np.int32)
+        length, end = int(self._batch.lengths(record)), self._behind + moves + 1
+        body = self._trail[end - length : end][::-1].copy()
         lengths, foods, headings = np.array([[length], [record["food"]], [record["heading"]]], np.int64)
         return Snakes(body[None], lengths, foods, headings)
 

@@ -29,7 +29,7 @@ class SnakeWorkload(Workload):
         board = self.spec.plain.sample
         if baseline != "planner" or has_new_walls(board) or board.kwargs["food"] is not None:
             return False
-        return len(starting_cycle(board).order) > 0
+        return len(starting_cycle(board).order) > 0 and why_no_sure_win(board) is None
 
     def getting_ready(self) -> AbstractContextManager[None]:
         return nullcontext() if why_no_sure_win(self.spec.plain.sample) else compiling_planner()

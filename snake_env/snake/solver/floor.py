@@ -1,7 +1,7 @@
 """A board's open cells. The solvers work on these alone, so a wall costs them nothing."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 from typing import Any
@@ -27,17 +27,25 @@ class Floor:
     walls: tuple[str, ...] = ()
     """The rows of the map. Empty if no cell is a wall."""
     start: int = 0
-    """The number of the cell on which the snake starts."""
+    """The number of the cell on which the head starts."""
+    start_length: int = 1
+    has_fatal_tail: bool = False
 
     @classmethod
     def at(cls, site: Site) -> "Floor":
         height, width = site.mask.shape
         start = int(np.count_nonzero(~site.mask.ravel()[: site.start]))
-        return cls(width, height, site.wrap, tuple(map_of(site.mask)) if site.mask.any() else (), start)
+        walls = tuple(map_of(site.mask)) if site.mask.any() else ()
+        return cls(width, height, site.wrap, walls, start, site.start_length, site.has_fatal_tail)
 
     @cached_property
     def site(self) -> Site:
-        return Site(~self.is_open, self.wrap, int(self.cells[self.start]))
+        return Site(~self.is_open, self.wrap, int(self.cells[self.start]), self.start_length, self.has_fatal_tail)
+
+    @property
+    def start_body(self) -> np.ndarray:
+        """The numbers of the snake's cells at the start, head first."""
+        return self.numbers(np.array(self.site.body))
 
     @cached_property
     def is_open(self) -> np.ndarray:
@@ -88,7 +96,7 @@ class Floor:
         if not self.walls:
             return self
         rows, cols = _rows_to_keep(self.is_open), _rows_to_keep(self.is_open.T)
-        return Floor(len(cols), len(rows), self.wrap, tuple(map_of(~self.is_open[np.ix_(rows, cols)])), self.start)
+        return replace(self, width=len(cols), height=len(rows), walls=tuple(map_of(~self.is_open[np.ix_(rows, cols)])))
 
 
 def _rows_to_keep(is_open: np.ndarray) -> np.ndarray:

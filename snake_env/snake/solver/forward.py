@@ -1,4 +1,4 @@
-"""The exact optimum of a snake that cannot turn straight back, as under `actions="relative"`.
+"""The exact optimum of a snake that cannot turn straight back, as under `actions="relative"` and `"arrows"`.
 
 From length 3 on, turning back is a bite, so the usual table holds. Only lengths 1 and 2 need solving
 again, and there the head and the heading are the whole body. Its tables go by the numbers of a `Floor`.
@@ -7,7 +7,7 @@ again, and there the head and the heading are the whole body. Its tables go by t
 import numpy as np
 
 from snake_env.snake.bare_batch import Snakes
-from snake_env.snake.rules import opposite
+from snake_env.snake.rules import opposite, tail_blocks
 from snake_env.snake.solver.in_time import costs_in_time
 from snake_env.snake.solver.solution import SnakeSolution
 
@@ -21,9 +21,11 @@ class ForwardSolution:
         pair, routes_of_pair = self._shortest_paths(2, self._meals_of_a_pair())
         lone, routes_of_lone = self._shortest_paths(1, self._meals_of_a_lone_head(pair))
         self._short = {1: (lone, routes_of_lone), 2: (pair, routes_of_pair)}
-        start = self.floor.start
-        by_food = lone[start, self.floor.site.heading].min(axis=1)
-        self.expected_moves = float(np.delete(by_food, start).mean())
+        self.expected_moves = solution.expected_moves
+        if self.floor.start_length in self._short:
+            costs, _ = self._short[self.floor.start_length]
+            by_food = costs[self.floor.start, self.floor.site.heading].min(axis=1)
+            self.expected_moves = float(np.delete(by_food, self.floor.start_body).mean())
 
     def costs_of(self, snakes: Snakes) -> np.ndarray:
         return self.routes_of(snakes)[0]
@@ -67,6 +69,8 @@ class ForwardSolution:
         head, heading, food, way = np.indices((self._cells, 4, self._cells, 4))
         target = self._neighbours[head, way]
         allowed = (way != BACK[heading]) & (target < self._cells) & ((target != head) | (length == 1))
+        if tail_blocks(self.floor.has_fatal_tail, eats=False):
+            allowed &= target != (head if length == 1 else self._neighbours[head, BACK[heading]])
         target = np.where(allowed, target, head)
         costs, routes = np.full(head.shape, np.inf), np.zeros(head.shape, np.int64)
         while True:

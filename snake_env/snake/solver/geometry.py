@@ -22,6 +22,7 @@ class Geometry(NamedTuple):
     inverses: np.ndarray  # uint8 (symmetries, cells): the cell that has this image
     to_least: np.ndarray  # int32 (cells, 8): the symmetries that take a cell to its least image, then NO_SYMMETRY
     roots: np.ndarray  # int32 (cells,): the node of the body that is that least image alone
+    has_fatal_tail: bool
 
 
 def geometry_of(floor: Floor, streets: bool = False) -> Geometry:
@@ -40,7 +41,7 @@ def geometry_of(floor: Floor, streets: bool = False) -> Geometry:
         chosen = np.flatnonzero(images[:, cell] == least[cell])
         to_least[cell, : len(chosen)] = chosen
     roots = np.unique(least, return_inverse=True)[1].astype(np.int32)
-    return Geometry(neighbours, exits, directions, images, inverses, to_least, roots)
+    return Geometry(neighbours, exits, directions, images, inverses, to_least, roots, floor.has_fatal_tail)
 
 
 def _floor_symmetries(floor: Floor) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 
 from snake_env.core.compile import int64, kernel, rule, uint32, uint64
 from snake_env.core.states import ODD_MULTIPLIER
-from snake_env.snake.rules import NO_FOOD, World, towards_head
+from snake_env.snake.rules import NO_FOOD, World, length_of, towards_head
 from snake_env.snake.solver.floor import Floor
 from snake_env.snake.solver.states import DIRECTION_BITS, NumberedStates
 
@@ -50,12 +50,12 @@ def _fill(table: np.ndarray, keys: np.ndarray) -> None:
 def _key_of(index: StateIndex, world: World, i: int) -> int:
     """`NumberedStates._keys_of`, read straight from the grid."""
     game, cells, numbers = world.games[i], len(index.direction_to), index.cell_numbers
-    cell, directions = game.tail, 0
-    for _ in range(game.points):
+    cell, length, directions = game.tail, length_of(world, i), 0
+    for _ in range(length - 1):
         following = towards_head(world, i, cell)
         directions = (directions + index.direction_to[numbers[cell], numbers[following]]) << DIRECTION_BITS
         cell = following
-    start = ((game.points + 1) * cells + int64(numbers[game.head])) << (DIRECTION_BITS * cells)
+    start = (length * cells + int64(numbers[game.head])) << (DIRECTION_BITS * cells)
     return (start + directions + int64(game.heading) * index.has_heading) * cells + int64(numbers[game.food])
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from snake_env.core.compile import kernel, rule
+from snake_env.snake.rules import tail_blocks
 from snake_env.snake.solver.bodies import Trie, chunks, enumerate_bodies, find_node, holds, read_body
 from snake_env.snake.solver.geometry import Geometry, is_wall
 from snake_env.snake.solver.policy import PolicyTable, empty_policy, set_direction
@@ -27,12 +28,15 @@ class Layer(NamedTuple):
     policy: np.ndarray  # this layer's rows of PolicyTable.policy
 
 
-def solve(geometry: Geometry, first_cell: int, progress: Callable[[int, int], None]) -> tuple[float, PolicyTable]:
-    """The optimum from a lone head on `first_cell`, in double precision, and the table for every position."""
+def solve(
+    geometry: Geometry, first_body: np.ndarray, progress: Callable[[int, int], None]
+) -> tuple[float, PolicyTable]:
+    """The optimum from `first_body`, in double precision, and the table for every position."""
     trie, parents, tails, starts = enumerate_bodies(geometry)
     cells = len(geometry.roots)
     table = PolicyTable(geometry, trie, np.zeros(len(tails), np.float32), empty_policy(len(tails), cells))
     values = np.zeros(starts[-1] - starts[-2])
+    first_node, _ = find_node(geometry, trie, first_body)
     for length in range(cells - 1, 0, -1):
         start, stop = starts[length - 1 : length + 1]
         n = stop - start
@@ -52,9 +56,11 @@ def solve(geometry: Geometry, first_cell: int, progress: Callable[[int, int], No
         for first, last in chunks(n):
             _average(layer, cells - length, values, first, last)
         table.values[start:stop] = values
+        if length == len(first_body):
+            expected = float(values[first_node - start])
         del layer
         progress(len(tails) - start, len(tails))
-    return float(values[geometry.roots[first_cell]]), table
+    return expected, table
 
 
 def _find_shortest_paths(geometry: Geometry, layer: Layer) -> None:
@@ -100,7 +106,7 @@ def _connect(
                 node, symmetry = find_node(geometry, trie, grown)
                 offer(layer, k, cell, direction, 1 + longer_values[node - stop], 0)
                 layer.successors[k, direction], layer.symmetries[k, direction] = parents[node] - start, symmetry
-            elif cell == grown[-1]:
+            elif cell == grown[-1] and not tail_blocks(geometry.has_fatal_tail, False):
                 node, symmetry = find_node(geometry, trie, grown[:-1])
                 layer.successors[k, direction], layer.symmetries[k, direction] = node - start, symmetry
 

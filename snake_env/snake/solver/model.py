@@ -47,7 +47,7 @@ class SnakeModel(ExactModel):
         self._loop_reward = batch.kwargs["step_reward"]
         self._states = NumberedStates(self._batch(1), self._floor)
         lengths = self._states.snakes.lengths
-        bounds = np.searchsorted(lengths, np.arange(1, lengths[-1] + 2)).tolist()
+        bounds = np.searchsorted(lengths, np.arange(lengths[0], lengths[-1] + 2)).tolist()
         self._layers = [slice(first, last) for first, last in pairwise(bounds)]
         trimmed = self._floor.trimmed()
         self._play_every_move(trimmed, batch.actions)
@@ -107,8 +107,8 @@ class SnakeModel(ExactModel):
             raise ValueError("a position with no food has no state, since that game is won")
         body = self._floor.checked_numbers("body", parts["body"])
         food = self._floor.checked_numbers("food", [parts["food"]])
-        whole("the length of the body", len(body), 1, len(self._layers))
         states, bodies = self._states, np.array([body])
+        whole("the length of the body", len(body), *states.snakes.lengths[[0, -1]].tolist())
         heading = parts.get("heading")
         heading = states.usual_headings(bodies)[0] if heading is None else whole("heading", heading, 0, DIRECTIONS - 1)
         number = int(states.find(Snakes(bodies, np.array([len(body)]), np.array(food), np.array([heading])))[0])

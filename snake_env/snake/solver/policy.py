@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from snake_env.core.compile import kernel, routine, rule
+from snake_env.snake.rules import tail_blocks
 from snake_env.snake.solver.bodies import BITBOARD_CELLS, Trie, find_node
 from snake_env.snake.solver.geometry import Geometry, is_wall
 
@@ -66,10 +67,11 @@ def _check_cycle(checkpoint: int, position: int, moves: int) -> tuple[bool, int]
 
 @rule
 def _is_fatal(geometry: Geometry, grown: np.ndarray) -> bool:
-    """Whether `grown[0]` is a wall or the body. The tail's cell is free, because the tail moves first."""
+    """Whether `grown[0]` is a wall or the body, on a move that does not eat."""
     if is_wall(geometry, grown[0]):
         return True
-    for k in range(len(grown) - 2, 0, -1):  # noqa: SIM110 (Numba cannot compile a generator here)
+    last_in_the_way = len(grown) - (1 if tail_blocks(geometry.has_fatal_tail, False) else 2)
+    for k in range(last_in_the_way, 0, -1):  # noqa: SIM110 (Numba cannot compile a generator here)
         if grown[k] == grown[0]:
             return True
     return False

@@ -99,18 +99,20 @@ def solve_snake(
     *,
     walls: Walls | None = None,
     start: Sequence[int] | None = None,
+    start_length: int = 1,
+    tail: str = "safe",
     large: bool = False,
     progress: Progress | None = None,
 ) -> SnakeSolution:
     """Solve a board exactly, or read the result from the cache.
 
-    The size, `walls` and `start` are as on Snake, so a map sets its own size. The board may have
+    The arguments up to `tail` are as on Snake, so a map sets its own size. The board may have
     up to 30 open cells, or 25 if wrapped, or 22 if wrapped with walls. `large=True` raises the first
     to 36 and the last to 25, which takes minutes and gigabytes. `progress(done, total)` is called along the way.
 
     The result has `expected_moves`, the optimum from the start, and `action_values(body, food)`.
     """
-    floor = Floor.at(site_of(walls, width, height, flag("wrap", wrap), start))
+    floor = Floor.at(site_of(walls, width, height, flag("wrap", wrap), start, start_length, tail))
     return solve_floor(floor, flag("large", large), progress)
 
 
@@ -128,7 +130,7 @@ def solve_floor(floor: Floor, large: bool = False, progress: Progress | None = N
         )
     if kept := _recalled(floor):
         return kept
-    expected, table = solve(geometry_of(floor), floor.start, progress or (lambda done, total: None))
+    expected, table = solve(geometry_of(floor), floor.start_body, progress or (lambda done, total: None))
     arrays = {"children": table.trie.children, "values": table.values, "policy": table.policy}
     keep(_name(floor), {"expected": np.array(expected), **arrays})
     return SnakeSolution(floor, expected, table)
@@ -138,7 +140,7 @@ def solve_on_streets(floor: Floor) -> SnakeSolution | None:
     """The optimum of a snake that has only the two moves of `actions="streets"`, or None if too large."""
     if not _fits(floor, large=False):
         return None
-    expected, table = solve(geometry_of(floor, streets=True), floor.start, lambda done, total: None)
+    expected, table = solve(geometry_of(floor, streets=True), floor.start_body, lambda done, total: None)
     return SnakeSolution(floor, expected, table)
 
 
@@ -163,7 +165,11 @@ def _name(floor: Floor) -> str:
     if floor.walls:
         digest = hashlib.sha256("".join(floor.walls).encode()).hexdigest()
         parts += ["walls", digest[:DIGEST_DIGITS]]
-    if floor.start and (kind := geometry_of(floor).roots[floor.start]):  # Starts that mirror each other are one kind.
+    if floor.has_fatal_tail:
+        parts.append("fatal-tail")
+    if floor.start_length > 1:
+        parts += ["length", str(floor.start_length), "head", str(floor.start)]
+    elif floor.start and (kind := geometry_of(floor).roots[floor.start]):  # Starts that mirror each other are alike.
         parts += ["start", str(kind)]
     return "-".join([*parts, f"v{VERSION}"])
 

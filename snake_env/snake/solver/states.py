@@ -4,7 +4,7 @@ import numpy as np
 
 from snake_env.core.loop import PLAYING
 from snake_env.snake.bare_batch import BareSnakeBatch, Snakes
-from snake_env.snake.rules import BODY, EMPTY, HEAD, RELATIVE, RIGHT
+from snake_env.snake.rules import BODY, EMPTY, HEAD, RIGHT
 from snake_env.snake.solver.floor import Floor
 
 DIRECTIONS, DIRECTION_BITS = 4, 2
@@ -23,28 +23,29 @@ class NumberedStates:
         world = unplayed.world
         self.cells, self.neighbours, self.listed = floor.size, floor.neighbours, floor.numbers(world.listed)
         self.is_open = np.arange(self.cells + 1) < self.cells
-        self.has_heading = world.setup.frame == RELATIVE or unplayed.view in VIEWS_WITH_HEADING
+        self.has_heading = not unplayed.may_reverse or unplayed.view in VIEWS_WITH_HEADING
         # On a wrapped board with a side of 2, two directions lead to one cell. This has the first.
         self.direction_to = np.zeros((self.cells, self.cells + 1), np.int64)
         for direction in reversed(range(DIRECTIONS)):
             self.direction_to[np.arange(self.cells), self.neighbours[:, direction]] = direction
 
-        found = self._enumerate(unplayed.winning_length - 1)
+        found = self._enumerate(unplayed.start_length, unplayed.winning_length - 1)
         keys = self._keys_of(found)
         order = np.argsort(keys)
         self.snakes, self.keys = found.rows(order), keys[order]
 
-    def _enumerate(self, longest: int) -> Snakes:
+    def _enumerate(self, shortest: int, longest: int) -> Snakes:
         bodies, layers = np.flatnonzero(self.is_open).astype(np.uint8)[:, None], []
         for length in range(1, longest + 1):
             is_free = np.tile(self.is_open, (len(bodies), 1))
             np.put_along_axis(is_free, bodies, False, axis=1)
-            can_hold_food = is_free
-            if len(self.listed):
-                can_hold_food = np.arange(self.cells + 1) == self.listed[length - 1]
-            body, heading, food = np.nonzero(self._headings(bodies)[:, :, None] & can_hold_food[..., None, :])
-            padded = np.pad(bodies[body], ((0, 0), (0, longest - length)))
-            layers.append((padded, np.full(len(body), length), food, heading))
+            if length >= shortest:
+                can_hold_food = is_free
+                if len(self.listed):
+                    can_hold_food = np.arange(self.cells + 1) == self.listed[length - shortest]
+                body, heading, food = np.nonzero(self._headings(bodies)[:, :, None] & can_hold_food[..., None, :])
+                padded = np.pad(bodies[body], ((0, 0), (0, longest - length)))
+                layers.append((padded, np.full(len(body), length), food, heading))
             bodies = self._one_longer(bodies, is_free)
         return Snakes(*(np.concatenate(column) for column in zip(*layers, strict=True)))
 
@@ -105,5 +106,5 @@ class NumberedStates:
             towards_the_head = headings[long] if k == 1 else self.direction_to[bodies[long, k], bodies[long, k - 1]]
             grid[long, cells[long, k]] = BODY + towards_the_head
         games["head"], games["tail"] = cells[:, 0], cells[slots, lengths - 1]
-        games["food"], games["heading"], games["points"] = floor.cells[foods], headings, lengths - 1
+        games["food"], games["heading"], games["points"] = floor.cells[foods], headings, lengths - batch.start_length
         games["hunger"], games["moves"], games["ending"], games["over"] = 0, 0, PLAYING, False

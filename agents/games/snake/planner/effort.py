@@ -41,8 +41,8 @@ APPROACH = record(
 _CLEAN_STREETS = Approach(on_streets=True, may_cut=False, lengths=2, growth=0.0, width=8, finalists=2)
 
 
-def approaches_for(cells: int, has_rings: bool) -> list[Approach]:
-    if not has_rings:
+def approaches_for(cells: int, layout: Layout) -> list[Approach]:
+    if not layout.has_rings:
         widely: dict[str, Any] = {"on_streets": False, "patience": 16, "pin_effort": cells}
         return [
             Approach(**widely, may_cut=False, lengths=3, growth=0.3, width=8, finalists=2),
@@ -50,6 +50,12 @@ def approaches_for(cells: int, has_rings: bool) -> list[Approach]:
         ]
     if cells <= SMALL_CELLS:
         return [Approach(on_streets=False, may_cut=True, lengths=7, growth=0.0, width=20, finalists=20)]
+    if cells <= MIDDLE_CELLS and layout.has_fatal_tail:  # Fewer routes can be proved, so more are tried.
+        return [
+            _CLEAN_STREETS,
+            Approach(on_streets=True, may_cut=True, lengths=8, growth=0.2, width=20, finalists=20),
+            Approach(on_streets=False, may_cut=True, lengths=8, growth=0.1, width=24, finalists=24, patience=16),
+        ]
     if cells <= MIDDLE_CELLS:
         return [
             _CLEAN_STREETS,
@@ -75,6 +81,8 @@ STEP_WEIGHTS = {
 }
 # Where the edges join, many a cut parts nothing.
 STREETLESS_WEIGHTS = {**STEP_WEIGHTS, routes.TURNS: (4, 2), routes.BODY_BESIDE: (-3, -5), routes.CUT_LASTS: (3, 5)}
+CUTS_WITH_A_FATAL_TAIL = (20, 40)
+"""A cycle with no gaps cannot reach the cells that are cut off."""
 
 
 def network_name(cells: int, layout: Layout) -> str:
@@ -82,6 +90,8 @@ def network_name(cells: int, layout: Layout) -> str:
         return "streetless"
     if not layout.has_rings:
         return "maps"
+    if layout.has_fatal_tail and cells <= MIDDLE_CELLS:
+        return "fatal-tail"
     return "small" if cells <= SMALL_CELLS else "middle" if cells <= MIDDLE_CELLS else "large"
 
 
@@ -97,9 +107,11 @@ def most_moves(cells: int) -> int:
 
 def tools_for(cells: int, layout: Layout, weights: dict[str, Any] | None = None) -> Tools:
     """For boards of so many open cells."""
-    approaches, has_streets = approaches_for(cells, layout.has_rings), layout.has_streets
+    approaches, has_streets = approaches_for(cells, layout), layout.has_streets
     width, moves = max(approach.width for approach in approaches), most_moves(cells)
     step_weights = STEP_WEIGHTS if has_streets else STREETLESS_WEIGHTS
+    if layout.has_fatal_tail:
+        step_weights = {**step_weights, routes.CUTS: CUTS_WITH_A_FATAL_TAIL}
     weights = weights or stored_weights(network_name(cells, layout))
     layers = {name: np.array(each, np.float32) for name, each in weights.items()}
 

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from snake_agents.games.snake.planner.layout import Layout
-from snake_agents.games.snake.planner.proof import NOWHERE, Meal, can_enter, lay_body
+from snake_agents.games.snake.planner.proof import NOWHERE, Meal, can_enter, lay_body, meal_of
 from snake_agents.games.snake.planner.routes import copy
 from snake_env.core import draw, int64, kernel, record, subroutine
-from snake_env.snake import opposite
+from snake_env.snake import opposite, tail_blocks
 
 LAPS = 4
 """A route has at most so many moves for each open cell, as the usual patience does."""
@@ -52,7 +52,7 @@ def forage(
     for k in range(len(slots)):
         slot, length = slots[k], snakes.lengths[k]
         body = snakes.bodies[k, :length]
-        meal = Meal(int64(body[0]), snakes.headings[k], length, snakes.foods[k], length + 1 == layout.winning_length)
+        meal = meal_of(layout, body, snakes.headings[k], snakes.foods[k])
         state.stream, state.work, moves[slot] = 0, 0, 0
         for walk in range(WALKS):
             lay_body(pantry.entered, body)
@@ -154,7 +154,8 @@ def _keeps_tail_in_reach(layout: Layout, pantry: Pantry, meal: Meal, head: int, 
         for way in range(4):
             cell = layout.exits[queue[taken], way]
             if after[cell] == tail_time:
-                is_in_reach |= layout.may_reverse or taken > 0 or cell != neck
+                gives_way = not tail_blocks(meal.has_fatal_tail, False) and (layout.may_reverse or cell != neck)
+                is_in_reach |= taken > 0 or gives_way
             elif after[cell] < tail_time and arrivals[cell] == NOWHERE:
                 arrivals[cell], queue[added] = 0, cell
                 added += 1

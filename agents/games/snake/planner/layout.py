@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from snake_agents.games.snake.walls import has_loose_walls, starting_cycle
-from snake_env.snake import DOWN, LEFT, NO_SPARE, RIGHT, UP, SnakeBatch, Snakes, neighbour_table
+from snake_env.snake import DOWN, LEFT, NO_SPARE, RIGHT, UP, SnakeBatch, Snakes, neighbour_table, tail_blocks
 
 STRAIGHT_ON, LEFT_TURN = 0, 3
 STAY = 4
@@ -32,6 +32,7 @@ class Layout(NamedTuple):
     period: int  # the lengths of two routes between the same cells differ by a multiple of this
     may_reverse: bool  # whether a short snake may turn straight back
     may_branch: bool  # whether the cycle may leave the body and come back to it
+    has_fatal_tail: bool
     winning_length: int
 
 
@@ -63,7 +64,7 @@ def layout_of(batch: SnakeBatch) -> Layout:
     has_rings = has_streets and not has_loose_walls(batch)
     allowed = on_street if batch.kwargs["actions"] == "streets" else np.ones_like(on_street)
     is_chequered = not batch.wrap or all(side % 2 == 0 or side == 1 for side in (width, height))
-    listed = batch.kwargs.get("food")
+    listed, has_fatal_tail = batch.kwargs.get("food"), batch.site.has_fatal_tail
     return Layout(
         cells=cells,
         size=cells - has_spare,
@@ -78,8 +79,9 @@ def layout_of(batch: SnakeBatch) -> Layout:
         has_streets=has_streets,
         has_rings=has_rings,
         period=2 if is_chequered else 1,
-        may_reverse=batch.kwargs["actions"] != "relative",
-        may_branch=listed is None,  # Listed food may lie on the tail, which then does not move out of the way.
+        may_reverse=batch.may_reverse,
+        may_branch=not tail_blocks(has_fatal_tail, eats=listed is not None),  # Listed food may lie on the tail.
+        has_fatal_tail=has_fatal_tail,
         winning_length=batch.winning_length,
     )
 

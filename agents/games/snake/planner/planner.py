@@ -7,10 +7,10 @@ import numpy as np
 from snake_agents.games.snake.planner.effort import most_moves, tools_for
 from snake_agents.games.snake.planner.forage import forage, pantry_for
 from snake_agents.games.snake.planner.layout import OpenCells, floor_between, layout_of
-from snake_agents.games.snake.planner.proof import Meal, safe_means_won
+from snake_agents.games.snake.planner.proof import meal_of, safe_means_won
 from snake_agents.games.snake.planner.room import rank_by_room
 from snake_agents.games.snake.planner.search import plan_meals
-from snake_agents.games.snake.walls import WallsSeen, has_new_walls, why_no_sure_win
+from snake_agents.games.snake.walls import WallsSeen, has_new_walls, starting_cycle, why_no_sure_win
 from snake_env.core import kernel, rule
 from snake_env.snake import SnakeBatch, Snakes
 
@@ -49,7 +49,8 @@ class Planner:
         floor = floor_between(self.layout, batch.site.mask.ravel(), batch)
         self.floors = [floor] * count
         self._fixed_cycles = np.tile(floor.cycle[: cells + 1], (count, 1))
-        self._pantry = pantry_for(cells) if why_no_sure_win(batch) else None
+        must_forage = why_no_sure_win(batch) and not len(starting_cycle(batch).order)
+        self._pantry = pantry_for(cells) if must_forage else None
         longest_route = len(self._pantry.route) if self._pantry else most_moves(cells)
         self._memory = Memory(
             bodies=np.zeros((count, cells), np.int32),
@@ -132,7 +133,7 @@ class Planner:
     def _by_room(self, slot: int, snakes: Snakes, row: int) -> np.ndarray:
         layout, _, numbers = self.floors[slot]
         body, costs = numbers[snakes.bodies[row, : snakes.lengths[row]]], np.full(4, np.inf)
-        meal = Meal(int(body[0]), int(snakes.headings[row]), len(body), int(numbers[snakes.foods[row]]), False)
+        meal = meal_of(layout, body, snakes.headings[row], numbers[snakes.foods[row]])
         scratch = np.empty((2, layout.cells + 1), np.int64)
         rank_by_room(layout, meal, body, self.tools.trial.entered, scratch, costs)
         return costs

@@ -4,6 +4,10 @@ A *cycle* gives the cell after each cell. A body is *safe* if one cycle passes t
 meets the body's cells in their order from tail to head. Then the cell after the head is free or is the
 tail, so the snake can go there, and is safe again by the same cycle. Going on, it reaches any food.
 
+Where the tail may be in the way, as a fatal one always is, the cycle must run along the body with no gaps. Every
+free cell then lies between the head and the tail, and there is one until the game is won. So the cell after the
+head is never the tail.
+
 With closed edges and two odd sides no cycle has every cell, so one is left out: the *spare*. It must be able
 to stand in for a cell of the cycle, its *twin*. When the food is on the spare, the two change places.
 
@@ -22,8 +26,8 @@ from typing import NamedTuple
 import numpy as np
 
 from snake_agents.games.snake.planner.layout import STAY, Layout
-from snake_env.core import rule, subroutine
-from snake_env.snake import opposite
+from snake_env.core import int64, rule, subroutine
+from snake_env.snake import opposite, tail_blocks
 
 LONG_AGO, FOREVER = -20_000, 30_000
 """`entered` for a free cell, and for a wall."""
@@ -38,12 +42,19 @@ class Meal(NamedTuple):
     length: int
     food: int
     wins: bool  # whether eating ends the game, so that nothing need be safe afterwards
+    has_fatal_tail: bool
 
 
 def safe_means_won(layout: Layout) -> bool:
-    """The spare's part of the argument needs food that never lies under the snake, as listed food may."""
-    has_spare, has_random_food = layout.size < layout.cells, layout.may_branch
-    return has_random_food or not has_spare
+    """A snake that fills a cycle with a spare must follow its own tail, which so must never be in the way."""
+    has_spare, tail_gives_way = layout.size < layout.cells, layout.may_branch
+    return tail_gives_way or not has_spare
+
+
+@rule
+def meal_of(layout: Layout, body: np.ndarray, heading: int, food: int) -> Meal:
+    wins = len(body) + 1 == layout.winning_length
+    return Meal(int64(body[0]), int64(heading), len(body), int64(food), wins, layout.has_fatal_tail)
 
 
 @subroutine
@@ -57,8 +68,8 @@ def lay_body(entered: np.ndarray, body: np.ndarray) -> None:
 
 @rule
 def can_enter(entered: np.ndarray, meal: Meal, cell: int, time: int) -> bool:
-    """Whether the tail has left `cell` by then. On the move that eats, the tail stays."""
-    return entered[cell] + (cell == meal.food) <= time - meal.length
+    """Whether the tail has left `cell` by then, or gives way there."""
+    return entered[cell] + tail_blocks(meal.has_fatal_tail, cell == meal.food) <= time - meal.length
 
 
 @rule

@@ -11,7 +11,7 @@ import numpy as np
 from snake_agents.games.snake.planner.cover import Scratch, pin
 from snake_agents.games.snake.planner.layout import Layout
 from snake_agents.games.snake.planner.outlook import Network
-from snake_agents.games.snake.planner.proof import LONG_AGO, Meal, follow_cycle, lay_body
+from snake_agents.games.snake.planner.proof import LONG_AGO, Meal, follow_cycle, lay_body, meal_of
 from snake_agents.games.snake.planner.routes import (
     FAR,
     Beam,
@@ -57,8 +57,8 @@ def plan_meals(
     start, trial, plan = tools.start, tools.trial, tools.plan
     for k in range(len(slots)):
         slot, length = slots[k], snakes.lengths[k]
-        body, wins = snakes.bodies[k, :length], length + 1 == layout.winning_length
-        meal = Meal(int64(body[0]), snakes.headings[k], length, snakes.foods[k], wins)
+        body = snakes.bodies[k, :length]
+        meal = meal_of(layout, body, snakes.headings[k], snakes.foods[k])
         lay_body(start.entered, body)
         best = plan.price[0]
         best.cost, best.moves = np.inf, 0
