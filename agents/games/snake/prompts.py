@@ -51,12 +51,13 @@ class SnakePrompts(Prompts):
         board, listed = self.sample, self.spec.kwargs.get("food")
         edges = "Opposite edges are joined, so the head comes back on the other side" if board.wrap else None
         tail = FATAL_TAIL if board.site.has_fatal_tail else SAFE_TAIL
+        about_moves = ABOUT_MOVES.get(self.spec.kwargs["actions"], "")
         return (
             f"You are playing Snake on a board of {board.height} rows and {board.width} columns. Each move takes the "
             "head to a neighbouring cell, and the body follows. Eating the food makes the snake one cell longer, and "
             f"new food appears {'elsewhere' if listed else 'on a random empty cell'}. "
             f"{edges or 'You lose if the head leaves the board'}. You lose if it hits a wall or the body, or after "
-            f"{self.spec.kwargs['patience']} moves without food. {tail}{ABOUT_MOVES.get(self.spec.kwargs['actions'], '')}\n"
+            f"{self.spec.kwargs['patience']} moves without food. {tail}{about_moves}\n"
             f"You win when the snake is {board.winning_length} cells long. Your aim is first to be sure of winning, "
             "wherever the food appears, and then to take as few moves as possible."
         )
