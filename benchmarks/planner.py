@@ -1,6 +1,6 @@
 """The planner's tables in docs/planner.md, on seeds that it was neither fitted nor tuned on.
 
-With the argument `plain` or `walls`, it prints only that table.
+With the argument `plain`, `walls` or `fatal`, it prints only that table.
 """
 
 import itertools
@@ -24,6 +24,7 @@ SOLVED = [(3, 3), (4, 4), (4, 5), (5, 5), (5, 6), (6, 6), (4, 4, True), (5, 5, T
 GAMES_ON_SOLVED = 2000
 # The side, the games to play, and the mean moves of the cell tree, `cell-variant` of twanvl/snake.
 LARGER = [(10, 500, 1032), (12, 100, 1898), (16, 60, 5124), (20, 40, 11_287), (24, 20, 21_516), (30, 16, 46_631)]
+SOLVED_FATAL = [(4, 4), (4, 5)]
 SOLVED_WALLS = {
     "4 × 4, a corner block walled": ["....", "....", "..##", "..##"],
     "6 × 6, three blocks walled": ["....##", "....##", "......", "......", "##..##", "##..##"],
@@ -74,7 +75,17 @@ def walls_and_mazes() -> None:
         row(f"{side} × {side} mazes, {share:.0%} wall", spec, count, f"`cycle`, {cycle:,.0f}", cycle)
 
 
-TABLES = {"plain": plain_boards, "walls": walls_and_mazes}
+def fatal_tails() -> None:
+    for width, height in SOLVED_FATAL:
+        spec = spec_for("snake", {"width": width, "height": height, "tail": "fatal"})
+        optimum = solve_snake(width, height, tail="fatal").expected_moves
+        row(f"{width} × {height}", spec, 1000, f"optimum, {optimum:.6f}", optimum)
+    side, count, cell_tree = LARGER[0]
+    spec = spec_for("snake", {"width": side, "height": side, "tail": "fatal"})
+    row(f"{side} × {side}", spec, count, f"cell tree, {cell_tree:,}", cell_tree)
+
+
+TABLES = {"plain": plain_boards, "walls": walls_and_mazes, "fatal": fatal_tails}
 
 with tempfile.TemporaryDirectory() as empty_cache:
     os.environ["SNAKE_ENV_CACHE"] = empty_cache
