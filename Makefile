@@ -62,8 +62,9 @@ bench: install .venv-bench/installed
 	$(BIN)/python benchmarks/defaults.py
 	$(BIN)/python benchmarks/scorecards.py --only bfs
 	$(BIN)/python benchmarks/scorecards.py --only cycle --games 200
-	$(BIN)/python benchmarks/diagnosis.py sound 200 1 "one-file PPO" "SB3's PPO"
+	$(BIN)/python benchmarks/diagnosis.py sound --seeds 200 --only "^one-file PPO"
 	$(BIN)/python benchmarks/exact_model.py
+	$(BIN)/python benchmarks/game_log.py
 
 .venv-libraries/installed: pyproject.toml tools/libraries.txt
 	$(PYTHON) -m venv .venv-libraries

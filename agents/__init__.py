@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from snake_agents.games.regrets import regrets
     from snake_agents.language.questions import questions
     from snake_agents.language.replies import grade
+    from snake_agents.logs.game_log import GameLog
     from snake_agents.playing.seeds import game_seeds
     from snake_agents.playing.text_env import TextEnv
     from snake_agents.policies.loading import load
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 # Names are imported on first use, so that the command line starts at once and torch stays optional.
 _HOMES = {
     "BatchVecEnv": "training.vec_env",
+    "GameLog": "logs.game_log",
     "OracleCallback": "training.callback",
     "Scorecard": "scoring.card",
     "SuiteResults": "suite.results",

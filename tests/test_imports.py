@@ -28,13 +28,16 @@ ROWS = [
     "playing",
     "scoring",
     "report",
-    "training",
+    "training logs",
     "suite diagnosis",
     "snake_agents",
     "cli",
 ]
 RANK = {room: rank for rank, row in enumerate(ROWS) for room in row.split()}
-GAMES = [("snake_env.snake", "snake_agents.games.snake"), ("snake_env.ladders", "snake_agents.games.ladders")]
+GAMES = [
+    ("snake_env.snake", "snake_agents.games.snake", "snake_agents.logs"),
+    ("snake_env.ladders", "snake_agents.games.ladders"),
+]
 NAME_BOTH_GAMES = {"snake_env", "snake_env.former_names"}
 NEED_AN_EXTRA = {"snake_env.core.canvas", "snake_env.core.window"}
 EXPORTED_WHOLE = {"snake_env.core.inspection"}

@@ -17,6 +17,7 @@ NO_EPISODES = "a table is scored exactly, without playing"
 EXAMPLES = f"""{AGENT_HELP}
 \b
 Examples:
+  snake-env evaluate mine.jsonl.gz --html report.html
   snake-env evaluate model.zip --game Snake-6x6-v1
   snake-env evaluate model/model.pth --game SnakeTutorial-v1
   snake-env evaluate my_agent.py:policy snake-6x6 --game Snake-6x6-v1
@@ -28,6 +29,8 @@ Examples:
   snake-env evaluate runs/ppo runs/dqn
   snake-env evaluate runs/ppo saved-card.json
   snake-env evaluate class/*.npy --game ladders-dice --discount 0.9 --csv grades.csv
+
+A .jsonl or .jsonl.gz file is a log of your own Snake game, as snake_agents.GameLog writes it.
 
 A folder made by `train --seeds` counts as one group of runs, if they are finished and differ only in
 their seed. So does a folder of the saved cards of one learner. Several runs or groups are compared by
@@ -100,20 +103,31 @@ def _cards(
     terms: Any,
 ) -> dict[str, Any]:
     """Loaded or played. A card in a folder goes by its file's name."""
-    from snake_agents import Scorecard
+    from snake_agents import GameLog, Scorecard
     from snake_agents.cli.agents import entrants
+    from snake_agents.logs.files import is_log_file
     from snake_agents.scoring.folders import is_card
     from snake_agents.scoring.making import card_of
+    from snake_env.core import blaming
 
     for name, count in Counter(members).items():
         if count > 1:
             raise ValueError(f"{name} is given {count} times; name each agent once")
     cards = {name: Scorecard.load(name) for name in members if is_card(name)}
     cards |= {name: replace(card, agent=name) for name, card in cards.items() if name not in typed}
-    to_play = [name for name in members if name not in cards]
-    if not to_play:
-        of_play = ["game", "normalize", "episodes", "seed", "baselines", "discount", *options]
-        refuse_given(of_play, "a saved card is shown as it was scored")
+    logs = list(filter(is_log_file, members))
+    to_play = [name for name in members if name not in cards and name not in logs]
+    of_play = ["game", "normalize", "episodes", "seed", "discount", *options]
+    if logs:
+        if to_play:
+            raise ValueError(f"{to_play[0]} cannot play the game of {logs[0]}; a log compares only with other logs")
+        refuse_given(of_play, "a log has its own game and episodes")
+    elif not to_play:
+        refuse_given([*of_play, "baselines"], "a saved card is shown as it was scored")
+    for name in logs:
+        log = GameLog.load(name)
+        with blaming(name):
+            cards[name] = log.card(terms.baselines)
     policies = entrants(to_play, game, normalize, options, max(1, terms.episodes))
     if not any(policy.is_table for policy in policies):  # One's own code may hold a table.
         refuse_given(["discount"], "it is for tables, and no .npy file was given")

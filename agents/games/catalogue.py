@@ -17,8 +17,9 @@ GAMES: dict[str, str | type[GameSpec]] = {
     "ladders-dice": "snake_agents.games.ladders.spec:DiceSpec",
 }
 FOR_OTHER_ENVIRONMENTS = (
-    "Only our games have an oracle to score against. To test a learner of another environment, run "
-    "snake-env diagnose SCRIPT.py; or train the same agent on one of our ids, such as snake_env/Snake-6x6-v1"
+    "To score an agent in your own Snake game, record its positions with snake_agents.GameLog: the guide is "
+    '"Your own game". To test a learner of any other environment, run snake-env diagnose SCRIPT.py; '
+    "or train the same agent on one of our ids, such as snake_env/Snake-6x6-v1"
 )
 
 

@@ -33,7 +33,7 @@ class JudgedMove(TypedDict):
     kind: str
     exact: bool
     position: dict[str, Any]
-    played: str
+    played: str | None
     best: str | None
     also_best: list[str]
     cost: float | None
@@ -86,6 +86,14 @@ class StepLimits(TypedDict):
     patience: int
 
 
+class GameFault(TypedDict):
+    kind: str
+    count: int
+    sentence: str
+    episode: int | None
+    move: int | None
+
+
 class Replay(TypedDict):
     label: str
     game: int
@@ -94,6 +102,7 @@ class Replay(TypedDict):
     is_forfeit: NotRequired[bool]
     start: NotRequired[dict[str, Any]]
     foods: NotRequired[list[list[int]]]
+    ending: NotRequired[str]
     bad_moves: int | None
     blunders: list[Blunder]
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from snake_agents.games.results import ENDING_NAMES
+from snake_agents.games.results import CRASHES, ENDING_NAMES
 from snake_agents.games.spec import GameSpec
 from snake_env.core import Ending, Recording
 
@@ -17,6 +17,8 @@ def begun(spec: GameSpec, recordings: Sequence[Recording]) -> Any:
     for slot, recording in enumerate(recordings):
         if recording.start is not None:
             batch.start_from({"position": recording.start})(slot)
+        if len(recording.foods) and recording.foods[0, 0] == 0:
+            batch.serve(slot, recording.foods[0, 1])
     return batch
 
 
@@ -39,7 +41,13 @@ def records_of(spec: GameSpec, recording: Recording) -> np.ndarray:
 
 
 def ending_of(spec: GameSpec, recording: Recording) -> str:
+    if recording.ending is not None:
+        return ENDING_NAMES[recording.ending]
     return ENDING_NAMES[Ending.INVALID_REPLIES if recording.is_forfeit else records_of(spec, recording)[-1]["ending"]]
+
+
+def hides_last_move(recording: Recording) -> bool:
+    return recording.ending in CRASHES
 
 
 def frames(spec: GameSpec, recording: Recording, stride: int = 1) -> Iterator[Any]:

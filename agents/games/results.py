@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from snake_env.core import ENDINGS, WIN
+from snake_env.core import ENDINGS, SELF, WALL, WIN
 
-ENDING_NAMES = ("cut off", *ENDINGS[1:], "invalid replies")
-"""By the code of an `Ending`, for a game that is played no further."""
+ENDING_NAMES = ("cut off", *ENDINGS[1:], "invalid replies", "crash", "unclear", "not judged")
+"""By the code of an `Ending`, for a game that is played no further. The last three are only of logged episodes."""
+CRASH, UNCLEAR, NOT_JUDGED = range(len(ENDING_NAMES))[-3:]
+CRASHES = (WALL, SELF, CRASH)
 
 
 class Results(NamedTuple):

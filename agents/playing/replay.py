@@ -45,6 +45,11 @@ class Playthrough:
             self._last_meal[slot] = meals[-1]
         self._latest[slot] = log[-1]
 
+    def count(self, slot: int, meals: np.ndarray) -> None:
+        """Note an episode that cannot be played, and that ate on these moves."""
+        self._meals.append((np.full(len(meals), slot), np.arange(len(meals)), np.diff(meals, prepend=0)))
+        self._latest["points"][slot], self._latest["moves"][slot] = len(meals), meals.max(initial=0)
+
     def _note(self, slots: np.ndarray) -> np.ndarray:
         records = self.batch.records[slots]
         ate = records["points"] > self._latest["points"][slots]
@@ -93,9 +98,15 @@ def replay(
             next_moves[slots] += 1
             slots = going_on[next_moves[going_on] < ends[going_on]]
             tick(first + len(some) - len(slots))
+        for slot, recording in enumerate(some):
+            if recording.meals is not None:
+                episodes.count(slot, recording.meals)
         parts.append(episodes.results())
         _check_same_ends(parts[-1].finals, some)
         parts[-1].endings[[recording.is_forfeit for recording in some]] = Ending.INVALID_REPLIES
+        for slot, recording in enumerate(some):
+            if recording.ending is not None:
+                parts[-1].endings[slot] = recording.ending
     return Results.joined(parts)
 
 
@@ -103,7 +114,7 @@ def _food_after_each_move(recordings: Sequence[Recording]) -> np.ndarray:
     """For all their moves, one episode after another."""
     foods, before = np.full(sum(len(recording.actions) for recording in recordings), AS_IT_FELL, np.int32), 0
     for recording in recordings:
-        moves, cells = recording.foods.T
+        moves, cells = recording.foods[recording.foods[:, 0] > 0].T
         foods[before + moves - 1] = cells
         before += len(recording.actions)
     return foods

@@ -138,6 +138,8 @@ def _why_no_agent(name: str) -> str:
     path = Path(name)
     if Path(f"{name}.zip").is_file():
         return f"there is no {name}; for the model, write {name}.zip"
+    if name.endswith((".jsonl", ".jsonl.gz")):
+        return f"{name} is a log, not an agent; score it with snake-env evaluate {name}, or GameLog.load(path).card()"
     if name in GAMES:
         return f"{name} is a game, not an agent; name both, as in: random --game {name}"
     if path.suffix == ".py":

@@ -27,7 +27,8 @@ def of_card(card: Scorecard) -> str:
     rows += [([name], figures) for name, figures in text.baseline_rows([card]).items()]
     about_replies = text.replies_line(card)
     table = _table(["Player"], rows, columns([card]))
-    return Summary("", [table], [about_replies] if about_replies else [], card.warnings).as_markdown()
+    notes = [about_replies] if about_replies else []
+    return Summary("", [table], notes, card.warnings, text.fault_lines(card)).as_markdown()
 
 
 def of_groups(groups: Groups) -> str:

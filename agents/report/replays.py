@@ -5,7 +5,7 @@ from typing import Any
 from snake_agents.games.analysis import Analysis
 from snake_agents.games.blunders import GAVE_UP
 from snake_agents.games.figures import Blunder, Replay
-from snake_agents.games.history import before_move, begun, ending_of, records_of
+from snake_agents.games.history import before_move, begun, ending_of, hides_last_move, records_of
 from snake_agents.games.pictures import Pictures
 from snake_agents.games.spec import GameSpec
 from snake_agents.games.words import Words
@@ -32,6 +32,7 @@ def replay_data(spec: GameSpec, card: Scorecard, kept: Replay) -> dict[str, Any]
     return {
         "label": kept["label"],
         "game": kept["game"],
+        "hidesLastMove": hides_last_move(recording),
         "ending": words.outcomes.get(ending, ending),
         "note": _what_is_marked(spec, card, kept, len(blunders), ending == "win"),
         "blunders": [{"move": each["move"], "text": words.verdict(each), **marks} for each, marks in marked],

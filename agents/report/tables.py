@@ -1,6 +1,7 @@
 """A table of text, which a terminal, Markdown and a page each show in their own way."""
 
 import io
+from collections.abc import Sequence
 from html import escape
 from itertools import chain
 from typing import NamedTuple
@@ -67,23 +68,28 @@ class Summary(NamedTuple):
     tables: list[Table]
     notes: list[str]
     warnings: list[str]
+    leads: Sequence[str] = ()
+    """What comes before all else."""
 
     def for_terminal(self) -> Group:
         notes = (Text(printable(line)) for line in self.notes)
         warnings = (Text(printable(f"Warning: {line}"), "yellow") for line in self.warnings)
         tables = (table.for_terminal() for table in self.tables)
-        return Group(Text(printable(self.title), "bold"), *tables, *notes, *warnings)
+        leads = (Text(printable(line), "red") for line in self.leads)
+        return Group(*leads, Text(printable(self.title), "bold"), *tables, *notes, *warnings)
 
     def as_text(self) -> str:
         return printed(self.for_terminal(), html=False)
 
     def as_html(self) -> str:
         title, *lines = (f"<p>{escape(printable(line))}</p>" for line in self._lines())
-        return "".join([title, *(table.as_html() for table in self.tables), *lines])
+        leads = (f"<p>{escape(printable(line))}</p>" for line in self.leads)
+        return "".join([*leads, title, *(table.as_html() for table in self.tables), *lines])
 
     def as_markdown(self) -> str:
         title, *lines = (markdown_text(line) + "\n" for line in self._lines())
-        return "\n".join([title, *(table.as_markdown() for table in self.tables), *lines]).lstrip("\n")
+        leads = (markdown_text(line) + "\n" for line in self.leads)
+        return "\n".join([*leads, title, *(table.as_markdown() for table in self.tables), *lines]).lstrip("\n")
 
     def _lines(self) -> list[str]:
         return [self.title, *self.notes, *(f"Warning: {line}" for line in self.warnings)]

@@ -50,11 +50,19 @@ def baseline_rows(cards: list[Scorecard]) -> dict[str, Figures]:
 
 def title(card: Scorecard) -> str:
     how = f"{episodes(card.episodes)}, seed {card.seed}" if card.episodes else "scored exactly"
+    if card.log_notes:
+        how = f"{episodes(card.episodes or 0)} from a log"
     return f"{spec_of(card).describe()}: {how}"
+
+
+def fault_lines(card: Scorecard) -> list[str]:
+    return [f"Bug in the game ({fault['kind']}): {fault['sentence']}" for fault in card.game_faults]
 
 
 def played_line(cards: list[Scorecard]) -> str:
     """Where cards differ, each value is named once. Only some games have a choice of observation and actions."""
+    if cards[0].log_notes:
+        return " ".join(cards[0].log_notes)
     named = {
         "Observation": list(map(_observation, cards)),
         "Actions": [card.env_kwargs.get("actions") for card in cards],
@@ -253,7 +261,7 @@ def renderable(card: Scorecard) -> Group:
         lines += [heading, *("  " + blunder_line(words, each) for each in listed)] if listed else []
     lines += ["What to try:", *("- " + sentence for sentence in card.advice)] if card.advice else []
     heading = ". ".join(filter(None, [title(card), filled_line(card)]))
-    return Summary(heading, [table], lines, card.warnings).for_terminal()
+    return Summary(heading, [table], lines, card.warnings, fault_lines(card)).for_terminal()
 
 
 def as_text(card: Scorecard, html: bool = False) -> str:

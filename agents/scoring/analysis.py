@@ -9,8 +9,9 @@ import numpy as np
 from snake_agents.games.analysis import Analysis
 from snake_agents.games.blunders import KEPT
 from snake_agents.games.figures import BaselineFigures, Blunder, Findings, Replay
+from snake_agents.games.history import hides_last_move
 from snake_agents.games.oracle import NOBODY, Oracle, mean
-from snake_agents.games.results import ENDING_NAMES, Results
+from snake_agents.games.results import ENDING_NAMES, NOT_JUDGED, Results
 from snake_agents.games.spec import GameSpec, unusual_interface
 from snake_agents.playing.replay import replay
 from snake_agents.scoring import cautions
@@ -44,15 +45,19 @@ def analyse(
     bar: Callable[..., Any],
     step_limit: int | None = None,
     agents_actions: str | None = None,
+    baselines_streams: Sequence[int] | None = None,
 ) -> tuple[Findings, list[str]]:
-    """The findings and their warnings. A run plays with its own actions, which need not be those of `spec`."""
+    """The findings and their warnings. A run plays with its own actions, which need not be those of `spec`.
+
+    The baselines play the same episodes, unless they are given other streams.
+    """
     analysis = Analysis.of(spec)
     streams = [recording.stream for recording in recordings]
     judge = Judge(spec, recordings) if spec.expert().exact else None
     last_moves = LastMoves(recordings, spec.sample.actions)
     results = replay(spec, recordings, judge, last_moves, bar("replay", len(streams)))
     agents_game = spec if agents_actions is None else type(spec)({**spec.kwargs, "actions": agents_actions})
-    others = Baselines(agents_game, streams, results, rows)
+    others = Baselines(agents_game, baselines_streams or streams, results, rows)
     oracle = others.oracle()
 
     def row(name: str) -> BaselineFigures:
@@ -93,7 +98,16 @@ def analyse(
         found["moves_per_food"] = {"agent": _moves_per_food(same_episodes), others.best: _moves_per_food(best)}
         found["pace"] = pace(results, best, is_reference)
         found["food_share"] = food_share(results, best) if oracle.expert == NOBODY else None
+    _leave_hidden_moves_open(found, recordings)
     return found, list(cautions.about_oracle(spec, results, oracle, found))
+
+
+def _leave_hidden_moves_open(found: Findings, recordings: list[Recording]) -> None:
+    blunders = [*found["turning_points"], *(found["regret"]["blunders"] if found["regret"] else ())]
+    for blunder in blunders + [each for kept in found["replays"] for each in kept["blunders"]]:
+        recording = recordings[blunder["game"] or 0]
+        if hides_last_move(recording) and blunder["move"] == len(recording.actions):
+            blunder["played"] = None
 
 
 def _stall_chance(spec: GameSpec, oracle: Oracle, games: list[Recording], results: Results, limit: int | None) -> float:
@@ -111,7 +125,7 @@ def _lost_at_length(causes: dict[str, np.ndarray], results: Results, start_lengt
 
 
 def _least_fed_losses(results: Results) -> list[int]:
-    lost = np.flatnonzero(~results.won)
+    lost = np.flatnonzero(~results.won & (results.endings != NOT_JUDGED))
     return lost[np.argsort(results.food[lost], kind="stable")][:KEPT].tolist()
 
 
@@ -127,7 +141,8 @@ def _typical_and_worst(analysis: Analysis, results: Results, oracle: Oracle) -> 
     if analysis.deals_boards:
         slowness /= np.nan_to_num(oracle.moves, nan=mean(oracle.moves) or 1.0)
     order = np.lexsort((-slowness, results.finals[analysis.progress], results.won))
-    return {"typical": int(order[len(order) // 2]), "worst": int(order[0])}
+    order = order[results.endings[order] != NOT_JUDGED]
+    return {"typical": int(order[len(order) // 2]), "worst": int(order[0])} if len(order) else {}
 
 
 def _replay(label: str, number: int, recording: Recording, judge: Judge | None, turning_point: list[Blunder]) -> Replay:

@@ -76,7 +76,7 @@ class Baselines:
     def plays_the_same_episodes(self, name: str) -> bool:
         episodes = len(self.results(name).moves)
         streams = reference_streams() if self.plays_reference_episodes(name) else self._streams
-        return list(streams[:episodes]) == list(self._streams)
+        return episodes == len(self._agent.moves) and list(streams[:episodes]) == list(self._streams)
 
     def results(self, name: str) -> Results:
         """Its play of the reference episodes, of all the agent's episodes, or of the first few of those."""
@@ -87,7 +87,7 @@ class Baselines:
         return self._played[name]
 
     def oracle(self) -> Oracle:
-        episodes = len(self._streams)
+        episodes = len(self._agent.moves)
         oracle = self._spec.oracle(episodes, self.results)
         return oracle.unmeasured(episodes) if self._best_stops_early else _for_episodes(self._spec, oracle, episodes)
 

@@ -13,6 +13,7 @@ from snake_agents.games.figures import (
     BaselineFigures,
     Blunder,
     CurvePoint,
+    GameFault,
     KeptTable,
     OracleFigures,
     QError,
@@ -21,6 +22,7 @@ from snake_agents.games.figures import (
     StepLimits,
 )
 from snake_agents.games.oracle import NOBODY
+from snake_agents.games.results import ENDING_NAMES
 from snake_agents.games.spec import GameSpec
 from snake_agents.scoring.reported import Reported, views
 from snake_agents.scoring.stored import add_absent_fields, stream_from, work_out_the_rest
@@ -44,6 +46,7 @@ class Scorecard(Reported):
         network: In words, how a PyTorch checkpoint was read: the sizes of its layers, and what lies between them.
         env_id: With `env_kwargs`, what `gym.make` needs. A default start or tail is left out.
         episodes: The number of episodes. Like `seed`, it is None for a table, which is scored exactly.
+            A log has no seed.
         other_games: A hash of the episodes, if a wrapper replaced their seeds. Cards compare only if they agree in it.
         score: The win rate × the oracle's moves ÷ the agent's moves. 1 is the oracle's level.
         win_rate: The share of episodes won.
@@ -78,6 +81,10 @@ class Scorecard(Reported):
             that both played, unless the baseline has a reference mean on this board.
         learning_curve: The agent's figures during its training, from its run or from `evaluate(curve=...)`.
         replays: A typical episode and the worst. One that was judged counts its `bad_moves`, and holds the ten worst.
+        game_faults: The bugs that a `GameLog` shows in its game. Each has a `kind`, a `count` and a `sentence`, and
+            the `episode` and `move` in which it first happened. Those two are None for food that misses cells.
+        log_notes: Only on the card of a `GameLog`: what was found of its game, and how the baselines' differs.
+        unknown_rules: The arguments that a `GameLog` was not given and did not show, so that they have their defaults.
     """
 
     agent: str
@@ -115,6 +122,9 @@ class Scorecard(Reported):
     moves_per_food: dict[str, list[float]] = field(default_factory=dict)
     learning_curve: list[CurvePoint] = field(default_factory=list)
     replays: list[Replay] = field(default_factory=list)
+    game_faults: list[GameFault] = field(default_factory=list)
+    log_notes: list[str] = field(default_factory=list)
+    unknown_rules: list[str] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
         """The card as plain JSON values, with its format version."""
@@ -206,12 +216,13 @@ def as_replay(recording: Recording, label: str, number: int, bad_moves: int | No
         kept["start"] = recording.start
     if len(recording.foods):
         kept["foods"] = recording.foods.tolist()
+    if recording.ending is not None:
+        kept["ending"] = ENDING_NAMES[recording.ending]
     return kept
 
 
 def recording_of(kept: Replay) -> Recording:
     actions = np.frombuffer(bytes.fromhex(kept["actions"]), np.uint8)
     foods = np.array(kept.get("foods", []), np.int64).reshape(-1, 2)
-    return Recording(
-        stream_from(kept["stream"]), actions, None, kept.get("is_forfeit", False), kept.get("start"), foods
-    )
+    stream, ending = stream_from(kept["stream"]), ENDING_NAMES.index(kept["ending"]) if "ending" in kept else None
+    return Recording(stream, actions, None, kept.get("is_forfeit", False), kept.get("start"), foods, ending)

@@ -179,7 +179,9 @@ def labelled(groups: Groups) -> list[tuple[str, Scorecard]]:
 
 def check_comparable(groups: Groups) -> None:
     cards = labelled(groups)
-    check_same_protocol([(name, _protocol(card)) for name, card in cards])
+    # Without a win, the figures that rank a card do not depend on a rule that it had to assume.
+    assumed = {rule for _, card in cards if not card.win_rate for rule in card.unknown_rules}
+    check_same_protocol([(name, _protocol(card, assumed)) for name, card in cards])
     check_same_protocol([(name, {"the oracle": card.oracle["name"]}) for name, card in cards if has_oracle(card)])
     for (first_name, first), (name, card) in pairwise(cards):
         if first.other_games != card.other_games:
@@ -189,8 +191,13 @@ def check_comparable(groups: Groups) -> None:
             )
 
 
-def _protocol(card: Scorecard) -> dict[str, Any]:
+def _protocol(card: Scorecard, assumed: set[str]) -> dict[str, Any]:
+    """Logs have episodes of their own, and their start and patience are only what those happened to show."""
+    if card.log_notes:
+        left_out = {"start", "patience", *assumed}
+        return {"the source": "a log"} | {k: v for k, v in spec_of(card).identity().items() if k not in left_out}
     return {
+        "the source": "our own game",
         **spec_of(card).identity(),
         **card.step_limits,
         "episodes": card.episodes,

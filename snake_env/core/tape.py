@@ -22,6 +22,10 @@ class Recording(NamedTuple):
     """Its first position, if the stream did not give that."""
     foods: np.ndarray = np.zeros((0, 2), np.int64)
     """Where the stream did not place the food: each row is a number of moves, and the food's cell from then on."""
+    ending: int | None = None
+    """How it ended, where its actions do not show that. If in a crash, the last action stands in for a hidden one."""
+    meals: np.ndarray | None = None
+    """The moves on which it ate, if the rules cannot play it again. It then has no actions."""
 
 
 class Tape:

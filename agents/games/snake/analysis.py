@@ -8,12 +8,12 @@ from snake_agents.games.analysis import AgentFacts, Analysis, Provenance
 from snake_agents.games.blunders import Patience
 from snake_agents.games.figures import Blunder, Findings
 from snake_agents.games.player import Player
-from snake_agents.games.results import Results
+from snake_agents.games.results import CRASHES, ENDING_NAMES, NOT_JUDGED, UNCLEAR, Results
 from snake_agents.games.snake.advice import Advice
 from snake_agents.games.snake.exact import exact_policy
 from snake_agents.games.snake.turning_points import bracket, start_of_circling
-from snake_env.core import SELF, STARVED, WALL, Ending, Recording
-from snake_env.snake import SnakeBatch
+from snake_env.core import STARVED, Ending, Recording
+from snake_env.snake import EMPTY, SnakeBatch
 
 
 class SnakeAnalysis(Analysis, Patience):
@@ -23,7 +23,10 @@ class SnakeAnalysis(Analysis, Patience):
     def costs(self, expert: Player, batch: SnakeBatch, slots: np.ndarray) -> np.ndarray:
         policy = exact_policy(batch)
         assert policy is not None
-        return batch.by_action(slots, policy.costs_within(batch.snakes(slots), self.moves_left(batch, slots)))
+        snakes, costs = batch.snakes(slots), np.full((len(slots), 4), np.inf)
+        is_solved = batch.world.grid[slots, snakes.foods] == EMPTY  # In a log, food may lie under the snake.
+        costs[is_solved] = policy.costs_within(snakes.rows(is_solved), self.moves_left(batch, slots)[is_solved])
+        return batch.by_action(slots, costs)
 
     @property
     def start_length(self) -> int:
@@ -42,18 +45,18 @@ class SnakeAnalysis(Analysis, Patience):
 
     def causes(self, results: Results, last_masks: np.ndarray) -> dict[str, np.ndarray]:
         """A trapped snake is allowed every action, so a mask that forbids one shows that another was safe."""
-        crashed, had_safe_move = np.isin(results.endings, (WALL, SELF)), ~last_masks.all(axis=1)
-        starved, is_forfeit = results.endings == STARVED, results.endings == Ending.INVALID_REPLIES
+        crashed, had_safe_move = np.isin(results.endings, CRASHES), ~last_masks.all(axis=1)
         causes = {
             "avoidable": crashed & had_safe_move,
             "trapped": crashed & ~had_safe_move,
-            "starved": starved,
-            "cut off": ~(crashed | starved | is_forfeit | results.won),
+            "starved": results.endings == STARVED,
+            "cut off": results.endings == Ending.PLAYING,
         }
-        return causes | ({"invalid replies": is_forfeit} if is_forfeit.any() else {})
+        rare = [code for code in (Ending.INVALID_REPLIES, UNCLEAR, NOT_JUDGED) if code in results.endings]
+        return causes | {ENDING_NAMES[code]: results.endings == code for code in rare}
 
     def turning_point(self, game: Recording, number: int, judged: list[Blunder] | None) -> list[Blunder]:
-        if game.final["ending"] not in (WALL, SELF):
+        if game.final["ending"] not in CRASHES:
             found = start_of_circling(self.spec, game)
         elif judged is None:
             found = bracket(self.spec, game)

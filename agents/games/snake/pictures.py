@@ -103,4 +103,5 @@ class SnakePictures(Pictures):
 
 def _marks(blunder: dict[str, Any]) -> dict[str, Any]:
     better = [name for name in best_moves(blunder) if name != blunder["played"]]
-    return {"played": DIRECTIONS.index(blunder["played"]), "best": [DIRECTIONS.index(name) for name in better]}
+    played = None if blunder["played"] is None else DIRECTIONS.index(blunder["played"])
+    return {"played": played, "best": [DIRECTIONS.index(name) for name in better]}

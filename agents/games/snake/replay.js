@@ -53,9 +53,9 @@ function drawGame(pen, game, move, blunder) {
     disc(pen, moved(at(head), WAYS[heading], 0.16, side), 0.085, INK);
   }
   if (food >= 0) disc(pen, at(food), 0.32, "#eba01e");
-  if (crashed) crash(pen, moved(at(head), WAYS[game.crash], 0.6));
+  if (crashed) crash(pen, moved(at(head), WAYS[game.crash], game.hidesLastMove ? 0 : 0.6));
   if (blunder) {
-    badge(pen, moved(at(head), WAYS[blunder.played], 0.7), false);
+    if (blunder.played !== null) badge(pen, moved(at(head), WAYS[blunder.played], 0.7), false);
     for (const way of blunder.best) badge(pen, moved(at(head), WAYS[way], 0.7), true);
   }
   return `length ${length}`;

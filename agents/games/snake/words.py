@@ -19,6 +19,9 @@ class SnakeWords(Words):
         "win": "it filled the board",
         "wall": "it hit the wall",
         "self": "it ran into itself",
+        "crash": "it crashed, by a move that the log does not show",
+        "unclear": "the log does not show why it ended, or whether that could have been avoided",
+        "not judged": "the rules that were found do not allow it, so only its food is counted",
         "starved": "it went too long without food",
         "avoidable": "it crashed, though another of its moves would not have",
         "trapped": "it was shut in, so every move crashed and the mistake came earlier",
@@ -45,6 +48,9 @@ class SnakeWords(Words):
         return DIRECTIONS[move]
 
     def verdict(self, blunder: dict[str, Any]) -> str:
+        if blunder["played"] is None:
+            better = f"; going {blunder['best']} was a sure win" if blunder["best"] else ""
+            return f"crashed by a move that the log does not show{better}"
         if not blunder["exact"]:
             return _of_turning_point(blunder)
         if blunder["cost"] is None and self._crashes(blunder):
