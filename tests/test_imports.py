@@ -38,7 +38,7 @@ GAMES = [
     ("snake_env.snake", "snake_agents.games.snake", "snake_agents.logs"),
     ("snake_env.ladders", "snake_agents.games.ladders"),
 ]
-NAME_BOTH_GAMES = {"snake_env", "snake_env.former_names"}
+NAME_BOTH_GAMES = {"snake_env", "snake_env.former_names", "snake_agents"}
 NEED_AN_EXTRA = {"snake_env.core.canvas", "snake_env.core.window"}
 EXPORTED_WHOLE = {"snake_env.core.inspection"}
 

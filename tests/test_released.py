@@ -115,7 +115,7 @@ def test_the_public_names():
         snake_env: "Board SnakeGame expected_rolls fewest_rolls game_length shortest_route snakes_and_ladders "
         "solve_snake Ending Position SnakeEnv SnakeVectorEnv SnakeMazeEnv SnakeMazeVectorEnv LaddersEnv "
         "LaddersVectorEnv RandomLaddersEnv RandomLaddersVectorEnv DiceLaddersEnv DiceLaddersVectorEnv",
-        snake_agents: "BatchVecEnv OracleCallback Scorecard compare evaluate game_seeds load train train_seeds "
+        snake_agents: "BatchVecEnv GameLog OracleCallback Scorecard compare evaluate game_seeds load train train_seeds "
         "SuiteResults diagnose draw run_suite watch TextEnv grade questions quiz regrets",
     }
     for package, names in released.items():

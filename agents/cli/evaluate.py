@@ -105,9 +105,9 @@ def _cards(
     """Loaded or played. A card in a folder goes by its file's name."""
     from snake_agents import GameLog, Scorecard
     from snake_agents.cli.agents import entrants
-    from snake_agents.logs.files import is_log_file
     from snake_agents.scoring.folders import is_card
     from snake_agents.scoring.making import card_of
+    from snake_agents.support.formats import is_log_file
     from snake_env.core import blaming
 
     for name, count in Counter(members).items():

@@ -1,5 +1,6 @@
 """The scorecard of a log: the ordinary analysis, and what only a log has to say."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import cycle
@@ -9,16 +10,16 @@ from snake_agents.games.results import NOT_JUDGED
 from snake_agents.games.snake.advice import COMMON
 from snake_agents.games.snake.spec import SnakeSpec
 from snake_agents.games.workload import Workload
+from snake_agents.logs.endings import Doubt
 from snake_agents.logs.episodes import Episode
 from snake_agents.logs.grid import Grid
-from snake_agents.logs.recordings import Recorder
+from snake_agents.logs.recordings import Recorded, Recorder
 from snake_agents.logs.rules import Rules, rules_of, spec_of
 from snake_agents.scoring.analysis import analyse
 from snake_agents.scoring.baselines import reference_streams
 from snake_agents.scoring.card import Scorecard
 from snake_agents.scoring.making import Source, checked_rows, scorecard
 from snake_agents.support.progress import progress_bars
-from snake_env.core import Recording
 
 ADVICE = {
     "trapped": (
@@ -51,16 +52,20 @@ def card_of_log(
     spec = spec_of(episodes, grid, rules)
     rows = checked_rows(spec, baselines)
     recorder = Recorder(episodes, grid, rules, spec.kwargs["patience"])
-    recordings = list(map(recorder.recording, episodes, cycle(reference_streams())))
-    if rules.start_length <= 2 and not recorder.has_reversed:  # It is not blamed for a move that it may not have.
+    recorded = list(map(recorder.recorded, episodes, cycle(reference_streams())))
+    recordings = [each.recording for each in recorded]
+    notes = [_what_was_found(episodes, grid, rules, tail, head_last), *_differences(episodes, grid, spec)]
+    unknown = [] if rules.tail else ["tail"]
+    if rules.start_length <= 2 and not any(each.turns_back for each in recorded):
         spec = SnakeSpec({**spec.kwargs, "actions": "arrows"})
+        notes.append("Your snake never turned straight back, so its moves are judged as if it could not.")
+        unknown.append("actions")
     with progress_bars(None) as bar, Workload.of(spec).getting_ready():
         streams = reference_streams()[: len(episodes)]
         found, warnings = analyse(spec, recordings, rows, bar, agents_actions="absolute", baselines_streams=streams)
-    warnings += _cautions(found, rules, recorder, recordings)
+    warnings += _cautions(found, rules, recorded)
     card = scorecard(spec, found, Source(name, warnings, len(episodes)), _advice(found, len(episodes)))
-    notes = [_what_was_found(episodes, grid, rules, tail, head_last), *_differences(episodes, grid, spec)]
-    return replace(card, game_faults=faults, log_notes=notes, unknown_rules=[] if rules.tail else ["tail"])
+    return replace(card, is_of_a_log=True, game_faults=faults, log_notes=notes, unknown_rules=unknown)
 
 
 def _what_was_found(episodes: list[Episode], grid: Grid, rules: Rules, tail: str | None, head_last: bool | None) -> str:
@@ -92,23 +97,29 @@ def _differences(episodes: list[Episode], grid: Grid, spec: SnakeSpec) -> Iterat
         yield f"Unlike your snake, they {', and they '.join(differences)}."
 
 
-def _cautions(found: Findings, rules: Rules, recorder: Recorder, recordings: list[Recording]) -> Iterator[str]:
-    if unjudged := [number for number, each in enumerate(recordings) if each.ending == NOT_JUDGED]:
+def _cautions(found: Findings, rules: Rules, recorded: list[Recorded]) -> Iterator[str]:
+    doubts = Counter(each.doubt for each in recorded)
+    if unjudged := [number for number, each in enumerate(recorded) if each.recording.ending == NOT_JUDGED]:
         yield (
             f"The rules that were found do not allow {len(unjudged):,} of the episodes, the first of which is episode "
             f"{unjudged[0]:,}. Their food is counted, but they are not judged, and none counts as a win."
         )
     name_it = 'Give the log tail="safe" or tail="fatal".'
-    if recorder.open_by_tail:
+    if doubts[Doubt.TAIL]:
         yield (
-            f"The tail's rule is unknown, and decides whether {recorder.open_by_tail:,} of the losses were avoidable "
+            f"The tail's rule is unknown, and decides whether {doubts[Doubt.TAIL]:,} of the losses were avoidable "
             f"or trapped, so they count as unclear. {name_it}"
         )
     elif rules.tail is None and (found["win_rate"] or found["regret"]):
         yield f"The tail's rule is unknown, and the oracle that judged these episodes had a safe tail. {name_it}"
-    if recorder.maybe_limits:
+    if count := doubts[Doubt.NO_LAST_STEP]:
         yield (
-            f"The log hides the last move of {recorder.maybe_limits:,} episodes that ended beside a wall or the body. "
+            f"The log does not show what ended {count:,} of the episodes, so they count as unclear. Call see() after "
+            'the last step too, or give end() the reason: "wall", "self" or "limit".'
+        )
+    if count := doubts[Doubt.MAYBE_A_LIMIT]:
+        yield (
+            f"The log hides the last move of {count:,} episodes that ended beside a wall or the body. "
             'They count as crashes, but a step limit looks the same: tell of one with end(reason="limit").'
         )
 

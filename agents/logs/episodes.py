@@ -12,6 +12,7 @@ from snake_agents.logs.records import Record
 
 GROWTH_LAG = 2
 """A meal must show as growth within so many moves more than it takes to pass down the snake."""
+BY_CHANCE = 0.02
 FOR_STALE_FOOD = "Give see() the attribute that the game changes when it places new food"
 OnNewFood = Callable[[int | None, int, list[int]], None]
 """Is told the food before, the new food, and the body."""
@@ -81,6 +82,12 @@ class Episode:
     end: End = End.ALIVE
     last_cell: int = 0
     """Where the head went in a last move that is not in `heads`."""
+
+
+def shows_last_steps(episodes: list[Episode]) -> bool:
+    """Whether the game was seen after its fatal steps. A few records may look so by chance."""
+    shown = sum(episode.end in (End.CRASH, End.STUCK, End.RESET) for episode in episodes)
+    return shown > BY_CHANCE * len(episodes)
 
 
 def shows_head_last(records: Iterable[Record], grid: Grid) -> bool | None:
@@ -184,7 +191,8 @@ class Reader:
         """Takes the fatal move off the episode. A game may notice a crash one move late."""
         episode, last = self._episode, self._move
         crashes = [each.move for each in episode.events if each.sight in (Sight.HEAD_OUTSIDE, Sight.HEAD_ON_BODY)]
-        if fatal := [move for move in crashes if move >= last - (episode.end is End.ALIVE)]:
+        earliest = last - 1 if episode.end is End.ALIVE else last
+        if fatal := [move for move in crashes if move >= earliest]:
             self._cut(fatal[0], End.CRASH)
         elif episode.moves_into_tail[-1:] == [last] and episode.end is End.ALIVE:
             self._cut(last, End.ON_TAIL)

@@ -96,17 +96,16 @@ def _broken_rules(episodes: list[Episode], grid: Grid) -> Iterator[GameFault]:
 
 def _paid_circling(episodes: list[Episode]) -> Iterator[GameFault]:
     meals = [reward for episode in episodes for reward in episode.meal_rewards if np.isfinite(reward)]
-    if not meals:
-        return
-    meal, loops = median(meals), [(episode.number, loop) for episode in episodes for loop in episode.loops]
+    meal, loops = median(meals or [0]), [(episode.number, loop) for episode in episodes for loop in episode.loops]
     least = max(WORTH_A_MEAL * meal * (1 - ROUNDING), ROUNDING)
     paying = [(number, loop) for number, loop in loops if loop.reward_a_move >= least]
     if len(paying) < max(FEWEST_LOOPS, SHARE_OF_LOOPS * len(loops)):
         return
     (number, first), pay = paying[0], median(loop.reward_a_move for _, loop in paying)
+    beside = f", where a meal pays {meal:.3g}" if meals else ""
     sentence = (
-        f"Going round in a loop paid {_times(len(paying))} {_where(number, first.move)}: typically {pay:.3g} a move, "
-        f"where a meal pays {meal:.3g}. An agent can learn to circle and never eat, so let a loop pay 0 or less."
+        f"Going round in a loop paid {_times(len(paying))} {_where(number, first.move)}: typically {pay:.3g} a move"
+        f"{beside}. An agent can learn to circle and never eat, so let a loop pay 0 or less."
     )
     yield GameFault(kind="circling-pays", count=len(paying), sentence=sentence, episode=number, move=first.move)
 

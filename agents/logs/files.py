@@ -9,15 +9,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
+from snake_agents.support.formats import LOG_SUFFIXES, is_log_file
 from snake_env.core import PathLike, brief, replacing
 
-SUFFIXES = (".jsonl", ".jsonl.gz")
 MAX_BYTES, MAX_LINES, MAX_LINE_BYTES = 2**30, 10**7, 2**20
 GZIP_MARK = b"\x1f\x8b"
-
-
-def is_log_file(name: PathLike) -> bool:
-    return os.fspath(name).lower().endswith(SUFFIXES)
 
 
 def read_lines(path: PathLike) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -30,7 +26,7 @@ def read_lines(path: PathLike) -> Iterator[tuple[int, dict[str, Any]]]:
     with _unpacked(path) as file:
         for number, line in enumerate(io.TextIOWrapper(file, encoding, "replace"), 1):
             try:
-                found = json.loads(line)
+                found = _parsed(line)
             except (ValueError, RecursionError):
                 if line.isspace() or not line.endswith("\n"):
                     continue
@@ -40,9 +36,16 @@ def read_lines(path: PathLike) -> Iterator[tuple[int, dict[str, Any]]]:
             yield number, found
 
 
+def _parsed(line: str) -> Any:
+    try:
+        return json.loads(line)
+    except ValueError:  # A game may have crashed in mid-line, been started again, and added a new first line.
+        return json.loads(line[max(0, line.rfind('{"format"')) :])
+
+
 def write_lines(path: PathLike, objects: Iterable[dict[str, Any]]) -> None:
     if not is_log_file(path):
-        raise ValueError(f"the name of a log must end in {' or '.join(SUFFIXES)}, unlike {os.fspath(path)}")
+        raise ValueError(f"the name of a log must end in {' or '.join(LOG_SUFFIXES)}, unlike {os.fspath(path)}")
     size, is_packed = Size(), os.fspath(path).lower().endswith(".gz")
     with replacing(path) as file, gzip.GzipFile("", "wb", 3, file, 0) if is_packed else nullcontext(file) as target:
         for each in objects:

@@ -12,14 +12,15 @@ from snake_agents.logs.faults import FoodTally, faults_of
 from snake_agents.logs.files import read_lines, write_lines
 from snake_agents.logs.grid import Grid
 from snake_agents.logs.records import Records
-from snake_agents.logs.rules import check_set_up
+from snake_agents.logs.set_up import check_set_up
 from snake_agents.scoring.card import Scorecard
 from snake_env.core import PathLike, blaming, brief, check_format, one_of
+from snake_env.snake import TAILS
 
 FORMAT = 1
 SETTINGS = ("width", "height", "cell", "origin", "order", "tail")
 REASONS = ("wall", "self", "limit", "win")
-FIRST_CHECK, CHECKED_RECORDS = 8, 5000
+CHECKED_RECORDS = 5000
 """A mistake in the set-up shows early, so only the first records are checked as they come. `card` checks all."""
 
 
@@ -45,7 +46,7 @@ class GameLog:
         tail: str | None = None,
     ) -> None:
         self._grid, self._records = Grid(width, height, cell, origin, order), Records()
-        self._tail = None if tail is None else one_of("tail", tail, ("safe", "fatal"))
+        self._tail = None if tail is None else one_of("tail", tail, TAILS)
         self._name = "your agent"
         self._head_last: bool | None = None
         self._checked: list[Episode] = []
@@ -65,7 +66,7 @@ class GameLog:
             raise type(error)(f"record {len(self._records) + 1:,}: {error}") from None
         if cells:  # Some games have no snake until their first step.
             self._records.append(cells, food_cell, paid if math.isfinite(paid) else math.nan)
-            if len(self._records) == FIRST_CHECK:
+            if _is_time_to_check(len(self._records)):
                 self._read(len(self._records.reasons))
 
     def end(self, reason: str | None = None) -> None:
@@ -77,7 +78,7 @@ class GameLog:
         self._records.end(reason)
         if len(self._records) <= CHECKED_RECORDS:
             self._checked.append(self._read(len(self._records.reasons) - 1))
-            if len(self._checked).bit_count() == 1:  # At each power of 2, since this looks at them all.
+            if _is_time_to_check(len(self._checked)):
                 check_set_up(self._checked, self._grid)
 
     def card(self, baselines: Iterable[str] | None = None) -> Scorecard:
@@ -90,6 +91,7 @@ class GameLog:
             if self._records.has_open_episode:
                 self._read(0)
             raise ValueError("no episode of the log has ended; call see() after each step, and end() at game over")
+        check_set_up(episodes, self._grid)
         faults = faults_of(episodes, self._grid, tally)
         return card_of_log(self._name, episodes, self._grid, self._tail, self._head_last, faults, baselines)
 
@@ -154,3 +156,8 @@ class GameLog:
         reasons, records = self._records.reasons, self._records.of_episode(number)
         reason = reasons[number] if number < len(reasons) else None
         return read_episode(number, reason, records, self._grid, bool(self._head_last), on_new_food)
+
+
+def _is_time_to_check(count: int) -> bool:
+    """At each power of 2, since a check goes over all that came before."""
+    return count <= CHECKED_RECORDS and count.bit_count() == 1

@@ -16,6 +16,7 @@ from snake_agents.policies.normalising import NormalisedModel
 from snake_agents.policies.table_files import is_table_file, read_table
 from snake_agents.policies.user_code import is_code, named_object, program_of
 from snake_agents.runs.run import Run
+from snake_agents.support.formats import is_log_file
 from snake_env.core import PathLike, blaming, brief, flag, needs
 
 SHIPPED = Path(__file__).parents[1] / "shipped"
@@ -138,7 +139,7 @@ def _why_no_agent(name: str) -> str:
     path = Path(name)
     if Path(f"{name}.zip").is_file():
         return f"there is no {name}; for the model, write {name}.zip"
-    if name.endswith((".jsonl", ".jsonl.gz")):
+    if is_log_file(name):
         return f"{name} is a log, not an agent; score it with snake-env evaluate {name}, or GameLog.load(path).card()"
     if name in GAMES:
         return f"{name} is a game, not an agent; name both, as in: random --game {name}"

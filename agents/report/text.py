@@ -50,7 +50,7 @@ def baseline_rows(cards: list[Scorecard]) -> dict[str, Figures]:
 
 def title(card: Scorecard) -> str:
     how = f"{episodes(card.episodes)}, seed {card.seed}" if card.episodes else "scored exactly"
-    if card.log_notes:
+    if card.is_of_a_log:
         how = f"{episodes(card.episodes or 0)} from a log"
     return f"{spec_of(card).describe()}: {how}"
 
@@ -61,7 +61,7 @@ def fault_lines(card: Scorecard) -> list[str]:
 
 def played_line(cards: list[Scorecard]) -> str:
     """Where cards differ, each value is named once. Only some games have a choice of observation and actions."""
-    if cards[0].log_notes:
+    if cards[0].is_of_a_log:
         return " ".join(cards[0].log_notes)
     named = {
         "Observation": list(map(_observation, cards)),

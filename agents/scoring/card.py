@@ -81,10 +81,11 @@ class Scorecard(Reported):
             that both played, unless the baseline has a reference mean on this board.
         learning_curve: The agent's figures during its training, from its run or from `evaluate(curve=...)`.
         replays: A typical episode and the worst. One that was judged counts its `bad_moves`, and holds the ten worst.
+        is_of_a_log: Whether the episodes are from a `GameLog`, and not from one of our environments.
         game_faults: The bugs that a `GameLog` shows in its game. Each has a `kind`, a `count` and a `sentence`, and
             the `episode` and `move` in which it first happened. Those two are None for food that misses cells.
         log_notes: Only on the card of a `GameLog`: what was found of its game, and how the baselines' differs.
-        unknown_rules: The arguments that a `GameLog` was not given and did not show, so that they have their defaults.
+        unknown_rules: The arguments that a `GameLog` was not given and did not show, and that it had to assume.
     """
 
     agent: str
@@ -122,6 +123,7 @@ class Scorecard(Reported):
     moves_per_food: dict[str, list[float]] = field(default_factory=dict)
     learning_curve: list[CurvePoint] = field(default_factory=list)
     replays: list[Replay] = field(default_factory=list)
+    is_of_a_log: bool = False
     game_faults: list[GameFault] = field(default_factory=list)
     log_notes: list[str] = field(default_factory=list)
     unknown_rules: list[str] = field(default_factory=list)

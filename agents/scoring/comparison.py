@@ -193,7 +193,7 @@ def check_comparable(groups: Groups) -> None:
 
 def _protocol(card: Scorecard, assumed: set[str]) -> dict[str, Any]:
     """Logs have episodes of their own, and their start and patience are only what those happened to show."""
-    if card.log_notes:
+    if card.is_of_a_log:
         left_out = {"start", "patience", *assumed}
         return {"the source": "a log"} | {k: v for k, v in spec_of(card).identity().items() if k not in left_out}
     return {

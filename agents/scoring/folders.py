@@ -42,6 +42,8 @@ def _why_cards_are_no_group(members: list[str]) -> str | None:
             return f"{first} and {second} are the same card, and a copy is not another run"
         if re.sub(r"\d+", "", one.agent) != re.sub(r"\d+", "", other.agent):
             return f"{first} is the card of {one.agent}, and {second} that of {other.agent}"
+        if one.is_of_a_log and other.is_of_a_log:  # Their arguments are only what they happened to show.
+            continue
         for key in "env_kwargs", "wrappers", "network", "trained_on":
             if getattr(one, key) != getattr(other, key):
                 return f"{first} and {second} differ in their {key}"

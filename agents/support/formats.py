@@ -19,8 +19,13 @@ _KINDS = {
     "dict_type": "an object",
     "list_type": "a list",
 }
+LOG_SUFFIXES = (".jsonl", ".jsonl.gz")
 _WITHDRAWN = ("Snake", "SnakesAndLadders", "SnakesAndLaddersRandom", "SnakesAndLaddersDice")
 """Their -v0 ids were the same games as the -v1 ids, given the arguments that a run or a card stores."""
+
+
+def is_log_file(name: object) -> bool:
+    return str(name).lower().endswith(LOG_SUFFIXES)
 
 
 def present_id(stored_id: str) -> str:

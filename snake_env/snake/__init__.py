@@ -39,4 +39,4 @@ from snake_env.snake.rules import (
 from snake_env.snake.solver.floor import Floor
 from snake_env.snake.solver.forward import ForwardSolution
 from snake_env.snake.solver.solution import SnakeSolution, is_solved, solve_floor, solve_on_streets, solve_snake
-from snake_env.snake.walls import is_drawn, is_whole_blocks, site_of
+from snake_env.snake.walls import TAILS, is_drawn, is_whole_blocks, site_of

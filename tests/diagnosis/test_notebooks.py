@@ -46,3 +46,8 @@ def test_a_notebook_plays_in_its_own_folder_and_a_crash_names_its_cell(tmp_path)
 def test_a_damaged_notebook_is_refused(text, cli, tmp_path):
     (tmp_path / "train.ipynb").write_text(text)
     assert "is not a Jupyter notebook" in cli("diagnose", "train.ipynb", fails=True)
+
+
+@pytest.mark.parametrize("cell", ["ls = [\n 1,\n]\n", "cd.update(\n {})\n", "pip(\n 1)\n"])
+def test_a_name_that_is_also_a_shell_command_is_left_alone(cell):
+    assert as_python(cell) == cell

@@ -130,6 +130,7 @@ CHANGES = {
         assert (home / "model.pth").read_text() == "whole"
         os.close(os.open(home / "old/deep/b.txt", os.O_WRONLY | os.O_TRUNC))
         sqlite3.connect(home / "runs.db").execute("create table runs (steps)")
+        sqlite3.dbapi2.connect(home / "study.db").execute("create table trials (steps)")
         assert sqlite3.connect(":memory:").execute("select count(*) from sqlite_master").fetchone() == (0,)
     """,
     "moving and removing": """

@@ -27,7 +27,7 @@ def test_each_bug_is_named_first_on_the_card(bug, kind):
     card = game.play(60).card(baselines=[])
     fault = card.game_faults[0]
     assert kind in [each["kind"] for each in card.game_faults] and fault["count"] > 0
-    assert {each["kind"] for each in card.game_faults} <= {kind, "through-the-body"}
+    assert {each["kind"] for each in card.game_faults} == {kind}
     assert str(card).startswith(f"Bug in the game ({fault['kind']})")
     assert kind in card.to_markdown().partition("|")[0] and kind in page({"mine": [card]}).partition('id="summary"')[0]
     assert card.mean_food == pytest.approx(sum(game.eaten) / 60, abs=0.1)
@@ -73,3 +73,11 @@ def test_a_game_with_a_fixed_seed_is_not_told_that_its_food_misses_a_row():
     for _ in range(80):
         OwnGame(most_moves=15).play(1, log)
     assert log.card(baselines=[]).game_faults == []
+
+
+def test_circling_that_pays_is_named_though_the_agent_never_eats():
+    log = GameLog(6, 6)
+    for cell in [(0, 0), (1, 0), (1, 1), (0, 1)] * 6:
+        log.see([cell], (5, 5), reward=1)
+    log.end("limit")
+    assert [fault["kind"] for fault in log.card(baselines=[]).game_faults] == ["circling-pays"]

@@ -33,8 +33,7 @@ def test_a_sound_game_gets_its_own_figures_and_no_fault(growth, last_record):
         card = card_of(game, 12)
         assert (card.game_faults, card.episodes, card.env_kwargs["start_length"]) == ([], 12, 3)
         assert card.mean_food == pytest.approx(np.mean(game.eaten))
-        assert card.causes["trapped"] >= game.causes.count("trapped") - card.causes.get("not judged", 0) > 6
-        assert card.causes["avoidable"] == 0
+        assert counts(card.causes) == Counter(game.causes)
         assert f"its head is the {'last' if head_last else 'first'} point" in card.log_notes[0]
         assert f"grows {'at' if growth == 'at once' else 'after'} the meal" in card.log_notes[0]
 
@@ -107,6 +106,7 @@ def test_a_log_of_our_own_environment_gives_the_figures_of_evaluate(agent, kwarg
     assert card.game_faults == []
 
 
+@pytest.mark.slow
 def test_the_tails_rule_is_taken_from_play_and_never_against_it():
     fatal = OwnGame(fatal_tail=True, care=0.8, width=5, height=6)
     assert card_of(fatal, 300).env_kwargs["tail"] == "fatal"
@@ -116,6 +116,7 @@ def test_the_tails_rule_is_taken_from_play_and_never_against_it():
         card_of(OwnGame(), log=GameLog(8, 7, tail="fatal"))
 
 
+@pytest.mark.slow
 def test_an_unknown_tail_blames_no_careful_player_and_says_how_to_settle_it():
     def game():
         return OwnGame(fatal_tail=True, care=1, last_record="unchanged")
@@ -137,10 +138,25 @@ def test_a_hidden_last_move_is_left_open():
 def test_a_step_limit_is_no_crash_and_an_open_episode_is_left_out():
     game = OwnGame(most_moves=12, care=0.9)
     log = game.play(40)
+    crashes = len(game.causes)
     game.play(1, log, ends=False)
     card = log.card(baselines=[])
-    assert card.episodes == 40 and card.causes["cut off"] + card.causes["avoidable"] == 40
-    assert 0 < len(game.causes) - card.causes["avoidable"] + 1 <= 2 < card.causes["cut off"]
+    assert counts(card.causes) == {"avoidable": crashes, "cut off": 40 - crashes}
+
+
+def test_a_log_without_last_steps_calls_no_crash_a_step_limit():
+    card = card_of(OwnGame(last_record="none", care=0.9), 200)
+    assert counts(card.causes).keys() <= {"unclear", "trapped"} and "tail" not in card.env_kwargs
+    assert "Call see() after the last step" in " ".join(card.warnings)
+
+
+def test_a_hidden_crash_into_the_edge_does_not_make_the_last_column_a_wall():
+    log = GameLog(20, 20)
+    for start in range(2, 18):
+        for x in range(start, 20):
+            log.see([(x, start)], (start - 1, 0))
+        log.end("wall")
+    assert log.card(baselines=[]).endings == {"wall": 16}
 
 
 def test_a_snake_may_go_hungry_for_longer_than_ours():
@@ -192,7 +208,7 @@ def test_a_wrong_board_is_refused_early_with_its_cure(settings, cure):
 
 def test_what_is_no_game_of_snake_is_refused():
     with pytest.raises(ValueError, match=r"end\(\) before each new episode"):
-        OwnGame().play(3, ends=False).card()
+        OwnGame().play(6, ends=False)
     with pytest.raises(ValueError, match="does not grow by one cell"):
         OwnGame(growth="twice").play(8)
     with pytest.raises(ValueError, match="no episode"):

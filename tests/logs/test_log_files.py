@@ -53,7 +53,7 @@ def test_a_file_that_was_cut_short_gives_its_whole_episodes(pack, text, tmp_path
 
 
 def test_a_game_that_is_started_again_may_add_to_its_file(text, tmp_path):
-    crashed = "".join(text.splitlines(keepends=True)[:5])
+    crashed = "".join(text.splitlines(keepends=True)[:5])[:-9]
     assert card_of(loaded((crashed + text + text).encode(), tmp_path)).episodes == 12
 
 

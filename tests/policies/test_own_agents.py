@@ -111,7 +111,10 @@ def test_every_command_takes_an_id(game, cli):
     ("settings", "told"),
     [
         ({"actions": "streets"}, "it would fit with --env actions=streets\n"),
-        ({"actions": "absolute"}, "would fit: --env actions=absolute; or --env actions=two-way\n"),
+        (
+            {"actions": "absolute"},
+            "would fit: --env actions=absolute; or --env actions=arrows; or --env actions=two-way\n",
+        ),
         ({"window": 7}, "it would fit with --env window=7\n"),
         ({"observation": "features"}, "it would fit with --env observation=features\n"),
         ({"observation": "grid"}, "it would fit with --env observation=grid\n"),

@@ -74,5 +74,5 @@ def test_a_batch_shows_what_its_single_games_do():
 def test_the_tutorials_snake_starts_in_the_centre_headed_right(size, centre):
     env = gym.make(TUTORIAL, **size)
     assert env.reset(seed=0)[0][:7].tolist() == [0, 0, 0, 0, 1, 0, 0]
-    assert env.unwrapped.position.body == (centre,)
+    assert env.unwrapped.position.body == tuple((centre[0], centre[1] - behind) for behind in range(3))
     assert env.action_space.n == 3

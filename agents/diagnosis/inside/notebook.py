@@ -17,7 +17,9 @@ import types
 
 PYTHON_CELL_MAGICS = ("%%time", "%%capture", "%%prun")
 TIMED = re.compile(r"(\s*)%time\s+(.*)")
-NOT_PYTHON = re.compile(r"(\s*)(?:[%!?]|[\w, ]+=\s*[%!]|[\w.]+\?+\s*$|(?:pip|conda|cd|ls|mkdir|apt)\b)")
+NOT_PYTHON = re.compile(
+    r"(\s*)(?:[%!?]|[\w, ]+=\s*[%!]|[\w.]+\?+\s*$|(?:pip|conda|cd|ls|mkdir|apt)\b(?!\s*[=(\[,]|\.\w))"
+)
 
 
 def cells_of(path: str) -> list[str]:

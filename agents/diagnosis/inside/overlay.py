@@ -19,6 +19,7 @@ SAVED_AGENTS = (
     *(".zip", ".tar", ".ckpt", ".h5", ".hdf5", ".keras", ".safetensors"),
 )
 """These are out of sight until a learner fails for want of one, or it might go on from its last checkpoint."""
+LIBRARY_FOLDERS = frozenset(("site-packages", "dist-packages"))
 DEVICES = ("/dev", "/proc", "/sys")
 WINDOWS_DEVICE = "\\\\.\\"
 
@@ -165,7 +166,8 @@ class Overlay:
         return f"{rest[1]}:{rest[2:]}" if os.name == "nt" and rest[1:] else rest
 
     def _is_in_sight(self, real: str) -> bool:
-        if real.lower().endswith(SAVED_AGENTS) and "-packages" not in real and os.path.isfile(real):
+        is_a_librarys = not LIBRARY_FOLDERS.isdisjoint(real.split(os.sep))
+        if real.lower().endswith(SAVED_AGENTS) and not is_a_librarys and os.path.isfile(real):
             if not os.path.exists(self.layout.in_sight(real)):
                 with open(self.layout.last_missed, "wb") as note:
                     note.write(os.fsencode(real))

@@ -29,7 +29,7 @@ USES = {
     "torch.jit._serialization": {"load": (READ, 0, "f")},
     "safetensors": {"serialize_file": (WRITE, 1, "filename"), "safe_open": (READ, 0, "filename")},
     "h5py._hl.files": {"make_fid": (WRITE, 0, "name")},
-    "sqlite3": {"connect": (WRITE, 0, "database")},
+    "sqlite3.dbapi2": {"connect": (WRITE, 0, "database")},
     "cv2": {"imwrite": (WRITE, 0, "filename"), "VideoWriter": (WRITE, 0, "filename")},
     "pygame": {"image.save": (WRITE, 1, "file")},
     "imageio_ffmpeg": {"write_frames": (WRITE, 0, "path")},

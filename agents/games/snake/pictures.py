@@ -39,8 +39,8 @@ class Steering(Controls):
         game = self.batch.records[0]
         last = self._turns[-1] if self._turns else game.heading
         is_new = way != last or not self.moving
-        solid_cells = self.batch.lengths(game) - (not tail_blocks(self.batch.site.has_fatal_tail, eats=False))
-        bites = way == opposite(last) and solid_cells >= 2
+        shortest_that_bites = 2 if tail_blocks(self.batch.site.has_fatal_tail, eats=False) else 3
+        bites = way == opposite(last) and self.batch.lengths(game) >= shortest_that_bites
         if is_new and not bites and len(self._turns) < MAX_QUEUED:
             self._turns.append(way)
 

@@ -54,7 +54,8 @@ def why_no_sure_win(batch: SnakeBatch) -> str | None:
     if has_loose_walls(batch) and is_on_streets:
         return "the streets go round walls only if those are whole 2 x 2 blocks"
     if len(cycle_among(site.mask, site.wrap).order):
-        return f"no cycle {'on the streets ' * is_on_streets}was found that runs along the snake as it starts"
+        cycle_wanted = "cycle on the streets" if is_on_streets else "cycle"
+        return f"no {cycle_wanted} was found that runs along the snake as it starts"
     return why_no_cycle(site.mask, site.wrap) if has_loose_walls(batch) else None
 
 
