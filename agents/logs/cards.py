@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import cycle
 
 from snake_agents.games.figures import Findings, GameFault
-from snake_agents.games.results import NOT_JUDGED
 from snake_agents.games.snake.advice import COMMON
 from snake_agents.games.snake.spec import SnakeSpec
 from snake_agents.games.workload import Workload
@@ -99,10 +98,11 @@ def _differences(episodes: list[Episode], grid: Grid, spec: SnakeSpec) -> Iterat
 
 def _cautions(found: Findings, rules: Rules, recorded: list[Recorded]) -> Iterator[str]:
     doubts = Counter(each.doubt for each in recorded)
-    if unjudged := [number for number, each in enumerate(recorded) if each.recording.ending == NOT_JUDGED]:
+    reasons = [each.why_not_judged for each in recorded]
+    for why, count in Counter(filter(None, reasons)).items():
         yield (
-            f"The rules that were found do not allow {len(unjudged):,} of the episodes, the first of which is episode "
-            f"{unjudged[0]:,}. Their food is counted, but they are not judged, and none counts as a win."
+            f"{count:,} of the episodes, first episode {reasons.index(why):,}, had {why}. "
+            "Their food is counted, but they are not judged, and none counts as a win."
         )
     name_it = 'Give the log tail="safe" or tail="fatal".'
     if doubts[Doubt.TAIL]:
@@ -112,6 +112,11 @@ def _cautions(found: Findings, rules: Rules, recorded: list[Recorded]) -> Iterat
         )
     elif rules.tail is None and (found["win_rate"] or found["regret"]):
         yield f"The tail's rule is unknown, and the oracle that judged these episodes had a safe tail. {name_it}"
+    if count := doubts[Doubt.MAYBE_A_WIN]:
+        yield (
+            f"{count:,} of the episodes ended beside the last food, by a move that the log does not show. They may be "
+            'wins, but count as unclear. Call see() before the game resets, or tell of a win with end(reason="win").'
+        )
     if count := doubts[Doubt.NO_LAST_STEP]:
         yield (
             f"The log does not show what ended {count:,} of the episodes, so they count as unclear. Call see() after "

@@ -18,6 +18,8 @@ class Doubt(Enum):
     """The tail's rule is unknown, and decides whether there was a safe move."""
     MAYBE_A_LIMIT = auto()
     """It is taken for a crash, though a step limit would look the same."""
+    MAYBE_A_WIN = auto()
+    """Its hidden last move may have eaten the last food."""
     NO_LAST_STEP = auto()
     """It ends alive, in a log that may leave out every fatal step."""
 
@@ -41,8 +43,8 @@ class Endings:
             if way not in crashes:
                 return self._harmless_move(episode, way, len(body))
             found = LastMove(way)
-        elif episode.reason == "win" and len(body) == len(self._grid.numbers) - 1:
-            return LastMove(self._grid.way(body[0], food))
+        elif len(body) == len(self._grid.numbers) - 1 and (way := self._way_to_win(episode, body[0], food)) is not None:
+            return LastMove(way) if episode.reason else LastMove(ending=UNCLEAR, doubt=Doubt.MAYBE_A_WIN)
         elif self._was_stopped(episode):
             return LastMove()
         else:
@@ -51,6 +53,11 @@ class Endings:
         if self._rules.tail is None and is_trapped_if_fatal and len(crashes) < len(STEPS):
             return LastMove(ending=UNCLEAR, doubt=Doubt.TAIL)
         return found
+
+    def _way_to_win(self, episode: Episode, head: int, food: int) -> int | None:
+        """Unless the game has said that it ended otherwise."""
+        ways = [way for way in STEPS if self._grid.beside(head, way, self._rules.wrap) == food]
+        return ways[0] if ways and episode.reason in (None, "win") else None
 
     def _was_stopped(self, episode: Episode) -> bool:
         """Where other episodes show their fatal step, one that ends alive had none."""

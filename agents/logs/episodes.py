@@ -12,6 +12,8 @@ from snake_agents.logs.records import Record
 
 GROWTH_LAG = 2
 """A meal must show as growth within so many moves more than it takes to pass down the snake."""
+FOOD_LAG = 3
+"""A game that notices a meal late has moved its food within so many moves."""
 BY_CHANCE = 0.02
 FOR_STALE_FOOD = "Give see() the attribute that the game changes when it places new food"
 OnNewFood = Callable[[int | None, int, list[int]], None]
@@ -140,7 +142,8 @@ def _not_a_move(number: int, record: Record, before: list[int], after: list[int]
     if cells <= 1:
         return where + (
             f"the body of {len(after)} cells does not follow the {len(before)} before it. "
-            "Call see() once for each whole move, with every cell of the snake in order"
+            "Call see() once for each whole move, with every cell of the snake in order, and end() before each new "
+            "episode. If the edges join, check the width and the height"
         )
     return where + (
         f"the snake went from {grid.named(before[0])} to {grid.named(after[0])}. If every move is that long, give "
@@ -194,8 +197,10 @@ class Reader:
         earliest = last - 1 if episode.end is End.ALIVE else last
         if fatal := [move for move in crashes if move >= earliest]:
             self._cut(fatal[0], End.CRASH)
-        elif episode.moves_into_tail[-1:] == [last] and episode.end is End.ALIVE:
+        elif episode.moves_into_tail[-1:] == [last] and episode.end is End.ALIVE and episode.reason != "wall":
             self._cut(last, End.ON_TAIL)
+        elif episode.end is End.ALIVE and len(self._body) == 1 and last and distance(*episode.heads[-2:]) > 1:
+            self._cut(last, End.RESET)  # A lone head that starts again on the far side has not crossed the edge.
         # Many games leave the last record a cell too long, and pay for the ending in it.
         of_growth = (Sight.STALE_FOOD, Sight.MISCOUNTED_GROWTH)
         episode.events = [each for each in episode.events if each.move < last or each.sight not in of_growth]
@@ -270,6 +275,9 @@ class Reader:
         food = self._record.food
         if food is None or self._due_length >= len(self._grid.numbers):
             return None
+        has_stayed = bool(self._episode.meals) and not self._is_food_new and self._move == self._last_meal + FOOD_LAG
+        if food == self._shown_food and has_stayed:  # So it fell on the head.
+            self._episode.events.append(Event(self._last_meal, Sight.FOOD_ON_BODY, food, self._record.number))
         if food != self._shown_food:
             if food not in self._grid.numbers:
                 self._note(Sight.FOOD_OUTSIDE, food)

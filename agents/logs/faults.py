@@ -70,9 +70,9 @@ class FoodTally:
             f"Food {'hardly ever' if found else 'never'} fell in {' or '.join(names)}, counted from 0. A fair draw "
             f"puts about {due:,.0f} there, and the log has {found:,.0f}. Check the range that it is drawn from."
         )
-        visited = {cell for episode in episodes for cell in episode.heads}
+        visited = {cell for episode in episodes for cell in episode.heads[:-1]}
         if not {line for cell in visited for line in self._lines_of.get(cell, ())} & set(missed):
-            sentence += " The snake was never there either, so first check the log's width, height and origin."
+            sentence += " The snake never lived there either, so first check the log's width, height and origin."
         yield GameFault(kind="food-misses-cells", count=len(missed), sentence=sentence, episode=None, move=None)
 
 

@@ -31,7 +31,7 @@ class GameLog:
         width: The columns that can be played on, without any border. The board may have up to 4,096 cells.
         height: The rows, likewise.
         cell: The size of a cell in the game's own units, such as pixels.
-        origin: The game's position of the top left cell.
+        origin: The game's position of the top left cell, which has the smallest x and y.
         order: "xy" if a point's first number counts to the right, or "row-col" if it counts down.
         tail: "safe" if the head may enter the cell that the tail is leaving, or "fatal". None leaves it to the play.
     """
@@ -59,11 +59,13 @@ class GameLog:
             food: A point, or None while there is no food.
             reward: What the game paid for this step, to check whether circling pays.
         """
+        part = "body"
         try:
-            cells, food_cell = self._grid.cells_of(body), None if food is None else self._grid.cell_of(food)
+            cells, part = self._grid.cells_of(body), "food"
+            food_cell, part = None if food is None else self._grid.cell_of(food), "reward"
             paid = math.nan if reward is None else float(reward)
         except (TypeError, ValueError) as error:
-            raise type(error)(f"record {len(self._records) + 1:,}: {error}") from None
+            raise type(error)(f"the {part} of record {len(self._records) + 1:,}: {error}") from None
         if cells:  # Some games have no snake until their first step.
             self._records.append(cells, food_cell, paid if math.isfinite(paid) else math.nan)
             if _is_time_to_check(len(self._records)):
@@ -105,7 +107,7 @@ class GameLog:
         with blaming(path):
             lines = read_lines(path)
             _, header = next(lines, (0, {}))
-            if not {"width", "height"} <= header.keys():
+            if not {"format", "width", "height"} <= header.keys():
                 raise ValueError('a log begins with a line such as {"format": 1, "width": 20, "height": 20}')
             check_format(header.get("format"), FORMAT)
             log = cls(**{key: header[key] for key in SETTINGS if header.get(key) is not None})

@@ -54,7 +54,7 @@ class Grid(dict[tuple, int]):
             raise ValueError(
                 f"the point {first:g}, {second:g} is not a whole number of cells of size {self.size:g} from the "
                 f"origin {self.origin[0]:g}, {self.origin[1]:g}. Give as cell= the distance that the head moves in "
-                f"a step, and as origin= the position that it has in the top left cell, "
+                f"a step, and as origin= the smallest x and y that it can have, "
                 f"such as ({first % self.size:g}, {second % self.size:g})"
             )
         if max(map(abs, steps)) > FARTHEST:

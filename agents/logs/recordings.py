@@ -15,16 +15,22 @@ from snake_agents.logs.endings import Doubt, Endings, LastMove
 from snake_agents.logs.episodes import Episode, Sight, shows_last_steps
 from snake_agents.logs.grid import STEPS, Grid, place_of
 from snake_agents.logs.rules import Rules, crosses_an_edge
-from snake_env.core import Recording
+from snake_env.core import WIN, Recording
 from snake_env.snake import RIGHT, opposite, tail_blocks
 
 BREAKS_THE_RULES = {Sight.HEAD_OUTSIDE, Sight.HEAD_ON_BODY, Sight.FOOD_OUTSIDE, Sight.MISCOUNTED_GROWTH}
+BEYOND_OUR_GAME = "a way of growing that our game cannot copy, which is no fault of yours"
 
 
 class Recorded(NamedTuple):
     recording: Recording
     turns_back: bool = False
     doubt: Doubt | None = None
+    why_not_judged: str | None = None
+
+
+class UnplayableError(Exception):
+    """Says what an episode has that our game cannot play."""
 
 
 class Recorder:
@@ -36,11 +42,15 @@ class Recorder:
     def recorded(self, episode: Episode, stream: int) -> Recorded:
         meals = episode.meals[: self._most_meals]
         has_won = len(meals) == self._most_meals
+        try:
+            start = self._start(episode)
+            meals = self._legal_meals(start, episode.heads, meals, episode.grows_late)
+        except UnplayableError as why:
+            counted = Recording(stream, np.zeros(0, np.uint8), ending=NOT_JUDGED, meals=np.array(meals, np.int64))
+            if has_won and str(why) == BEYOND_OUR_GAME:
+                return Recorded(counted._replace(ending=WIN))
+            return Recorded(counted, why_not_judged=str(why))
         heads = episode.heads[: meals[-1] + 1] if has_won else episode.heads
-        start = self._start(episode)
-        if start is None or not self._is_legal(start, heads, set(meals)):
-            no_actions = np.zeros(0, np.uint8)
-            return Recorded(Recording(stream, no_actions, ending=NOT_JUDGED, meals=np.array(meals, np.int64)))
         arrival = [self._way(start[1], start[0])] if len(start) > 1 else []
         ways = arrival + [self._way(before, after) for before, after in pairwise(heads)]
         foods, last = self._foods(episode, heads, meals), LastMove()
@@ -61,43 +71,57 @@ class Recorder:
         assert way is not None
         return way
 
-    def _start(self, episode: Episode) -> list[int] | None:
-        """Its first body in our game, or None if that game cannot play the episode."""
-        grid, rules = self._grid, self._rules
-        is_as_long = episode.start_length == rules.start_length
-        might_be = not episode.is_unrolled and episode.start_length < rules.start_length
-        breaks_rules = any(event.sight in BREAKS_THE_RULES for event in episode.events)
-        if breaks_rules or not (is_as_long or might_be) or (not rules.wrap and crosses_an_edge(episode)):
-            return None
+    def _start(self, episode: Episode) -> list[int]:
+        """Its first body in our game."""
+        grid, length = self._grid, self._rules.start_length
+        if any(event.sight in BREAKS_THE_RULES for event in episode.events) or episode.start[0] not in grid.numbers:
+            raise UnplayableError("a bug that is named above")
+        if not self._rules.wrap and crosses_an_edge(episode):
+            raise UnplayableError("a move across an edge, though other episodes end at a wall")
+        if episode.start_length > length or (episode.is_unrolled and episode.start_length < length):
+            raise UnplayableError(f"a start of another length than {length}, as when see() is not called after a reset")
         links = takewhile(lambda link: link[1] in self._cells_beside(link[0]), pairwise(episode.start))
         body = [episode.start[0], *(cell for _, cell in links)]
-        if body[0] not in grid.numbers or len(set(body)) < len(body):
-            return None
-        soon = rules.start_length - len(body) + 1
+        if len(set(body)) < len(body):
+            raise UnplayableError("a start that crosses itself")
+        soon = length - len(body) + 1
         return self._lengthened(body, episode.heads[1 : soon + 1], episode.foods[0])
 
     def _cells_beside(self, cell: int) -> list[int]:
         beside = (self._grid.beside(cell, way, self._rules.wrap) for way in STEPS)
         return [each for each in beside if each in self._grid.numbers]
 
-    def _lengthened(self, body: list[int], avoided: Sequence[int], food: int | None) -> list[int] | None:
+    def _lengthened(self, body: list[int], avoided: Sequence[int], food: int | None) -> list[int]:
         """With stand-in cells, which keep out of the way of its first moves."""
         while len(body) < self._rules.start_length:
             free = [cell for cell in self._cells_beside(body[-1]) if cell not in (*body, *avoided, food)]
             if not free:
-                return None
+                raise UnplayableError(BEYOND_OUR_GAME)
             body = [*body, max(free, key=lambda cell: len(set(self._cells_beside(cell)) - {*body, *avoided}))]
         return body
 
-    def _is_legal(self, start: list[int], heads: list[int], meals: set[int]) -> bool:
-        """A move that their game allowed can still meet one of our stand-in cells."""
+    def _legal_meals(self, start: list[int], heads: list[int], meals: list[int], grows_late: bool) -> list[int]:
+        """Just after a meal, a snake that grows late may enter our stand-in cell. Ours then eats a move later."""
+        moved = meals.copy()
+        while (move := self._first_crash(start, heads, set(moved))) is not None:
+            if not (grows_late and move - 1 in meals and move - 1 in moved):
+                raise UnplayableError(BEYOND_OUR_GAME)
+            for k in range(moved.index(move - 1), len(moved)):
+                moved[k], move = max(moved[k], move), move + 1
+            if moved[-1] >= len(heads):
+                raise UnplayableError(BEYOND_OUR_GAME)
+        return moved
+
+    def _first_crash(self, start: list[int], heads: list[int], meals: set[int]) -> int | None:
         entered, length = {cell: -age for age, cell in enumerate(start)}, len(start)
         for move in range(1, len(heads)):
             head, eats = heads[move], move in meals
             if head in entered and move - entered[head] < length + tail_blocks(self._rules.has_fatal_tail, eats):
-                return False
+                return move
             entered[head], length = move, length + eats
-        return True
+            if length == len(self._grid.numbers):
+                break
+        return None
 
     def _foods(self, episode: Episode, heads: list[int], meals: list[int]) -> list[int]:
         """At the start and after each move. Food that was not shown is where it was next seen, or else unreached."""
@@ -107,7 +131,10 @@ class Recorder:
             passed = set(heads[max(meals, default=0) :])
             following = next((cell for cell in self._grid.numbers if cell not in passed), heads[-1])
         for move in reversed(range(len(heads))):
-            shown = heads[move + 1] if move + 1 in eaten else episode.foods[move]
-            following = following if shown is None else shown
+            shown = episode.foods[move]
+            if move + 1 in eaten:
+                following = heads[move + 1]
+            elif shown is not None and [shown] != heads[move + 1 : move + 2]:  # Else the meal was put off.
+                following = shown
             foods.append(following)
         return foods[::-1]

@@ -29,6 +29,7 @@ def rules_of(episodes: list[Episode], grid: Grid, given_tail: str | None) -> Rul
     settled = [episode for episode in episodes if episode.is_unrolled] or episodes
     ((start_length, _),) = Counter(episode.start_length for episode in settled).most_common(1)
     hits_a_wall = any(each.end is End.CRASH and each.last_cell not in grid.numbers for each in episodes)
+    hits_a_wall |= any(episode.reason == "wall" for episode in episodes)
     wrap = not hits_a_wall and any(crosses_an_edge(episode) for episode in episodes)
     return Rules(start_length, wrap, _tail(episodes, len(grid.numbers), start_length, given_tail))
 
@@ -48,7 +49,7 @@ def _tail(episodes: list[Episode], cells: int, start_length: int, given: str | N
         return "safe"
     on_tail = [episode for episode in episodes if _ends_on_its_tail(episode, start_length)]
     crashed = next((each for each in on_tail if each.end is End.CRASH or each.reason == "self"), None)
-    if crashed is not None and given == "safe":
+    if crashed is not None and crashed.end is End.CRASH and given == "safe":
         raise ValueError(f'tail="safe" does not fit: episode {crashed.number:,} ends in a crash on the tail')
     # Such a crash can look like a legal move, and so like a step limit, unless the game seems to have none.
     has_limit = any(each.end is End.ALIVE and start_length + len(each.meals) < cells for each in episodes)

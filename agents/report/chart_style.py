@@ -10,7 +10,7 @@ from snake_agents.support.printable import printable
 
 BLUE, ORANGE, GREEN, PINK, GREY = "#0062a8", "#d55400", "#009e73", "#cc79a7", "#8792a3"
 AGENT_COLOURS = (BLUE, GREEN, PINK, "#e69f00", "#56b4e9", "#162134")
-LOSS_COLOURS = (ORANGE, "#7b4f9d", "#e6b800", GREY)
+LOSS_COLOURS = (ORANGE, "#7b4f9d", "#e6b800", GREY, GREEN, PINK)
 # Text stays text, for the browser to draw, and dollar signs in names are not mathematics.
 STYLE: Any = {"svg.fonttype": "none", "svg.hashsalt": "report", "text.parse_math": False, "font.size": 10.5}
 STYLE |= {"axes.spines.top": False, "axes.spines.right": False}

@@ -5,6 +5,7 @@ from itertools import product
 
 from rich.console import Group
 
+from snake_agents.games.catalogue import spec_for
 from snake_agents.games.environment import WATCHING_WRAPPERS
 from snake_agents.games.figures import Blunder
 from snake_agents.games.words import Words
@@ -51,7 +52,8 @@ def baseline_rows(cards: list[Scorecard]) -> dict[str, Figures]:
 def title(card: Scorecard) -> str:
     how = f"{episodes(card.episodes)}, seed {card.seed}" if card.episodes else "scored exactly"
     if card.is_of_a_log:
-        how = f"{episodes(card.episodes or 0)} from a log"
+        without_start = spec_for(card.env_id, {**card.env_kwargs, "start": None})  # The notes give the game's own.
+        return f"{without_start.describe()}: {episodes(card.episodes or 0)} from a log"
     return f"{spec_of(card).describe()}: {how}"
 
 

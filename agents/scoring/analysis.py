@@ -89,7 +89,7 @@ def analyse(
         "turning_points": [point for number in _least_fed_losses(results) for point in turning_point(number)],
         "replays": [
             _replay(label, number, recordings[number], judge, turning_point(number))
-            for label, number in _typical_and_worst(analysis, results, oracle).items()
+            for label, number in _typical_and_worst(analysis, recordings, results, oracle).items()
         ],
     }
     if analysis.most_points:
@@ -135,14 +135,16 @@ def _moves_per_food(results: Results) -> list[float]:
     return (results.meal_moves[: len(games_that_ate)] / games_that_ate).round(3).tolist()
 
 
-def _typical_and_worst(analysis: Analysis, results: Results, oracle: Oracle) -> dict[str, int]:
+def _typical_and_worst(
+    analysis: Analysis, recordings: list[Recording], results: Results, oracle: Oracle
+) -> dict[str, int]:
     """Where each game has a board of its own, some boards take longer, so moves count against the oracle's there."""
     slowness = results.moves.astype(float)
     if analysis.deals_boards:
         slowness /= np.nan_to_num(oracle.moves, nan=mean(oracle.moves) or 1.0)
     order = np.lexsort((-slowness, results.finals[analysis.progress], results.won))
-    order = order[results.endings[order] != NOT_JUDGED]
-    return {"typical": int(order[len(order) // 2]), "worst": int(order[0])} if len(order) else {}
+    playable = [number for number in order.tolist() if recordings[number].meals is None]
+    return {"typical": playable[len(playable) // 2], "worst": playable[0]} if playable else {}
 
 
 def _replay(label: str, number: int, recording: Recording, judge: Judge | None, turning_point: list[Blunder]) -> Replay:

@@ -27,7 +27,8 @@ def test_each_bug_is_named_first_on_the_card(bug, kind):
     card = game.play(60).card(baselines=[])
     fault = card.game_faults[0]
     assert kind in [each["kind"] for each in card.game_faults] and fault["count"] > 0
-    assert {each["kind"] for each in card.game_faults} == {kind}
+    eats_its_tail = {"through-the-body"} if kind == "food-on-body" else set()  # This game lets it, and it grows.
+    assert {each["kind"] for each in card.game_faults} == {kind} | eats_its_tail
     assert str(card).startswith(f"Bug in the game ({fault['kind']})")
     assert kind in card.to_markdown().partition("|")[0] and kind in page({"mine": [card]}).partition('id="summary"')[0]
     assert card.mean_food == pytest.approx(sum(game.eaten) / 60, abs=0.1)
@@ -81,3 +82,13 @@ def test_circling_that_pays_is_named_though_the_agent_never_eats():
         log.see([cell], (5, 5), reward=1)
     log.end("limit")
     assert [fault["kind"] for fault in log.card(baselines=[]).game_faults] == ["circling-pays"]
+
+
+def test_food_that_falls_on_the_head_is_on_the_body():
+    log = GameLog(8, 7)
+    log.see([(1, 0), (0, 0)], (2, 0))
+    for x in range(2, 8):
+        log.see([(x, 0), (x - 1, 0), (x - 2, 0)], (2, 0))
+    log.end("wall")
+    (fault,) = log.card(baselines=[]).game_faults
+    assert [fault[key] for key in ("kind", "count", "move")] == ["food-on-body", 1, 1]

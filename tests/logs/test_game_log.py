@@ -128,6 +128,38 @@ def test_an_unknown_tail_blames_no_careful_player_and_says_how_to_settle_it():
     assert len(compare({"unknown": unknown, "told": told})) == 2
 
 
+@pytest.mark.parametrize("tail", ["safe", "fatal"])
+def test_a_snake_that_grows_late_may_enter_the_cell_that_its_tail_has_just_left(tail):
+    game = OwnGame(width=5, height=4, growth="late", fatal_tail=tail == "fatal", care=1)
+    card = card_of(game, 100, log=GameLog(5, 4, tail=tail))
+    assert card.causes.get("not judged", 0) < 5 and card.causes["avoidable"] == 0  # Those crash just after it.
+    assert card.endings.get("win", 0) == sum(meals >= 17 for meals in game.eaten)
+    assert card.mean_food == pytest.approx(np.minimum(game.eaten, 17).mean())
+
+
+@pytest.mark.parametrize(("reason", "ending"), [(None, "unclear"), ("win", "win")])
+def test_a_hidden_last_meal_is_no_crash(reason, ending):
+    log = GameLog(2, 2)
+    for body, food in ([(1, 0), (0, 0)], (1, 1)), ([(1, 1), (1, 0), (0, 0)], (0, 1)), ([(1, 0), (0, 0)], (0, 1)):
+        log.see(body, food)
+    log.end(reason)
+    assert log.card(baselines=[]).endings == {ending: 1}
+
+
+def test_a_lone_head_that_starts_again_on_the_far_side_has_not_crossed_the_edge():
+    log = GameLog(4, 4)
+    for x in 2, 3, 0:
+        log.see([(x, 1)], (3, 3))
+    log.end()
+    card = log.card(baselines=[])
+    assert (card.env_kwargs["wrap"], card.endings) == (False, {"wall": 1})
+
+
+def test_an_episode_of_another_start_is_not_judged_and_the_card_says_why():
+    log = OwnGame(start=[(3, 3), (2, 3)]).play(1, OwnGame().play(3))
+    assert "first episode 3, had a start of another length than 3" in " ".join(log.card(baselines=[]).warnings)
+
+
 def test_a_hidden_last_move_is_left_open():
     card = card_of(OwnGame(last_record="unchanged", care=0.5))
     assert "crash" in card.endings and "wall" not in card.endings
@@ -199,6 +231,7 @@ def scaled(cell):
         ({"cell": 20, "origin": (10, 10)}, r"record 1: .* such as \(0, 0\)"),
         ({"cell": 20}, "seen off the board|seems to be wall"),
         ({"width": 10, "height": 9, "cell": 20}, "seems to be wall"),
+        ({"width": 60, "height": 60, "cell": 20, "origin": (20, 20)}, "keep within|seems to be wall"),
     ],
 )
 def test_a_wrong_board_is_refused_early_with_its_cure(settings, cure):

@@ -117,7 +117,7 @@ def test_a_roll_past_the_end_is_marked_where_the_token_goes(finish, square):
 def test_starved_games_with_a_warning(opened):
     card = evaluate(lambda observation: 2, naive.snake(4, 4, wrap=True, actions="relative", patience=20), 10)
     page = opened(dataclasses.replace(card, advice=[NAME]))
-    assert page.inner_text("#summary h2") == "It never won."
+    assert page.inner_text("#summary h2") == "It fills 8.1% of the board on average, and never won."
     assert page.text_content("#advice li") == NAME
     assert "patience of 20" in page.inner_text(".warning")
     assert f"{card.causes['starved']} starved" in page.inner_text("#causes")

@@ -54,7 +54,10 @@ def _check_all_used(kwargs: Fields, options: SolveOptions) -> None:
                 "and has no limit on patience; leave it out"
             )
         if options.discount is None and key not in RULES:
-            raise ValueError(f"solve snake takes --env {key} only with --discount")
+            raise ValueError(
+                f"solve snake takes --env {key} only with --discount. Leave it out to get the fewest moves to a sure "
+                "win, with random food and all four moves"
+            )
 
 
 def solve_for_rewards(title: str, batch: SnakeBatch, discount: float, say: Callable[[str], None]) -> dict[str, Any]:
