@@ -16,7 +16,7 @@ from snake_env.core.stream import draw
 UP, RIGHT, DOWN, LEFT = range(4)
 EMPTY, BODY, HEAD = 0, 1, 5  # A direction is added to BODY and to HEAD.
 BLOCK = 18  # The first code past those that the "grid" observation gives to the snake and its food.
-NO_FOOD = -1
+NO_FOOD, NO_CELL = -1, 2**31
 
 # An action is a number of right turns from a frame, which each mode chooses in `frame`.
 ABSOLUTE, RELATIVE, STREETS = range(3)
@@ -120,17 +120,11 @@ def frame(world: World, i: int) -> int:
 
 
 @rule
-def steered(world: World, i: int, ahead: int, action: int) -> Any:
-    """The direction in which an action takes the head, where `ahead` is the game's frame."""
-    direction = np.uint8((ahead + world.setup.turns[action]) & 3)
+def direction_of(world: World, i: int, action: int) -> Any:
+    direction = np.uint8((frame(world, i) + world.setup.turns[action]) & 3)
     if world.setup.ignores_reversal and direction == opposite(world.games[i].heading):
         return world.games[i].heading
     return direction
-
-
-@rule
-def direction_of(world: World, i: int, action: int) -> Any:
-    return steered(world, i, frame(world, i), action)
 
 
 @rule
@@ -156,10 +150,20 @@ def tail_blocks(has_fatal_tail: bool, eats: bool) -> bool:
 
 
 @rule
-def is_free(world: World, i: int, cell: int) -> bool:
+def cell_giving_way(world: World, i: int) -> Any:
+    """The tail's, if the head may enter it."""
     game = world.games[i]
-    follows_tail = (cell == game.tail) & (not tail_blocks(world.setup.has_fatal_tail, cell == game.food))
-    return (world.grid[i, cell] == EMPTY) | follows_tail
+    return uint32(NO_CELL) if tail_blocks(world.setup.has_fatal_tail, game.tail == game.food) else game.tail
+
+
+@rule
+def is_free_beside(world: World, i: int, cell: int, giving_way: int) -> bool:
+    return (world.grid[i, cell] == EMPTY) | (cell == giving_way)
+
+
+@rule
+def is_free(world: World, i: int, cell: int) -> bool:
+    return is_free_beside(world, i, cell, cell_giving_way(world, i))
 
 
 @rule
@@ -249,11 +253,16 @@ def eat(world: World, i: int) -> float:
 def allow(world: World, i: int, mask: np.ndarray) -> None:
     """A trapped snake is allowed everything, since a policy must have something to choose."""
     head, ahead, any_free = world.games[i].head, frame(world, i), False
+    giving_way = cell_giving_way(world, i)
     for action in range(MOST_ACTIONS):  # The compiler writes out a loop of fixed length, which is then faster.
         if action < mask.shape[1]:
-            free = is_free(world, i, world.neighbours[head, steered(world, i, ahead, action)])
+            free = is_free_beside(world, i, world.neighbours[head, (ahead + world.setup.turns[action]) & 3], giving_way)
             mask[i, action] = free
             any_free |= free
+    if world.setup.ignores_reversal:  # The actions are then the four directions.
+        heading = world.games[i].heading
+        mask[i, opposite(heading)] = mask[i, heading]
+        any_free = (mask[i, UP] | mask[i, RIGHT] | mask[i, DOWN] | mask[i, LEFT]) != 0
     if not any_free:
         for action in range(MOST_ACTIONS):
             if action < mask.shape[1]:
