@@ -73,6 +73,10 @@ class Recipe:
     muon_factor: Weight = 10.0
     bfloat16: Annotated[bool, _checked(flag)] = True
     mix: Annotated[tuple[dict[str, Any], ...], _checked(_games)] = ()
+    loss_growth: Weight = 1.0
+    hunger_cost: Weight = 0.0
+    rewind: Share = 0.0
+    keeps_best: Annotated[bool, _checked(flag)] = False
 
     def __post_init__(self) -> None:
         whole("the number of layers", len(self.layers), 2 if self.network == "graph" else 0, MAX_LAYERS)

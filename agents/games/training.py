@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from snake_agents.games.part import Part
+from snake_agents.games.part import Fields, Part
 from snake_agents.games.recipe import Recipe, Tuning
 from snake_agents.games.spec import GameSpec
 
@@ -22,8 +22,13 @@ class Training(Part):
     rules_for_mix: tuple[str, ...] = ()
     """The arguments that the other games of a mix take from this one, unless they have their own."""
 
-    def tuned(self, algorithm: str | None) -> Tuning:
-        """The game's recipe for this algorithm, or for its usual one."""
+    @property
+    def loss_reward(self) -> float:
+        """What the game pays for a loss, and what lean-ppo adds to an episode that runs out of patience."""
+        return 0.0
+
+    def tuned(self, algorithm: str | None, chosen: Fields) -> Tuning:
+        """The game's recipe for this algorithm, or for its usual one. `chosen` are the arguments that it must take."""
         return Tuning({}, Recipe())
 
     def rules_with(self, changes: dict[str, Any]) -> dict[str, Any]:

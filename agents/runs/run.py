@@ -28,7 +28,17 @@ FORMAT = 1
 MAX_TENSOR_BYTES = 2**30
 CAREFUL_VALUES = ("careful_steps", "careful_rate", "caution", "careful_prior")
 """Those of a last stage that stored runs may have had, and that can no longer be trained."""
-OUR_FILES = re.compile(r"(weights|optimizer)-\d+\.safetensors|\.(run\.json|\w+-\d+\.safetensors)\.\w+\.partial")
+ADDED_VALUES: dict[str, Any] = {
+    "hunger_cost": 0.0,
+    "muon_factor": 10.0,
+    "bfloat16": True,
+    "mix": [],
+    "loss_growth": 1.0,
+    "rewind": 0.0,
+    "keeps_best": False,
+}
+"""Those that older recipes lack, as their runs had them."""
+OUR_FILES = re.compile(r"(weights|optimizer|best)-\d+\.safetensors|\.(run\.json|\w+-\d+\.safetensors)\.\w+\.partial")
 UNKNOWN_TEACHER = "unknown"
 
 
@@ -40,6 +50,7 @@ class TeacherName(TypedDict):
 class Checksums(TypedDict):
     weights: str
     optimizer: NotRequired[str]
+    best: NotRequired[str]
 
 
 @with_config(STRICT)
@@ -66,7 +77,7 @@ class Run:
     steps: int = 0
     curve: list[Any] = field(default_factory=list)
     tensors: dict[str, bytes] = field(default_factory=dict)
-    """The safetensors of "weights", and of "optimizer" until the run is finished."""
+    """The safetensors of "weights", and until the run is finished those of "optimizer" and any "best" weights."""
     teacher: TeacherName | None = None
     """The oracle that the run began to imitate, if any."""
     stored: dict[str, Any] = field(default_factory=dict)
@@ -175,7 +186,7 @@ def _converted(stored: dict[str, Any]) -> dict[str, Any]:
     check_format(stored.get("format"), FORMAT)
     found: dict[str, Any] = {"started_from": None, "teacher": None, **deepcopy(stored)}
     with suppress(KeyError, TypeError, AttributeError):
-        recipe = found["recipe"] = {"muon_factor": 10.0, "bfloat16": True, "mix": [], **found["recipe"]}
+        recipe = found["recipe"] = deepcopy(ADDED_VALUES) | found["recipe"]
         found["env_id"] = present_id(found["env_id"])
         for point in found["learning_curve"]:
             point.setdefault("oracle_version", 1)

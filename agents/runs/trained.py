@@ -97,9 +97,10 @@ class NetworkPlayer(Player):
 
     def _own_costs(self, observations: np.ndarray, masks: np.ndarray, slots: np.ndarray) -> np.ndarray:
         costs = np.zeros(masks.shape)
-        if len(slots):
+        has_choice = np.count_nonzero(masks, axis=1) > 1
+        if has_choice.any():
             with torch.no_grad():
-                costs -= action_scores(self._network, torch.as_tensor(observations)).numpy()
+                costs[has_choice] = -action_scores(self._network, torch.as_tensor(observations[has_choice])).numpy()
         if self._samples:  # Gumbel noise makes the best of them a sample from the policy.
             costs += np.log(-np.log(self._noise.draw(slots, masks.shape[1])))
         return np.where(masks, costs, MASKED)

@@ -41,10 +41,10 @@ def new_run(
     if named is not None:
         tuning = _named(named, original, asked, env_kwargs, changes)
     elif source is not None:
-        inherited = spec_for(game, {**_inherited_kwargs(source, asked, env_kwargs), **env_kwargs})
-        tuning = _tuned(inherited, changes.get("algorithm", _algorithm_after(source.recipe)))
+        inherited = {**_inherited_kwargs(source, asked, env_kwargs), **env_kwargs}
+        tuning = _tuned(game, inherited, changes.get("algorithm", _algorithm_after(source.recipe)))
     else:
-        tuning = _tuned(asked, changes.get("algorithm"))
+        tuning = _tuned(game, env_kwargs, changes.get("algorithm"))
     if source is not None and original is None:
         network = {key: getattr(source.recipe, key) for key in NETWORK_VALUES}
         tuning = Tuning(_inherited_kwargs(source, asked, env_kwargs), tuning.recipe.changed(network))
@@ -65,8 +65,8 @@ def take_weights(run: Run, start_from: PathLike) -> None:
     run.tensors["weights"] = source.tensors["weights"]
 
 
-def _tuned(spec: GameSpec, algorithm: str | None) -> Tuning:
-    env_kwargs, recipe = Training.of(spec).tuned(algorithm)
+def _tuned(game: str, chosen: dict[str, Any], algorithm: str | None) -> Tuning:
+    env_kwargs, recipe = Training.of(spec_for(game, chosen)).tuned(algorithm, chosen)
     if algorithm == "dqn" and recipe.algorithm != "dqn":
         recipe = recipe.changed({**DQN, "steps": min(recipe.steps, 1_000_000), "learning_rate": 1e-3})
     return Tuning(env_kwargs, recipe.changed({"algorithm": algorithm or recipe.algorithm}))
@@ -163,12 +163,17 @@ def _unused(recipe: Recipe) -> Iterator[tuple[tuple[str, ...], str]]:
     else:
         yield ("replay", "exploration", "target_interval"), f"it is for dqn, and this run uses {algorithm}"
     if algorithm != LEAN:
-        yield ("muon_factor", "bfloat16"), f"it is for {LEAN}, and this run uses {algorithm}"
+        yield (
+            ("muon_factor", "bfloat16", "loss_growth", "hunger_cost", "rewind"),
+            f"it is for {LEAN}, and this run uses {algorithm}",
+        )
     if algorithm == "imitate":
         yield ("learning_rate", "epochs"), "imitation has its own imitation_rate and imitation_epochs"
         yield ("entropy", "clip"), "it is for PPO, and this run only imitates"
     if not recipe.steps_of_imitation:
         yield ("imitation_rate", "imitation_epochs"), "this run has no imitation_steps"
+    if not recipe.check_games:
+        yield ("keeps_best",), "check_games=0 leaves no checkpoint with a score"
     if recipe.network == "table":
         yield ("layers",), "a table has no layers"
 

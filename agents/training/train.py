@@ -73,6 +73,11 @@ def train(
         mix: More games for "lean-ppo", such as `[{"game": "snake-maze", "width": 8, "height": 8}]`. They take the
             run's observation, actions and rewards, and share `games` evenly with its own game, on which the curve
             is scored.
+        loss_growth: In "lean-ppo", the cost of a lost episode grows to so many times `death_reward`.
+        hunger_cost: In "lean-ppo", each move after a quarter of the patience has a cost. Over endless hunger, those
+            add up to so many lost episodes, after the discount.
+        rewind: The chance that "lean-ppo" takes a snake that has crashed back 16 to 48 moves, to try again.
+        keeps_best: Whether the run ends with the weights of its best checkpoint, by wins and then by speed.
         replay: The size of DQN's buffer.
         exploration: DQN's final epsilon.
         target_interval: The steps between two updates of DQN's target network.
@@ -121,27 +126,29 @@ def carry_out(run: Run, folder: Path | None, tensorboard: bool = False, bar: Cal
         policy = BuiltInPolicy("agent", partial(trained.NetworkPlayer, "agent", network, run.spec))
         tick = bar() if bar else lambda done, **fields: None
 
+        def save() -> None:
+            if folder is not None:
+                run.save(folder)
+
         def checkpoint() -> None:
-            run.tensors = {"weights": trained.dump_weights(network)}
+            """It is stored before it is scored, unless the score decides which weights are kept."""
+            earlier, run.tensors = run.tensors, {"weights": trained.dump_weights(network)}
             if not run.finished:
                 run.tensors["optimizer"] = trained.dump_optimizers(learner.optimizers)
-            if folder is not None:
-                run.save(folder)
-
-        def score() -> None:
-            """Only a checkpoint that is safely stored is scored."""
-            if not run.awaits_score:
-                return
-            point = curve_point(policy, environment, recipe.check_games, CHECK_SEED, run.steps)
-            run.curve.append(point)
-            if folder is not None:
-                run.save(folder)
-                if tensorboard:
-                    log_to_tensorboard(folder, [point])
-            tick(run.steps, note=_standing(run.curve))
+            if "best" in earlier:
+                run.tensors["best"] = earlier["best"]
+            if not (recipe.keeps_best and run.awaits_score):
+                save()
+            if run.awaits_score:
+                run.curve.append(curve_point(policy, environment, recipe.check_games, CHECK_SEED, run.steps))
+                if recipe.keeps_best:
+                    _keep_the_best(run)
+                save()
+                if folder is not None and tensorboard:
+                    log_to_tensorboard(folder, run.curve[-1:])
+                tick(run.steps, note=_standing(run.curve))
 
         checkpoint()
-        score()
         while not run.finished:
             until = _next_checkpoint(recipe, run.steps)
             while run.steps < until:
@@ -151,8 +158,21 @@ def carry_out(run: Run, folder: Path | None, tensorboard: bool = False, bar: Cal
                 tick(run.steps)
             run.teacher = teacher
             checkpoint()
-            score()
     return run
+
+
+def _keep_the_best(run: Run) -> None:
+    """Its latest checkpoint has just been scored. A finished run has the best one's weights as its own."""
+    if max(reversed(run.curve), key=_merit) is run.curve[-1]:
+        run.tensors["best"] = run.tensors["weights"]
+    if run.finished:
+        run.tensors["weights"] = run.tensors.pop("best", run.tensors["weights"])
+
+
+def _merit(point: dict[str, Any]) -> tuple[float, float]:
+    """Wins count for more than in the score, since a policy ends by buying speed with risk."""
+    score = 1.0 if point["score"] is None else point["score"]
+    return score * point["win_rate"] ** 2, point.get("mean_food", 0.0)
 
 
 def _learner_of(run: Run) -> Any:

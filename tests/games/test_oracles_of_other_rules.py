@@ -84,7 +84,7 @@ def test_neither_advice_nor_recipe_leans_on_the_streets_under_a_fatal_tail():
         greedy = load("greedy", env)
         card = evaluate(lambda seen, greedy=greedy: greedy.predict(seen)[0], env, 30, baselines=["greedy"])
         assert ("streets" in " ".join(card.advice)) == has_streets
-        tuning = Training.of(spec_for("snake", {"tail": tail})).tuned(None)
+        tuning = Training.of(spec_for("snake", {"tail": tail})).tuned(None, {})
         assert (tuning.env_kwargs["actions"] == "streets") == has_streets
 
 

@@ -10,11 +10,13 @@ from tiny_runs import SMALL, TINY, about, edit, train_halfway
 
 from snake_agents import evaluate, load, train, train_seeds
 from snake_agents.games.catalogue import spec_for
+from snake_agents.games.recipe import Recipe
 from snake_agents.runs import trained
 from snake_agents.runs.run import Run
+from snake_agents.training.lean.games import Games
 from snake_agents.training.lean.learner import LeanLearner
 from snake_agents.training.lean.muon import nearly_orthogonal
-from snake_agents.training.lean.rollout import Games, Steps, returns_of
+from snake_agents.training.lean.rollout import Steps, returns_of
 from snake_agents.training.plan import new_run
 
 UNSCORED = {**TINY, "check_games": 0}
@@ -51,7 +53,7 @@ def test_an_update_keeps_its_directions_and_evens_out_their_sizes(shape):
 
 def test_each_board_of_a_mix_gets_its_share_of_the_games():
     specs = [spec_for("snake", {"width": side, "height": 4, "observation": "window"}) for side in (4, 5, 8)]
-    fills = Games(specs, 7, seed=0).observations(np.ones(7, bool))[:, -4]
+    fills = Games(specs, Recipe(games=7), seed=0).observations(np.ones(7, bool))[:, -4]
     assert (1 / fills).round().tolist() == [16, 16, 16, 20, 20, 32, 32]
 
 

@@ -1,5 +1,6 @@
 """The tuned recipes for the Snakes and Ladders games."""
 
+from snake_agents.games.part import Fields
 from snake_agents.games.recipe import DQN, Recipe, Tuning
 from snake_agents.games.spec import GameSpec
 from snake_agents.games.training import Training
@@ -23,7 +24,7 @@ GRAPH = Recipe(
 
 
 class OneBoardTraining(Training):
-    def tuned(self, algorithm: str | None) -> Tuning:
+    def tuned(self, algorithm: str | None, chosen: Fields) -> Tuning:
         """A table with a row for each square."""
         usual = "maskable-ppo" if "dice" in self.spec.kwargs else "dqn"
         scale = min(max(self.sample.size // 100, 1), 20)
@@ -47,6 +48,6 @@ class NewBoardsTraining(Training):
     named_recipes = {"ladders-random": Tuning({}, GRAPH)}
     networks = {"graph": "snake_agents.games.ladders.graph:Graph"}
 
-    def tuned(self, algorithm: str | None) -> Tuning:
+    def tuned(self, algorithm: str | None, chosen: Fields) -> Tuning:
         imitates = algorithm in (None, "imitate")
         return Tuning({}, GRAPH if imitates else GRAPH.changed({"value_weight": 0.02, "steps": 300_000}))

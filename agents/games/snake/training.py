@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from snake_agents.games.part import Fields
 from snake_agents.games.recipe import LEAN, Recipe, Tuning
 from snake_agents.games.snake.walls import BOARD, has_loose_walls, has_streets
 from snake_agents.games.spec import GameSpec
@@ -77,6 +78,18 @@ LARGE_CELLS, MIXED_SIDES = 256, (10, 12, 12, 14, 14, 16, 16)
 LARGE = {**QUICK, "steps": 36_000_000, "checkpoints": 3, "check_games": 20}
 """A larger board pays too seldom to learn from, so most of the games are played on smaller ones."""
 
+PLAIN_VIEW = {**_WINDOW, **QUICK_REWARDS, "actions": "relative", "window": 11}
+PLAIN = Recipe(algorithm=LEAN, games=512, batch=2048, gamma=0.995, checkpoints=10, check_games=300).changed(
+    {**QUICK, "layers": (192, 128), "loss_growth": 3, "rewind": 0.9, "keeps_best": True}
+)
+"""For a snake that has no streets, and must itself learn not to be shut in."""
+PLAIN_STEPS, MOST_PLAIN_STEPS = 8000, 100_000_000
+"""The first is for each open cell, squared."""
+PLAIN_LARGE_CELLS, PLAIN_SIDES = 144, (9, 11, 13, 15)
+PLAIN_LARGE = {"hunger_cost": 2, "check_games": 50}
+CAUTIOUS = {"gamma": 0.997, "entropy": 0.003, "loss_growth": 6}
+"""For boards where a snake must often wait for a way to open: large ones, and those that no tour can cover."""
+
 
 class SnakeTraining(Training):
     kin = ("snake", "snake-maze")
@@ -84,8 +97,17 @@ class SnakeTraining(Training):
     loses_if_cut_off = True
     rules_for_mix = ("tail",)
 
-    def tuned(self, algorithm: str | None) -> Tuning:
+    @property
+    def loss_reward(self) -> float:
+        """A snake that keeps to the streets cannot crash, so it gains nothing by circling."""
+        is_safe = self.spec.kwargs["actions"] == "streets" and has_streets(self.sample)
+        return 0.0 if is_safe else self.spec.kwargs["death_reward"]
+
+    def tuned(self, algorithm: str | None, chosen: Fields) -> Tuning:
         board, is_lean = self.sample, algorithm in (None, LEAN)
+        uses_streets = has_streets(board) and chosen.get("actions", "streets") in STREET_ACTIONS
+        if is_lean and not uses_streets:
+            return self._plain()
         steps = min(max(2400 * board.open_cells**2, 500_000), 60_000_000)
         recipe = Recipe(algorithm=LEAN if is_lean else "maskable-ppo", steps=steps)
         if not has_streets(board):
@@ -103,10 +125,22 @@ class SnakeTraining(Training):
             view, values = view | QUICK_REWARDS, values | LARGE | {"mix": mix}
         return Tuning(view, recipe.changed(values))
 
-    def _learns_on_smaller_boards(self) -> bool:
+    def _plain(self) -> Tuning:
+        board = self.sample
+        steps = min(max(PLAIN_STEPS * board.open_cells**2, 3_000_000), MOST_PLAIN_STEPS)
+        values: dict[str, Any] = {"steps": steps}
+        if board.open_cells > PLAIN_LARGE_CELLS or board.open_cells % 2:
+            values |= CAUTIOUS
+        if self._learns_on_smaller_boards(PLAIN_LARGE_CELLS):
+            sides = [side for side in PLAIN_SIDES if side < max(board.width, board.height)]
+            mix = [{**game, "wrap": True} if board.wrap else game for game in _squares("snake", *sides)]
+            values |= PLAIN_LARGE | {"mix": mix}
+        return Tuning(PLAIN_VIEW, PLAIN.changed(values))
+
+    def _learns_on_smaller_boards(self, most_cells: int = LARGE_CELLS) -> bool:
         """Those must look like its own, which rules out walls and a view of the whole board."""
         board = self.sample
-        is_large = board.open_cells > LARGE_CELLS and min(board.width, board.height) >= min(MIXED_SIDES)
+        is_large = board.open_cells > most_cells and min(board.width, board.height) >= min(MIXED_SIDES)
         return is_large and not board.has_walls and board.view in ("window", *FEATURE_VIEWS)
 
     def rules_with(self, changes: dict[str, Any]) -> dict[str, Any]:

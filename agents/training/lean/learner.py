@@ -8,8 +8,9 @@ import torch
 from snake_agents.games.recipe import Recipe
 from snake_agents.games.spec import GameSpec
 from snake_agents.runs.networks import build_network
+from snake_agents.training.lean.games import Games
 from snake_agents.training.lean.muon import Muon
-from snake_agents.training.lean.rollout import Choices, Games, Rollouts, outputs
+from snake_agents.training.lean.rollout import Choices, Rollouts, outputs
 
 
 def quickest_precision() -> torch.dtype:
@@ -25,7 +26,8 @@ class LeanLearner:
         self.recipe = recipe
         precision = quickest_precision() if recipe.bfloat16 else torch.float32
         self.network = build_network(recipe, specs[0], first_weights=seed)
-        self._rollouts = Rollouts(Games(specs, recipe.games, seed), self.network, recipe, precision, seed)
+        self._games = Games(specs, recipe, seed)
+        self._rollouts = Rollouts(self._games, self.network, recipe, precision, seed)
         self._shuffler = torch.Generator().manual_seed(seed)
 
         hidden = [each for each in self.network.features_extractor.parameters() if each.ndim == 2]
@@ -38,6 +40,7 @@ class LeanLearner:
         recipe, left = self.recipe, self.recipe.share_left(done)
         self._adam.param_groups[0]["lr"] = left * recipe.learning_rate
         self._muon.param_groups[0]["lr"] = left * recipe.learning_rate * recipe.muon_factor
+        self._games.reach(1 - left)
         self._learn_from(self._rollouts.collect(), left * recipe.entropy)
 
     def _learn_from(self, choices: Choices, entropy_weight: float) -> None:

@@ -1,51 +1,17 @@
 """Plays the games for a while. Only the moves at which there was a choice are kept to learn from."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 
 from snake_agents.games.recipe import Recipe
-from snake_agents.games.spec import GameSpec
+from snake_agents.training.lean.games import Games
 
 MASKED = -1e8
 """The logit of an action that is not allowed."""
 ROWS_AT_ONCE = 32
 """The network gets a multiple of this many rows, because torch prepares each new shape of product afresh."""
-
-
-class Games:
-    """`count` games, shared evenly among `specs`. One that has ended starts again at the next step."""
-
-    def __init__(self, specs: Sequence[GameSpec], count: int, seed: int) -> None:
-        self._envs = []
-        self._slots = []
-        for spec, slots in zip(specs, np.array_split(np.arange(count), len(specs)), strict=True):
-            if len(slots):
-                self._envs.append(spec.make(len(slots)))
-                self._slots.append(slice(int(slots[0]), int(slots[-1]) + 1))
-        self.count, self.shape = count, specs[0].sample.shape
-        self.allowed = np.zeros((count, specs[0].sample.actions), np.bool_)
-        self.ended = np.zeros(count, np.bool_)
-        self._observations = []
-        for env, part in zip(self._envs, self._slots, strict=True):
-            observations, info = env.reset(seed=seed + part.start)
-            self._observations.append(observations)
-            self.allowed[part] = info["action_mask"]
-
-    def observations(self, wanted: np.ndarray) -> np.ndarray:
-        """Those of the games that `wanted` marks."""
-        parts = [seen[wanted[part]] for seen, part in zip(self._observations, self._slots, strict=True)]
-        return parts[0] if len(parts) == 1 else np.concatenate(parts)
-
-    def step(self, actions: np.ndarray) -> np.ndarray:
-        """Make a move in each game, and return the rewards."""
-        rewards = np.empty(self.count)
-        for number, (env, part) in enumerate(zip(self._envs, self._slots, strict=True)):
-            self._observations[number], rewards[part], terminated, truncated, info = env.step(actions[part])
-            self.allowed[part], self.ended[part] = info["action_mask"], terminated | truncated
-        return rewards
 
 
 class Choices(NamedTuple):
@@ -118,6 +84,7 @@ class Rollouts:
         actions, log_chances = np.zeros(shape, np.int64), np.zeros(shape, np.float32)
         self._kept = 0
         for t in range(recipe.rollout):
+            games.rewind_if_due()
             has_choice = sum(games.allowed.T) > 1  # Quicker than a sum along so short an axis.
             # A rollout may stop at a forced move, so the network must learn the values of some: those it starts at.
             is_choice = steps.is_choice[t] = (has_choice | (t == 0)) & ~games.ended
