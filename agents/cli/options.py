@@ -113,8 +113,8 @@ def _read_map(path: str, wrap: bool) -> str:
 
 AGENT_HELP = f"""\
 AGENT is a run folder from `train`, a shipped agent (snake-6x6, snake-10x10, snake-any,
-ladders-random) or a baseline (random, bfs, cycle, planner, optimal, greedy, best-table, furthest).
-A run that was trained with Snake's window observation also plays other sizes, walls and mazes.
+snake-plain, ladders-random) or a baseline (random, bfs, cycle, planner, optimal, greedy, best-table,
+furthest). A run that was trained with Snake's window also plays other sizes, walls and mazes.
 
 Your own AGENT is a model saved by Stable-Baselines3 or sb3-contrib, a PyTorch checkpoint of linear layers
 (.pth or .pt), or module:name or file.py:name, and needs --game. A module or a .py file is run.

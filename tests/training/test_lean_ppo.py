@@ -137,7 +137,7 @@ def test_unusual_settings_train(kwargs, changes, tmp_path):
     assert all(np.isfinite(each).all() for each in load_file(tmp_path / "weights-256.safetensors").values())
 
 
-@pytest.mark.parametrize("name", ["snake-6x6", "snake-10x10", "snake-any", "ladders-random"])
+@pytest.mark.parametrize("name", ["snake-6x6", "snake-10x10", "snake-any", "snake-plain", "ladders-random"])
 def test_a_shipped_agent_is_a_whole_run_of_its_recipe(name):
     folder = ROOT / "agents" / "shipped" / name
     run = Run.load(folder)
@@ -155,6 +155,11 @@ def test_snake_any_wins_on_other_boards(env_id, kwargs):
     card = evaluate(load("snake-any", env), env, 20, baselines=[])
     assert card.win_rate == 1
     assert card.score > 0.75
+
+
+def test_snake_plain_wins_with_an_odd_side_with_the_three_moves():
+    env = gym.make("snake_env/Snake-v1", width=5, height=6)
+    assert evaluate(load("snake-plain", env), env, 30, baselines=[]).win_rate > 0.5
 
 
 def test_a_run_starts_from_one_on_another_kind_of_board(tmp_path):

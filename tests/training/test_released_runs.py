@@ -58,7 +58,8 @@ def test_resuming_erases_no_stored_field(tmp_path):
     before, after = about(folder), about(train("snake", folder, resume=True))
     assert (after["steps"], after["env_id"]) == (2048, "snake_env/Snake-v1")
     assert after["learning_curve"][:2] == before["learning_curve"]
-    for key in before.keys() - {"env_id", "steps", "versions", "sha256", "learning_curve"}:
+    assert before["recipe"].items() <= after["recipe"].items()
+    for key in before.keys() - {"env_id", "recipe", "steps", "versions", "sha256", "learning_curve"}:
         assert after[key] == before[key]
 
 

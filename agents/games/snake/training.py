@@ -89,6 +89,10 @@ PLAIN_LARGE_CELLS, PLAIN_SIDES = 144, (9, 11, 13, 15)
 PLAIN_LARGE = {"hunger_cost": 2, "check_games": 50}
 CAUTIOUS = {"gamma": 0.997, "entropy": 0.003, "loss_growth": 6}
 """For boards where a snake must often wait for a way to open: large ones, and those that no tour can cover."""
+NAMED["snake-plain"] = Tuning(
+    {**PLAIN_VIEW, "width": 20, "height": 20},
+    PLAIN.changed({**CAUTIOUS, **PLAIN_LARGE, "steps": MOST_PLAIN_STEPS, "mix": _squares("snake", *PLAIN_SIDES)}),
+)
 
 
 class SnakeTraining(Training):
