@@ -107,7 +107,7 @@ def test_a_missing_extra_is_named():
 
 
 def test_what_cannot_end_well_is_refused_before_any_game_is_played(cli, monkeypatch):
-    monkeypatch.setattr("snake_agents.evaluate", None, raising=False)
+    monkeypatch.setattr("snake_agents.scoring.making.record_episodes", None)
     assert "not comparable" in cli("evaluate", "snake-6x6", "ladders-random", fails=True)
     assert "cannot write" in cli("evaluate", "snake-6x6", "--html", "r" * 245 + ".html", fails=True)
 

@@ -13,12 +13,19 @@ from places import RELEASED
 from snake_agents.cli import main
 from snake_agents.runs.run import Run
 
+WORK = (
+    "scoring.making.record_episodes",
+    "scoring.making.Tables",
+    "scoring.many_tables.score_tables",
+    "report.film.watch",
+)
+
 
 @pytest.fixture
 def refused(cli, monkeypatch):
     """Runs a command among a user's files, and returns its complaint. It may do no work, and change no file."""
-    for work in "snake_agents.evaluate", "snake_agents.report.film.watch", "snake_agents.scoring.many_tables.grade":
-        monkeypatch.setattr(work, None, raising=False)
+    for work in WORK:
+        monkeypatch.setattr(f"snake_agents.{work}", None)
     for name in "a.zip", "b.zip":
         Path(name).write_bytes(b"PK\x03\x04")
     Path("map.csv").write_text("0,0,0,0\n0,0,0,0\n")
