@@ -103,7 +103,7 @@ def _cards(
     terms: Any,
 ) -> dict[str, Any]:
     """Loaded or played. A card in a folder goes by its file's name."""
-    from snake_agents import GameLog, Scorecard
+    from snake_agents import Scorecard
     from snake_agents.cli.agents import entrants
     from snake_agents.scoring.folders import is_card
     from snake_agents.scoring.making import card_of
@@ -125,6 +125,8 @@ def _cards(
     elif not to_play:
         refuse_given([*of_play, "baselines"], "a saved card is shown as it was scored")
     for name in logs:
+        from snake_agents import GameLog
+
         log = GameLog.load(name)
         with blaming(name):
             cards[name] = log.card(terms.baselines)
@@ -147,10 +149,8 @@ def _show_tables(
     if game is None:
         games = [f"--game {each.name}" for each in catalogue.spec_classes() if Tables.class_for(each) is not Tables]
         raise ValueError(f"a table does not say which game it is for: give {' or '.join(games)}")
-    spec, discount = (
-        catalogue.spec_for(game, env_kwargs(game, options)),
-        1.0 if terms.discount is None else terms.discount,
-    )
+    spec = catalogue.spec_for(game, env_kwargs(game, options))
+    discount = 1.0 if terms.discount is None else terms.discount
     scored = score_tables(files, spec, terms._replace(discount=discount))
     outputs.show_tables(scored, f"{spec.describe()}: scored exactly, Q* at discount {discount:g}")
     if any(each.error for each in scored):

@@ -24,7 +24,7 @@ class GameSpec(ABC):
     batch_class: ClassVar[type[Batch]]
     baselines: ClassVar[dict[str, type[Player]]] = {"random": RandomPlayer}
     parts: ClassVar[tuple[type, ...]] = ()
-    """Its own subclasses of any of the classes in parts.py."""
+    """Its own subclasses of any kind of `Part`, such as `Words` or `Training`."""
     interface: ClassVar[tuple[str, ...]] = ()
     """The arguments that change what an agent sees, how it names its moves or what it is paid, but not the game."""
     plain_interface: ClassVar[dict[str, Any]] = {}

@@ -118,7 +118,7 @@ def read_episode(
         elif jump is not None:
             raise ValueError(_not_a_move(number, jump, body, before, grid))
         elif _follows(body, latest, grid):
-            reader.step(record, body, latest)
+            reader.step(record, latest)
             body = latest
         else:  # Only the last record may be anything else.
             jump, episode.end = record, End.STUCK if latest[0] == body[0] else End.RESET
@@ -175,8 +175,8 @@ class Reader:
         if self._episode.foods[-1] is None and record.food != self._body[0]:
             self._episode.foods[-1] = self._food_to_eat(self._body[1:])
 
-    def step(self, record: Record, before: list[int], body: list[int]) -> None:
-        episode, head = self._episode, body[0]
+    def step(self, record: Record, body: list[int]) -> None:
+        episode, before, head = self._episode, self._body, body[0]
         self._record, self._body, episode.end = record, body, End.ALIVE
         episode.heads.append(head)
         self._check_head(before, body)

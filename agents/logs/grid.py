@@ -69,7 +69,7 @@ class Grid(dict[tuple, int]):
         if isinstance(body, Set | Mapping | str) or not isinstance(body, Iterable):
             raise TypeError(f"the body must be its points in order, as in a list or a deque, not {brief(body)}")
         points = body.tolist() if isinstance(body, np.ndarray) else list(body)
-        try:  # A game's points are mostly of one type, and this is four times as fast.
+        try:  # A game's points are mostly of one type, so the first shows how to read them all.
             pairs = map(np.ndarray.tolist, points) if isinstance(points[0], np.ndarray) else points
             return list(map(self.__getitem__, map(_reader_of(points[0]), pairs)))
         except (TypeError, AttributeError, LookupError):

@@ -19,7 +19,6 @@ from snake_env.core import WIN, Recording
 from snake_env.snake import RIGHT, opposite, tail_blocks
 
 BREAKS_THE_RULES = {Sight.HEAD_OUTSIDE, Sight.HEAD_ON_BODY, Sight.FOOD_OUTSIDE, Sight.MISCOUNTED_GROWTH}
-BEYOND_OUR_GAME = "a way of growing that our game cannot copy, which is no fault of yours"
 
 
 class Recorded(NamedTuple):
@@ -31,6 +30,13 @@ class Recorded(NamedTuple):
 
 class UnplayableError(Exception):
     """Says what an episode has that our game cannot play."""
+
+
+class OtherGrowthError(UnplayableError):
+    """The episode broke no rule, so a win in it counts."""
+
+    def __init__(self) -> None:
+        super().__init__("a way of growing that our game cannot copy, which is no fault of yours")
 
 
 class Recorder:
@@ -47,7 +53,7 @@ class Recorder:
             meals = self._legal_meals(start, episode.heads, meals, episode.grows_late)
         except UnplayableError as why:
             counted = Recording(stream, np.zeros(0, np.uint8), ending=NOT_JUDGED, meals=np.array(meals, np.int64))
-            if has_won and str(why) == BEYOND_OUR_GAME:
+            if has_won and isinstance(why, OtherGrowthError):
                 return Recorded(counted._replace(ending=WIN))
             return Recorded(counted, why_not_judged=str(why))
         heads = episode.heads[: meals[-1] + 1] if has_won else episode.heads
@@ -96,7 +102,7 @@ class Recorder:
         while len(body) < self._rules.start_length:
             free = [cell for cell in self._cells_beside(body[-1]) if cell not in (*body, *avoided, food)]
             if not free:
-                raise UnplayableError(BEYOND_OUR_GAME)
+                raise OtherGrowthError
             body = [*body, max(free, key=lambda cell: len(set(self._cells_beside(cell)) - {*body, *avoided}))]
         return body
 
@@ -105,11 +111,11 @@ class Recorder:
         moved = meals.copy()
         while (move := self._first_crash(start, heads, set(moved))) is not None:
             if not (grows_late and move - 1 in meals and move - 1 in moved):
-                raise UnplayableError(BEYOND_OUR_GAME)
+                raise OtherGrowthError
             for k in range(moved.index(move - 1), len(moved)):
                 moved[k], move = max(moved[k], move), move + 1
             if moved[-1] >= len(heads):
-                raise UnplayableError(BEYOND_OUR_GAME)
+                raise OtherGrowthError
         return moved
 
     def _first_crash(self, start: list[int], heads: list[int], meals: set[int]) -> int | None:

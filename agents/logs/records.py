@@ -1,4 +1,4 @@
-"""Keeps every position of a log in under 30 bytes: a body is mostly the one before it, with new ends."""
+"""Keeps every position of a log in about 30 bytes: a body is mostly the one before it, with new ends."""
 
 from array import array
 from collections.abc import Iterator

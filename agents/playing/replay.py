@@ -111,8 +111,11 @@ def replay(
 
 
 def _food_after_each_move(recordings: Sequence[Recording]) -> np.ndarray:
-    """For all their moves, one episode after another."""
-    foods, before = np.full(sum(len(recording.actions) for recording in recordings), AS_IT_FELL, np.int32), 0
+    """For all their moves, one episode after another. It takes no memory unless some have food of their own."""
+    all_moves = sum(len(recording.actions) for recording in recordings)
+    if not any(len(recording.foods) for recording in recordings):
+        return np.broadcast_to(AS_IT_FELL, all_moves)
+    foods, before = np.full(all_moves, AS_IT_FELL, np.int32), 0
     for recording in recordings:
         moves, cells = recording.foods[recording.foods[:, 0] > 0].T
         foods[before + moves - 1] = cells

@@ -124,17 +124,13 @@ def _how_far_behind(name: str, card: Scorecard, first: Scorecard) -> str:
     lag = lag_of(card, first)
     if len(lag) == 1:
         return f"{quoted(name)} has too few meals to draw."
-    start, reference = (
-        f"By length {_start_length(card) + len(lag) - 1:,}, {quoted(name)}",
-        quoted(str(reference_of(first))),
-    )
+    start_length, reference = _start_length(card), quoted(str(reference_of(first)))
+    start = f"By length {start_length + len(lag) - 1:,}, {quoted(name)}"
     moves = round(lag[-1], 1)
     if moves == 0:
         return f"{start} is level with {reference}."
     if moves > 0:
-        return (
-            f"{start} has taken {moves:,.1f} moves more than {reference}. {_where_time_goes(lag, _start_length(card))}"
-        )
+        return f"{start} has taken {moves:,.1f} moves more than {reference}. {_where_time_goes(lag, start_length)}"
     ahead = f"{start} has taken {-moves:,.1f} moves fewer than {reference}"
     if card.win_rate == 1:
         return f"{ahead}."

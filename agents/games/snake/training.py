@@ -125,8 +125,7 @@ class SnakeTraining(Training):
         if is_lean and side == QUICK_SIDE:
             view, values = view | QUICK_VIEW, values | QUICK
         if is_lean and self._learns_on_smaller_boards():
-            mix = [{**game, "wrap": True} if board.wrap else game for game in _squares("snake", *MIXED_SIDES)]
-            view, values = view | QUICK_REWARDS, values | LARGE | {"mix": mix}
+            view, values = view | QUICK_REWARDS, values | LARGE | {"mix": self._mix_of(MIXED_SIDES)}
         return Tuning(view, recipe.changed(values))
 
     def _plain(self) -> Tuning:
@@ -137,9 +136,12 @@ class SnakeTraining(Training):
             values |= CAUTIOUS
         if self._learns_on_smaller_boards(PLAIN_LARGE_CELLS):
             sides = [side for side in PLAIN_SIDES if side < max(board.width, board.height)]
-            mix = [{**game, "wrap": True} if board.wrap else game for game in _squares("snake", *sides)]
-            values |= PLAIN_LARGE | {"mix": mix}
+            values |= PLAIN_LARGE | {"mix": self._mix_of(sides)}
         return Tuning(PLAIN_VIEW, PLAIN.changed(values))
+
+    def _mix_of(self, sides: Iterable[int]) -> list[dict[str, Any]]:
+        """Square boards, which wrap if its own does."""
+        return [{**game, "wrap": True} if self.sample.wrap else game for game in _squares("snake", *sides)]
 
     def _learns_on_smaller_boards(self, most_cells: int = LARGE_CELLS) -> bool:
         """Those must look like its own, which rules out walls and a view of the whole board."""
