@@ -76,6 +76,7 @@ class Recipe:
     loss_growth: Weight = 1.0
     hunger_cost: Weight = 0.0
     rewind: Share = 0.0
+    sample_share: Share = 1.0
     keeps_best: Annotated[bool, _checked(flag)] = False
 
     def __post_init__(self) -> None:
@@ -86,6 +87,8 @@ class Recipe:
             raise ValueError(f"the graph network's width and rounds are {MAX_GRAPH} at most, not {self.layers}")
         if self.mix and self.algorithm != LEAN:
             raise ValueError(f"only {LEAN} trains on a mix of games, not {self.algorithm}; set mix=[]")
+        if not self.sample_share:
+            raise ValueError("sample_share must be above 0, or there is nothing to learn from")
         whole("imitation_steps", self.imitation_steps, 0, self.steps)
         whole("games × rollout", self.games * self.rollout, 2, MAX_ROLLOUT)
 

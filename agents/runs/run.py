@@ -35,6 +35,7 @@ ADDED_VALUES: dict[str, Any] = {
     "mix": [],
     "loss_growth": 1.0,
     "rewind": 0.0,
+    "sample_share": 1.0,
     "keeps_best": False,
 }
 """Those that older recipes lack, as their runs had them."""

@@ -164,7 +164,7 @@ def _unused(recipe: Recipe) -> Iterator[tuple[tuple[str, ...], str]]:
         yield ("replay", "exploration", "target_interval"), f"it is for dqn, and this run uses {algorithm}"
     if algorithm != LEAN:
         yield (
-            ("muon_factor", "bfloat16", "loss_growth", "hunger_cost", "rewind"),
+            ("muon_factor", "bfloat16", "loss_growth", "hunger_cost", "rewind", "sample_share"),
             f"it is for {LEAN}, and this run uses {algorithm}",
         )
     if algorithm == "imitate":

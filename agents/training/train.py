@@ -77,6 +77,8 @@ def train(
         hunger_cost: In "lean-ppo", each move after a quarter of the patience has a cost. Over endless hunger, those
             add up to so many lost episodes, after the discount.
         rewind: The chance that "lean-ppo" takes a snake that has crashed back 16 to 48 moves, to try again.
+        sample_share: The share of a rollout that "lean-ppo" learns from. A step is drawn in proportion to the size
+            of its advantage.
         keeps_best: Whether the run ends with the weights of its best checkpoint, by wins and then by speed.
         replay: The size of DQN's buffer.
         exploration: DQN's final epsilon.

@@ -2,12 +2,14 @@
 
 import numpy as np
 import pytest
+import torch
 
 from snake_agents import train
 from snake_agents.games.catalogue import spec_for
 from snake_agents.games.recipe import Recipe
 from snake_agents.runs.run import Run
 from snake_agents.training.lean.games import STEPS_A_SAVE, Games
+from snake_agents.training.lean.learner import LeanLearner
 from snake_agents.training.plan import new_run
 
 STRAIGHT = 0
@@ -84,3 +86,16 @@ def test_a_run_ends_with_its_best_weights_also_after_resuming(tmp_path, monkeypa
 def test_long_hunger_is_paid_for_move_by_move():
     games = games_of(0.1, {"hunger_cost": 2, "gamma": 0.9}, width=9, height=2, food=[(0, 4), (1, 0)], patience=12)
     assert play(games, [STRAIGHT] * 7) == pytest.approx([0, 0, -0.8, 1, 0, 0, -0.8])
+
+
+def test_a_share_of_the_steps_is_learned_from_and_the_surprises_are_among_them():
+    recipe = Recipe(algorithm="lean-ppo", games=2, rollout=2, layers=(8,), sample_share=0.25)
+    advantages = torch.full((400,), 1e-4)
+    advantages[:20], advantages[20:40] = 5, -5
+    sample = LeanLearner([spec_for("snake", {})], recipe, seed=0)._sample(advantages).tolist()
+    assert len(set(sample)) == len(sample) == 100 and set(range(40)) <= set(sample)
+
+
+def test_a_share_of_nothing_is_refused():
+    with pytest.raises(ValueError, match="sample_share must be above 0"):
+        new_run("snake", 0, {}, None, None, {"sample_share": 0})

@@ -79,20 +79,23 @@ LARGE = {**QUICK, "steps": 36_000_000, "checkpoints": 3, "check_games": 20}
 """A larger board pays too seldom to learn from, so most of the games are played on smaller ones."""
 
 PLAIN_VIEW = {**_WINDOW, **QUICK_REWARDS, "actions": "relative", "window": 11}
-PLAIN = Recipe(algorithm=LEAN, games=512, batch=2048, gamma=0.995, checkpoints=10, check_games=300).changed(
-    {**QUICK, "layers": (192, 128), "loss_growth": 3, "rewind": 0.9, "keeps_best": True}
+AGAINST_LOSSES = {"loss_growth": 3, "hunger_cost": 2, "rewind": 0.9, "sample_share": 0.25, "keeps_best": True}
+PLAIN = Recipe(algorithm=LEAN, games=512, batch=2048, gamma=0.995, checkpoints=10, check_games=500).changed(
+    {**QUICK, **AGAINST_LOSSES, "layers": (192, 128), "learning_rate": 1.5e-3}
 )
 """For a snake that has no streets, and must itself learn not to be shut in."""
-PLAIN_STEPS, MOST_PLAIN_STEPS = 8000, 100_000_000
+PLAIN_STEPS, MOST_PLAIN_STEPS = 14_000, 220_000_000
 """The first is for each open cell, squared."""
-PLAIN_LARGE_CELLS, PLAIN_SIDES = 144, (9, 11, 13, 15)
-PLAIN_LARGE = {"hunger_cost": 2, "check_games": 50}
+PLAIN_LARGE_CELLS, PLAIN_SIDES, PLAIN_LARGE_CHECKS = 144, (9, 11, 13, 15), 100
 CAUTIOUS = {"gamma": 0.997, "entropy": 0.003, "loss_growth": 6}
 """For boards where a snake must often wait for a way to open: large ones, and those that no tour can cover."""
-NAMED["snake-plain"] = Tuning(
-    {**PLAIN_VIEW, "width": 20, "height": 20},
-    PLAIN.changed({**CAUTIOUS, **PLAIN_LARGE, "steps": MOST_PLAIN_STEPS, "mix": _squares("snake", *PLAIN_SIDES)}),
-)
+EVERY_BOARD = {
+    "steps": 300_000_000,
+    "layers": (256, 160),
+    "mix": _squares("snake", 5, 7, 9, 11, 13, 15, 20),
+    "keeps_best": False,  # The best on one board need not be the best on the others.
+}
+NAMED["snake-plain"] = Tuning({**PLAIN_VIEW, "width": 10, "height": 10}, PLAIN.changed(CAUTIOUS | EVERY_BOARD))
 
 
 class SnakeTraining(Training):
@@ -136,7 +139,7 @@ class SnakeTraining(Training):
             values |= CAUTIOUS
         if self._learns_on_smaller_boards(PLAIN_LARGE_CELLS):
             sides = [side for side in PLAIN_SIDES if side < max(board.width, board.height)]
-            values |= PLAIN_LARGE | {"mix": self._mix_of(sides)}
+            values |= {"mix": self._mix_of(sides), "check_games": PLAIN_LARGE_CHECKS}
         return Tuning(PLAIN_VIEW, PLAIN.changed(values))
 
     def _mix_of(self, sides: Iterable[int]) -> list[dict[str, Any]]:

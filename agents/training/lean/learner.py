@@ -12,6 +12,8 @@ from snake_agents.training.lean.games import Games
 from snake_agents.training.lean.muon import Muon
 from snake_agents.training.lean.rollout import Choices, Rollouts, outputs
 
+TINY = 1e-8
+
 
 def quickest_precision() -> torch.dtype:
     """bfloat16 where the processor multiplies it natively. Elsewhere it is far slower than float32."""
@@ -45,21 +47,28 @@ class LeanLearner:
 
     def _learn_from(self, choices: Choices, entropy_weight: float) -> None:
         """Minibatches are all of one size, so each epoch leaves out a few rows."""
-        count = len(choices.actions)
-        if count < 2:
-            return
-        size = min(self.recipe.batch, count)
         advantages = choices.advantages
-        choices = choices._replace(advantages=(advantages - advantages.mean()) / (advantages.std() + 1e-8))
+        if len(advantages) < 2:
+            return
+        choices = choices._replace(advantages=(advantages - advantages.mean()) / (advantages.std() + TINY))
+        sample = self._sample(choices.advantages)
+        count, size = len(sample), min(self.recipe.batch, len(sample))
         weights = list(self.network.parameters())
         for _ in range(self.recipe.epochs):
-            shuffled = torch.randperm(count, generator=self._shuffler)
+            shuffled = sample[torch.randperm(count, generator=self._shuffler)]
             for rows in shuffled[: count - count % size].split(size):
                 self.network.zero_grad()
                 self._loss(choices.rows(rows), entropy_weight).backward()
                 torch.nn.utils.clip_grad_norm_(weights, self.recipe.max_grad_norm)
                 for optimizer in self.optimizers:
                     optimizer.step()
+
+    def _sample(self, advantages: torch.Tensor) -> torch.Tensor:
+        """The rows to learn from. Most moves turn out as expected and teach little, so surprises are drawn first."""
+        if self.recipe.sample_share == 1:
+            return torch.arange(len(advantages))
+        count = max(1, round(self.recipe.sample_share * len(advantages)))
+        return torch.multinomial(advantages.abs() + TINY, count, generator=self._shuffler)
 
     def _loss(self, choices: Choices, entropy_weight: float) -> torch.Tensor:
         recipe = self.recipe
