@@ -90,9 +90,10 @@ PLAIN_LARGE_CELLS, PLAIN_SIDES, PLAIN_LARGE_CHECKS = 144, (9, 11, 13, 15), 100
 CAUTIOUS = {"gamma": 0.997, "entropy": 0.003, "loss_growth": 6}
 """For boards where a snake must often wait for a way to open: large ones, and those that no tour can cover."""
 EVERY_BOARD = {
-    "steps": 300_000_000,
+    "steps": 400_000_000,
     "layers": (256, 160),
-    "mix": _squares("snake", 5, 7, 9, 11, 13, 15, 20),
+    "mix": _squares("snake", 5, 6, 7, 8, 9, 11, 12, 13, 14, 15, 16, 17, 19, 20, 20),
+    "hunger_cost": 3,
     "keeps_best": False,  # The best on one board need not be the best on the others.
 }
 NAMED["snake-plain"] = Tuning({**PLAIN_VIEW, "width": 10, "height": 10}, PLAIN.changed(CAUTIOUS | EVERY_BOARD))
