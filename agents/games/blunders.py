@@ -11,6 +11,7 @@ from snake_agents.games.part import Part
 from snake_agents.games.player import HOPELESS, Player
 from snake_agents.games.spec import GameSpec
 from snake_agents.games.words import Words
+from snake_env.core import kernel
 
 WASTED, GAVE_UP = "wasted moves", "gave up a sure win"
 KEPT = 5
@@ -55,9 +56,24 @@ def is_best(costs: np.ndarray, tolerance: float = Analysis.tolerance) -> np.ndar
 
 def regrets_of(costs: np.ndarray, tolerance: float) -> np.ndarray:
     """From the expert's costs: 0 for the best actions, inf for one that gives up a sure win, and nan with none sure."""
-    least = costs.min(axis=-1, keepdims=True)
-    extra = np.where(costs < HOPELESS, costs, np.inf) - np.where(least < HOPELESS, least, np.nan)
-    return np.where(extra <= tolerance, 0.0, extra)
+    regrets = np.array(costs, np.float64, order="C")
+    _subtract_the_least(regrets, tolerance)
+    return regrets
+
+
+@kernel
+def _subtract_the_least(costs: np.ndarray, tolerance: float) -> None:
+    for row in costs:
+        least = np.inf
+        for cost in row:
+            least = min(least, cost)
+        for action, cost in enumerate(row):
+            if least >= HOPELESS:
+                row[action] = np.nan
+            elif cost >= HOPELESS:
+                row[action] = np.inf
+            else:
+                row[action] = cost - least if cost - least > tolerance else 0.0
 
 
 def best_actions(spec: GameSpec, costs: np.ndarray) -> list[int]:

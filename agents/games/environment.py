@@ -1,5 +1,6 @@
 """All that we need to know of a user's environment, found out once. It is an Env, a VectorEnv or an SB3 VecEnv."""
 
+import math
 import sys
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -58,14 +59,17 @@ class Environment:
 
     def ask(self, name: str, *args: Any) -> list[Any]:
         """As `visit`, for a public method, which a wrapper may answer in their place."""
-        if isinstance(self.base, EnvBase):
-            return [getattr(self.base, name)(*args)]
-        call = self.base.env_method if is_sb3(self.base) else self.base.call
-        return list(call(name, *args))
+        return ask(self.base, name, *args)
 
     def space(self, name: str) -> Any:
         """The "observation_space" or "action_space" of one game, as the outermost wrapper has it."""
         return getattr(self.env, f"single_{name}" if isinstance(self.env, VectorEnv) else name)
+
+    @property
+    def keeps_observation_size(self) -> bool:
+        """Whether the wrappers give out as many numbers as the game does, or a multiple, as a stack of frames has."""
+        shape = self.space("observation_space").shape
+        return bool(shape) and math.prod(shape) % math.prod(self.spec.sample.shape) == 0
 
     def local_layers(self) -> list[Any]:
         """`layers`, and those of any sub-environments that run in this process."""
@@ -100,6 +104,14 @@ class Environment:
         return min((int(limit) for limit in limits if limit > 0), default=None)
 
 
+def ask(base: Any, name: str, *args: Any) -> list[Any]:
+    """Call a method of one of our environments, or of each that `base` holds."""
+    if isinstance(base, EnvBase):
+        return [getattr(base, name)(*args)]
+    call = base.env_method if is_sb3(base) else base.call
+    return list(call(name, *args))
+
+
 def is_sb3(env: Any) -> bool:
     module = sys.modules.get("stable_baselines3.common.vec_env")  # Without it there can be no VecEnv.
     return module is not None and isinstance(env, module.VecEnv)
@@ -109,9 +121,14 @@ def layers_of(env: Any) -> list[Any]:
     if not (isinstance(env, gym.Env | VectorEnv) or is_sb3(env)):
         raise TypeError(f"env must be an Env, a VectorEnv or an SB3 VecEnv, not {brief(env)}")
     found = [env]
-    while inner := next((vars(env)[key] for key in ("env", "venv", "_native") if key in vars(env)), None):
-        found.append(env := inner)
+    while inner := _inside(found[-1]):
+        found.append(inner)
     return found
+
+
+def _inside(layer: Any) -> Any:
+    attributes = vars(layer)
+    return attributes.get("env") or attributes.get("venv") or attributes.get("_native")
 
 
 def _wrappers_in(description: str, game_class: str) -> list[str]:

@@ -1,14 +1,37 @@
 """`regrets`: what each action would cost in an environment's present position."""
 
 from typing import Any
+from weakref import WeakKeyDictionary
 
+import gymnasium as gym
 import numpy as np
 
 from snake_agents.games.analysis import Analysis
 from snake_agents.games.blunders import Patience, regrets_of
-from snake_agents.games.environment import Environment
+from snake_agents.games.environment import Environment, ask, layers_of
 from snake_agents.games.spec import GameSpec
 from snake_env.core import inspection
+
+
+class Regrets:
+    """Those of one game's positions. Making it takes far longer than asking it."""
+
+    def __init__(self, spec: GameSpec) -> None:
+        check_is_exact(spec)
+        self._expert = spec.player(spec.expert().name, [0])  # An exact player keeps nothing for a slot.
+        self._patience, self._tolerance = Patience.of(spec), Analysis.of(spec).tolerance
+
+    def of(self, batch: Any, slots: np.ndarray) -> np.ndarray:
+        """(slots, actions), with nan for a game that is over."""
+        is_over = batch.records["over"][slots]
+        if not np.count_nonzero(is_over):
+            return regrets_of(self._patience.costs(self._expert, batch, slots), self._tolerance)
+        found = np.full((len(slots), batch.actions), np.nan)
+        found[~is_over] = self.of(batch, slots[~is_over])
+        return found
+
+
+_BY_ENVIRONMENT: WeakKeyDictionary[Any, Regrets] = WeakKeyDictionary()
 
 
 def regrets(env: Any) -> np.ndarray:
@@ -17,25 +40,21 @@ def regrets(env: Any) -> np.ndarray:
     A best action has 0, and one that gives up a sure win has inf. A win must come within the patience. Where none
     is sure any more, as after a crash, a forfeit or a win, there is nothing to measure against, and all have nan.
 
+    Only the first call for an environment is slow, so it can serve as a reward at every step.
+
     It is exact, but with dice it is that of a game with no limit on rolls. There, every action has nan once perfect
     play would on average need more rolls than are left.
 
     Args:
         env: Any ladders game, or Snake with random food on a board that is solved exactly. Any other raises
-            ValueError. A vector environment gets a row for each of its episodes.
+            ValueError. A vector environment gets an array with a row for each sub-environment.
     """
-    environment = Environment(env)
-    check_is_exact(environment.spec)
-    batches = environment.visit(inspection.running_batch)
-    rows = [regrets_in(environment.spec, batch, np.arange(batch.count)) for batch in batches]
-    return rows[0][0] if environment.is_single else np.concatenate(rows)
-
-
-def regrets_in(spec: GameSpec, batch: Any, slots: np.ndarray) -> np.ndarray:
-    costs, is_playing = np.full((len(slots), batch.actions), np.inf), ~batch.records["over"][slots]
-    expert = spec.player(spec.expert().name, range(batch.count))
-    costs[is_playing] = Patience.of(spec).costs(expert, batch, slots[is_playing])
-    return regrets_of(costs, Analysis.of(spec).tolerance)
+    base = layers_of(env)[-1]
+    if base not in _BY_ENVIRONMENT:
+        _BY_ENVIRONMENT[base] = Regrets(Environment(env).spec)
+    of_game, batches = _BY_ENVIRONMENT[base], ask(base, inspection.VISIT, inspection.running_batch)
+    rows = [of_game.of(batch, np.arange(batch.count)) for batch in batches]
+    return rows[0][0] if isinstance(env, gym.Env) else np.concatenate(rows)
 
 
 def has_regrets(spec: GameSpec) -> bool:

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from snake_agents.games.analysis import Analysis
 from snake_agents.games.blunders import is_best
 from snake_agents.games.environment import Environment
 from snake_agents.games.prompts import Prompts
-from snake_agents.games.regrets import check_is_exact, regrets_in
+from snake_agents.games.regrets import Regrets, check_is_exact
 from snake_agents.games.spec import GameSpec
 from snake_env.core import whole
 
@@ -18,6 +19,8 @@ FORMAT = 1
 MAX_COUNT = 100_000
 SURPLUS = 3
 """So many times the questions that are wanted are collected, to choose from."""
+GAMES_A_QUESTION = 4
+"""After so many, the search goes on only for questions that are needed."""
 FEWEST_GAMES, MOST_GAMES = 64, 1024
 MOST_BARREN_ROUNDS, MOST_ROUNDS = 3, 200
 Question = dict[str, Any]
@@ -57,40 +60,58 @@ def questions(env: Any, count: int = 200, seed: int = 0) -> list[Question]:
 
 def _candidates(spec: GameSpec, count: int, rng: np.random.Generator) -> tuple[list[Question], list[Question]]:
     """The traps and the others. Games are played to their ends, so that early positions are not favoured."""
-    prompts, games = Prompts.of(spec), min(max(count // 4, FEWEST_GAMES), MOST_GAMES)
-    by_prompt: dict[bool, dict[str, Question]] = {True: {}, False: {}}
+    pool, games = Pool(spec), min(max(count // 4, FEWEST_GAMES), MOST_GAMES)
     barren_rounds = 0
-    for _ in range(1 if prompts.has_few_positions else MOST_ROUNDS):
-        wanted = {is_trap for is_trap, found in by_prompt.items() if len(found) < SURPLUS * count}
+    for done in range(1 if pool.prompts.has_few_positions else MOST_ROUNDS):
+        # New positions come ever more seldom, so a surplus is not worth every effort.
+        needed = count - min(count // 2, *map(len, pool.by_prompt.values()))
+        enough = SURPLUS * count if done * games < GAMES_A_QUESTION * count else needed
+        wanted = {is_trap for is_trap, found in pool.by_prompt.items() if len(found) < enough}
         if not wanted or barren_rounds == MOST_BARREN_ROUNDS:
             break
-        before = sum(map(len, by_prompt.values()))
-        for batch, slots in prompts.positions(games, rng):
-            for question in _asked_about(prompts, batch, slots, wanted):
-                by_prompt[question["trap"]][question["prompt"]] = question
-        barren_rounds += sum(map(len, by_prompt.values())) == before
-    return list(by_prompt[True].values()), list(by_prompt[False].values())
+        before = len(pool)
+        for batch, slots in pool.prompts.positions(games, rng):
+            pool.add(batch, slots, wanted)
+        barren_rounds += len(pool) == before
+    return list(pool.by_prompt[True].values()), list(pool.by_prompt[False].values())
 
 
-def _asked_about(prompts: Prompts, batch: Any, slots: np.ndarray, wanted: set[bool]) -> list[Question]:
-    regrets, is_greedy = regrets_in(prompts.spec, batch, slots), is_best(prompts.greed(batch, slots))
-    is_right = regrets == 0
-    is_trap = ~(is_right & is_greedy).any(axis=1)
-    has_choice = is_right.any(axis=1) & ~is_right.all(axis=1)
-    moves, game = prompts.moves(), prompts.spec.describe()
-    return [
-        {
-            "format": FORMAT,
-            "game": game,
-            "prompt": prompts.prompt(batch, int(slots[row])),
-            "moves": list(moves),
-            "regrets": dict(zip(moves, map(_as_json, regrets[row].tolist()), strict=True)),
-            "best": list(compress(moves, is_right[row])),
-            "greedy": list(compress(moves, is_greedy[row])),
-            "trap": bool(is_trap[row]),
-        }
-        for row in np.flatnonzero(has_choice & np.isin(is_trap, list(wanted)))
-    ]
+class Pool:
+    """Distinct questions. Writing a prompt is the slow part, so a position that comes again is known by its numbers."""
+
+    def __init__(self, spec: GameSpec) -> None:
+        self.prompts, self._regrets, self._analysis = Prompts.of(spec), Regrets(spec), Analysis.of(spec)
+        self.by_prompt: dict[bool, dict[str, Question]] = {True: {}, False: {}}
+        """The traps, and the others."""
+        self._seen: set[bytes] = set()
+
+    def __len__(self) -> int:
+        return sum(map(len, self.by_prompt.values()))
+
+    def add(self, batch: Any, slots: np.ndarray, wanted: set[bool]) -> None:
+        """`wanted` holds True for traps, and False for the others."""
+        regrets, is_greedy = self._regrets.of(batch, slots), is_best(self.prompts.greed(batch, slots))
+        is_right = regrets == 0
+        is_trap = ~(is_right & is_greedy).any(axis=1)
+        has_choice = is_right.any(axis=1) & ~is_right.all(axis=1)
+        numbers = np.hstack([batch.boards()[slots], self._analysis.position_numbers(batch, slots)])
+        moves, game = self.prompts.moves(), self.prompts.spec.describe()
+        for row in np.flatnonzero(has_choice & np.isin(is_trap, list(wanted))):
+            position = numbers[row].tobytes().rstrip(b"\0")  # Rows are padded to the longest.
+            if position in self._seen:
+                continue
+            self._seen.add(position)
+            prompt = self.prompts.prompt(batch, int(slots[row]))
+            self.by_prompt[bool(is_trap[row])][prompt] = {
+                "format": FORMAT,
+                "game": game,
+                "prompt": prompt,
+                "moves": list(moves),
+                "regrets": dict(zip(moves, map(_as_json, regrets[row].tolist()), strict=True)),
+                "best": list(compress(moves, is_right[row])),
+                "greedy": list(compress(moves, is_greedy[row])),
+                "trap": bool(is_trap[row]),
+            }
 
 
 def _as_json(regret: float) -> float | None:

@@ -5,15 +5,15 @@ Stored environment specs name this module, so it cannot move.
 
 import math
 import string
+from functools import cached_property
 from typing import Any, cast
 
 import gymnasium as gym
 from gymnasium.utils import RecordConstructorArgs
 
 from snake_agents.games.environment import Environment
-from snake_agents.games.player import FIRST
 from snake_agents.games.prompts import Prompts
-from snake_agents.games.regrets import has_regrets, regrets_in
+from snake_agents.games.regrets import has_regrets, regrets
 from snake_agents.language.prompt_space import PromptSpace
 from snake_agents.language.replies import move_in
 from snake_agents.language.saved_replies import resume
@@ -58,6 +58,10 @@ class TextEnv(gym.Wrapper, RecordConstructorArgs):
         self._info: dict[str, Any] = {}
         self._last_prompt = ""
 
+    @cached_property
+    def _has_regrets(self) -> bool:
+        return has_regrets(self._game)
+
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[str, dict[str, Any]]:
         """Start a new episode, and return its first prompt and its info."""
         _, self._info = self.env.reset(seed=seed, options=options)
@@ -72,7 +76,7 @@ class TextEnv(gym.Wrapper, RecordConstructorArgs):
         if move is None or self._tries == MOST_TRIES:
             gym.logger.warn("step() was called after the episode ended, and did nothing; call reset() first")
             return self._prompt(), 0.0, True, False, self._info_with(invalid_reply=move is None)
-        regret = float(regrets_in(self._game, batch, FIRST)[0, move]) if has_regrets(self._game) else math.nan
+        regret = float(regrets(self.unwrapped)[move]) if self._has_regrets else math.nan
         _, reward, terminated, truncated, self._info = self.env.step(move)
         self._tries = 0
         known = {} if math.isnan(regret) else {"regret": regret}

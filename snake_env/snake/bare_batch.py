@@ -225,11 +225,11 @@ class BareSnakeBatch(Batch):
 
     def snakes(self, chosen: np.ndarray) -> Snakes:
         """The positions of the games with these numbers."""
-        records = self.world.games[chosen]
-        lengths = self.lengths(records)
-        bodies = np.zeros((len(chosen), lengths.max(initial=1)), np.int32)
-        _read_bodies(self.world, chosen, bodies)
-        return Snakes(bodies, lengths, records["food"].astype(np.int64), records["heading"].astype(np.int64))
+        count, longest = len(chosen), _most_points(self.world.games, chosen) + self.start_length
+        bodies = np.zeros((count, longest), np.int32)
+        lengths, foods, headings = np.empty(count, np.int64), np.empty(count, np.int64), np.empty(count, np.int64)
+        _read_snakes(self.world, chosen, bodies, lengths, foods, headings)
+        return Snakes(bodies, lengths, foods, headings)
 
     def after_restore(self) -> None:
         if len(self.world.trail):
@@ -260,13 +260,13 @@ class BareSnakeBatch(Batch):
 
     def moves(self, slots: np.ndarray) -> np.ndarray:
         """A move is a direction."""
-        directions = np.empty((self.count, self.actions), np.int64)
-        _directions(self.world, directions)
-        return directions[slots]
+        directions = np.empty((len(slots), self.actions), np.int64)
+        _directions(self.world, np.asarray(slots, np.int64), directions)
+        return directions
 
     def by_action(self, slots: np.ndarray, by_direction: np.ndarray) -> np.ndarray:
         """Values of up, right, down and left in these games, as values of the actions that they have."""
-        return np.take_along_axis(by_direction, self.moves(slots), axis=1)
+        return by_direction[np.arange(len(slots))[:, None], self.moves(slots)]
 
 
 def _listed_food(food: Iterable[Sequence[int]] | None, walls: np.ndarray) -> list[Cell]:
@@ -282,10 +282,27 @@ def _listed_food(food: Iterable[Sequence[int]] | None, walls: np.ndarray) -> lis
 
 
 @kernel
-def _read_bodies(world: rules.World, chosen: np.ndarray, bodies: np.ndarray) -> None:
+def _most_points(games: np.ndarray, chosen: np.ndarray) -> int:
+    most = 0
+    for i in chosen:
+        most = max(most, games[i].points)
+    return most
+
+
+@kernel
+def _read_snakes(
+    world: rules.World,
+    chosen: np.ndarray,
+    bodies: np.ndarray,
+    lengths: np.ndarray,
+    foods: np.ndarray,
+    headings: np.ndarray,
+) -> None:
     for row, i in enumerate(chosen):
-        cell = world.games[i].tail
-        for k in range(rules.length_of(world, i) - 1, -1, -1):
+        game = world.games[i]
+        lengths[row], foods[row], headings[row] = rules.length_of(world, i), game.food, game.heading
+        cell = game.tail
+        for k in range(lengths[row] - 1, -1, -1):
             bodies[row, k] = cell
             cell = rules.towards_head(world, i, cell)
 
@@ -297,7 +314,7 @@ def _retrace(world: rules.World, first: int, last: int) -> None:
 
 
 @kernel
-def _directions(world: rules.World, directions: np.ndarray) -> None:
-    for i in range(len(directions)):
+def _directions(world: rules.World, slots: np.ndarray, directions: np.ndarray) -> None:
+    for row, i in enumerate(slots):
         for action in range(world.setup.actions):
-            directions[i, action] = rules.direction_of(world, i, action)
+            directions[row, action] = rules.direction_of(world, i, action)

@@ -1,6 +1,7 @@
 """Why games of Snake were lost, and what to try next."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from snake_agents.games.snake.advice import Advice
 from snake_agents.games.snake.exact import exact_policy
 from snake_agents.games.snake.turning_points import bracket, start_of_circling
 from snake_env.core import STARVED, Ending, Recording
-from snake_env.snake import EMPTY, SnakeBatch
+from snake_env.snake import EMPTY, ForwardSolution, SnakeBatch, SnakeSolution
 
 
 class SnakeAnalysis(Analysis, Patience):
@@ -21,12 +22,19 @@ class SnakeAnalysis(Analysis, Patience):
     clock = "hunger"
 
     def costs(self, expert: Player, batch: SnakeBatch, slots: np.ndarray) -> np.ndarray:
-        policy = exact_policy(batch)
+        snakes = batch.snakes(slots)
+        is_hidden = batch.world.grid[slots, snakes.foods] != EMPTY  # In a log, food may lie under the snake.
+        if not np.count_nonzero(is_hidden):
+            return batch.by_action(slots, self._policy.costs_within(snakes, self.moves_left(batch, slots)))
+        costs = np.full((len(slots), batch.actions), np.inf)
+        costs[~is_hidden] = self.costs(expert, batch, slots[~is_hidden])
+        return costs
+
+    @cached_property
+    def _policy(self) -> SnakeSolution | ForwardSolution:
+        policy = exact_policy(self.sample)
         assert policy is not None
-        snakes, costs = batch.snakes(slots), np.full((len(slots), 4), np.inf)
-        is_solved = batch.world.grid[slots, snakes.foods] == EMPTY  # In a log, food may lie under the snake.
-        costs[is_solved] = policy.costs_within(snakes.rows(is_solved), self.moves_left(batch, slots)[is_solved])
-        return batch.by_action(slots, costs)
+        return policy
 
     @property
     def start_length(self) -> int:

@@ -6,6 +6,7 @@ again, and there the head and the heading are the whole body. Its tables go by t
 
 import numpy as np
 
+from snake_env.core.compile import kernel
 from snake_env.snake.bare_batch import Snakes
 from snake_env.snake.rules import opposite, tail_blocks
 from snake_env.snake.solver.in_time import costs_in_time
@@ -20,10 +21,10 @@ class ForwardSolution:
         self._cells, self._neighbours = self.floor.size, self.floor.neighbours.astype(np.int64)
         pair, routes_of_pair = self._shortest_paths(2, self._meals_of_a_pair())
         lone, routes_of_lone = self._shortest_paths(1, self._meals_of_a_lone_head(pair))
-        self._short = {1: (lone, routes_of_lone), 2: (pair, routes_of_pair)}
+        self._short_costs, self._short_routes = np.stack([lone, pair]), np.stack([routes_of_lone, routes_of_pair])
         self.expected_moves = solution.expected_moves
-        if self.floor.start_length in self._short:
-            costs, _ = self._short[self.floor.start_length]
+        if self.floor.start_length <= len(self._short_costs):
+            costs = self._short_costs[self.floor.start_length - 1]
             by_food = costs[self.floor.start, self.floor.site.heading].min(axis=1)
             self.expected_moves = float(np.delete(by_food, self.floor.start_body).mean())
 
@@ -36,12 +37,9 @@ class ForwardSolution:
 
     def routes_of(self, snakes: Snakes) -> tuple[np.ndarray, np.ndarray]:
         costs, routes = self._solution.routes_of(snakes)
-        heads, foods = self.floor.numbers(snakes.bodies[:, 0]), self.floor.numbers(snakes.foods)
-        for length, (short_costs, short_routes) in self._short.items():
-            rows = snakes.lengths == length
-            if rows.any():
-                positions = heads[rows], snakes.headings[rows], foods[rows]
-                costs[rows], routes[rows] = short_costs[positions], short_routes[positions]
+        heads, foods = self.floor.numbers(snakes.bodies[:, 0].astype(np.int64)), self.floor.numbers(snakes.foods)
+        positions = snakes.lengths, heads, snakes.headings, foods
+        _look_up_short(self._short_costs, self._short_routes, *positions, costs, routes)
         return costs, routes
 
     def _meals_of_a_pair(self) -> np.ndarray:
@@ -81,3 +79,22 @@ class ForwardSolution:
             if np.array_equal(lowered, costs) and np.array_equal(followed, routes):
                 return costs, routes
             costs, routes = lowered, followed
+
+
+@kernel
+def _look_up_short(
+    short_costs: np.ndarray,
+    short_routes: np.ndarray,
+    lengths: np.ndarray,
+    heads: np.ndarray,
+    headings: np.ndarray,
+    foods: np.ndarray,
+    costs: np.ndarray,
+    routes: np.ndarray,
+) -> None:
+    """Write over the costs and the routes of the short snakes. Their tables' first axis is the length, less 1."""
+    for row, length in enumerate(lengths):
+        if length <= len(short_costs):
+            for way in range(4):
+                entry = length - 1, heads[row], headings[row], foods[row], way
+                costs[row, way], routes[row, way] = short_costs[entry], short_routes[entry]

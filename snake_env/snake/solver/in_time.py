@@ -19,7 +19,7 @@ def costs_in_time(floor: Floor, routes_of: RoutesOf, snakes: Snakes, moves_left:
     """The costs of `routes_of`, with inf for a move after which no meal that keeps the win comes in time."""
     costs, routes = routes_of(snakes)
     is_late = (routes > moves_left[:, None]) & (costs < np.inf)
-    if not is_late.any():
+    if not np.count_nonzero(is_late):
         return costs
     for length in np.unique(snakes.lengths[is_late.any(axis=1)]):
         rows, ways = np.nonzero(is_late & (snakes.lengths == length)[:, None])
