@@ -18,7 +18,10 @@ from snake_env.core.stream import fresh_streams
 from snake_env.core.threads import MAX_THREADS, ThreadedStepper
 
 MAX_GAMES = 2**22
-_ONE_FOR_EACH_GAME = ("action_masks", "board", "get_state", "level", "position", "render", "walls")
+_ONE_FOR_EACH_GAME = {
+    *("action_masks", "board", "get_state", "level", "position", "render", "walls"),
+    *("bodies", "foods", "headings", "heads", "lengths"),
+}
 
 
 class BatchEnv(EnvBase, SeededBatch, VectorEnv):

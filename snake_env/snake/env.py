@@ -5,6 +5,7 @@ from gymnasium.vector import VectorEnv
 from snake_env.core.arguments import spelled_out, vector_of
 from snake_env.core.single import SingleEnv
 from snake_env.core.vector import BatchEnv
+from snake_env.snake.arrays import HasPositions
 from snake_env.snake.bare_batch import Position
 from snake_env.snake.batch import SnakeBatch
 from snake_env.snake.game import Cell
@@ -63,18 +64,13 @@ class SnakeEnv(HasBoard, SingleEnv):
 
 
 @vector_of(SnakeEnv)
-class SnakeVectorEnv(HasBoard, BatchEnv, VectorEnv):
+class SnakeVectorEnv(HasBoard, HasPositions, BatchEnv, VectorEnv):
     """A vector environment of `SnakeEnv`, as `gym.make_vec("snake_env/Snake-v1")` makes it.
 
     Observations, actions and rewards are those of `SnakeEnv`, with a row for each sub-environment.
     """
 
     _batch: SnakeBatch
-
-    @property
-    def position(self) -> tuple[Position, ...]:
-        """The position of each sub-environment."""
-        return tuple(self._running().position(i) for i in range(self.num_envs))
 
     @property
     def walls(self) -> tuple[tuple[Cell, ...], ...]:

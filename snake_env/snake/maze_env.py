@@ -5,6 +5,7 @@ from gymnasium.vector import VectorEnv
 from snake_env.core.arguments import spelled_out, vector_of
 from snake_env.core.single import SingleEnv
 from snake_env.core.vector import BatchEnv
+from snake_env.snake.arrays import HasPositions
 from snake_env.snake.bare_batch import Position
 from snake_env.snake.game import Cell
 from snake_env.snake.maze_batch import MazeBatch
@@ -59,16 +60,11 @@ class SnakeMazeEnv(HasBoard, SingleEnv):
 
 
 @vector_of(SnakeMazeEnv)
-class SnakeMazeVectorEnv(HasBoard, BatchEnv, VectorEnv):
+class SnakeMazeVectorEnv(HasBoard, HasPositions, BatchEnv, VectorEnv):
     """A vector environment of `SnakeMazeEnv`, as `gym.make_vec("snake_env/SnakeMaze-v0")` makes it.
 
     Each sub-environment draws its own levels. Observations, actions and rewards have a row for each sub-environment.
     """
-
-    @property
-    def position(self) -> tuple[Position, ...]:
-        """The position of each sub-environment."""
-        return tuple(self._running().position(i) for i in range(self.num_envs))
 
     @property
     def walls(self) -> tuple[tuple[Cell, ...], ...]:
