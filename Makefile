@@ -54,6 +54,7 @@ installs: install
 
 bench: install .venv-bench/installed
 	$(BENCH_BIN)/python benchmarks/side_by_side.py
+	$(BIN)/python benchmarks/calls.py
 	$(BIN)/python benchmarks/growth.py
 	$(BIN)/python benchmarks/states.py
 	$(BIN)/python benchmarks/mazes.py

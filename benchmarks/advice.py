@@ -1,4 +1,4 @@
-"""The trials of a scorecard's advice in docs/methods.md: an SB3 agent before and after it follows each piece.
+"""The trials of a scorecard's advice: an SB3 agent before and after it follows each piece.
 
     python benchmarks/advice.py [FOLDER]
 

@@ -65,10 +65,13 @@ def _in_palette(picture: np.ndarray, palette: Image.Image) -> Image.Image:
 def _change(before: np.ndarray, after: np.ndarray, palette: Image.Image) -> tuple[Image.Image, tuple[int, int]]:
     """The least rectangle that turns one picture into the next, and its top left corner."""
     _, width, channels = after.shape
-    rows, cols = np.divmod(np.flatnonzero(before != after) // channels, width)
-    if not len(rows):
+    of_each_channel = np.flatnonzero(before != after) // channels
+    if not len(of_each_channel):
         return Image.new("L", (1, 1), UNCHANGED), (0, 0)
+    changed = of_each_channel[np.diff(of_each_channel, prepend=-1) > 0]
+    rows = changed // width
+    cols, colours = changed - rows * width, after.reshape(-1, channels).take(changed, axis=0)
     top, left = int(rows.min()), int(cols.min())
     patch = np.full((rows.max() + 1 - top, cols.max() + 1 - left), UNCHANGED, np.uint8)
-    patch[rows - top, cols - left] = np.array(_in_palette(after[None, rows, cols], palette))[0]
+    patch[rows - top, cols - left] = np.array(_in_palette(colours[None], palette))[0]
     return Image.fromarray(patch), (left, top)

@@ -1,6 +1,7 @@
 """What the two games' pictures share: colours, and smooth drawing in units of one cell."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -34,16 +35,20 @@ def text_width(words: str, size: int) -> int:
 class Canvas:
     """Draws on a larger image, which `finish` shrinks. (0, 0) lies `origin` pixels into the result."""
 
-    def __init__(self, size: tuple[int, int], unit: float, origin: Point, base: tuple[int, ...] | Image.Image) -> None:
+    def __init__(self, size: tuple[int, int], unit: float, origin: Point, base: tuple[int, ...]) -> None:
         self._scale = OVERSAMPLING if max(size) <= 1000 else 1
-        self._unit, self._origin = unit * self._scale, np.array(origin) * self._scale
+        self._unit, self._origin = unit * self._scale, (origin[0] * self._scale, origin[1] * self._scale)
         large = size[0] * self._scale, size[1] * self._scale
         mode = "RGBA" if base is CLEAR else "RGB"
-        self.image = base.copy() if isinstance(base, Image.Image) else Image.new(mode, large, base)
+        self.image = Image.new(mode, large, base)
         self._pen = ImageDraw.Draw(self.image)
 
     def _pixels(self, points: Iterable[Any]) -> list[float]:
-        return (np.array(list(points)) * self._unit + self._origin).round().ravel().tolist()
+        unit, (left, top) = self._unit, self._origin
+        pixels: list[float] = []
+        for x, y in points:
+            pixels += round(x * unit + left), round(y * unit + top)
+        return pixels
 
     def box(self, corner: Point, opposite: Point, colour: Colour, radius: float = 0) -> None:
         left, top, right, bottom = self._pixels([corner, opposite])
@@ -58,10 +63,13 @@ class Canvas:
     def polygon(self, points: Iterable[Any], colour: Colour) -> None:
         self._pen.polygon(self._pixels(points), colour)
 
+    def line(self, points: Iterable[Any], width: float, colour: Colour) -> None:
+        self._pen.line(self._pixels(points), colour, max(1, round(width * self._unit)))
+
     def stroke(self, start: Any, end: Any, width: float, colour: Colour) -> None:
         """A line with round ends."""
         (x0, y0), (x1, y1) = start, end
-        reach = width / 2 / (float(np.hypot(x1 - x0, y1 - y0)) or 1)
+        reach = width / 2 / (math.hypot(x1 - x0, y1 - y0) or 1)
         dx, dy = (y0 - y1) * reach, (x1 - x0) * reach
         self.polygon([(x0 + dx, y0 + dy), (x1 + dx, y1 + dy), (x1 - dx, y1 - dy), (x0 - dx, y0 - dy)], colour)
         self.disc(start, width / 2, colour)
@@ -81,3 +89,24 @@ class Canvas:
 
     def finish(self) -> Image.Image:
         return self.image.reduce(self._scale)
+
+
+@lru_cache(maxsize=1024)
+def piece(unit: int, reach: int, draw: Callable[..., None], *details: Any) -> tuple[Image.Image, int, int]:
+    """What `draw` makes around the centre of a cell, and how far right and down from the cell's corner that begins.
+
+    It may go `reach` pixels beyond the cell. Pasting such pieces is far quicker than drawing each picture anew.
+    """
+    canvas = Canvas((unit + 2 * reach,) * 2, unit, (reach + unit / 2,) * 2, CLEAR)
+    draw(canvas, *details)
+    image = canvas.finish()
+    box = image.getbbox() or (0, 0, 1, 1)
+    return image.crop(box), box[0] - reach, box[1] - reach
+
+
+@lru_cache(maxsize=128)
+def lettering(words: str, size: int, colour: Colour, height: int) -> Image.Image:
+    """For a footer. A number that changes is best pasted digit by digit, since text is slow to draw."""
+    canvas = Canvas((text_width(words, size), height), 1, (0, height / 2 - 2), INK)
+    canvas.text((0, 0), words, size, colour, "lm")
+    return canvas.finish()

@@ -72,6 +72,21 @@ def _scratch_words(typing: Any, count: Any) -> Any:
     return types.CPointer(types.int64)(count), generate
 
 
+def _prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """prefetch(array, index) asks the processor to bring array[index] into its cache. It never waits or fails."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        item = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
+        to_read, nearest_cache, data = cgutils.int32_t(0), cgutils.int32_t(3), cgutils.int32_t(1)
+        builder.call(function, [builder.bitcast(item, cgutils.voidptr_t), to_read, nearest_cache, data])
+        return context.get_dummy_value()
+
+    return types.void(array, types.intp), generate
+
+
 scratch_words: Any = intrinsic(prefer_literal=True)(_scratch_words)
 copy_row: Any = intrinsic(_copy_row)
 copy_chunk: Any = intrinsic(_copy_chunk)
+prefetch: Any = intrinsic(_prefetch)

@@ -1,20 +1,42 @@
 """Snakes and Ladders as a picture."""
 
+import math
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from snake_env.core.canvas import BLUE, INK, ORANGE, PAPER, SKY, VERMILION, WHITE, YELLOW, Canvas, Colour, blend
+from snake_env.core.canvas import (
+    BLUE,
+    INK,
+    ORANGE,
+    PAPER,
+    SKY,
+    VERMILION,
+    WHITE,
+    YELLOW,
+    Canvas,
+    Colour,
+    Point,
+    blend,
+    lettering,
+    piece,
+    text_width,
+)
 from snake_env.ladders.board import Board
 from snake_env.ladders.rules import FINISHES, NEVER, landing
 from snake_env.ladders.solver.route import Route
 from snake_env.ladders.text import layout, place
 
-SIDE, MARGIN, FOOTER, MAX_SIZE = 600, 12, 44, 40_000
+SIDE, MARGIN, FOOTER, MAX_SIZE, TEXT_SIZE, MIN_WIDTH = 600, 12, 44, 40_000, 17, 320
 SAND, WOOD = (238, 229, 208), (176, 116, 28)
 SKINS = (BLUE, (0, 128, 140), (70, 84, 170))
+CENTRE = (0, 0)
+DOT_SPACING = 0.2
+LONGEST_KEPT_REACH = 4
+"""The arrows of a die with huge faces are too many and too large to keep."""
 
 
 def square_pixels(size: int) -> int:
@@ -25,11 +47,12 @@ def square_pixels(size: int) -> int:
     return min(max(SIDE // columns, min(30, 4000 // columns)), 120)
 
 
-def _canvas(size: int, base: Colour | Image.Image) -> tuple[Canvas, int]:
+def _frame(size: int) -> tuple[tuple[int, int], int, int]:
+    """The picture's size, a square's side and the board's left edge. Video encoders want multiples of 16."""
     (rows, columns), unit = layout(size), square_pixels(size)
-    across, down = max(columns * unit + 2 * MARGIN, 320), rows * unit + 2 * MARGIN + FOOTER
+    across, down = max(columns * unit + 2 * MARGIN, MIN_WIDTH), rows * unit + 2 * MARGIN + FOOTER
     pixels = across + -across % 16, down + -down % 16
-    return Canvas(pixels, unit, ((pixels[0] - columns * unit) // 2, MARGIN), base), unit
+    return pixels, unit, (pixels[0] - columns * unit) // 2
 
 
 def centre(square: int, size: int) -> np.ndarray:
@@ -39,11 +62,29 @@ def centre(square: int, size: int) -> np.ndarray:
     return np.array(place(square, size)[::-1]) + 0.5
 
 
+def _draw_digit(canvas: Canvas, digit: str, height: float, colour: Colour, halo: Colour | None) -> None:
+    canvas.text((-0.44, -0.45), digit, height, colour, "la", halo)
+
+
+def _number_the_squares(image: Image.Image, size: int) -> None:
+    """All of a number's halos go first, so that none covers the digit before it."""
+    (_, unit, left), height = _frame(size), 0.25 if size < 400 else 0.32
+    advance = text_width("0", round(height * unit))
+    for square in range(1, size + 1):
+        row, column = place(square, size)
+        for colours in (PAPER, PAPER), (INK, None):
+            for k, digit in enumerate(str(square)):
+                drawn, right, down = piece(unit, unit, _draw_digit, digit, height, *colours)
+                image.paste(drawn, (left + column * unit + k * advance + right, MARGIN + row * unit + down), drawn)
+
+
 @lru_cache(maxsize=20)
 def _painted(board: Board) -> Image.Image:
-    canvas, _ = _canvas(board.size, INK)
+    pixels, unit, left = _frame(board.size)
+    canvas = Canvas(pixels, unit, (left, MARGIN), INK)
     squares = {square: centre(square, board.size) for square in range(1, board.size + 1)}
-    for square, (x, y) in squares.items():
+    for square, at in squares.items():
+        x, y = at.tolist()
         colour = YELLOW if square == board.size else PAPER if square % 2 else SAND
         colour = blend(colour, SKY, 0.4) if square in board.snakes else colour
         colour = blend(colour, ORANGE, 0.35) if square in board.ladders else colour
@@ -53,9 +94,9 @@ def _painted(board: Board) -> Image.Image:
     girth = 0.1 if len(board.snakes) <= 0.15 * board.size else 0.065
     for k, (head, tail) in enumerate(board.snakes.items()):
         _draw_snake(canvas, squares[head], centre(tail, board.size), girth, SKINS[k % len(SKINS)])
-    for square, at in squares.items():
-        canvas.text(at - (0.44, 0.45), str(square), 0.25 if board.size < 400 else 0.32, INK, "la", PAPER)
-    return canvas.image
+    image = canvas.finish()
+    _number_the_squares(image, board.size)
+    return image
 
 
 def _axes(start: np.ndarray, end: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
@@ -66,9 +107,9 @@ def _axes(start: np.ndarray, end: np.ndarray) -> tuple[float, np.ndarray, np.nda
 
 def _draw_ladder(canvas: Canvas, foot: np.ndarray, top: np.ndarray) -> None:
     length, along, across = _axes(foot, top)
-    for distance in np.linspace(0.1, length - 0.1, round(length / 0.27) + 1):
-        rung = foot + distance * along
-        canvas.stroke(rung - 0.13 * across, rung + 0.13 * across, 0.045, ORANGE)
+    rungs = foot + np.outer(np.linspace(0.1, length - 0.1, round(length / 0.27) + 1), along)
+    for ends in zip((rungs - 0.13 * across).tolist(), (rungs + 0.13 * across).tolist(), strict=True):
+        canvas.line(ends, 0.045, ORANGE)
     for rail in -0.14 * across, 0.14 * across:
         canvas.stroke(foot + rail, top + rail, 0.06, WOOD)
 
@@ -79,11 +120,15 @@ def _draw_snake(canvas: Canvas, head: np.ndarray, tail: np.ndarray, girth: float
     sway = 0.17 * np.sin(shares * np.pi * (round(length / 1.1) + 1)) * np.minimum(1, shares * length * 2)
     spine = head + np.outer(shares * length, along) + np.outer(sway, across)
     widths = 2 * girth * np.minimum(1, 0.2 + 2.2 * (1 - shares))
+    forwards = np.gradient(spine, axis=0)
+    sideways = forwards[:, ::-1] * (-1, 1) / np.hypot(*forwards.T)[:, None]
     for rim, colour in (0.04, PAPER), (0, skin):
-        for k in range(len(spine) - 1):
-            canvas.stroke(spine[k], spine[k + 1], widths[k] + rim, colour)
-    for spot, width in zip(spine[4::3], widths[4::3], strict=True):
-        canvas.disc(spot, width / 5, blend(skin, WHITE, 0.55))
+        edge = sideways * (widths[:, None] + rim) / 2
+        canvas.polygon(np.vstack([spine + edge, (spine - edge)[::-1]]).tolist(), colour)
+        canvas.disc(tail, (widths[-1] + rim) / 2, colour)
+    spots = blend(skin, WHITE, 0.55)
+    for spot, width in zip(spine[4::3].tolist(), widths[4::3].tolist(), strict=True):
+        canvas.disc(spot, width / 5, spots)
     canvas.stroke(head, head - 0.3 * along, 0.03, VERMILION)
     canvas.stroke(head - 0.05 * along, head + 0.06 * along, 0.12 + 2 * girth, skin)
     for side in -0.075 * across, 0.075 * across:
@@ -91,45 +136,84 @@ def _draw_snake(canvas: Canvas, head: np.ndarray, tail: np.ndarray, girth: float
         canvas.disc(head + side - 0.045 * along, 0.03, INK)
 
 
-def _draw_roll(canvas: Canvas, board: Board, square: int, roll: int, rest: int, label: bool) -> None:
-    """An arrow to where the roll lands, and a dotted line along any jump from there."""
-    landed = landing(board.size, FINISHES.index(board.finish), square, roll)
-    start, middle, end = (centre(each, board.size) for each in (square, rest if landed == NEVER else landed, rest))
-    if (middle != end).any():
-        for dot in np.linspace(middle, end, round(np.hypot(*(end - middle)) / 0.2) + 2):
-            canvas.disc(dot, 0.075, WHITE)
-            canvas.disc(dot, 0.055, VERMILION)
-    if (start != middle).any():
-        canvas.arrow(start, middle, 0.13, WHITE)
-        canvas.arrow(start, middle - 0.05 * _axes(start, middle)[1], 0.085, VERMILION)
-        if label:
-            canvas.disc(0.6 * start + 0.4 * middle, 0.2, VERMILION)
-            canvas.text(0.6 * start + 0.4 * middle, str(roll), 0.28, WHITE, "mm")
+def _draw_dot(canvas: Canvas) -> None:
+    canvas.disc(CENTRE, 0.075, WHITE)
+    canvas.disc(CENTRE, 0.055, VERMILION)
 
 
-def _finish(canvas: Canvas, board: Board, unit: int, caption: str) -> Image.Image:
-    rows, columns = layout(board.size)
-    right = (columns + max(columns, 296 / unit)) / 2
-    canvas.text((right, rows + (MARGIN + FOOTER) / 2 / unit), caption, 17 / unit, PAPER, "rm")
-    return canvas.finish()
+def _draw_arrow(canvas: Canvas, half: Point) -> None:
+    """From `half` before the centre to as far after it."""
+    start, end = -np.array(half), np.array(half)
+    canvas.arrow(start, end, 0.13, WHITE)
+    canvas.arrow(start, end - 0.05 * _axes(start, end)[1], 0.085, VERMILION)
+
+
+def _draw_label(canvas: Canvas, roll: int) -> None:
+    canvas.disc(CENTRE, 0.2, VERMILION)
+    canvas.text(CENTRE, str(roll), 0.28, WHITE, "mm")
+
+
+def _draw_token(canvas: Canvas) -> None:
+    for radius, colour in (0.27, INK), (0.235, WHITE), (0.18, VERMILION):
+        canvas.disc(CENTRE, radius, colour)
+
+
+class _Scene:
+    """A copy of the painted board, on which pieces are pasted."""
+
+    def __init__(self, board: Board) -> None:
+        self._board, self._image = board, _painted(board).copy()
+        _, self._unit, self._left = _frame(board.size)
+
+    def put(self, at: Any, draw: Callable[..., None], *details: Any, reach: int = 0) -> None:
+        """`reach` counts the squares by which the piece may stick out of its own."""
+        unit, (x, y) = self._unit, at
+        make = piece if reach <= LONGEST_KEPT_REACH else piece.__wrapped__
+        drawn, right, down = make(unit, reach * unit, draw, *details)
+        corner = self._left + round((x - 0.5) * unit) + right, MARGIN + round((y - 0.5) * unit) + down
+        self._image.paste(drawn, corner, drawn)
+
+    def put_roll(self, square: int, roll: int, rest: int, label: bool) -> None:
+        """An arrow to where the roll lands, and a dotted line along any jump from there."""
+        size = self._board.size
+        landed = landing(size, FINISHES.index(self._board.finish), square, roll)
+        landed = rest if landed == NEVER else landed
+        start, middle = centre(square, size), centre(landed, size)
+        if landed != rest:
+            end = centre(rest, size)
+            for dot in np.linspace(middle, end, round(math.dist(middle, end) / DOT_SPACING) + 2).tolist():
+                self.put(dot, _draw_dot)
+        if landed != square:
+            half = tuple(((middle - start) / 2).tolist())
+            self.put(((start + middle) / 2).tolist(), _draw_arrow, half, reach=math.ceil(max(map(abs, half))))
+            if label:
+                self.put(0.6 * start + 0.4 * middle, _draw_label, roll)
+
+    def finish(self, caption: list[str]) -> Image.Image:
+        rows, columns = layout(self._board.size)
+        right = (self._image.width + max(columns * self._unit, MIN_WIDTH - 2 * MARGIN)) // 2
+        for words in reversed(caption):
+            drawn = lettering(words, TEXT_SIZE, PAPER, 2 * MARGIN)
+            right -= drawn.width
+            self._image.paste(drawn, (right, rows * self._unit + MARGIN + FOOTER // 2 - 4))
+        return self._image
 
 
 def draw(board: Board, route: Route | None = None) -> Image.Image:
-    canvas, unit = _canvas(board.size, _painted(board))
+    scene = _Scene(board)
     if route is None:
-        return _finish(canvas, board, unit, "")
+        return scene.finish([])
     for roll, square, rest in zip(route.rolls, route.squares, route.squares[1:], strict=False):
-        _draw_roll(canvas, board, square, roll, rest, label=True)
-    return _finish(canvas, board, unit, f"fewest rolls: {len(route.rolls)}")
+        scene.put_roll(square, roll, rest, label=True)
+    return scene.finish([f"fewest rolls: {len(route.rolls)}"])
 
 
 def picture(board: Board, game: Any) -> np.ndarray:
     """The board with a game's token and its last roll."""
-    canvas, unit = _canvas(board.size, _painted(board))
-    caption = f"square {game.square}   rolls {game.moves}"
-    if game.roll != NEVER:
-        _draw_roll(canvas, board, int(game.previous), int(game.roll), int(game.square), label=False)
-        caption = f"rolled {game.roll}   {caption}"
-    for radius, colour in (0.27, INK), (0.235, WHITE), (0.18, VERMILION):
-        canvas.disc(centre(int(game.square), board.size), radius, colour)
-    return np.array(_finish(canvas, board, unit, caption))
+    scene, square, roll = _Scene(board), int(game["square"]), int(game["roll"])
+    caption = ["square ", *str(square), "   rolls ", *str(game["moves"])]
+    if roll != NEVER:
+        scene.put_roll(int(game["previous"]), roll, square, label=False)
+        caption = [f"rolled {roll}   ", *caption]
+    scene.put(centre(square, board.size).tolist(), _draw_token)
+    return np.array(scene.finish(caption))

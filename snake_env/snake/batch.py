@@ -8,7 +8,7 @@ from snake_env.core.checks import needs
 from snake_env.core.options import Start
 from snake_env.snake import rules, soundness, starts
 from snake_env.snake.bare_batch import BareSnakeBatch, Position
-from snake_env.snake.reading import LOOKS_RIGHT, READERS, Reading, free_in_window, read
+from snake_env.snake.reading import LOOK_RIGHT, READERS, Reading, free_in_window, read
 from snake_env.snake.text import text
 
 
@@ -27,7 +27,7 @@ class SnakeBatch(BareSnakeBatch):
         return Position(tuple(reversed(body)), place, games["heading"].item(i))
 
     def is_observation(self, observations: np.ndarray) -> bool:
-        return all(LOOKS_RIGHT[self.view](each, self) for each in observations)
+        return LOOK_RIGHT[self.view](observations, self)
 
     def read(self, observations: np.ndarray) -> None:
         if self.view not in READERS or (self.view == "planes" and not self.may_reverse):

@@ -74,30 +74,35 @@ def _can_be_read(observation: np.ndarray, batch: BareSnakeBatch) -> bool:
     return bool((observation == observation.astype(batch.dtype)).all())
 
 
-def _is_window(observation: np.ndarray, batch: BareSnakeBatch) -> bool:
+def _can_all_be_read(observations: np.ndarray, batch: BareSnakeBatch) -> bool:
+    return all(_can_be_read(each, batch) for each in observations)
+
+
+def _are_windows(observations: np.ndarray, batch: BareSnakeBatch) -> bool:
     side = batch.kwargs["window"]
-    kinds, offsets = observation[: side * side], observation[2 * side * side : -4]
-    has_head = kinds[len(kinds) // 2] == 1
-    return bool(has_head and np.isin(kinds, (-1, 0, 1)).all() and offsets.sum() == np.count_nonzero(offsets) == 2)
+    kinds, offsets = observations[:, : side * side], observations[:, 2 * side * side : -4]
+    has_heads = (kinds[:, side * side // 2] == 1).all()
+    are_one_hot = (offsets.sum(axis=1) == 2).all() and (np.count_nonzero(offsets, axis=1) == 2).all()
+    return bool(has_heads and are_one_hot and (kinds == np.sign(kinds)).all())
 
 
-def _is_features(observation: np.ndarray, batch: BareSnakeBatch) -> bool:
-    headings = observation[HEADED:FOOD_LIES]
-    return bool(np.isin(observation, (0, 1)).all() and headings.sum() == 1)
+def _are_features(observations: np.ndarray, batch: BareSnakeBatch) -> bool:
+    headings = observations[:, HEADED:FOOD_LIES]
+    return bool(np.isin(observations, (0, 1)).all() and (headings.sum(axis=1) == 1).all())
 
 
-def _is_pixels(observation: np.ndarray, batch: BareSnakeBatch) -> bool:
-    head_pixels = np.count_nonzero(observation[..., BLUE] == BRIGHT)
-    return bool(head_pixels == cell_side(batch.width, batch.height) ** 2)
+def _are_pixels(observations: np.ndarray, batch: BareSnakeBatch) -> bool:
+    head_pixels = np.count_nonzero(observations[..., BLUE] == BRIGHT, axis=(1, 2))
+    return bool((head_pixels == cell_side(batch.width, batch.height) ** 2).all())
 
 
-LOOKS_RIGHT = {
-    "grid": _can_be_read,
-    "planes": _can_be_read,
-    "window": _is_window,
-    "features": _is_features,
-    "flood": _is_features,
-    "pixels": _is_pixels,
+LOOK_RIGHT = {
+    "grid": _can_all_be_read,
+    "planes": _can_all_be_read,
+    "window": _are_windows,
+    "features": _are_features,
+    "flood": _are_features,
+    "pixels": _are_pixels,
 }
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from snake_env.core.canvas import CLEAR, INK, ORANGE, SKY, VERMILION, WHITE, YELLOW, Canvas, Colour, blend, text_width
+from snake_env.core.canvas import INK, ORANGE, SKY, VERMILION, WHITE, YELLOW, Canvas, Colour, blend, lettering, piece
 from snake_env.core.loop import SELF, STARVED, WALL, WIN
 from snake_env.snake.game import Cell
 from snake_env.snake.rules import opposite
@@ -61,17 +61,6 @@ def _floor(width: int, height: int, wrap: bool, walls: tuple[Cell, ...]) -> Imag
     return canvas.finish()
 
 
-@lru_cache(maxsize=1024)
-def _piece(unit: int, draw: Callable[..., None], *details: Any) -> tuple[Image.Image, int, int]:
-    """What `draw` makes around the centre of a cell, and how far right and down from the cell's corner that begins."""
-    reach = unit + OVERHANG
-    canvas = Canvas((unit + 2 * reach,) * 2, unit, (reach + unit / 2,) * 2, CLEAR)
-    draw(canvas, *details)
-    image = canvas.finish()
-    box = image.getbbox() or (0, 0, 1, 1)
-    return image.crop(box), box[0] - reach, box[1] - reach
-
-
 def picture(batch: Any, i: int, hint: int | None, played: int | None, best: int | None) -> np.ndarray:
     """Game i of a batch, with an arrow in the direction `hint`, a cross towards `played` and a tick towards `best`."""
     (body, food, heading), game, width, height = batch.position(i), batch.world.games[i], batch.width, batch.height
@@ -79,8 +68,8 @@ def picture(batch: Any, i: int, hint: int | None, played: int | None, best: int 
     image = _floor(width, height, batch.wrap, batch.walls(i)).copy()
 
     def put(cell: Cell, draw: Callable[..., None], *details: Any) -> None:
-        piece, right, down = _piece(unit, draw, *details)
-        image.paste(piece, (left + cell[1] * unit + right, MARGIN + cell[0] * unit + down), piece)
+        drawn, right, down = piece(unit, unit + OVERHANG, draw, *details)
+        image.paste(drawn, (left + cell[1] * unit + right, MARGIN + cell[0] * unit + down), drawn)
 
     for k in range(len(body) - 1, 0, -1):
         colour = COLOURS[SHADES * k // len(body)]
@@ -105,21 +94,13 @@ def _write_footer(image: Image.Image, game: Any, board_width: int, top: int) -> 
     span = max(board_width, MIN_WIDTH - 2 * MARGIN)
     left = (image.width - span) // 2
     if game.ending in VERDICTS:
-        verdict = _words(VERDICTS[game.ending], YELLOW)
+        verdict = lettering(VERDICTS[game.ending], TEXT_SIZE, YELLOW, FOOTER)
         image.paste(verdict, (left + span - verdict.width, top))
     was_placed = game.moves == 0 and game.points > 0
-    # The digits go one by one, since text takes longer to draw than all the rest of a picture.
     for text in [f"food {game.points}"] + ([] if was_placed else ["   moves ", *str(game.moves)]):
-        words = _words(text, HEAD)
+        words = lettering(text, TEXT_SIZE, HEAD, FOOTER)
         image.paste(words, (left, top))
         left += words.width
-
-
-@lru_cache(maxsize=64)
-def _words(text: str, colour: Colour) -> Image.Image:
-    canvas = Canvas((text_width(text, TEXT_SIZE), FOOTER), 1, (0, FOOTER / 2 - 2), INK)
-    canvas.text((0, 0), text, TEXT_SIZE, colour, "lm")
-    return canvas.finish()
 
 
 def _draw_link(canvas: Canvas, way: int, thickness: float, colour: Colour) -> None:

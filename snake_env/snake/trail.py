@@ -17,7 +17,7 @@ import numpy as np
 
 from snake_env.core.compile import int64, routine, rule, uint32, uint64
 from snake_env.core.loop import SELF, WALL
-from snake_env.core.memory import CHUNK, copy_chunk
+from snake_env.core.memory import CHUNK, copy_chunk, prefetch
 from snake_env.snake import rules
 from snake_env.snake.rules import BLOCK, RIGHT, UP, World, row_and_col, towards_head
 
@@ -158,16 +158,30 @@ def play(world: World, i: int, action: int) -> float:
 
 
 @rule
-def copy_square(world: World, i: int, side: int, ahead: int, target: np.ndarray) -> None:
-    """Copy the times around the head to the start of `target`. Less than a chunk after them is spoilt."""
+def _square(world: World, i: int, side: int, ahead: int) -> tuple[np.ndarray, int, int]:
+    """The sheet that holds the window, the place of the head in it, and the length of its rows."""
     reach, is_turned = side // 2, int64(ahead) & 1
     row, col = row_and_col(world, world.games[i].head)
     upright, turned = places(world, row + reach, col + reach)
     rows, cols = sheet_sides(world.setup)
     centre, stride = (turned, rows) if is_turned else (upright, cols)
+    return world.trail[i, RIGHT if is_turned else UP], centre, stride
+
+
+@rule
+def expect_square(world: World, i: int, side: int, ahead: int) -> None:
+    """Have the processor fetch what `copy_square` will read. Many games' trails do not fit in its nearer caches."""
+    sheet, centre, stride = _square(world, i, side, ahead)
+    for line in range(side):
+        prefetch(sheet, centre + (line - side // 2) * stride)
+
+
+@rule
+def copy_square(world: World, i: int, side: int, ahead: int, target: np.ndarray) -> None:
+    """Copy the times around the head to the start of `target`. Less than a chunk after them is spoilt."""
+    sheet, centre, stride = _square(world, i, side, ahead)
     step = -1 if ahead & 2 else 1
-    start = centre - step * reach * (stride + 1)
-    sheet = world.trail[i, RIGHT if is_turned else UP]
+    start = centre - step * (side // 2) * (stride + 1)
     for line in range(side):
         for first in range(0, side, CHUNK):
             copy_chunk(sheet, start + step * first, step, target, line * side + first)

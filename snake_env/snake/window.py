@@ -21,13 +21,15 @@ from snake_env.snake.rules import (
     row_and_col,
     towards_head,
 )
-from snake_env.snake.trail import WALLED, copy_square
+from snake_env.snake.trail import WALLED, copy_square, expect_square
 
 WINDOW_FILL = -4  # Where the window holds the share of the open cells that the snake fills.
 WINDOW_HUNGER = -3
 WINDOW_PARITY = -2
 WINDOW_TAIL_AGE = -1  # Where it holds 1 over the length, which is the age of the tail.
 USUAL_SIDE = 11
+GAMES_AHEAD = 2
+"""Drawing so many windows takes about as long as fetching one from memory."""
 
 # In float32, so that the processor can work on eight cells at once.
 NOTHING: Any = np.float32(0)
@@ -53,9 +55,11 @@ def mark(side: int, down: int, right: int, ahead: int, kind: float, age: float, 
 
 
 @rule
-def mark_in_sight(world: World, offset: tuple[int, int], ahead: int, kind: float, age: float, seen: np.ndarray) -> None:
+def mark_in_sight(
+    world: World, side: int, offset: tuple[int, int], ahead: int, kind: float, age: float, seen: np.ndarray
+) -> None:
     """Draw a cell of the board if it is in sight: more than once, if a small wrapped board repeats in the window."""
-    setup, side, reach = world.setup, world.setup.window, world.setup.window // 2
+    setup, reach = world.setup, side // 2
     down, right = offset
     if setup.wrap:
         for repeated_down in range((down + reach) % setup.height - reach, reach + 1, setup.height):
@@ -107,7 +111,7 @@ def draw_from_grid(world: World, i: int, ahead: int, seen: np.ndarray) -> None:
                     mark(setup.window, down, right, ahead, BLOCKED, WALL_AGE, seen)
     cell, length = game.tail, length_of(world, i)
     for age in range(1, length + 1):
-        mark_in_sight(world, offset_from_head(world, i, cell), ahead, BLOCKED, age / length, seen)
+        mark_in_sight(world, setup.window, offset_from_head(world, i, cell), ahead, BLOCKED, age / length, seen)
         cell = towards_head(world, i, cell)
 
 
@@ -129,18 +133,20 @@ def draw_food_and_numbers(world: World, i: int, side: int, ahead: int, seen: np.
     setup, game = world.setup, world.games[i]
     length, to_food = length_of(world, i), food_offset(world, i)
     row, col = row_and_col(world, game.head)
+    fill, hunger = length / setup.open_cells, min(game.hunger / setup.open_cells, 1.0)
     if game.food != NO_FOOD and world.grid[i, game.food] == EMPTY:  # The body hides listed food.
-        mark_in_sight(world, to_food, ahead, EDIBLE, NOTHING, seen)
+        mark_in_sight(world, side, to_food, ahead, EDIBLE, NOTHING, seen)
     point_to_food(side, to_food, ahead, seen)
-    seen[WINDOW_FILL] = length / setup.open_cells
-    seen[WINDOW_HUNGER] = min(game.hunger / setup.open_cells, 1.0)
-    seen[WINDOW_PARITY] = (row + col) % 2
+    seen[WINDOW_FILL], seen[WINDOW_HUNGER] = fill, hunger
+    seen[WINDOW_PARITY] = (row + col) & 1
     seen[WINDOW_TAIL_AGE] = 1 / length
 
 
 @rule
 def draw(world: World, i: int, side: int, seen: np.ndarray) -> None:
-    ahead = frame(world, i)
+    ahead, soon = frame(world, i), uint32(i + GAMES_AHEAD)
+    if soon < len(world.games):
+        expect_square(world, soon, side, frame(world, soon))
     draw_from_trail(world, i, side, ahead, seen)
     draw_food_and_numbers(world, i, side, ahead, seen)
 
