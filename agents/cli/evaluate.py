@@ -48,7 +48,7 @@ does not stop the others: its row says why, and the exit status is {SOME_NOT_SCO
 @click.option("--seed", default=0, show_default=True, help="The seed of the episodes that are played.")
 @click.option("--baselines", metavar="NAMES", help="The baselines to show, such as random,cycle, or none.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the table.")
-@click.option("--html", metavar="FILE.html", help="Write a report on the first agent, with the others beside it.")
+@click.option("--html", metavar="FILE.html", help="Write a report on the first agent or best group, beside the others.")
 @click.option("--csv", metavar="FILE.csv", help="Write the figures, with a row for each agent or table.")
 @click.option("--markdown", metavar="FILE.md", help="Write the figures as a Markdown table, for a report.")
 @click.option("--discount", type=float, help="The discount that the Q tables were trained with.  [default: 1]")

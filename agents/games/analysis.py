@@ -30,6 +30,8 @@ class AgentFacts(NamedTuple):
     origin: Provenance
     interface: Fields
     """The arguments that it plays with, which for a run are its own. Under a wrapper's view, no "observation"."""
+    may_see_observation: bool
+    """Whether what it sees has the size of the game's own observation, or of a stack of them."""
     was_trained_elsewhere: bool
     """Whether it is known to have learned on other boards."""
     could_sample: bool

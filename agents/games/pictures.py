@@ -6,6 +6,7 @@ import numpy as np
 
 from snake_agents.games.controls import Controls
 from snake_agents.games.part import Fields, Part
+from snake_agents.games.words import Words
 
 
 class Pictures(Part):
@@ -26,7 +27,7 @@ class Pictures(Part):
         raise NotImplementedError
 
     def mark_key(self, expert: str) -> str:
-        return f"✗ is where the agent's move leads, and ✓ where the {expert}'s does."
+        return f"✗ is where the agent's {Words.of(self.spec).move} leads, and ✓ where the {expert}'s does."
 
     def position(self, batch: Any, blunder: Fields) -> Fields:
         """As `replay`, with the blunder's position as the last frame. `batch` holds the start of its game."""

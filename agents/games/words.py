@@ -11,11 +11,11 @@ def best_moves(blunder: Fields) -> list[str]:
 
 
 class Words(Part):
-    unit = "moves"
-    score = "The share of episodes won, times the oracle's moves, divided by the agent's moves."
+    move = "move"
+    """What the game calls one step."""
     outcomes = {
         "win": "it won",
-        "stalled": "it used up the moves that the game allows",
+        "stalled": "it used up the rolls that the game allows",
         "cut off": "a step limit or a wrapper stopped the episode",
         "invalid replies": "three replies in a row named no move",
     }
@@ -27,6 +27,19 @@ class Words(Part):
     """How each baseline plays."""
     counts_every_episode = False
     """Whether the score divides by the moves of all episodes, and not just those of the wins."""
+
+    @property
+    def unit(self) -> str:
+        return f"{self.move}s"
+
+    @property
+    def score(self) -> str:
+        return f"The share of episodes won, times the oracle's {self.unit}, divided by the agent's {self.unit}."
+
+    @property
+    def win(self) -> str:
+        """What it takes to win, as a sentence."""
+        return "An episode is won when the game says so."
 
     def row_name(self, baseline: str, figures: Fields) -> str:
         """A baseline's name, with more words where that alone would mislead."""
@@ -41,5 +54,5 @@ class Words(Part):
 
     def verdict(self, blunder: Fields) -> str:
         """What was wrong with a move."""
-        cost = blunder["kind"] if blunder["cost"] is None else f"wasted {blunder['cost']:.2f} moves"
+        cost = blunder["kind"] if blunder["cost"] is None else f"wasted {blunder['cost']:.2f} {self.unit}"
         return f"{blunder['played']} {cost}; best was {' or '.join(best_moves(blunder))}"

@@ -9,14 +9,13 @@ from snake_agents.scoring.comparison import Groups, labelled
 from snake_agents.support.printable import printable
 
 BLUE, ORANGE, GREEN, PINK, GREY = "#0062a8", "#d55400", "#009e73", "#cc79a7", "#8792a3"
-AGENT_COLOURS = (BLUE, GREEN, PINK, "#e69f00", "#56b4e9", "#162134")
+AGENT_COLOURS = (BLUE, GREEN, PINK, "#e69f00", "#56b4e9", "#162134", "#7b4f9d", "#8c510a")
 LOSS_COLOURS = (ORANGE, "#7b4f9d", "#e6b800", GREY, GREEN, PINK)
 # Text stays text, for the browser to draw, and dollar signs in names are not mathematics.
 STYLE: Any = {"svg.fonttype": "none", "svg.hashsalt": "report", "text.parse_math": False, "font.size": 10.5}
 STYLE |= {"axes.spines.top": False, "axes.spines.right": False}
 LONGEST_NAME = 20
-MOST_NAMED = 3
-"""A finding speaks of no more agents than this."""
+MOST_NAMED = 8
 
 
 class ChartWords(NamedTuple):
@@ -32,9 +31,16 @@ def first_card(groups: Groups) -> Scorecard:
     return next(iter(groups.values()))[0]
 
 
+def about_each(sentences: list[str]) -> str:
+    """A finding, from what is to be said of each agent. A whole class of them would make it too long."""
+    others = len(sentences) - MOST_NAMED
+    rest = [f"The chart has {others:,} more."] if others > 0 else []
+    return " ".join([*sentences[:MOST_NAMED], *rest])
+
+
 def named_cards(groups: Groups) -> list[tuple[str, Scorecard]]:
-    """Those that a finding speaks of: the first card of each of the first groups."""
-    return [labelled({name: cards})[0] for name, cards in groups.items()][:MOST_NAMED]
+    """Those that a finding speaks of: the first card of each group."""
+    return [labelled({name: cards})[0] for name, cards in groups.items()]
 
 
 def label(name: str) -> str:
@@ -59,6 +65,10 @@ def lines(groups: Groups) -> Iterator[tuple[Scorecard, dict[str, Any]]]:
 
 
 def legend(axes: Any) -> None:
-    axes.figure.legend(
-        loc="outside upper center", ncols=3, frameon=False, fontsize=9, columnspacing=1, handlelength=1.2
-    )
+    """One for the whole figure. A name that is in several panels is listed once."""
+    handles: dict[str, Any] = {}
+    for panel in axes.figure.axes:
+        drawn, names = panel.get_legend_handles_labels()
+        handles |= dict(zip(names, drawn, strict=True))
+    style = {"ncols": 3, "frameon": False, "fontsize": 9, "columnspacing": 1, "handlelength": 1.2}
+    axes.figure.legend(list(handles.values()), list(handles), loc="outside upper center", **style)

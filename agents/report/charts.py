@@ -12,6 +12,7 @@ from snake_agents.report.chart_style import (
     MOST_NAMED,
     STYLE,
     ChartWords,
+    about_each,
     agent_colours,
     first_card,
     label,
@@ -19,10 +20,10 @@ from snake_agents.report.chart_style import (
     outcome_colours,
 )
 from snake_agents.report.curves import has_curves, learning_curves
-from snake_agents.report.figures import HEADINGS, shown
+from snake_agents.report.figures import HEADINGS, shown, telling_interval
 from snake_agents.report.length_charts import lag_of, losses_of, lost_at_length, moves_lost, survival
 from snake_agents.report.side_by_side import standings_of
-from snake_agents.report.text import quoted, reference_of
+from snake_agents.report.text import listing, quoted, reference_of
 from snake_agents.scoring.card import Scorecard
 from snake_agents.scoring.comparison import Groups
 
@@ -67,16 +68,15 @@ def _standings(axes: Any, groups: Groups) -> ChartWords:
     key = "score" if any(scores) or first_card(groups).mean_food is None else "mean_food"
     for row, each in enumerate(standings):
         if key in each.figures:
-            value, interval = each.figures[key]
-            axes.barh(row, value, 0.6, color=colours[each.name], alpha=0.8)
-            if interval:
+            axes.barh(row, each.figures[key].value, 0.6, color=colours[each.name], alpha=0.8)
+            if interval := telling_interval(key, each.figures[key]):
                 axes.plot(interval, [row, row], "|-", color="black")
     axes.set_yticks(range(len(standings)), [label(each.name) for each in standings])
     axes.set(xlabel=HEADINGS[key], xlim=(0, None), ylim=(len(standings) - 0.4, -0.6))
-    best_and_first = [each.name for each in standings[: MOST_NAMED - 1]] + list(groups)[:1]
+    best_and_first = [each.name for each in standings[:MOST_NAMED]] + list(groups)[:1]
     named = [each for each in standings if key in each.figures and each.name in best_and_first]
     levels = [f"{quoted(each.name)} has {shown(key, each.figures[key].value)}" for each in named]
-    finding = f"In {HEADINGS[key]}, {', and '.join(levels) or 'no agent has a figure'}."
+    finding = f"In {HEADINGS[key]}, {listing(levels) or 'no agent has a figure'}."
     return ChartWords(finding, "The best is on top. Black lines are 95% intervals.")
 
 
@@ -107,7 +107,7 @@ def _endings(axes: Any, groups: Groups) -> ChartWords:
     findings = [
         _how_it_ended(name, dict(zip(kinds, row, strict=True))) for name, row in zip(groups, shares, strict=True)
     ]
-    return ChartWords(" ".join(findings[:MOST_NAMED]))
+    return ChartWords(about_each(findings))
 
 
 def _how_it_ended(name: str, shares: dict[str, float]) -> str:

@@ -1,31 +1,38 @@
 """The learning curves of groups of runs: for each group a mean, and a band from its lowest run to its highest."""
 
+import math
 import warnings
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
+from scipy import stats
 
 from snake_agents.report.chart_style import (
-    MOST_NAMED,
+    GREY,
     ORANGE,
     STYLE,
     ChartWords,
+    about_each,
     agent_colours,
     first_card,
     label,
     legend,
 )
-from snake_agents.report.figures import HEADINGS, shown
-from snake_agents.report.text import quoted
+from snake_agents.report.figures import HEADINGS, Figures, shown
+from snake_agents.report.text import baseline_rows, quoted
 from snake_agents.scoring.card import Scorecard, has_oracle
 from snake_agents.scoring.comparison import Groups
+from snake_agents.scoring.intervals import ENDS
 
 BAND = "Each line is the mean of a group's runs, and its band spans the lowest and the highest."
-FEWEST_POINTS, LAST_PART, SLIGHT_CHANGE = 4, 0.25, 0.05
+FEWEST_POINTS, LAST_PART, SLIGHT_CHANGE = 5, 0.25, 0.05
 """Training has levelled off if its last part changed the figure by no more than this share of its best value."""
+REACH = 5
+"""A baseline's food is drawn if it is at most so many times the highest point of the curves."""
 
 
 class Curves(NamedTuple):
@@ -78,14 +85,16 @@ def learning_curves(axes: Any, groups: Groups) -> ChartWords:
     keys, figure = _figures_to_draw(points), axes.figure
     axes.remove()
     panels = figure.subplots(len(keys), sharex=True, squeeze=False)[:, 0]
+    baseline = _best_baseline(groups, keys, max(point.get("mean_food") or 0 for point in points))
     for panel, key in zip(panels, keys, strict=True):
-        _draw(panel, groups, key)
-        if panel is panels[0]:
-            legend(panel)
+        _draw(panel, groups, key, baseline)
+    legend(panels[0])
     panels[-1].set_xlabel("training steps")
     panels[-1].xaxis.set_major_formatter(EngFormatter(sep=""))
 
     caption = "Each point is a short test during training."
+    if baseline:
+        caption += f" The dotted line is the baseline {quoted(baseline[0])}."
     if any(len(cards) > 1 for cards in groups.values()):
         caption += f" {BAND}"
     versions = sorted({point["oracle_version"] for point in points if point["score"]})
@@ -97,8 +106,8 @@ def learning_curves(axes: Any, groups: Groups) -> ChartWords:
     for name, cards in groups.items():
         key = keys[0] if any(point["score"] for card in cards for point in card.learning_curve) else keys[-1]
         if curves := curves_of(cards, key):
-            findings.append(_progress(name, curves, key))
-    return ChartWords(" ".join(findings[:MOST_NAMED]), caption)
+            findings.append(_progress(name, curves, key) + _at_the_end(cards, curves, key))
+    return ChartWords(about_each(findings), caption)
 
 
 def _figures_to_draw(points: list[Any]) -> list[str]:
@@ -108,7 +117,7 @@ def _figures_to_draw(points: list[Any]) -> list[str]:
     return ["score", "mean_food"] if any(point["score"] for point in points) else ["mean_food"]
 
 
-def _draw(panel: Any, groups: Groups, key: str) -> None:
+def _draw(panel: Any, groups: Groups, key: str, baseline: tuple[str, Figures] | None) -> None:
     for name, colour in agent_colours(groups).items():
         if curves := curves_of(groups[name], key):
             steps, values = curves
@@ -117,7 +126,21 @@ def _draw(panel: Any, groups: Groups, key: str) -> None:
                 panel.fill_between(steps, values.min(axis=0), values.max(axis=0), color=colour, alpha=0.2, linewidth=0)
     if key == "score":
         panel.axhline(1, color=ORANGE, linestyle="--", label=" oracle")
+    if baseline:
+        name, figures = baseline
+        panel.axhline(figures[key].value, color=GREY, linestyle=":", label=label(name))
     panel.set(ylabel=HEADINGS[key], xlim=(0, None), ylim=(0, 1.05 * panel.get_ylim()[1]))
+
+
+def _best_baseline(groups: Groups, keys: list[str], highest: float) -> tuple[str, Figures] | None:
+    """Its name and figures. The oracle's score has its own line, and a line far above the curves would flatten them."""
+    cards = [card for cards in groups.values() for card in cards]
+    oracle = cards[0].oracle["name"] if "score" in keys else None
+    rows = {name.partition(" (")[0]: row for name, row in baseline_rows(cards).items()}
+    rows = {name: row for name, row in rows.items() if name != oracle and set(keys) <= set(row)}
+    in_order = sorted(rows.items(), key=lambda each: [each[1][key].value for key in keys])
+    in_reach = [each for each in in_order if "score" in keys or each[1]["mean_food"].value <= REACH * highest]
+    return in_reach[-1] if in_reach else next(iter(in_order), None)
 
 
 def _progress(name: str, curves: Curves, key: str) -> str:
@@ -127,12 +150,34 @@ def _progress(name: str, curves: Curves, key: str) -> str:
     return f"The {HEADINGS[key]} of {quoted(name)} {change}.{_trend(steps, means)}"
 
 
+def _at_the_end(cards: list[Scorecard], curves: Curves, key: str) -> str:
+    """The tests are short, so the last one can lie far from the figure in the table."""
+    finals = [getattr(card, key) for card in cards]
+    if None in finals or math.isclose(fmean(finals), curves.values[:, -1].mean(), rel_tol=SLIGHT_CHANGE):
+        return ""
+    return f" Its scorecard, which is from other episodes, has {shown(key, fmean(finals))}."
+
+
 def _trend(steps: np.ndarray, means: np.ndarray) -> str:
+    """Nothing is said unless the curve's own scatter leaves no doubt."""
     if len(steps) < FEWEST_POINTS or not means.any():
         return ""
     change = means[-1] - np.interp((1 - LAST_PART) * steps[-1], steps, means)
-    if abs(change) <= SLIGHT_CHANGE * means.max():
+    luck, slight = _luck_in_a_change(means), SLIGHT_CHANGE * means.max()
+    if abs(change) + luck <= slight:
         return " It had levelled off in the last quarter of training."
+    if abs(change) <= max(luck, slight):
+        return ""
     if change > 0:
         return " It was still rising in the last quarter, so longer training may help."
     return " It fell in the last quarter of training."
+
+
+def _luck_in_a_change(means: np.ndarray) -> float:
+    """How far two late points may lie apart by luck, judged by how far points lie off their neighbours' line.
+
+    A second difference has six times a point's variance, and a change twice. Neighbouring second differences
+    share points, so only half of them count as degrees of freedom.
+    """
+    bends = np.diff(means[-max(FEWEST_POINTS, len(means) // 2) :], 2)
+    return float(stats.t.ppf(ENDS[1], len(bends) / 2)) * math.sqrt(np.mean(bends**2) / 3)

@@ -73,6 +73,11 @@ def span(key: str, ends: list[float] | None, between: str = "-") -> str:
     return f"{low}{between}{high}"
 
 
+def telling_interval(key: str, estimate: Estimate) -> list[float] | None:
+    """Runs that never won show nothing of how well a win would be played, so their score gets no interval."""
+    return None if key == "score" and not estimate.value else estimate.interval
+
+
 def value_in(figures: Figures, key: str) -> str:
     return shown(key, figures[key].value if key in figures else None)
 

@@ -60,7 +60,7 @@ class Film:
             self._write(file, speed)
 
     def __str__(self) -> str:
-        return f"{self.ending} after {self.moves} moves"
+        return f"{self.ending} after {self.moves} {Words.of(self._spec).unit}"
 
     def __repr__(self) -> str:
         return f"<Film of {self._spec.describe()}: {self}>"
@@ -70,7 +70,8 @@ class Film:
         self._write(gif, self._gif_speed(None))
         source = f"data:image/gif;base64,{base64.b64encode(gif.getvalue()).decode()}"
         food = f", with {self._final['points']} food" if Analysis.of(self._spec).most_points else ""
-        words = f"The episode ended after {self.moves} moves{food}: {Words.of(self._spec).outcomes[self.ending]}."
+        game = Words.of(self._spec)
+        words = f"The episode ended after {self.moves} {game.unit}{food}: {game.outcomes[self.ending]}."
         return f'<figure><img src="{source}" alt="{words}"><figcaption>{words}</figcaption></figure>'
 
     def _speed(self, fps: float | None) -> float:

@@ -9,9 +9,9 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from snake_agents.games.analysis import Analysis
 from snake_agents.report.chart_style import (
-    MOST_NAMED,
     ORANGE,
     ChartWords,
+    about_each,
     first_card,
     label,
     legend,
@@ -39,6 +39,12 @@ def losses_of(card: Scorecard) -> np.ndarray:
     return losses
 
 
+def shares_that_reached(card: Scorecard, longest: int) -> np.ndarray:
+    """The share of the episodes in which the snake got to each length, from 1."""
+    lost_before = np.pad(losses_of(card).sum(axis=0), (1, longest)).cumsum()
+    return 1 - lost_before[:longest] / (card.episodes or 1)
+
+
 def lost_at_length(axes: Any, groups: Groups) -> ChartWords:
     card = first_card(groups)
     losses, colours = losses_of(card), outcome_colours(list(card.causes or card.lost_at_length))
@@ -60,16 +66,12 @@ def survival(axes: Any, groups: Groups) -> ChartWords:
     known = {name: [card for card in cards if card.causes is not None] for name, cards in groups.items()}
     longest = max(losses_of(card).shape[1] for cards in known.values() for card in cards) + 1
 
-    def still_going(card: Scorecard) -> np.ndarray:
-        lost = losses_of(card).sum(axis=0)
-        return 1 - np.pad(lost, (1, longest - 1 - len(lost))).cumsum() / card.episodes
-
     for card, style in lines(known):
-        axes.plot(np.arange(1, longest + 1), still_going(card), drawstyle="steps-pre", **style)
+        axes.plot(np.arange(1, longest + 1), shares_that_reached(card, longest), drawstyle="steps-pre", **style)
     axes.set_ylabel("episodes that got this far")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     _by_length(axes)
-    finding = " ".join([_where_lost(quoted(name), cards) for name, cards in known.items() if cards][:MOST_NAMED])
+    finding = about_each([_where_lost(quoted(name), cards) for name, cards in known.items() if cards])
     return ChartWords(finding, "A line falls at the lengths where that agent loses.")
 
 
@@ -89,13 +91,13 @@ def _where_lost(name: str, cards: list[Scorecard]) -> str:
 def lag_of(card: Scorecard, first: Scorecard) -> np.ndarray:
     """Entry k is the moves that `card` lost over its first k meals, against the reference of the `first` card.
 
-    Of an agent that mostly loses, few games go beyond the mean food, and their luck would make the line leap.
+    It is of the average episode, so a meal counts by the share of the episodes that ate it, as it does in the pace.
     """
     own, reference = card.moves_per_food.get("agent", []), first.moves_per_food.get(reference_of(first) or "", [])
     meals = min(len(own), len(reference))
-    if card.win_rate < MOSTLY_WINS:
-        meals = min(meals, int(card.mean_food or 0))
-    return np.append(0, np.cumsum(np.subtract(own[:meals], reference[:meals])))
+    start = _start_length(card)
+    shares = shares_that_reached(card, start + meals)[start:]
+    return np.append(0, np.cumsum(shares * np.subtract(own[:meals], reference[:meals])))
 
 
 def _start_length(card: Scorecard) -> int:
@@ -112,11 +114,11 @@ def moves_lost(axes: Any, groups: Groups) -> ChartWords:
     scale = _fit_all(axes, [lag_of(card, first) for card, _ in lines(groups)])
     axes.set_ylabel("extra moves so far")
     _by_length(axes)
-    caption = f"The moves taken to reach each length, minus those of {quoted(str(reference))}."
+    caption = f"The moves of the average episode up to each length, minus those of {quoted(str(reference))}."
     caption += " Time is lost where a line rises."
     if any(card.win_rate < MOSTLY_WINS for card, _ in lines(groups)):
-        caption += " For an agent that mostly loses, the line ends near its mean length, since few episodes go further."
-    finding = " ".join(_how_far_behind(name, card, first) for name, card in named_cards(groups))
+        caption += " An episode adds nothing once it is lost, so a line flattens where few are left."
+    finding = about_each([_how_far_behind(name, card, first) for name, card in named_cards(groups)])
     return ChartWords(finding, caption + scale + _why_not_the_oracle(first))
 
 
@@ -125,13 +127,13 @@ def _how_far_behind(name: str, card: Scorecard, first: Scorecard) -> str:
     if len(lag) == 1:
         return f"{quoted(name)} has too few meals to draw."
     start_length, reference = _start_length(card), quoted(str(reference_of(first)))
-    start = f"By length {start_length + len(lag) - 1:,}, {quoted(name)}"
-    moves = round(lag[-1], 1)
-    if moves == 0:
-        return f"{start} is level with {reference}."
+    start, moves = f"In an average episode, {quoted(name)}", round(lag[-1], 1)
+    # A card keeps each meal's mean, and its pace is from the meals themselves. Near 1, the two can fall on either side.
+    if moves == 0 or (card.pace is not None and moves * (1 - round(card.pace, 2)) <= 0):
+        return f"{start} is about as quick as {reference}."
     if moves > 0:
-        return f"{start} has taken {moves:,.1f} moves more than {reference}. {_where_time_goes(lag, start_length)}"
-    ahead = f"{start} has taken {-moves:,.1f} moves fewer than {reference}"
+        return f"{start} takes {moves:,.1f} moves more than {reference}. {_where_time_goes(lag, start_length)}"
+    ahead = f"{start} takes {-moves:,.1f} moves fewer than {reference}"
     if card.win_rate == 1:
         return f"{ahead}."
     won = f"it won {shown('win_rate', card.win_rate)} of its episodes"

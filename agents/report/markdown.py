@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from snake_agents.report import text
-from snake_agents.report.figures import Figures, columns, of_agent, shown, span, telling_figures
+from snake_agents.report.figures import Figures, columns, of_agent, shown, span, telling_figures, telling_interval
 from snake_agents.report.side_by_side import standings_of, warning_lines
 from snake_agents.report.tables import Row, Summary, Table
 from snake_agents.scoring.card import Scorecard
@@ -49,5 +49,5 @@ def _table(headings: list[str], rows: list[Line], keys: Iterable[str]) -> Table:
 def _cell(key: str, estimate: Estimate | None) -> str:
     if estimate is None:
         return ""
-    value = shown(key, estimate.value)
-    return f"{value} ({span(key, estimate.interval, ' to ')})" if estimate.interval else value
+    value, interval = shown(key, estimate.value), telling_interval(key, estimate)
+    return f"{value} ({span(key, interval, ' to ')})" if interval else value

@@ -2,6 +2,7 @@
 
 import base64
 import io
+from dataclasses import replace
 from typing import Any
 
 import jinja2
@@ -13,6 +14,7 @@ from snake_agents.games.tables import Picture, Tables
 from snake_agents.games.words import Words
 from snake_agents.report import figures, side_by_side, text, words
 from snake_agents.report.charts import charts
+from snake_agents.report.names import breakable_html
 from snake_agents.report.replays import MOST_MOVES, fits, position_data, replay_data
 from snake_agents.scoring.card import Scorecard, has_oracle, spec_of
 from snake_agents.scoring.comparison import Groups, check_comparable, labelled
@@ -22,10 +24,11 @@ from snake_env.core import PathLike, real
 
 TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("snake_agents", ""), autoescape=True, trim_blocks=True)
 TEMPLATES.filters["base64"] = lambda data: base64.b64encode(data).decode()
+TEMPLATES.filters["breakable"] = breakable_html
 
 
 def write_report(path: PathLike, groups: Groups) -> None:
-    """The report on the first card of the first group, with all the others beside it."""
+    """The report on the first card, with all the others beside it. Groups of runs are first put in their ranks."""
     write_text(path, page(groups))
 
 
@@ -45,15 +48,19 @@ def _png(image: Any) -> bytes:
 def page(groups: Groups) -> str:
     check_comparable(groups)
     groups = on_one_oracle(groups)
+    is_over_runs = any(len(cards) > 1 for cards in groups.values())
+    if is_over_runs:
+        groups = {each.name: groups[each.name] for each in side_by_side.standings_of(groups)}
     agents = labelled(groups)
-    cards = [card for _, card in agents]
+    cards = [replace(card, agent=name) for name, card in agents]
     card, spec = cards[0], spec_of(cards[0])
     script = Pictures.of(spec).script()
     blunders = text.other_blunders(card)
     listed = [*blunders, *card.turning_points]
     return TEMPLATES.get_template("report/page.html").render(
         card=card,
-        heading=", ".join(groups) if len(cards) > len(groups) else card.agent,
+        heading=", ".join(groups) if is_over_runs else card.agent,
+        is_over_runs=is_over_runs,
         played_on=text.played_line(cards),
         groups=groups,
         agents=agents,

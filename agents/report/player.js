@@ -13,10 +13,10 @@ function show(wanted) {
   const index = game.blunders.findIndex((each) => each.move - 1 === frame);
   const blunder = game.blunders[index], isOver = frame === lastFrame();
   const about = draw(element("board"), game, frame, blunder);
-  const when = isOver ? `after move ${frame}` : `before move ${frame + 1}`;
+  const when = isOver ? `after ${MOVE} ${frame}` : `before ${MOVE} ${frame + 1}`;
   Object.assign(element("slider"), { max: lastFrame(), value: frame });
   element("status").textContent = `Episode ${game.game}, ${when} of ${lastFrame()}: ${about}.`;
-  element("verdict").textContent = blunder ? `Move ${blunder.move}: ${blunder.text}.` : "";
+  element("verdict").textContent = blunder ? `At ${MOVE} ${blunder.move}: ${blunder.text}.` : "";
   element("count").textContent = blunder ? `${index + 1} of ${game.blunders.length}` : `${game.blunders.length} marked`;
   // Not `disabled`, which would take the keyboard's focus away.
   element("previous").setAttribute("aria-disabled", !blunderBefore());
@@ -47,7 +47,10 @@ function jump(wanted) {
 }
 
 function jumpTo(blunder) {
-  if (blunder) jump(blunder.move - 1);
+  if (!blunder) return;
+  jump(blunder.move - 1);
+  // The keyboard's focus scrolls to the button alone. The board matters most, so it is brought into view last.
+  for (const id of ["verdict", "board"]) element(id).scrollIntoView({ block: "nearest" });
 }
 
 function choose(index) {

@@ -52,14 +52,14 @@ def _what_is_marked(spec: GameSpec, card: Scorecard, kept: Replay, count: int, w
     if card.regret is None:
         marked = " Only the move at which the episode went wrong is marked." if kept["blunders"] else ""
         return f"Moves are not judged, because the exact cost of each is not known for {spec.describe()}.{marked}"
-    bad_moves = kept["bad_moves"]
+    bad_moves, move = kept["bad_moves"], Words.of(spec).move
     if bad_moves is None or bad_moves > count:
         of_all = "blunders of this episode" if bad_moves is None else f"of this episode's {bad_moves:,} blunders"
         note = f"Only the {count} worst {of_all} are marked. A repeated mistake is marked only once."
     else:
-        note = "Every blunder of this episode is marked." if bad_moves else "No move of this episode was a blunder."
+        note = "Every blunder of this episode is marked." if bad_moves else f"No {move} of this episode was a blunder."
     if not won or any(each["kind"] == GAVE_UP for each in kept["blunders"]):
-        note += " Moves made while no win is sure are not judged."
+        note += f" A {move} is not judged if no win was sure before it."
     return note
 
 

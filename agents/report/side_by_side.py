@@ -6,7 +6,7 @@ from rich.console import Group
 from rich.text import Text
 
 from snake_agents.report import text
-from snake_agents.report.figures import HEADINGS, shown, span, telling_figures
+from snake_agents.report.figures import HEADINGS, shown, span, telling_figures, telling_interval
 from snake_agents.report.tables import OWN, Row, Summary, Table
 from snake_agents.scoring.card import Scorecard
 from snake_agents.scoring.comparison import Groups, can_be_ranked, is_sure_lead, labelled, standing_of
@@ -111,8 +111,8 @@ def standings_table(standings: list[Standing], heading: str = "", own: str | Non
 
 def _with_interval(key: str, estimate: Estimate) -> str:
     """The share won goes without one, which leaves room for those of the figures that rank."""
-    value = shown(key, estimate.value)
-    return f"{value} ({span(key, estimate.interval)})" if estimate.interval and key != "win_rate" else value
+    value, interval = shown(key, estimate.value), telling_interval(key, estimate)
+    return f"{value} ({span(key, interval)})" if interval and key != "win_rate" else value
 
 
 def comparison(groups: Groups) -> Group:

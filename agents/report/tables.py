@@ -11,6 +11,7 @@ from rich.box import Box
 from rich.console import Console, Group
 from rich.text import Text
 
+from snake_agents.report.names import BreakableName, breakable_html
 from snake_agents.support.printable import printable
 from snake_agents.support.records import markdown_table, markdown_text
 
@@ -37,7 +38,9 @@ class Table(NamedTuple):
             table.add_column(heading, justify="right", overflow="fold")
         for section in self.sections:
             for row in section:
-                table.add_row(*(Text(printable(cell)) for cell in row.cells), style=STYLES.get(row.kind))
+                name, *figures = row.cells
+                cells = (Text(printable(figure)) for figure in figures)
+                table.add_row(BreakableName(name), *cells, style=STYLES.get(row.kind))
             table.add_section()
         return table
 
@@ -46,9 +49,9 @@ class Table(NamedTuple):
         headings = "".join(f'<th scope="col">{escape(heading)}</th>' for heading in self.headings[1:])
         lines = ['<div class="scrolls"><table>', f"<thead><tr>{corner}{headings}</tr></thead>", "<tbody>"]
         for row in chain.from_iterable(self.sections):
-            name, *figures = (escape(printable(cell)) for cell in row.cells)
-            cells = "".join(map(_html_cell, figures))
-            lines.append(f'<tr class="{row.kind}"><th scope="row">{name}</th>{cells}</tr>')
+            name, *figures = map(printable, row.cells)
+            cells = "".join(_html_cell(escape(figure)) for figure in figures)
+            lines.append(f'<tr class="{row.kind}"><th scope="row">{breakable_html(name)}</th>{cells}</tr>')
         return "\n".join([*lines, "</tbody></table></div>"])
 
     def as_markdown(self) -> str:

@@ -29,6 +29,10 @@ def quoted(name: str) -> str:
     return f'"{name}"'
 
 
+def listing(parts: list[str]) -> str:
+    return ", and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
 def baseline_rows(cards: list[Scorecard]) -> dict[str, Figures]:
     """The baselines' figures by the name of their row, leaving out one that is among the agents already.
 
@@ -195,18 +199,20 @@ def regret_line(card: Scorecard) -> str | None:
     share = gave_up_share(regret)
     if share is None:
         return None
-    line = f"Optimal moves: {regret['optimal_share']:.1%}"
+    words = Words.of(spec_of(card))
+    move, moves = words.move, words.unit
+    line = f"Optimal {moves}: {regret['optimal_share']:.1%}"
     if "stalled" in card.endings:
-        line += ", where a move that a stall repeats counts once" if card.episodes else ", stalls included"
+        line += f", where a {move} that a stall repeats counts once" if card.episodes else ", stalls included"
     line += "."
     if share or card.win_rate == 1:
-        line += f" Moves that gave up a sure win: {100 * share:.3g}% ({regret['sure_wins_given_up']:,.6g})."
+        line += f" {moves.title()} that gave up a sure win: {100 * share:.3g}% ({regret['sure_wins_given_up']:,.6g})."
     elif "stalled" in card.endings:
-        line += " No single move gave up the win, but episodes ran out of moves."
+        line += f" No single {move} gave up the win, but episodes ran out of {moves}."
     if card.episodes and regret["sure_wins_given_up"] > card.episodes - card.endings.get("win", 0):
         line += " That is more than the episodes lost, since luck can make a win sure again."
     if regret["mean_regret"] is not None:
-        line += f" Mean regret of the moves that kept the win: {regret['mean_regret']:.3f} moves."
+        line += f" Mean regret of the {moves} that kept the win: {regret['mean_regret']:.3f} {moves}."
     return line
 
 
@@ -232,7 +238,7 @@ def other_blunders(card: Scorecard) -> list[Blunder]:
 def blunder_line(words: Words, blunder: Blunder) -> str:
     where = words.place(blunder["position"])
     if blunder["move"]:
-        where = f"episode {blunder['game']}, move {blunder['move']}, {where}"
+        where = f"episode {blunder['game']}, {words.move} {blunder['move']}, {where}"
     return f"{where}: {words.verdict(dict(blunder))}"
 
 

@@ -86,6 +86,7 @@ def glossary(card: Scorecard, words: Words) -> dict[str, str]:
         kind = "It is strong but not perfect, so a score can pass 1."
     terms = {
         "oracle": f"The best known player of this game, here {quoted(card.oracle['name'])}. {kind}",
+        "win": words.win,
         "score": f"{words.score} 1 is the oracle's level, and both losing and being slow lower it.",
         "baseline": "A built-in player that needs no training, to measure your agent against.",
     }
@@ -105,10 +106,10 @@ def glossary(card: Scorecard, words: Words) -> dict[str, str]:
         )
     if card.regret:
         terms["regret"] = (
-            f"The extra {words.unit} that a choice costs on average, beside the best choice. A move that gives up a "
-            "sure win has no such price and is left out of the mean, so read the mean beside the share of those."
+            f"The extra {words.unit} that a choice costs on average, beside the best choice. A {words.move} that gives "
+            "up a sure win has no such price and is left out of the mean, so read the mean beside the share of those."
         )
-        terms["blunder"] = "A move with regret, or one that gives up a win that was sure."
+        terms["blunder"] = f"A {words.move} with regret, or one that gives up a win that was sure."
     if card.q_error:
         terms["Q*"] = (
             "The true value of an action: the discounted reward to expect from taking it, and then playing "

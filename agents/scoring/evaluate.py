@@ -50,7 +50,9 @@ def evaluate(
         baselines: The names of the rows to show, in place of the usual ones. [] shows none. The oracle still plays
             what the score and the pace need.
         discount: For a Q table: the discount of the Q* that its error is against, or else 1. The score stays.
-        curve: The `curve` of the `OracleCallback` that watched this agent's training, for the card to carry.
+        curve: A learning curve for the card to carry, such as an `OracleCallback`'s `curve`. It is a list of dicts,
+            each with "steps", "score", "win_rate", "mean_moves", "oracle_version" and, in Snake, "mean_food".
+            `{"steps": steps, **card.records()[0]}` makes one from a card.
 
     Returns:
         A `Scorecard`. If no right one can be given, ValueError says why.

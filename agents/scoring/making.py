@@ -94,7 +94,15 @@ def card_of(policy: Policy, terms: Terms) -> Scorecard:
         invalid_replies=played.invalid_replies,
     )
     could_sample = policy.can_sample and terms.deterministic
-    facts = AgentFacts(played.origin, interface, trained_on is not None, could_sample, played.masks, played.episodes)
+    facts = AgentFacts(
+        origin=played.origin,
+        interface=interface,
+        may_see_observation=environment.keeps_observation_size,
+        was_trained_elsewhere=trained_on is not None,
+        could_sample=could_sample,
+        has_masks=played.masks,
+        episodes=played.episodes,
+    )
     return scorecard(spec, found, source, Analysis.of(spec).advice(found, facts))
 
 

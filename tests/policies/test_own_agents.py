@@ -192,7 +192,7 @@ def test_watch_takes_wrappers_batches_and_tables():
     straight_on = watch(lambda rows: np.zeros(len(rows), int), gym.make(SMALL), batched=True)
     assert str(straight_on) == "wall after 4 moves"
     ladders = gym.make("snake_env/SnakesAndLadders-v1")
-    assert str(watch(ladders.unwrapped.optimal_values()[1], ladders)) == "win after 7 moves"
+    assert str(watch(ladders.unwrapped.optimal_values()[1], ladders)) == "win after 7 rolls"
 
 
 def test_a_saved_card_is_watched(cli):

@@ -226,7 +226,7 @@ def test_a_ladders_replay_tells_the_judged_roll_with_its_jump_and_every_best_rol
     ]
     for agent in [0] * 11, lambda square: 0:
         first = next(each for each in evaluate(agent, env, 1).regret["blunders"] if each["position"]["square"] == 1)
-        assert "best was roll 2 or roll 3 or roll 4 or roll 5 or roll 6" in Words.of(spec_of(card)).verdict(first)
+        assert "best was a 2 or a 3 or a 4 or a 5 or a 6" in Words.of(spec_of(card)).verdict(first)
         assert position_data(spec_of(card), first)["marks"] == [{"played": [2], "best": [3, 4, 5, 6, 7]}]
 
 
@@ -244,9 +244,10 @@ def test_the_chart_of_lost_moves_says_where_they_go_and_spares_a_rare_loser():
 
     def finding(own, win_rate):
         changed = dataclasses.replace(card, win_rate=win_rate, moves_per_food={"agent": own, "optimal": [3.0] * 6})
+        changed = dataclasses.replace(changed, pace=18 / sum(own))
         return length_charts.moves_lost(Figure().subplots(), {"mine": [changed]}).finding
 
-    assert '"mine" has taken 10.0 moves more' in finding([3, 4, 7, 7, 4, 3], 1)
+    assert '"mine" takes 10.0 moves more' in finding([3, 4, 7, 7, 4, 3], 1)
     assert "lost at lengths 3 to 4." in finding([3, 4, 7, 7, 4, 3], 1)
     assert "without safety" not in finding([2.0] * 6, 0.987)
 
@@ -266,12 +267,10 @@ def test_the_dice_replay_names_the_die_marks_a_mistake_once_and_fits_a_laptop(op
     assert verdict["y"] + verdict["height"] - board["y"] < 650
 
 
-def test_a_losers_line_ends_where_many_games_are_left_and_its_lead_is_explained():
+def test_a_losers_lead_is_explained():
     card = evaluate("bfs", naive.snake(4, 4), 1000)
     axes = Figure().subplots()
     reading = length_charts.moves_lost(axes, {"bfs": [card]})
-    last_length = axes.lines[0].get_xdata()[-1]
-    assert length_charts.losses_of(card)[:, : last_length - 1].sum() < 500
     assert "speed without safety: it won 12.9%" in reading.finding
     assert "luck can make a win sure again" in " ".join(str(card).split())
 
@@ -290,3 +289,14 @@ def test_a_headline_claims_no_more_than_the_figures():
     lucky = dataclasses.replace(evaluate("bfs", naive.snake(4, 4), 1), score=0.9, win_rate=0.6)
     assert headline(lucky) == "It wins most episodes."
     assert "1 episode, seed 0" in str(lucky)
+
+
+@pytest.mark.slow
+def test_next_blunder_by_keyboard_keeps_the_board_in_view_and_a_large_one_has_a_close_up(opened):
+    page = opened(evaluate("greedy", gym.make("snake_env/SnakeTutorial-v1"), 3, baselines=[]))
+    page.set_viewport_size({"width": 1366, "height": 600})
+    page.evaluate("document.getElementById('blunder').scrollIntoView()")
+    page.press("#blunder", "Enter")
+    board, verdict = (page.locator(part).bounding_box() for part in ("#board", "#verdict"))
+    assert board["y"] > -1 and verdict["y"] < 600
+    assert "close-up" in page.inner_text("#status")

@@ -42,7 +42,7 @@ def test_the_figure_has_each_groups_mean_and_band_in_food_where_nobody_wins(lose
     comparison = compare({"mine": runs, "untrained": [loser]})
     with pytest.warns(UserWarning, match='0 of the 1 runs of "untrained"'):
         (axes,) = comparison.plot().axes
-    (line,), (band,) = axes.lines, axes.collections
+    (line, _baseline), (band,) = axes.lines, axes.collections
     assert axes.get_ylabel() == "food"
     assert line.get_xydata().tolist() == [[200, 3], [300, 5.5], [400, 8]]
     assert {(400, 6), (400, 10)} <= set(map(tuple, band.get_paths()[0].vertices))
@@ -53,7 +53,8 @@ def test_the_figure_has_each_groups_mean_and_band_in_food_where_nobody_wins(lose
 
 
 @pytest.mark.parametrize(
-    ("foods", "words"), [([1, 9, 10, 10], "levelled off"), ([1, 2, 4, 8], "still rising"), ([1, 9, 9, 4], "It fell")]
+    ("foods", "words"),
+    [([1, 9, *[10] * 5], "levelled off"), ([1, 2, 3, 4, 5, 6], "still rising"), ([9, 8, 7, 6, 5], "It fell")],
 )
 def test_the_report_says_whether_training_had_levelled_off(foods, words, loser):
     assert words in page({"mine": [replace(loser, learning_curve=curve(foods))]})

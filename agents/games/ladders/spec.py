@@ -1,5 +1,6 @@
 """What the three Snakes and Ladders games supply."""
 
+import re
 from functools import partial
 from typing import Any
 
@@ -23,7 +24,7 @@ BFS, OPTIMAL = Expert("bfs"), Expert("optimal")
 
 
 class RollWords(Words):
-    unit = "rolls"
+    move = "roll"
     players = {
         **Words.players,
         "random": "It chooses at random.",
@@ -31,13 +32,25 @@ class RollWords(Words):
         "bfs": "It takes a shortest route, found by breadth-first search, and so plays perfectly.",
     }
 
+    @property
+    def win(self) -> str:
+        rolls = self.spec.kwargs["patience"]
+        return f"An episode is won by reaching the last square, {self.sample.size:,}, within {rolls:,} rolls."
+
     def move_name(self, move: int) -> str:
         return f"roll {move + 1}"
 
+    def verdict(self, blunder: dict[str, Any]) -> str:
+        """It follows the roll's place in the episode, so "roll 2" would read as the second roll."""
+        return re.sub(r"\broll (\d)", r"a \1", super().verdict(blunder))
+
 
 class DiceWords(RollWords):
-    score = "The oracle's rolls divided by the agent's, over all episodes."
     counts_every_episode = True
+
+    @property
+    def score(self) -> str:
+        return "The oracle's rolls divided by the agent's, over all episodes."
 
     def move_name(self, move: int) -> str:
         return f"die {move + 1} {self.sample.dice[move]}"

@@ -109,13 +109,16 @@ class Advice:
             yield f"{beside}, so look for a bug in its learning: snake-env diagnose SCRIPT.py names the usual ones."
 
     def _about_traps(self, opening: str) -> Iterator[str]:
-        changes = [] if self._view == "window" else ['observation="window"']
+        has_window_under_wrapper = self._spec.sample.view == "window" and self._agent.may_see_observation
+        has_window = self._view == "window" or (self._view is None and has_window_under_wrapper)
+        changes = [] if has_window else ['observation="window"']
         if has_streets(self._spec.sample) and self._spec.kwargs.get("food") is None and self._actions != "streets":
             changes.append('actions="streets", a rule of the road that keeps a way out open')
         elif self._view not in FEATURE_VIEWS:  # Only beside those was the window alone seen to help.
             return
         advice = f"{opening} train it with {' and '.join(changes)}."
         if self._is_large and not self._agent.was_trained_elsewhere:
+            # Only "begin": staying on the small board did not help agents that already found food on the large one.
             advice += " On a board this large, begin the training on a small one."
         yield advice
 

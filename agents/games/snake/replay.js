@@ -1,5 +1,6 @@
 // Draws a game of Snake for the report, with the pens of draw.js.
 const MARGIN = 0.5, MILLISECONDS_A_MOVE = 70, WALL = "#687a96";
+const LARGEST_WITHOUT_CLOSE_UP = 16, CLOSE_UP_SHARE = 0.4, CLOSE_UP_CELLS = 5;
 const WAYS = [[0, -1], [1, 0], [0, 1], [-1, 0]];
 
 // The step between two cells that are neighbours, perhaps across an edge that wraps.
@@ -19,7 +20,28 @@ function crash(pen, centre) {
   }
 }
 
+// On a large board the marks are too small to read, so the cells round the head are drawn again, far from it.
 function drawGame(pen, game, move, blunder) {
+  const about = drawBoard(pen, game, move, blunder), longer = Math.max(game.width, game.height);
+  if (!blunder || longer <= LARGEST_WITHOUT_CLOSE_UP) return about;
+  const [head] = game.frames[move], [x, y] = [(head % game.width) + 0.5, Math.floor(head / game.width) + 0.5];
+  const side = Math.min(CLOSE_UP_SHARE * longer, game.width, game.height), zoom = side / CLOSE_UP_CELLS;
+  const [left, top] = [x < game.width / 2 ? game.width - side : 0, y < game.height / 2 ? game.height - side : 0];
+  pen.save();
+  pen.beginPath();
+  pen.rect(left, top, side, side);
+  pen.fillStyle = INK;
+  pen.fill();
+  pen.clip();
+  pen.transform(zoom, 0, 0, zoom, left + side / 2 - zoom * x, top + side / 2 - zoom * y);
+  drawBoard(pen, game, move, blunder);
+  pen.restore();
+  Object.assign(pen, { lineWidth: longer / 200, strokeStyle: BEST }).strokeRect(left, top, side, side);
+  pen.strokeRect(x - CLOSE_UP_CELLS / 2, y - CLOSE_UP_CELLS / 2, CLOSE_UP_CELLS, CLOSE_UP_CELLS);
+  return `${about}, with a close-up of the head`;
+}
+
+function drawBoard(pen, game, move, blunder) {
   const at = (cell) => [(cell % game.width) + 0.5, Math.floor(cell / game.width) + 0.5];
   for (let cell = 0; cell < game.width * game.height; cell++) {
     const [x, y] = at(cell);

@@ -36,6 +36,13 @@ class SnakeWords(Words):
         "planner": "It searches for a short way to each meal that leaves it safe. It is strong, but not perfect.",
     }
 
+    @property
+    def win(self) -> str:
+        length = self.sample.winning_length
+        if length < self.sample.open_cells:
+            return f"An episode is won by eating all the food on its list, which makes the snake {length:,} cells long."
+        return f"An episode is won when the snake fills all {length:,} open cells of the board."
+
     def row_name(self, baseline: str, figures: dict[str, Any]) -> str:
         if baseline != "random":
             return baseline
