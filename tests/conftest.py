@@ -1,5 +1,7 @@
 import os
+import re
 import shutil
+from importlib.util import find_spec
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
@@ -11,6 +13,33 @@ import snake_env  # noqa: F401
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("quick")
+
+
+OPTIONAL = {
+    *("torch", "stable_baselines3", "sb3_contrib", "safetensors", "tensorboard", "distributed"),
+    *("PIL", "pygame", "moviepy", "matplotlib", "jinja2", "markupsafe"),
+    *("array_api_compat", "markdown", "nbclient", "nbformat", "pandas", "playwright", "sphinx"),
+}
+MISSING = [] if os.environ.get("CI") else sorted(name for name in OPTIONAL if find_spec(name) is None)
+
+
+def skipped_if_it_needs_an_extra(report):
+    """Without an extra, the tests that need it are skipped, except in CI. The error may be from another process."""
+    for name in MISSING if report.failed else ():
+        if re.search(rf"^E .*(No module named '{name}\b|\b{name} is missing: install)", report.longreprtext, re.M):
+            report.outcome, report.longrepr = "skipped", (report.fspath, 0, f"{name} is not installed")
+            break
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return skipped_if_it_needs_an_extra((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return skipped_if_it_needs_an_extra((yield))
 
 
 @pytest.fixture(scope="session", autouse=True)

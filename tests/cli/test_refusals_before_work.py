@@ -152,6 +152,7 @@ def test_trust_is_refused_where_there_is_no_code_to_trust(refused):
     ],
 )
 def test_an_argument_that_cannot_change_the_play_gets_a_warning(agent, argument, is_idle, cli, capsys):
+    pytest.importorskip("PIL")
     Path("mine.py").write_text("def policy(seen):\n    return 1\n")
     assert main(f"watch {agent} --game snake --size 4 --env {argument} --out x.gif".split()) == 0
     assert ("has no effect" in capsys.readouterr().err) == is_idle

@@ -14,6 +14,7 @@ import pytest
 from naive import SNAKE
 
 from snake_agents import cli as command_line
+from snake_env import solve_snake
 from snake_env.ladders.batch import FIXED, RANDOM
 from snake_env.snake.batch import SnakeBatch
 
@@ -32,7 +33,7 @@ print(fewest_rolls(Board.classic()))
 snake = "snake_env/Snake-v1"
 for call in lambda: gym.make(snake), lambda: gym.make_vec(snake), lambda: Board.random(0), lambda: solve_snake(3, 2):
     try:
-        call()
+        print(call())
     except RuntimeError as error:
         print(error)
 """
@@ -146,9 +147,10 @@ def test_a_kernel_does_not_outlive_its_source(load_kernel, tmp_path):
 
 def test_with_the_compiler_off_a_call_works_or_says_why_not(tmp_path):
     process = run(WITHOUT_COMPILER, NUMBA_DISABLE_JIT="1", SNAKE_ENV_CACHE=str(tmp_path))
-    rolls, *refusals = process.stdout.splitlines()
+    rolls, *refusals, solved = process.stdout.splitlines()
     assert rolls == "7"
-    assert ["unset NUMBA_DISABLE_JIT" in line for line in refusals] == [True] * 4
+    assert ["unset NUMBA_DISABLE_JIT" in line for line in refusals] == [True] * 3
+    assert "unset NUMBA_DISABLE_JIT" in solved or solved == repr(solve_snake(3, 2))  # NumPy 1 widens its integers.
 
 
 def test_a_file_that_ends_early_is_not_called_an_interruption(capsys, monkeypatch):

@@ -13,7 +13,10 @@ import pytest
 from PIL import Image
 from places import ROOT
 
+from snake_agents.games.catalogue import spec_for
 from snake_env import Board, Position
+from snake_env.snake import Floor
+from snake_env.snake.solver.states import NumberedStates
 
 INF = np.inf
 
@@ -335,3 +338,11 @@ def test_a_loop_that_is_never_left_is_visited_without_end():
     assert np.isfinite(model.visits(always_right)).all()
     assert np.isinf(endless).any()
     assert not np.isnan(endless).any()
+
+
+def test_a_state_is_found_by_a_length_of_32_bits():
+    """That is NumPy 1's usual integer on Windows, where the keys of 4 x 4 then overflowed."""
+    spec = spec_for("snake", {"width": 4, "height": 4})
+    states = NumberedStates(spec.sample, Floor.at(spec.sample.site))
+    narrow = states.snakes._replace(lengths=states.snakes.lengths.astype(np.int32))
+    assert (states.find(narrow) == np.arange(len(states.keys))).all()

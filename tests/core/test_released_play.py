@@ -27,7 +27,7 @@ def digest_of_play(env_id, kwargs, count):
     def note(*values):
         *values, info = values
         for name, value in [*enumerate(values), *info.items()]:
-            array = np.asarray(value)
+            array = np.asarray(value, np.int64 if isinstance(value, int) and not isinstance(value, bool) else None)
             digest.update(f"{name} {type(value).__name__} {array.dtype} {array.shape}".encode() + array.tobytes())
         return info
 

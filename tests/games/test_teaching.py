@@ -168,6 +168,10 @@ def test_each_bad_file_gets_a_cause_and_stops_no_other(graded, capsys):
 def test_names_stay_text(graded):
     formulas = ["=1+1.npy", "+1.npy", "-1.npy", "@a.npy", " =a.npy", "\t=a.npy"]
     others = ["a,b.npy", 'a"b.npy', "a\nb.npy", "a\rb.npy", "Zoë 李.npy", "[bold].npy", "<b>.npy"]
+    if sys.platform == "win32":
+        formulas, others = (
+            [name for name in names if not set(name) & set('\t\n\r"<>')] for names in (formulas, others)
+        )
     status, rows = graded(dict.fromkeys(formulas + others, saved(np.zeros(13, int))), "--html", "report.html")
     assert status == 0
     assert [row["file"] for row in rows] == ["'" + name for name in formulas] + others

@@ -1,7 +1,6 @@
 """What shortens the first waits, and what is shown during the others."""
 
 import os
-import pty
 import runpy
 import subprocess
 import sys
@@ -59,7 +58,9 @@ def test_the_shipped_games_are_small():
 
 
 def stderr_of(code, on_terminal, **variables):
-    ours, theirs = pty.openpty() if on_terminal else os.pipe()
+    if on_terminal and not hasattr(os, "openpty"):
+        pytest.skip("Windows has no pseudo-terminals")
+    ours, theirs = os.openpty() if on_terminal else os.pipe()
     variables = {**os.environ, "TERM": "xterm", **variables}
     process = subprocess.Popen([sys.executable, "-c", code], stderr=theirs, env=variables)
     os.close(theirs)

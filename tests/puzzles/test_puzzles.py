@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import multiprocessing
 import pickle
 from itertools import combinations, product
 
@@ -136,6 +137,8 @@ def test_every_kind_of_vector_environment_logs_each_real_step(mode, autoreset, t
     for name, value in Assignment("Limit", 0, False, Folder(tmp_path)).as_variables().items():
         monkeypatch.setenv(name, value)
     settings = {"autoreset_mode": autoreset}
+    if mode == "async" and multiprocessing.get_start_method() == "forkserver":
+        settings["context"] = "spawn"  # The server's children would have the variables of an earlier test.
     settings = settings if mode == "vector_entry_point" else {"vector_kwargs": settings}
     envs = gym.make_vec(f"snake_env:{env_id_of('Limit', Form())}", 2, mode, **settings)
     envs.reset(seed=0)

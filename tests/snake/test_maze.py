@@ -159,6 +159,7 @@ def test_a_maze_looks_like_snake_among_the_same_walls(view):
     assert (maze.look()[0] == plain.look()[0]).all()
 
 
+@pytest.mark.skipif(np.dtype(int) != np.int64, reason="Gymnasium then gives the counts in info 32 bits")
 def test_a_batch_equals_the_single_games_with_or_without_a_trail(monkeypatch):
     def log(**kwargs):
         envs = gym.make_vec(MAZE, 3, **kwargs)

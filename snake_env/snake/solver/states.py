@@ -71,7 +71,8 @@ class NumberedStates:
 
     def _keys_of(self, snakes: Snakes) -> np.ndarray:
         bodies, lengths, foods, headings = snakes
-        keys = (lengths * self.cells + bodies[:, 0]) << (DIRECTION_BITS * self.cells)
+        # NumPy 1's usual integer has only 32 bits on Windows.
+        keys = (lengths.astype(np.int64) * self.cells + bodies[:, 0]) << (DIRECTION_BITS * self.cells)
         for k in range(1, bodies.shape[1]):
             directions = self.direction_to[bodies[:, k], bodies[:, k - 1]]
             keys += np.where(k < lengths, directions << (DIRECTION_BITS * k), 0)
