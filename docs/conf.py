@@ -19,7 +19,7 @@ autodoc_typehints = "none"
 autodoc_inherit_docstrings = False  # Those of Gymnasium and Stable-Baselines3 belong on their own sites.
 autodoc_default_options = {
     "members": True,
-    "inherited-members": "Env, VectorEnv, VecEnv, BaseCallback, int, tuple, dict",
+    "inherited-members": "Env, Wrapper, RecordConstructorArgs, VectorEnv, VecEnv, BaseCallback, int, tuple, dict",
 }
 napoleon_use_ivar = True
 

@@ -169,6 +169,12 @@ def test_the_citation_is_of_this_version():
     assert f"\nversion: {snake_env.__version__}\n" in (ROOT / "CITATION.cff").read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_sentences_fit_an_editor(page):
+    lines = page.read_text(encoding="utf-8").splitlines()
+    assert [line for line in lines if len(line) > 160 and not line.startswith("|")] == []
+
+
 def test_the_readme_is_short():
     assert len(PAGES[0].read_text(encoding="utf-8").splitlines()) < 120
 
@@ -177,9 +183,12 @@ def test_the_readme_is_short():
 def test_the_site_finds_its_first_pages_from_disk_and_its_api_links_to_them(browser, tmp_path):
     subprocess.run([sys.executable, "-m", "sphinx", "--quiet", ROOT / "docs", tmp_path], check=True)
     page = browser.new_page()
-    for words, title in ("install", "Install"), ("how+do+I+score+my+agent", "How do I score my agent?"):
+    first_pages = {"install": "install", "quickstart": "tutorial", "gif": "seeing", "video": "seeing"}
+    first_pages |= {"test+my+agent": "scoring", "how+do+I+score+my+agent": "scoring"}
+    for words, name in first_pages.items():
         page.goto(f"{(tmp_path / 'search.html').as_uri()}?q={words}")
-        assert page.locator("ul.search li a").first.inner_text() == title
+        assert page.locator("ul.search li a").first.get_attribute("href").startswith(f"{name}.html"), words
     page.goto((tmp_path / "api.html").as_uri())
     assert not re.search(r"docs/\S+\.md|imported on first use", page.inner_text("article"))
+    assert page.locator('[id^="snake_agents.TextEnv."]').count() <= 4
     assert page.locator('article a[href="states.html"]').count() > 0
