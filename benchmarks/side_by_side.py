@@ -53,15 +53,14 @@ def fresh_array(count: int, **view: str) -> Trial:
     return trial
 
 
-def row(work: str, against: str, ours: Trial, theirs: Trial) -> tuple[float, float]:
-    a, b = alternate({"ours": ours, "theirs": theirs}, rounds=9).values()
-    low, middle, high = np.percentile(a / b, [0, 50, 100])
-    rates = np.median(a) / 1e6, np.median(b) / 1e6
-    print(
-        f"| {work} | {rates[0]:.3g} | {against} | {rates[1]:.3g} | {middle:.3g}× ({low:.3g} to {high:.3g}) |",
-        flush=True,
-    )
-    return rates
+def fastest(ours: Trial, theirs: Trial) -> tuple[float, float]:
+    """Each side's best round, in millions of steps a second."""
+    own_rates, their_rates = alternate({"ours": ours, "theirs": theirs}, rounds=9).values()
+    return own_rates.max() / 1e6, their_rates.max() / 1e6
+
+
+def row(work: str, against: str, ours: float, theirs: float) -> None:
+    print(f"| {work} | {ours:.3g} | {against} | {theirs:.3g} | {ours / theirs:.3g}× |", flush=True)
 
 
 def chart(panels: dict[str, dict[str, float]]) -> None:
@@ -83,25 +82,29 @@ def main() -> None:
     print(platform.platform(), "\nJumanji's modes:", {mode: round(speed) for mode, speed in speeds.items()})
     jumanji, peer = modes[max(speeds, key=speeds.get)], "gymnasium-snake-game"
 
-    print("| Work | M steps/s | Against | M steps/s | Ratio (range) |\n|---|---|---|---|---|")
-    with_grid, _ = row("Snake, 1,024 environments", "Jumanji", random_batch(SNAKE, 1024, **TWELVE), jumanji)
-    row("the same, long snakes", "Jumanji, random play", long_snakes(), jumanji)
-    planes = random_batch(SNAKE, 1024, **TWELVE | {"observation": "planes"})
-    row("the same, four float32 planes", "Jumanji", planes, jumanji)
-    row("Snake, 4,096 environments", "filling a fresh array", random_batch(SNAKE, 4096, **TWELVE), fresh_array(4096))
-    window = random_batch(SNAKE, 1024, **TWELVE | WINDOW)
-    with_window, of_jumanji = row("the window, 1,024 environments", "Jumanji", window, jumanji)
-    row("the window, long snakes", "Jumanji, random play", long_snakes(**WINDOW), jumanji)
-    row("the window, 1,024 environments", "filling a fresh array", window, fresh_array(1024, **WINDOW))
-    ours, theirs = gym.make(SNAKE, **TWELVE), pypi_snake()
-    single = row("one environment, unwrapped", peer, random_single(ours.unwrapped), random_single(theirs.unwrapped))
-    row("one environment, wrapped", peer, random_single(ours), random_single(theirs))
+    snakes = {
+        "the window": random_batch(SNAKE, 1024, **TWELVE | WINDOW),
+        "the window, long snakes": long_snakes(**WINDOW),
+        "the grid": random_batch(SNAKE, 1024, **TWELVE),
+        "the grid, long snakes": long_snakes(),
+        "four float32 planes": random_batch(SNAKE, 1024, **TWELVE | {"observation": "planes"}),
+    }
+    raced = {work: fastest(trial, jumanji) for work, trial in snakes.items()}
+    of_jumanji = max(theirs for _, theirs in raced.values())  # For whole rows at a time it runs at half its rate.
+
+    print("| Work | M steps/s | Against | M steps/s | Ratio |\n|---|---|---|---|---|")
+    for work, (ours, _) in raced.items():
+        row(work, "Jumanji", ours, of_jumanji)
+    row("the window", "filling a fresh array", *fastest(snakes["the window"], fresh_array(1024, **WINDOW)))
+    own_env, their_env = gym.make(SNAKE, **TWELVE), pypi_snake()
+    single = fastest(random_single(own_env), random_single(their_env))
+    row("one environment", peer, *single)
     for name, env_id in LADDERS.items():
         sync = random_batch(env_id, 1024, 20, vectorization_mode="sync")
-        row(f"{name}, 1,024 environments", '"sync" mode', random_batch(env_id, 1024), sync)
+        row(name, '"sync" mode', *fastest(random_batch(env_id, 1024), sync))
     one, two = (random_batch(SNAKE, 16_384, threads=threads, **TWELVE) for threads in (1, 2))
-    row("Snake, 16,384 environments, two threads", "one thread", two, one)
-    vectors = {"ours, grid": with_grid, "ours, window": with_window, "Jumanji": of_jumanji}
+    row("16,384 grids on two threads", "one thread", *fastest(two, one))
+    vectors = {"ours, grid": raced["the grid"][0], "ours, window": raced["the window"][0], "Jumanji": of_jumanji}
     singles = dict(zip(("ours", "gymnasium-\nsnake-game"), single, strict=True))
     chart({"Snake 12 × 12, 1,024 environments": vectors, "One environment": singles})
 
