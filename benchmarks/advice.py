@@ -2,7 +2,8 @@
 
     python benchmarks/advice.py [FOLDER]
 
-Models are kept in FOLDER, if one is given, and are not trained again.
+Each is one training seed, so a small gain may be luck. Models are kept in FOLDER, if one is given, and are not
+trained again.
 """
 
 import sys

@@ -3,6 +3,13 @@
 Examples:
   diagnosis.py bugs --seeds 101 102 --only "^second"
   diagnosis.py sound --seeds 100 --only "on Pendulum" --most-seconds 120
+
+Students' scripts that build their own class were tried by hand, with `snake-env diagnose -- python SCRIPT`, for a
+minute or until the first puzzle's verdict. These repositories on GitHub passed it: Anton-Gasse/Snake, Encrux/snake_ai,
+Fozzyack/AI_Testing, HenriPett/rf_snake_game, O-ElAli/snake_DQL, Preet869/snake-rl-ppo, RomainBoquet/snake-RL,
+stanisi/play_snake_2, and two scripts of huseinamb/2d_deep_rl. These were too slow: belminmulahusic/AI-snake-game,
+CyronixXmenX/Snake-RL and MoggoCodes/Snake_RL. These did not train: Neloy262/Snake-game, maks-piotr/Gym-Snake-Env and
+TobiasgutPrivat/Doodle-Jump-Bot.
 """
 
 import argparse

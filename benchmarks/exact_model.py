@@ -1,4 +1,4 @@
-"""A table in docs/speed.md. The boards come smallest first, so the peak of memory is each one's own."""
+"""The time and the memory of Snake's exact model. The boards come smallest first, so the peak of memory is each one's own."""
 
 import resource
 import sys

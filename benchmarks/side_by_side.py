@@ -90,7 +90,7 @@ def main() -> None:
         "four float32 planes": random_batch(SNAKE, 1024, **TWELVE | {"observation": "planes"}),
     }
     raced = {work: fastest(trial, jumanji) for work, trial in snakes.items()}
-    of_jumanji = max(theirs for _, theirs in raced.values())  # For whole rows at a time it runs at half its rate.
+    of_jumanji = max(theirs for _, theirs in raced.values())  # It is sometimes slow for all of a row's rounds.
 
     print("| Work | M steps/s | Against | M steps/s | Ratio |\n|---|---|---|---|---|")
     for work, (ours, _) in raced.items():

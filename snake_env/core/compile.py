@@ -119,6 +119,7 @@ def _named(function: F) -> F:
     """Name a closure after the functions that it closes over.
 
     Numba links compiled code by name. Of two cached closures with one name, the first loaded would serve both.
+    So a compiled closure may close over nothing but functions.
     """
     if function.__closure__:
         held = [cell.cell_contents for cell in function.__closure__]
