@@ -14,6 +14,8 @@ ALGORITHMS = ("ppo", "maskable-ppo", "dqn", "imitate", LEAN)
 NETWORKS = ("mlp", "table", "graph")
 MAX_STEPS, MAX_LAYERS, MAX_UNITS, MAX_ROLLOUT = 10**12, 8, 4096, 2**22
 MAX_MIX, MAX_GRAPH = 64, 256
+FEWEST_SAMPLED_STEPS = 20_000_000
+"""With fewer, sampling leaves too few gradient steps, and a snake may never learn to eat."""
 
 
 def _checked(check: Any, *limits: Any) -> BeforeValidator:
@@ -109,6 +111,14 @@ class Recipe:
         switch = self.steps_of_imitation
         first, last = (0, switch) if done < switch else (switch, self.steps)
         return 1 - (done - first) / (last - first)
+
+    def for_steps(self, steps: int) -> dict[str, Any]:
+        """The values that follow from another length. The stages keep their shares, and a short run samples more."""
+        return {
+            "steps": steps,
+            "imitation_steps": self.imitation_steps * steps // self.steps,
+            "sample_share": min(1.0, max(self.sample_share, FEWEST_SAMPLED_STEPS / steps)),
+        }
 
     def changed(self, changes: dict[str, Any]) -> "Recipe":
         with explained("a recipe"):

@@ -137,10 +137,9 @@ def _inherited_kwargs(source: Run, asked: GameSpec, env_kwargs: dict[str, Any]) 
 
 
 def _with_changes(recipe: Recipe, changes: dict[str, Any]) -> Recipe:
-    """If the steps change, the stages keep their shares of them."""
     if "steps" in changes:
         steps = whole("steps", changes["steps"], 1, MAX_STEPS)
-        changes = {"imitation_steps": recipe.imitation_steps * steps // recipe.steps, **changes}
+        changes = recipe.for_steps(steps) | changes
     return recipe.changed(changes)
 
 

@@ -78,7 +78,7 @@ def train(
             add up to so many lost episodes, after the discount.
         rewind: The chance that "lean-ppo" takes a snake that has crashed back 16 to 48 moves, to try again.
         sample_share: The share of a rollout that "lean-ppo" learns from. A step is drawn in proportion to the size
-            of its advantage.
+            of its advantage. Unless you give it, a run of under 80 million steps takes more than its recipe's quarter.
         keeps_best: Whether the run ends with the weights of its best checkpoint, by wins and then by speed.
         replay: The size of DQN's buffer.
         exploration: DQN's final epsilon.

@@ -99,3 +99,26 @@ def test_a_share_of_the_steps_is_learned_from_and_the_surprises_are_among_them()
 def test_a_share_of_nothing_is_refused():
     with pytest.raises(ValueError, match="sample_share must be above 0"):
         new_run("snake", 0, {}, None, None, {"sample_share": 0})
+
+
+@pytest.mark.parametrize(
+    ("side", "changes", "share"),
+    [(3, {}, 1), (9, {}, 0.25), (9, {"steps": 40_000_000}, 0.5), (9, {"steps": 1000, "sample_share": 0.1}, 0.1)],
+)
+def test_a_short_run_samples_more_unless_it_is_told_otherwise(side, changes, share):
+    assert new_run("snake", 0, {"width": side, "height": side}, None, None, changes).recipe.sample_share == share
+
+
+def test_only_the_sample_is_learned_from(monkeypatch):
+    recipe = Recipe(algorithm="lean-ppo", games=16, rollout=16, batch=1000, layers=(8,), sample_share=0.25)
+    learner, sizes = LeanLearner([spec_for("snake", {})], recipe, seed=0), []
+    loss = learner._loss
+    monkeypatch.setattr(learner, "_loss", lambda rows, weight: sizes.append(len(rows.actions)) or loss(rows, weight))
+    learner.learn(0)
+    assert len(sizes) == 1 and 32 < sizes[0] <= 64
+
+
+@pytest.mark.slow
+def test_the_plain_recipe_learns_the_smallest_odd_board(tmp_path):
+    run = Run.load(train("snake", tmp_path / "run", env_kwargs={"width": 3, "height": 3}, progress=False))
+    assert max(point["win_rate"] for point in run.curve) > 0.9

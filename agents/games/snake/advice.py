@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from snake_agents.games.analysis import AgentFacts, Provenance
 from snake_agents.games.figures import Findings
-from snake_agents.games.snake.training import LARGE_CELLS
+from snake_agents.games.snake.recipes import LARGE_CELLS
 from snake_agents.games.snake.turning_points import starved_in_a_loop
 from snake_agents.games.snake.walls import has_streets
 from snake_agents.games.spec import GameSpec

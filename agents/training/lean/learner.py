@@ -13,6 +13,7 @@ from snake_agents.training.lean.muon import Muon
 from snake_agents.training.lean.rollout import Choices, Rollouts, outputs
 
 TINY = 1e-8
+"""It keeps a spread or a weight above 0."""
 
 
 def quickest_precision() -> torch.dtype:
@@ -64,7 +65,10 @@ class LeanLearner:
                     optimizer.step()
 
     def _sample(self, advantages: torch.Tensor) -> torch.Tensor:
-        """The rows to learn from. Most moves turn out as expected and teach little, so surprises are drawn first."""
+        """The rows to learn from. Most moves turn out as expected and teach little, so surprises are drawn more often.
+
+        That bias is not corrected. It makes a rare crash count for more, and importance weights won fewer episodes.
+        """
         if self.recipe.sample_share == 1:
             return torch.arange(len(advantages))
         count = max(1, round(self.recipe.sample_share * len(advantages)))
