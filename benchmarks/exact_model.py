@@ -1,4 +1,4 @@
-"""The time and the memory of Snake's exact model. The boards come smallest first, so the peak of memory is each one's own."""
+"""The cost of Snake's exact model. The boards come smallest first, so the peak of memory is each one's own."""
 
 import resource
 import sys

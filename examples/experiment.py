@@ -71,7 +71,7 @@ VARIANTS = {
 
 def train_and_score(variant: str, steps: int, seed: int) -> tuple[PPO, snake_agents.Scorecard]:
     training, testing = (DummyVecEnv([VARIANTS[variant]] * AT_ONCE) for _ in range(2))
-    callback = snake_agents.OracleCallback(testing, every=steps // 6, episodes=AT_ONCE)
+    callback = snake_agents.OracleCallback(testing, every=steps // 6, episodes=4 * AT_ONCE)
     model = PPO("MlpPolicy", training, learning_rate=2e-3, n_steps=64, batch_size=256, n_epochs=5, seed=seed)
     model.learn(steps, callback)
     return model, snake_agents.evaluate(model, testing, episodes=10 * AT_ONCE, curve=callback.curve)

@@ -190,5 +190,6 @@ def test_the_site_finds_its_first_pages_from_disk_and_its_api_links_to_them(brow
         assert page.locator("ul.search li a").first.get_attribute("href").startswith(f"{name}.html"), words
     page.goto((tmp_path / "api.html").as_uri())
     assert not re.search(r"docs/\S+\.md|imported on first use", page.inner_text("article"))
-    assert page.locator('[id^="snake_agents.TextEnv."]').count() <= 4
+    members = page.locator('[id^="snake_agents.TextEnv."]').all()
+    assert {each.get_attribute("id").rpartition(".")[2] for each in members} == {"reset", "resume", "step"}
     assert page.locator('article a[href="states.html"]').count() > 0

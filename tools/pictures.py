@@ -50,7 +50,7 @@ still("ladders-dice", "optimal", 3, "SnakesAndLaddersDice")
 
 with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
     report = Path(folder) / "report.html"
-    command("evaluate snake-10x10 --seed 1 --episodes 200 --html", report)
+    command("evaluate snake-6x6 --html", report)
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium") or shutil.which("google-chrome"))
     page = browser.new_page(viewport={"width": 1000, "height": 1345})
     page.goto(report.as_uri())

@@ -21,17 +21,18 @@ class Regrets:
         self._expert = spec.player(spec.expert().name, [0])  # An exact player keeps nothing for a slot.
         self._patience, self._tolerance = Patience.of(spec), Analysis.of(spec).tolerance
 
-    def of(self, batch: Any, slots: np.ndarray) -> np.ndarray:
+    def in_positions(self, batch: Any, slots: np.ndarray) -> np.ndarray:
         """(slots, actions), with nan for a game that is over."""
         is_over = batch.records["over"][slots]
         if not np.count_nonzero(is_over):
             return regrets_of(self._patience.costs(self._expert, batch, slots), self._tolerance)
         found = np.full((len(slots), batch.actions), np.nan)
-        found[~is_over] = self.of(batch, slots[~is_over])
+        found[~is_over] = self.in_positions(batch, slots[~is_over])
         return found
 
 
 _BY_ENVIRONMENT: WeakKeyDictionary[Any, Regrets] = WeakKeyDictionary()
+"""An environment's arguments are fixed when it is made, so its entry never goes stale."""
 
 
 def regrets(env: Any) -> np.ndarray:
@@ -53,7 +54,7 @@ def regrets(env: Any) -> np.ndarray:
     if base not in _BY_ENVIRONMENT:
         _BY_ENVIRONMENT[base] = Regrets(Environment(env).spec)
     of_game, batches = _BY_ENVIRONMENT[base], ask(base, inspection.VISIT, inspection.running_batch)
-    rows = [of_game.of(batch, np.arange(batch.count)) for batch in batches]
+    rows = [of_game.in_positions(batch, np.arange(batch.count)) for batch in batches]
     return rows[0][0] if isinstance(env, gym.Env) else np.concatenate(rows)
 
 

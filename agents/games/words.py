@@ -15,7 +15,7 @@ class Words(Part):
     """What the game calls one step."""
     outcomes = {
         "win": "it won",
-        "stalled": "it used up the rolls that the game allows",
+        "stalled": "it used up all the turns that the game allows",
         "cut off": "a step limit or a wrapper stopped the episode",
         "invalid replies": "three replies in a row named no move",
     }
@@ -39,7 +39,7 @@ class Words(Part):
     @property
     def win(self) -> str:
         """What it takes to win, as a sentence."""
-        return "An episode is won when the game says so."
+        return "An episode is won by reaching the game's goal."
 
     def row_name(self, baseline: str, figures: Fields) -> str:
         """A baseline's name, with more words where that alone would mislead."""
@@ -55,4 +55,8 @@ class Words(Part):
     def verdict(self, blunder: Fields) -> str:
         """What was wrong with a move."""
         cost = blunder["kind"] if blunder["cost"] is None else f"wasted {blunder['cost']:.2f} {self.unit}"
-        return f"{blunder['played']} {cost}; best was {' or '.join(best_moves(blunder))}"
+        best = " or ".join(map(self.in_a_sentence, best_moves(blunder)))
+        return f"{self.in_a_sentence(blunder['played'])} {cost}; best was {best}"
+
+    def in_a_sentence(self, move_name: str) -> str:
+        return move_name

@@ -64,8 +64,7 @@ def _candidates(spec: GameSpec, count: int, rng: np.random.Generator) -> tuple[l
     barren_rounds = 0
     for done in range(1 if pool.prompts.has_few_positions else MOST_ROUNDS):
         # New positions come ever more seldom, so a surplus is not worth every effort.
-        needed = count - min(count // 2, *map(len, pool.by_prompt.values()))
-        enough = SURPLUS * count if done * games < GAMES_A_QUESTION * count else needed
+        enough = SURPLUS * count if done * games < GAMES_A_QUESTION * count else pool.needed_of_a_kind(count)
         wanted = {is_trap for is_trap, found in pool.by_prompt.items() if len(found) < enough}
         if not wanted or barren_rounds == MOST_BARREN_ROUNDS:
             break
@@ -88,9 +87,14 @@ class Pool:
     def __len__(self) -> int:
         return sum(map(len, self.by_prompt.values()))
 
+    def needed_of_a_kind(self, count: int) -> int:
+        """Half of the questions, and as many more as the scarcer kind is short of its half."""
+        scarcer = min(map(len, self.by_prompt.values()))
+        return count - min(count // 2, scarcer)
+
     def add(self, batch: Any, slots: np.ndarray, wanted: set[bool]) -> None:
         """`wanted` holds True for traps, and False for the others."""
-        regrets, is_greedy = self._regrets.of(batch, slots), is_best(self.prompts.greed(batch, slots))
+        regrets, is_greedy = self._regrets.in_positions(batch, slots), is_best(self.prompts.greed(batch, slots))
         is_right = regrets == 0
         is_trap = ~(is_right & is_greedy).any(axis=1)
         has_choice = is_right.any(axis=1) & ~is_right.all(axis=1)

@@ -16,6 +16,7 @@ STYLE: Any = {"svg.fonttype": "none", "svg.hashsalt": "report", "text.parse_math
 STYLE |= {"axes.spines.top": False, "axes.spines.right": False}
 LONGEST_NAME = 20
 MOST_NAMED = 8
+"""A finding speaks of no more agents than this."""
 
 
 class ChartWords(NamedTuple):

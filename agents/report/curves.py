@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 from scipy import stats
 
+from snake_agents.games.figures import BaselineFigures
 from snake_agents.report.chart_style import (
     GREY,
     ORANGE,
@@ -22,8 +23,8 @@ from snake_agents.report.chart_style import (
     label,
     legend,
 )
-from snake_agents.report.figures import HEADINGS, Figures, shown
-from snake_agents.report.text import baseline_rows, quoted
+from snake_agents.report.figures import HEADINGS, shown
+from snake_agents.report.text import quoted
 from snake_agents.scoring.card import Scorecard, has_oracle
 from snake_agents.scoring.comparison import Groups
 from snake_agents.scoring.intervals import ENDS
@@ -32,7 +33,7 @@ BAND = "Each line is the mean of a group's runs, and its band spans the lowest a
 FEWEST_POINTS, LAST_PART, SLIGHT_CHANGE = 5, 0.25, 0.05
 """Training has levelled off if its last part changed the figure by no more than this share of its best value."""
 REACH = 5
-"""A baseline's food is drawn if it is at most so many times the highest point of the curves."""
+"""A line at more than so many times the curves' highest food would flatten them."""
 
 
 class Curves(NamedTuple):
@@ -40,6 +41,8 @@ class Curves(NamedTuple):
 
     steps: np.ndarray
     values: np.ndarray  # (runs, steps)
+    is_test: np.ndarray
+    """For each of the steps, whether the run with the fewest tests had one there. The points between add nothing."""
 
 
 def curves_of(cards: list[Scorecard], key: str) -> Curves | None:
@@ -54,7 +57,10 @@ def curves_of(cards: list[Scorecard], key: str) -> Curves | None:
     steps = np.unique(np.concatenate([own_steps for own_steps, _ in runs]))
     first, last = max(own_steps[0] for own_steps, _ in runs), min(own_steps[-1] for own_steps, _ in runs)
     steps = steps[(first <= steps) & (steps <= last)]
-    return Curves(steps, np.array([np.interp(steps, *run) for run in runs])) if len(steps) else None
+    if not len(steps):
+        return None
+    is_test = min((np.isin(steps, own_steps) for own_steps, _ in runs), key=np.count_nonzero)
+    return Curves(steps, np.array([np.interp(steps, *run) for run in runs]), is_test)
 
 
 def curves_figure(groups: Groups) -> Figure:
@@ -117,10 +123,10 @@ def _figures_to_draw(points: list[Any]) -> list[str]:
     return ["score", "mean_food"] if any(point["score"] for point in points) else ["mean_food"]
 
 
-def _draw(panel: Any, groups: Groups, key: str, baseline: tuple[str, Figures] | None) -> None:
+def _draw(panel: Any, groups: Groups, key: str, baseline: tuple[str, Any] | None) -> None:
     for name, colour in agent_colours(groups).items():
         if curves := curves_of(groups[name], key):
-            steps, values = curves
+            steps, values, _ = curves
             panel.plot(steps, values.mean(axis=0), ".-", color=colour, label=label(name))
             if len(values) > 1:
                 panel.fill_between(steps, values.min(axis=0), values.max(axis=0), color=colour, alpha=0.2, linewidth=0)
@@ -128,26 +134,32 @@ def _draw(panel: Any, groups: Groups, key: str, baseline: tuple[str, Figures] | 
         panel.axhline(1, color=ORANGE, linestyle="--", label=" oracle")
     if baseline:
         name, figures = baseline
-        panel.axhline(figures[key].value, color=GREY, linestyle=":", label=label(name))
+        panel.axhline(figures[key], color=GREY, linestyle=":", label=label(name))
     panel.set(ylabel=HEADINGS[key], xlim=(0, None), ylim=(0, 1.05 * panel.get_ylim()[1]))
 
 
-def _best_baseline(groups: Groups, keys: list[str], highest: float) -> tuple[str, Figures] | None:
-    """Its name and figures. The oracle's score has its own line, and a line far above the curves would flatten them."""
-    cards = [card for cards in groups.values() for card in cards]
-    oracle = cards[0].oracle["name"] if "score" in keys else None
-    rows = {name.partition(" (")[0]: row for name, row in baseline_rows(cards).items()}
-    rows = {name: row for name, row in rows.items() if name != oracle and set(keys) <= set(row)}
-    in_order = sorted(rows.items(), key=lambda each: [each[1][key].value for key in keys])
-    in_reach = [each for each in in_order if "score" in keys or each[1]["mean_food"].value <= REACH * highest]
-    return in_reach[-1] if in_reach else next(iter(in_order), None)
+def _best_baseline(groups: Groups, keys: list[str], highest_food: float) -> tuple[str, BaselineFigures] | None:
+    """Its name and figures. If those that fill the board are out of reach, it is the best of the others."""
+    card = first_card(groups)
+    rows: dict[str, Any] = {
+        name: row for name, row in card.baselines.items() if all(row.get(key) is not None for key in keys)
+    }
+    if "score" in keys:
+        rows.pop(card.oracle["name"], None)  # It has its own line.
+    else:
+        too_high = REACH * highest_food
+        rows = {name: row for name, row in rows.items() if row["win_rate"] < 1 or row["mean_food"] <= too_high}
+    if not rows:
+        return None
+    best = max(reversed(rows), key=lambda name: [rows[name][key] for key in keys])
+    return best, rows[best]
 
 
 def _progress(name: str, curves: Curves, key: str) -> str:
     steps, means = curves.steps, curves.values.mean(axis=0)
     first, last = (f"{shown(key, means[end])} after {steps[end]:,.0f} steps" for end in (0, -1))
     change = f"went from {first} to {last}" if len(steps) > 1 else f"was {last}"
-    return f"The {HEADINGS[key]} of {quoted(name)} {change}.{_trend(steps, means)}"
+    return f"The {HEADINGS[key]} of {quoted(name)} {change}.{_trend(steps[curves.is_test], means[curves.is_test])}"
 
 
 def _at_the_end(cards: list[Scorecard], curves: Curves, key: str) -> str:

@@ -72,7 +72,7 @@ def survival(axes: Any, groups: Groups) -> ChartWords:
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     _by_length(axes)
     finding = about_each([_where_lost(quoted(name), cards) for name, cards in known.items() if cards])
-    return ChartWords(finding, "A line falls at the lengths where that agent loses.")
+    return ChartWords(finding, "Each run has a line, which falls at the lengths where it loses.")
 
 
 def _where_lost(name: str, cards: list[Scorecard]) -> str:
@@ -115,7 +115,7 @@ def moves_lost(axes: Any, groups: Groups) -> ChartWords:
     axes.set_ylabel("extra moves so far")
     _by_length(axes)
     caption = f"The moves of the average episode up to each length, minus those of {quoted(str(reference))}."
-    caption += " Time is lost where a line rises."
+    caption += " Each run has a line, and loses time where that rises."
     if any(card.win_rate < MOSTLY_WINS for card, _ in lines(groups)):
         caption += " An episode adds nothing once it is lost, so a line flattens where few are left."
     finding = about_each([_how_far_behind(name, card, first) for name, card in named_cards(groups)])
@@ -124,12 +124,14 @@ def moves_lost(axes: Any, groups: Groups) -> ChartWords:
 
 def _how_far_behind(name: str, card: Scorecard, first: Scorecard) -> str:
     lag = lag_of(card, first)
-    if len(lag) == 1:
+    if len(lag) == 1 or card.pace is None:
         return f"{quoted(name)} has too few meals to draw."
     start_length, reference = _start_length(card), quoted(str(reference_of(first)))
     start, moves = f"In an average episode, {quoted(name)}", round(lag[-1], 1)
     # A card keeps each meal's mean, and its pace is from the meals themselves. Near 1, the two can fall on either side.
-    if moves == 0 or (card.pace is not None and moves * (1 - round(card.pace, 2)) <= 0):
+    pace = round(card.pace, 2)
+    agrees_with_pace = pace < 1 if moves > 0 else pace > 1
+    if moves == 0 or not agrees_with_pace:
         return f"{start} is about as quick as {reference}."
     if moves > 0:
         return f"{start} takes {moves:,.1f} moves more than {reference}. {_where_time_goes(lag, start_length)}"

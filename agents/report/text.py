@@ -129,7 +129,8 @@ def _how_far(card: Scorecard) -> str:
     if played is None:
         return ""
     if card.oracle.get("is_level"):
-        return f" Its moves are the mean of {episodes(played)} of this board, whose error is in the score's interval."
+        about_error = ", whose error is in the score's interval" if "score" in columns([card]) else ""
+        return f" Its moves are the mean of {episodes(played)} of this board{about_error}."
     which = "each episode" if played == card.episodes else f"the first {episodes(played)}"
     if card.oracle.get("as_far_as_agent"):
         return f" The agent never won, so the oracle played {which} only as far as the agent got, for the pace."

@@ -55,8 +55,10 @@ class Comparison(dict[str, dict[str, Any]], Reported):
         """The learning curves, as a matplotlib `Figure`. This takes the `report` extra.
 
         Each group has the mean of its runs, and a band from the lowest run to the highest. It shows the food if no
-        run ever won, the score if every test had wins, and otherwise both. A dotted line marks the best baseline that
-        fits the scale. A card has a curve if it is of a run folder, or was given one by `evaluate(curve=...)`.
+        run ever won, the score if every test had wins, and otherwise both. A dotted line marks the best baseline, or
+        the best that does not fill the board, if the curves are far below that.
+
+        A card has a curve if it is of a run folder, or was given one by `evaluate(curve=...)`.
         """
         return views().plot(self._groups)
 

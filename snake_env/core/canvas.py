@@ -15,6 +15,7 @@ Colour = tuple[int, int, int]
 INK, PAPER, WHITE = (22, 33, 52), (250, 247, 240), (255, 255, 255)
 BLUE, SKY, ORANGE, VERMILION, YELLOW = (0, 98, 168), (110, 196, 240), (235, 160, 30), (213, 84, 0), (250, 226, 80)
 CLEAR = (0, 0, 0, 0)
+CENTRE = (0, 0)
 OVERSAMPLING = 3
 
 
@@ -26,6 +27,11 @@ def blend(a: Colour, b: Colour, share: float) -> Colour:
 @lru_cache(maxsize=32)
 def _font(size: int) -> Any:
     return ImageFont.load_default(max(size, 1))
+
+
+def padded(width: int, height: int) -> tuple[int, int]:
+    """Video encoders want each side to be a multiple of 16."""
+    return width + -width % 16, height + -height % 16
 
 
 def text_width(words: str, size: int) -> int:
@@ -91,8 +97,7 @@ class Canvas:
         return self.image.reduce(self._scale)
 
 
-@lru_cache(maxsize=1024)
-def piece(unit: int, reach: int, draw: Callable[..., None], *details: Any) -> tuple[Image.Image, int, int]:
+def new_piece(unit: int, reach: int, draw: Callable[..., None], *details: Any) -> tuple[Image.Image, int, int]:
     """What `draw` makes around the centre of a cell, and how far right and down from the cell's corner that begins.
 
     It may go `reach` pixels beyond the cell. Pasting such pieces is far quicker than drawing each picture anew.
@@ -102,6 +107,9 @@ def piece(unit: int, reach: int, draw: Callable[..., None], *details: Any) -> tu
     image = canvas.finish()
     box = image.getbbox() or (0, 0, 1, 1)
     return image.crop(box), box[0] - reach, box[1] - reach
+
+
+piece = lru_cache(maxsize=1024)(new_piece)
 
 
 @lru_cache(maxsize=128)

@@ -10,6 +10,7 @@ from PIL import Image
 
 from snake_env.core.canvas import (
     BLUE,
+    CENTRE,
     INK,
     ORANGE,
     PAPER,
@@ -22,6 +23,8 @@ from snake_env.core.canvas import (
     Point,
     blend,
     lettering,
+    new_piece,
+    padded,
     piece,
     text_width,
 )
@@ -33,7 +36,6 @@ from snake_env.ladders.text import layout, place
 SIDE, MARGIN, FOOTER, MAX_SIZE, TEXT_SIZE, MIN_WIDTH = 600, 12, 44, 40_000, 17, 320
 SAND, WOOD = (238, 229, 208), (176, 116, 28)
 SKINS = (BLUE, (0, 128, 140), (70, 84, 170))
-CENTRE = (0, 0)
 DOT_SPACING = 0.2
 LONGEST_KEPT_REACH = 4
 """The arrows of a die with huge faces are too many and too large to keep."""
@@ -48,10 +50,10 @@ def square_pixels(size: int) -> int:
 
 
 def _frame(size: int) -> tuple[tuple[int, int], int, int]:
-    """The picture's size, a square's side and the board's left edge. Video encoders want multiples of 16."""
+    """The picture's size, a square's side and the board's left edge."""
     (rows, columns), unit = layout(size), square_pixels(size)
     across, down = max(columns * unit + 2 * MARGIN, MIN_WIDTH), rows * unit + 2 * MARGIN + FOOTER
-    pixels = across + -across % 16, down + -down % 16
+    pixels = padded(across, down)
     return pixels, unit, (pixels[0] - columns * unit) // 2
 
 
@@ -168,7 +170,7 @@ class _Scene:
     def put(self, at: Any, draw: Callable[..., None], *details: Any, reach: int = 0) -> None:
         """`reach` counts the squares by which the piece may stick out of its own."""
         unit, (x, y) = self._unit, at
-        make = piece if reach <= LONGEST_KEPT_REACH else piece.__wrapped__
+        make = piece if reach <= LONGEST_KEPT_REACH else new_piece
         drawn, right, down = make(unit, reach * unit, draw, *details)
         corner = self._left + round((x - 0.5) * unit) + right, MARGIN + round((y - 0.5) * unit) + down
         self._image.paste(drawn, corner, drawn)

@@ -46,7 +46,7 @@ class HasPositions:
 
     @property
     def bodies(self) -> np.ndarray:
-        """(num_envs, the greatest length, 2): each cell's row and column, head first, and then -1."""
+        """(num_envs, the longest snake's length, 2): each cell's row and column, head first, and then -1."""
         bodies = np.full((self.num_envs, self.lengths.max(), 2), NOWHERE, np.int32)
         _read_bodies(self._running().world, bodies)
         return bodies
@@ -65,6 +65,7 @@ def _read_places(world: World, cells: np.ndarray, places: np.ndarray) -> None:
 
 @kernel
 def _read_bodies(world: World, bodies: np.ndarray) -> None:
+    """`snakes` makes the same walk, but turning its cells into rows and columns would take a second pass."""
     for number in range(len(bodies)):
         i = uint32(number)
         cell = world.games[i].tail

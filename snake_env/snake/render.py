@@ -8,7 +8,21 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from snake_env.core.canvas import INK, ORANGE, SKY, VERMILION, WHITE, YELLOW, Canvas, Colour, blend, lettering, piece
+from snake_env.core.canvas import (
+    CENTRE,
+    INK,
+    ORANGE,
+    SKY,
+    VERMILION,
+    WHITE,
+    YELLOW,
+    Canvas,
+    Colour,
+    blend,
+    lettering,
+    padded,
+    piece,
+)
 from snake_env.core.loop import SELF, STARVED, WALL, WIN
 from snake_env.snake.game import Cell
 from snake_env.snake.rules import opposite
@@ -21,7 +35,6 @@ WAYS = np.array([(0, -1), (1, 0), (0, 1), (-1, 0)])
 SHADES = 12
 """The body darkens towards the tail in this many steps, so that little changes from frame to frame."""
 COLOURS = [blend(SKY, TAIL, shade / (SHADES - 1)) for shade in range(SHADES)]
-CENTRE = (0, 0)
 OVERHANG = 9
 """The pixels by which a snake sticks out over an edge that wraps."""
 VERDICTS = {WIN: "won", WALL: "hit the wall", SELF: "bit itself", STARVED: "starved"}
@@ -30,10 +43,10 @@ TICK = 0.1 * np.array([[(-1.2, 0), (-0.3, 1)], [(-0.3, 1), (1.2, -1)]])
 
 
 def _layout(width: int, height: int) -> tuple[tuple[int, int], int, int]:
-    """The picture's size, a cell's side and the board's left edge. Video encoders want multiples of 16."""
+    """The picture's size, a cell's side and the board's left edge."""
     unit = min(max(SIDE // max(width, height), 1), 88)
     across, down = max(width * unit + 2 * MARGIN, MIN_WIDTH), height * unit + 2 * MARGIN + FOOTER
-    size = across + -across % 16, down + -down % 16
+    size = padded(across, down)
     return size, unit, (size[0] - width * unit) // 2
 
 

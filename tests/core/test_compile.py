@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import gymnasium as gym
 import numba
+import numpy as np
 import pytest
 from naive import SNAKE
 
@@ -150,7 +151,8 @@ def test_with_the_compiler_off_a_call_works_or_says_why_not(tmp_path):
     rolls, *refusals, solved = process.stdout.splitlines()
     assert rolls == "7"
     assert ["unset NUMBA_DISABLE_JIT" in line for line in refusals] == [True] * 3
-    assert "unset NUMBA_DISABLE_JIT" in solved or solved == repr(solve_snake(3, 2))  # NumPy 1 widens its integers.
+    is_widened = np.__version__.startswith("1.")  # NumPy 1 widens an integer that would overflow.
+    assert "unset NUMBA_DISABLE_JIT" in solved or (is_widened and solved == repr(solve_snake(3, 2)))
 
 
 def test_a_file_that_ends_early_is_not_called_an_interruption(capsys, monkeypatch):

@@ -3,6 +3,7 @@
 import io
 import re
 from dataclasses import replace
+from types import SimpleNamespace
 
 import gymnasium as gym
 import naive
@@ -90,3 +91,18 @@ def test_the_window_is_not_advised_to_an_agent_that_has_it_under_a_wrapper():
     bfs = load("bfs", env)
     advice = " ".join(evaluate(lambda seen: bfs.predict(None)[0], env, 10, baselines=[]).advice)
     assert "streets" in advice and "window" not in advice
+
+
+def test_runs_that_were_tested_at_other_steps_make_no_trend_from_noise(groups):
+    rng, card, said = np.random.default_rng(0), groups["rays"][0], []
+    for _ in range(200):
+        noise = [[{"steps": every * k, "mean_food": rng.normal(10, 2)} for k in range(1, 11)] for every in (1000, 1024)]
+        runs = [SimpleNamespace(learning_curve=points) for points in noise]
+        said.append(curves._progress(card.agent, curves.curves_of(runs, "mean_food"), "mean_food"))
+    assert sum("rising" in each or "fell" in each for each in said) <= 10
+
+
+def test_an_agent_that_has_no_pace_is_not_called_quick():
+    card = evaluate(lambda seen: 1, gym.make("snake_env/Snake-4x4-v1"), 200)
+    assert card.pace is None
+    assert "too few meals" in length_charts.moves_lost(Figure().subplots(), {"mine": [card]}).finding

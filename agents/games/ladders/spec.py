@@ -1,6 +1,5 @@
 """What the three Snakes and Ladders games supply."""
 
-import re
 from functools import partial
 from typing import Any
 
@@ -40,9 +39,9 @@ class RollWords(Words):
     def move_name(self, move: int) -> str:
         return f"roll {move + 1}"
 
-    def verdict(self, blunder: dict[str, Any]) -> str:
+    def in_a_sentence(self, move_name: str) -> str:
         """It follows the roll's place in the episode, so "roll 2" would read as the second roll."""
-        return re.sub(r"\broll (\d)", r"a \1", super().verdict(blunder))
+        return move_name.replace("roll", "a")
 
 
 class DiceWords(RollWords):
