@@ -12,7 +12,8 @@ from rich.text import Text
 from snake_agents.support.printable import printable
 
 LONGEST_WORD = 14
-WORD = re.compile(rf"[^ /\\:_-]{{1,{LONGEST_WORD}}}[ /\\:_-]*|[ /\\:_-]")
+SEPARATORS = re.escape(" /\\:._-")
+WORD = re.compile(rf"[^{SEPARATORS}]{{1,{LONGEST_WORD}}}[{SEPARATORS}]*|[{SEPARATORS}]")
 """With the separators that follow it. A longer one is cut, so that it fits on a phone."""
 
 

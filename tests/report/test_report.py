@@ -65,7 +65,8 @@ def test_the_replay_steps_through_its_marks_and_every_listed_blunder_opens(agent
     card = evaluate(agent, env(), 10)
     page, marked = opened(card), card.replays[1]["blunders"]
     page.click("text='worst'")
-    assert "before move 1 of" in page.inner_text("#status")
+    move = Words.of(spec_of(card)).move
+    assert f"before {move} 1 of" in page.inner_text("#status")
     start = picture(page)
     page.select_option("#speed", "16")
     page.click("#play")
@@ -76,8 +77,10 @@ def test_the_replay_steps_through_its_marks_and_every_listed_blunder_opens(agent
     for number, blunder in reversed(list(enumerate(marked, 1))):
         page.dispatch_event("#previous", "click")
         assert page.inner_text("#count") == f"{number} of {len(marked)}"
-        assert f"before move {blunder['move']} of" in page.inner_text("#status")
-        assert page.inner_text("#verdict") == f"Move {blunder['move']}: {Words.of(spec_of(card)).verdict(blunder)}."
+        assert f"before {move} {blunder['move']} of" in page.inner_text("#status")
+        assert (
+            page.inner_text("#verdict") == f"At {move} {blunder['move']}: {Words.of(spec_of(card)).verdict(blunder)}."
+        )
     assert marked
     page.click("#start")
     assert picture(page) == start
