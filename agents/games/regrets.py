@@ -14,20 +14,27 @@ from snake_env.core import inspection
 
 
 class Regrets:
-    """Those of one game's positions. Making it takes far longer than asking it."""
+    """Those of the positions of a game whose expert is exact. Making it takes far longer than asking it."""
 
     def __init__(self, spec: GameSpec) -> None:
-        check_is_exact(spec)
         self._expert = spec.player(spec.expert().name, [0])  # An exact player keeps nothing for a slot.
         self._patience, self._tolerance = Patience.of(spec), Analysis.of(spec).tolerance
 
+    def costs(self, batch: Any, slots: np.ndarray) -> np.ndarray:
+        """(slots, actions): the exact costs, in games that are not over."""
+        return self._patience.costs(self._expert, batch, slots)
+
+    def in_play(self, batch: Any, slots: np.ndarray) -> np.ndarray:
+        """(slots, actions), in games that are not over."""
+        return regrets_of(self.costs(batch, slots), self._tolerance)
+
     def in_positions(self, batch: Any, slots: np.ndarray) -> np.ndarray:
-        """(slots, actions), with nan for a game that is over."""
+        """`in_play`, with nan for a game that is over."""
         is_over = batch.records["over"][slots]
         if not np.count_nonzero(is_over):
-            return regrets_of(self._patience.costs(self._expert, batch, slots), self._tolerance)
+            return self.in_play(batch, slots)
         found = np.full((len(slots), batch.actions), np.nan)
-        found[~is_over] = self.in_positions(batch, slots[~is_over])
+        found[~is_over] = self.in_play(batch, slots[~is_over])
         return found
 
 
@@ -52,7 +59,9 @@ def regrets(env: Any) -> np.ndarray:
     """
     base = layers_of(env)[-1]
     if base not in _BY_ENVIRONMENT:
-        _BY_ENVIRONMENT[base] = Regrets(Environment(env).spec)
+        spec = Environment(env).spec
+        check_is_exact(spec)
+        _BY_ENVIRONMENT[base] = Regrets(spec)
     of_game, batches = _BY_ENVIRONMENT[base], ask(base, inspection.VISIT, inspection.running_batch)
     rows = [of_game.in_positions(batch, np.arange(batch.count)) for batch in batches]
     return rows[0][0] if isinstance(env, gym.Env) else np.concatenate(rows)

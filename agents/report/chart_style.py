@@ -66,10 +66,6 @@ def lines(groups: Groups) -> Iterator[tuple[Scorecard, dict[str, Any]]]:
 
 
 def legend(axes: Any) -> None:
-    """One for the whole figure. A name that is in several panels is listed once."""
-    handles: dict[str, Any] = {}
-    for panel in axes.figure.axes:
-        drawn, names = panel.get_legend_handles_labels()
-        handles |= dict(zip(names, drawn, strict=True))
-    style = {"ncols": 3, "frameon": False, "fontsize": 9, "columnspacing": 1, "handlelength": 1.2}
-    axes.figure.legend(list(handles.values()), list(handles), loc="outside upper center", **style)
+    axes.figure.legend(
+        loc="outside upper center", ncols=3, frameon=False, fontsize=9, columnspacing=1, handlelength=1.2
+    )

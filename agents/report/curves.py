@@ -26,7 +26,7 @@ from snake_agents.report.chart_style import (
 from snake_agents.report.figures import HEADINGS, shown
 from snake_agents.report.text import quoted
 from snake_agents.scoring.card import Scorecard, has_oracle
-from snake_agents.scoring.comparison import Groups
+from snake_agents.scoring.comparison import Groups, has_several_runs
 from snake_agents.scoring.intervals import ENDS
 
 BAND = "Each line is the mean of a group's runs, and its band spans the lowest and the highest."
@@ -77,7 +77,7 @@ def curves_figure(groups: Groups) -> Figure:
     with rc_context(STYLE):
         figure = Figure((6.4, 4.4), layout="constrained")
         learning_curves(figure.subplots(), groups)
-        if any(len(cards) > 1 for cards in groups.values()):
+        if has_several_runs(groups):
             figure.supxlabel(BAND, fontsize="small")
     return figure
 
@@ -94,14 +94,15 @@ def learning_curves(axes: Any, groups: Groups) -> ChartWords:
     baseline = _best_baseline(groups, keys, max(point.get("mean_food") or 0 for point in points))
     for panel, key in zip(panels, keys, strict=True):
         _draw(panel, groups, key, baseline)
-    legend(panels[0])
+        if panel is panels[0]:
+            legend(panel)
     panels[-1].set_xlabel("training steps")
     panels[-1].xaxis.set_major_formatter(EngFormatter(sep=""))
 
     caption = "Each point is a short test during training."
     if baseline:
         caption += f" The dotted line is the baseline {quoted(baseline[0])}."
-    if any(len(cards) > 1 for cards in groups.values()):
+    if has_several_runs(groups):
         caption += f" {BAND}"
     versions = sorted({point["oracle_version"] for point in points if point["score"]})
     if versions and versions != [first_card(groups).oracle["version"]]:

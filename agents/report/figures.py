@@ -78,6 +78,11 @@ def telling_interval(key: str, estimate: Estimate) -> list[float] | None:
     return None if key == "score" and not estimate.value else estimate.interval
 
 
+def shown_with_interval(key: str, estimate: Estimate, between: str = "-") -> str:
+    value, interval = shown(key, estimate.value), telling_interval(key, estimate)
+    return f"{value} ({span(key, interval, between)})" if interval else value
+
+
 def value_in(figures: Figures, key: str) -> str:
     return shown(key, figures[key].value if key in figures else None)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from snake_agents.report import text
-from snake_agents.report.figures import Figures, columns, of_agent, shown, span, telling_figures, telling_interval
+from snake_agents.report.figures import Figures, columns, of_agent, shown_with_interval, telling_figures
 from snake_agents.report.side_by_side import standings_of, warning_lines
 from snake_agents.report.tables import Row, Summary, Table
 from snake_agents.scoring.card import Scorecard
@@ -47,7 +47,4 @@ def _table(headings: list[str], rows: list[Line], keys: Iterable[str]) -> Table:
 
 
 def _cell(key: str, estimate: Estimate | None) -> str:
-    if estimate is None:
-        return ""
-    value, interval = shown(key, estimate.value), telling_interval(key, estimate)
-    return f"{value} ({span(key, interval, ' to ')})" if interval else value
+    return "" if estimate is None else shown_with_interval(key, estimate, " to ")

@@ -17,7 +17,7 @@ from snake_agents.report.charts import charts
 from snake_agents.report.names import breakable_html
 from snake_agents.report.replays import MOST_MOVES, fits, position_data, replay_data
 from snake_agents.scoring.card import Scorecard, has_oracle, spec_of
-from snake_agents.scoring.comparison import Groups, check_comparable, labelled
+from snake_agents.scoring.comparison import Groups, check_comparable, has_several_runs, labelled
 from snake_agents.scoring.rebase import on_one_oracle
 from snake_agents.support.records import write_text
 from snake_env.core import PathLike, real
@@ -48,7 +48,7 @@ def _png(image: Any) -> bytes:
 def page(groups: Groups) -> str:
     check_comparable(groups)
     groups = on_one_oracle(groups)
-    is_over_runs = any(len(cards) > 1 for cards in groups.values())
+    is_over_runs = has_several_runs(groups)
     if is_over_runs:
         groups = {each.name: groups[each.name] for each in side_by_side.standings_of(groups)}
     agents = labelled(groups)

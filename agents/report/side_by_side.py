@@ -6,10 +6,10 @@ from rich.console import Group
 from rich.text import Text
 
 from snake_agents.report import text
-from snake_agents.report.figures import HEADINGS, shown, span, telling_figures, telling_interval
+from snake_agents.report.figures import HEADINGS, shown, shown_with_interval, telling_figures
 from snake_agents.report.tables import OWN, Row, Summary, Table
 from snake_agents.scoring.card import Scorecard
-from snake_agents.scoring.comparison import Groups, can_be_ranked, is_sure_lead, labelled, standing_of
+from snake_agents.scoring.comparison import Groups, can_be_ranked, has_several_runs, is_sure_lead, labelled, standing_of
 from snake_agents.scoring.many_tables import ScoredTables
 from snake_agents.scoring.rebase import on_one_oracle
 from snake_agents.scoring.standings import SHOWN_FIGURES, Estimate, Standing, gap, leads, ranked
@@ -96,7 +96,7 @@ def warning_lines(agents: list[tuple[str, Scorecard]]) -> list[str]:
 
 def groups_table(groups: Groups) -> Table | None:
     """None unless some agent has several runs."""
-    return standings_table(standings_of(groups)) if any(len(cards) > 1 for cards in groups.values()) else None
+    return standings_table(standings_of(groups)) if has_several_runs(groups) else None
 
 
 def standings_table(standings: list[Standing], heading: str = "", own: str | None = None) -> Table:
@@ -104,15 +104,14 @@ def standings_table(standings: list[Standing], heading: str = "", own: str | Non
     keys = telling_figures([each.figures for each in standings], SHOWN_FIGURES)
     rows = []
     for each in standings:
-        figures = [_with_interval(key, each.figures[key]) if key in each.figures else "-" for key in keys]
+        figures = [_cell(key, each.figures[key]) if key in each.figures else "-" for key in keys]
         rows.append(Row([each.name, str(each.rank or "-"), str(each.runs), *figures], OWN if each.name == own else ""))
     return Table([heading, "rank", "runs", *(HEADINGS[key] for key in keys)], [rows])
 
 
-def _with_interval(key: str, estimate: Estimate) -> str:
+def _cell(key: str, estimate: Estimate) -> str:
     """The share won goes without one, which leaves room for those of the figures that rank."""
-    value, interval = shown(key, estimate.value), telling_interval(key, estimate)
-    return f"{value} ({span(key, interval)})" if interval and key != "win_rate" else value
+    return shown(key, estimate.value) if key == "win_rate" else shown_with_interval(key, estimate)
 
 
 def comparison(groups: Groups) -> Group:

@@ -107,6 +107,10 @@ def compare(groups: Mapping[str, Iterable[Any]]) -> Comparison:
     return comparison
 
 
+def has_several_runs(groups: Groups) -> bool:
+    return any(len(cards) > 1 for cards in groups.values())
+
+
 def can_be_ranked(card: Scorecard) -> bool:
     """Where there is no oracle no card has a score, so none is put behind for the lack of one."""
     return card.score is not None or not has_oracle(card)

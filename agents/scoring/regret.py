@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from snake_agents.games.analysis import Analysis
-from snake_agents.games.blunders import KEPT, MARKED, Patience, best_actions, blunder, regrets_of, summary
+from snake_agents.games.blunders import KEPT, MARKED, best_actions, blunder, summary
 from snake_agents.games.figures import Blunder, Regret
 from snake_agents.games.history import before_move
 from snake_agents.games.player import FIRST
+from snake_agents.games.regrets import Regrets
 from snake_agents.games.spec import GameSpec
-from snake_agents.playing.replay import EPISODES_AT_ONCE
 from snake_env.core import Ending, Recording
 
 MISTAKE = np.dtype([*((name, "i8") for name in ("game", "move", "played")), ("cost", "f8"), ("key", "u8")])
@@ -27,8 +27,7 @@ class Judge:
 
     def __init__(self, spec: GameSpec, recordings: Sequence[Recording]) -> None:
         self._spec, self._analysis, self._recordings = spec, Analysis.of(spec), recordings
-        self._expert = spec.player(spec.expert().name, range(min(len(recordings), EPISODES_AT_ONCE)))
-        self._patience = Patience.of(spec)
+        self._regrets = Regrets(spec)
         self._stalled = np.array(
             [each.final is not None and each.final["ending"] == Ending.STALLED for each in recordings]
         )
@@ -38,7 +37,7 @@ class Judge:
         self._found = [np.zeros(0, MISTAKE)]
 
     def __call__(self, batch: Any, slots: np.ndarray, numbers: np.ndarray, actions: np.ndarray) -> None:
-        regrets = regrets_of(self._patience.costs(self._expert, batch, slots), self._analysis.tolerance)
+        regrets = self._regrets.in_play(batch, slots)
         regret = regrets[np.arange(len(slots)), actions]
         stalls = self._stalled[numbers]
         self._judged += int((~np.isnan(regret) & ~stalls).sum())
@@ -89,7 +88,7 @@ class Judge:
         found: list[Blunder] = []
         for number, move, played, cost, _ in mistakes.tolist():
             batch = before_move(spec, self._recordings[number], move)
-            (costs,) = self._patience.costs(self._expert, batch, FIRST)
+            (costs,) = self._regrets.costs(batch, FIRST)
             best = batch.moves(FIRST)[0, best_actions(spec, costs)].tolist()
             board = self._analysis.board_of(self._recordings[number].stream)
             judged = blunder(spec, spec.position(batch), played, best, cost)

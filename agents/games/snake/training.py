@@ -47,10 +47,8 @@ class SnakeTraining(Training):
         if is_lean and side == recipes.QUICK_SIDE:
             view, values = view | recipes.QUICK_VIEW, values | recipes.QUICK
         if is_lean and self._learns_on_smaller_boards():
-            view, values = (
-                view | recipes.QUICK_REWARDS,
-                values | recipes.LARGE | {"mix": self._mix_of(recipes.MIXED_SIDES)},
-            )
+            view |= recipes.QUICK_REWARDS
+            values |= recipes.LARGE | {"mix": self._mix_of(recipes.MIXED_SIDES)}
         return Tuning(view, recipe.changed(values))
 
     def _plain(self) -> Tuning:
